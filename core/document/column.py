@@ -1,0 +1,50 @@
+"""One named column of the table."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Any
+
+from numpy.typing import NDArray
+
+from core.arrays import Floats
+from core.document.cells import Cells
+
+SECONDS_IN = {"s": 1, "min": 60, "h": 3600, "d": 86400}
+
+
+@dataclass(frozen=True)
+class Clock:
+    """How a column's numbers stand for moments: as time elapsed since `origin`."""
+
+    origin: datetime  # naive; UTC where the file gave offsets
+    unit: str  # a key of SECONDS_IN
+    dated: bool = True  # False for clock times without a date, whose origin lies on 1970-01-01
+
+    def moment(self, elapsed: float) -> datetime:
+        return self.origin + timedelta(seconds=elapsed * SECONDS_IN[self.unit])
+
+    def elapsed(self, moment: datetime) -> float:
+        return (moment - self.origin).total_seconds() / SECONDS_IN[self.unit]
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    name: str  # unique in its table, and without the unit
+    values: Cells  # float64 as the fit sees them; NaN where empty or unreadable
+    measured: Cells  # as imported; NaN in rows added since
+    unit: str = ""
+    header: str = ""  # as the file has it, such as "Time (s)", if that differs from the name
+    clock: Clock | None = None
+    labels: NDArray[Any] | None = None  # the cells of a text column, in NumPy's StringDType
+    formula: str = ""  # set where the values derive from other columns
+
+    @classmethod
+    def of(cls, name: str, values: Floats, **details: Any) -> Column:
+        cells = Cells.of(values)
+        return cls(name, cells, cells, **details)
+
+    @property
+    def title(self) -> str:
+        return f"{self.name} ({self.unit})" if self.unit else self.name

@@ -1,0 +1,1 @@
+"""Reading data files, and saving and opening projects."""

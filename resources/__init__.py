@@ -1,0 +1,5 @@
+"""Icons, examples and help pages."""
+
+from pathlib import Path
+
+FOLDER = Path(__file__).parent
