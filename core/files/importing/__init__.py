@@ -1,0 +1,19 @@
+"""Reading a table of numbers out of whatever an instrument or a spreadsheet saved."""
+
+from core.files.importing.limits import MAX_ROWS
+from core.files.importing.numerals import read_number
+from core.files.importing.reading import head_lines, read_bytes, read_file, read_grid, read_text
+from core.files.importing.table import Ambiguous, ReadOptions, Table
+
+__all__ = [
+    "MAX_ROWS",
+    "Ambiguous",
+    "ReadOptions",
+    "Table",
+    "head_lines",
+    "read_bytes",
+    "read_file",
+    "read_grid",
+    "read_number",
+    "read_text",
+]

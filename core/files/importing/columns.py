@@ -1,0 +1,99 @@
+"""From parsed arrays to named columns, with dates as elapsed time and a choice of x and y."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from core.document.column import Column
+from core.files.importing.axes import default_axes, holds_numbers
+from core.files.importing.formats import Format, Other
+from core.files.importing.headers import Header
+from core.files.importing.numerals import NumberFormat
+from core.files.importing.parsing import MOST_UNREADABLE, Parsed
+from core.files.importing.stamps import DATE, TIME
+from core.files.importing.table import Ambiguous, NoTable, ReadOptions, Table
+from core.files.importing.timeline import has, timeline, with_times
+from core.progress import checkpoint
+
+Locate = Callable[[int, int], tuple[int, str]]  # from a row and a column to the line's number and the cell's text
+
+
+def assemble(parsed: Parsed, formats: list[Format], header: Header, options: ReadOptions, locate: Locate) -> Table:
+    def cite(place: int, row: int) -> str:
+        line, cell = locate(row, place)
+        return f"“{cell}” on line {line + 1}"
+
+    arrays = _dates_joined(parsed.columns, formats)
+    nothing = np.broadcast_to(np.nan, len(arrays[0]))
+    names = _unique([header[place].name or f"column {place + 1}" for place in range(len(arrays))] + ["row"])
+    columns, notes, doubts = [], [], {}
+    order, unreadable = options.dates, dict(parsed.unreadable)
+    for place, (array, form) in enumerate(zip(arrays, formats, strict=True)):
+        checkpoint()
+        heading = header[place]
+        make = partial(Column.of, names[place], header="" if heading.text == names[place] else heading.text)
+        if isinstance(form, NumberFormat):
+            columns.append(make(array, unit=form.unit))
+        elif form is Other.LABELS:
+            columns.append(make(nothing, labels=array))
+        else:
+            try:
+                time = timeline(array, f"{heading.text} {heading.unit}", order, partial(cite, place))
+            except Ambiguous as doubt:
+                doubts[place] = doubt
+                columns.append(make(nothing))
+                continue
+            columns.append(make(time.values, clock=time.clock, unit=time.clock.unit if time.clock else ""))
+            order = order or time.order
+            notes += time.notes if not (place and arrays[place - 1] is not parsed.columns[place - 1]) else []
+            impossible = np.flatnonzero(np.isnan(time.values) & (array["form"] > 0))
+            for row in impossible[: MOST_UNREADABLE - len(unreadable)].tolist():
+                unreadable[row, place] = locate(row, place)[1]
+
+    numeric = [place for place, column in enumerate(columns) if holds_numbers(column)]
+    for place, question in doubts.items():
+        # Dates off to the right, which are unlikely to be x, need not hold up the rest.
+        if len(numeric) < 3 - (place > min(numeric[1:], default=place)) or place < numeric[1]:
+            raise question
+        notes.append(f"The column “{names[place]}” was left empty. {question}")
+    if not numeric:
+        raise NoTable("No column of numbers was found.")
+    if len(numeric) == 1:
+        columns.append(Column.of(names[-1], np.arange(1.0, len(nothing) + 1)))
+        notes.append("There is only one column of numbers, so x is the row number.")
+        x, y = len(columns) - 1, numeric[0]
+    else:
+        x, y = default_axes(columns, {place for place in numeric if header.headings and not header[place].name})
+    return Table(tuple(columns), x, y, notes=tuple(notes), options=replace(options, dates=order), unreadable=unreadable)
+
+
+def _dates_joined(arrays: list[NDArray[Any]], formats: list[Format]) -> list[NDArray[Any]]:
+    """A column of dates takes its times of day from a column beside it."""
+    stamped = [place for place, form in enumerate(formats) if form is Other.STAMPS]
+    times = {place for place in stamped if not has(arrays[place], DATE)}
+    joined = list(arrays)
+    for place in stamped:
+        beside = [other for other in (place + 1, place - 1) if other in times]
+        if beside and has(arrays[place], DATE) and not (has(arrays[place], TIME) and arrays[place]["time"].any()):
+            times.remove(beside[0])
+            joined[place] = joined[beside[0]] = with_times(arrays[place], arrays[beside[0]])
+    return joined
+
+
+def _unique(names: list[str]) -> list[str]:
+    """Number the repeats."""
+    written, taken = set(names), set()
+    latest: dict[str, int] = {}
+    unique = []
+    for name in names:
+        chosen = name
+        while chosen in taken or (chosen != name and chosen in written):
+            latest[name] = latest.get(name, 1) + 1
+            chosen = f"{name} {latest[name]}"
+        taken.add(chosen)
+        unique.append(chosen)
+    return unique

@@ -1,0 +1,135 @@
+"""Reading a table out of delimited text, step by step."""
+
+import io
+import re
+from dataclasses import replace
+
+import numpy as np
+
+from core.arrays import Mask
+from core.errors import Refusal
+from core.files.importing.columns import assemble
+from core.files.importing.cutter import Cutter
+from core.files.importing.formats import find_formats
+from core.files.importing.headers import Header, find_header, header_of
+from core.files.importing.layout import Layout
+from core.files.importing.limits import MAX_CELLS, MAX_ROWS, within
+from core.files.importing.parsing import parse
+from core.files.importing.regions import Region, find_regions, is_summary, likeliest
+from core.files.importing.separators import choose_separator
+from core.files.importing.splitting import SEPARATORS
+from core.files.importing.survey import Survey, survey
+from core.files.importing.table import NoTable, ReadOptions, Table, counted
+from core.files.importing.text import Text
+
+_SAMPLE_CELLS = 4000
+_MOST_DESCRIBED = 200
+
+
+def read_delimited(stream: io.TextIOWrapper, options: ReadOptions, sheet: str | None = None) -> Table:
+    """`sheet` names the sheet that the text was made from, if any."""
+    text = Text(stream)
+    surveyed = survey(text, options.skip or 0)
+    separator = options.separator or choose_separator(text, surveyed, options.decimal)
+    layout = Layout.of(text, surveyed, SEPARATORS[separator])
+    regions = find_regions(layout)
+    if not regions:
+        empty = not any(shape.strip() for shape in surveyed.shapes)
+        raise NoTable("There is nothing to read: the data are empty." if empty else "No rows of numbers were found.")
+    chosen = likeliest(regions) if options.table is None else options.table - 1
+    if not 0 <= chosen < len(regions):
+        raise Refusal(f"There is no table {options.table}: the data hold {counted(len(regions), 'table')}.")
+    tops = [options.skip or 0, *(region.stop for region in regions)]
+    header, region = _header(layout, regions[chosen], tops[chosen], options.header)
+
+    rows = region.rows(layout)
+    count, width = int(rows.sum()), _width(layout, region, header)
+    within(MAX_ROWS, count, "rows")
+    within(MAX_CELLS, count * width, "cells")
+    cutter = Cutter(layout.separator, width, _model(layout, region))
+    sample = {line: cutter.row(cells) for line, cells in _sample(text, surveyed, region.start, rows, width).items()}
+    formats = find_formats(sample, header, layout.separator, options.decimal)
+    parsed = parse(text, region.start, rows, cutter, formats.columns)
+
+    def locate(row: int, place: int) -> tuple[int, str]:
+        line = region.start + (row if count == len(rows) else int(np.flatnonzero(rows)[row]))
+        return line, cutter.row(text[line])[place]
+
+    table = assemble(parsed, formats.columns, header, options, locate)
+    line = "line" if sheet is None else "row"
+    notes = [*formats.notes, *table.notes, *_omissions(layout, region, header, line)]
+    if len(regions) > 1 and options.table is None:
+        notes.insert(0, f"Table {chosen + 1} of {len(regions)} was read. Choose another with --table.")
+    summary = [
+        counted(count, "row"),
+        f"sheet “{sheet}”" if sheet is not None else f"{separator}-separated" if width > 1 else "one column",
+        *([f"decimal {formats.decimal}"] if formats.decimal and sheet is None else []),
+        "no header" if header.line is None else f"header on {line} {header.line + 1}",
+    ]
+    resolved = replace(table.options, table=chosen + 1, separator=separator, decimal=formats.decimal)
+    return replace(
+        table,
+        summary=" · ".join(summary),
+        notes=tuple(dict.fromkeys(notes)),
+        options=replace(resolved, header=header.line is not None),
+        tables=tuple(_described(layout, r, top, line) for r, top in zip(regions[:_MOST_DESCRIBED], tops, strict=False)),
+    )
+
+
+def _header(layout: Layout, region: Region, top: int, wanted: bool | None) -> tuple[Header, Region]:
+    header = Header() if wanted is False else find_header(layout, region, top)
+    if not wanted or header.line is not None:
+        return header, region
+    # A header was promised, so it is the line above the rows or, where it is made of numbers, the first of them.
+    above = region.start - 1
+    if above >= top and layout.pattern(above).fields == region.pattern.fields:
+        return header_of(above, layout.cells(above), []), region
+    if region.size == 1:
+        raise NoTable("There are no rows of numbers under the header.")
+    second = region.start + 1 + int(np.argmax(layout.has_values[region.start + 1 : region.stop]))
+    return header_of(region.start, layout.cells(region.start), []), replace(region, start=second)
+
+
+def _width(layout: Layout, region: Region, header: Header) -> int:
+    """As many columns as the header has or, without one, as a fair share of the rows have."""
+    width = max(region.pattern.fields, len(header.headings))
+    if header.headings:
+        return width
+    counts = np.bincount(layout.pattern_of[region.start : region.stop])
+    common = (layout.patterns[place] for place in np.flatnonzero(counts >= max(2, region.size / 10)))
+    return max([width, *(pattern.fields for pattern in common if pattern.values)])
+
+
+def _model(layout: Layout, region: Region) -> str:
+    """The first of the rows with the most values."""
+    counts = np.array([len(pattern.values) for pattern in layout.patterns])
+    return layout.text[region.start + int(np.argmax(counts[layout.pattern_of[region.start : region.stop][:1000]]))]
+
+
+def _sample(text: Text, surveyed: Survey, start: int, rows: Mask, width: int) -> dict[int, str]:
+    """Rows from the start, middle and end, and those of each shape."""
+    budget = max(2, min(100, _SAMPLE_CELLS // width // 3))
+    places = {p for first in (0, len(rows) // 2, len(rows) - budget) for p in range(first, first + budget)}
+    sample = {start + place: text[start + place] for place in sorted(places) if 0 <= place < len(rows) and rows[place]}
+    novel = [(n, line) for n, line in surveyed.novel.items() if 0 <= n - start < len(rows) and rows[n - start]]
+    return dict(sorted([*sample.items(), *novel[: 4 * budget]]))
+
+
+def _omissions(layout: Layout, region: Region, header: Header, line: str) -> list[str]:
+    """Notes on what looks like part of the table, but was not read as such."""
+    notes = []
+    if region.headings:
+        notes.append(f"The header repeats on {line} {region.headings[0] + 1}. All the rows were read as one table.")
+    after = [n for n in range(region.stop, min(region.stop + 3, len(layout.has_values))) if layout.has_values[n]]
+    if after and (after[0] == region.stop or is_summary(layout.cells(after[0]))):
+        label = re.sub(r"\s+", " ", layout.text[after[0]]).strip()[:40]
+        notes.append(f"The table ends before {line} {after[0] + 1}, “{label}”, which is not a row of data.")
+    if header.headings and len(header.headings) <= max(region.pattern.values):
+        notes.append(f"The header has {counted(len(header.headings), 'name')}, but the rows have more cells than that.")
+    return notes
+
+
+def _described(layout: Layout, region: Region, top: int, line: str) -> str:
+    names = [heading.name for heading in find_header(layout, region, top).headings if heading.name]
+    listed = ", ".join(names[:3] + ["…"] * (len(names) > 3)) or counted(region.pattern.fields, "column")
+    return f"{line.capitalize()}s {region.start + 1:,}–{region.stop:,}: {listed}"

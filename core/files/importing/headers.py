@@ -1,0 +1,127 @@
+"""The names and units of a table's columns, from the lines above it."""
+
+import re
+from dataclasses import dataclass
+
+from core.files.importing.layout import COMMENT, Layout
+from core.files.importing.numerals import is_missing, numeral
+from core.files.importing.regions import Region
+from core.files.importing.splitting import split
+from core.files.importing.stamps import is_stamp
+from core.files.importing.units import is_unit, name_and_unit, unbracketed
+
+_REACH = 12  # lines above the data
+_MOST_LINES = 4
+
+
+@dataclass(frozen=True)
+class Heading:
+    text: str = ""  # as the file has it
+    name: str = ""
+    unit: str = ""
+
+
+@dataclass(frozen=True)
+class Header:
+    line: int | None = None
+    headings: tuple[Heading, ...] = ()
+
+    def __getitem__(self, place: int) -> Heading:
+        return self.headings[place] if place < len(self.headings) else Heading()
+
+
+def find_header(layout: Layout, region: Region, top: int) -> Header:
+    """`top` is the first line that may belong to the header."""
+    lines = range(region.start - 1, max(top, region.start - _REACH) - 1, -1)
+    stack = _stack(layout, region, [line for line in lines if layout.has_content[line]])
+    if not stack:
+        stack = _stack(layout, region, [line for line in lines if re.search(r"\w", layout.text[line])])
+    if not stack:
+        return Header()
+    named = [line for line in stack if not _are_units(stack[line])] or [min(stack)]
+    # Names differ from one another, unlike groups above them or kinds of statistic below. The nearest line wins a tie.
+    line = max(named, key=lambda line: len(set(filter(None, stack[line]))) * (1.25 if line == named[0] else 1))
+    below = [stack[other] for other in reversed(stack) if other > line]
+    return header_of(line, stack[line], next(filter(_are_units, below), below[0] if below else []))
+
+
+def header_of(line: int, names: list[str], units: list[str]) -> Header:
+    headings = []
+    for place, text in enumerate(names):
+        name, unit = name_and_unit(" ".join(text.split()))
+        below = units[place] if place < len(units) and units[place].strip("-") else ""
+        headings.append(Heading(text, name, unit or unbracketed(below)))
+    return Header(line, tuple(headings))
+
+
+def _stack(layout: Layout, region: Region, lines: list[int]) -> dict[int, list[str]]:
+    """The cells of the lines that fit the columns, from the data upwards until one does not."""
+    used = region.pattern.values | region.pattern.words
+    stack: dict[int, list[str]] = {}
+    for line in lines[:_MOST_LINES]:
+        cells = _cells(layout, region, line)
+        filled = [cell for place, cell in enumerate(cells) if cell and place in used]
+        if not filled or filled[0].endswith(("=", ":")) or all(_is_bare_number(cell) for cell in filled):
+            break
+        unnamed_index = len(used) == 2 and not cells[0] and len(filled) == 1
+        if len(filled) < max(min(2, len(used)), len(used) / 2) and not (_are_units(cells) or unnamed_index):
+            break
+        if stack and not all(map(_are_units, stack.values())) and (len(used) < 3 or line + 1 not in stack):
+            break
+        stack[line] = cells
+    return stack
+
+
+def _is_bare_number(cell: str) -> bool:
+    return (number := numeral(cell)) is not None and not number.unit
+
+
+def _are_units(cells: list[str]) -> bool:
+    filled = [cell for cell in cells if cell == "%" or not is_missing(cell)]
+    return sum(map(is_unit, filled)) > len(filled) / 2
+
+
+def _cells(layout: Layout, region: Region, line: int) -> list[str]:
+    text = layout.text[line]
+    if layout.separator == " ":
+        return _spaced(text.lstrip(" #%!/;") if COMMENT.match(text) else text, layout, region)
+    cells = split(text, layout.separator)
+    if layout.has_content[line]:
+        one_short = len(cells) == region.pattern.fields - 1 == max(region.pattern.values)
+        return ["", *cells] if one_short and _has_row_names(layout, region) else cells
+    if len(cells) == 1:
+        return _spaced(text.lstrip(" #%!/;"), layout, region)
+    if not cells[0].strip("#%!/;") and len(cells) > region.pattern.fields:
+        return cells[1:]
+    return (
+        [re.sub(r"^(?:#+|%+ |!|//|;) *(?=\S)", "", cells[0]), *cells[1:]] if len(cells) >= region.pattern.fields else []
+    )
+
+
+def _has_row_names(layout: Layout, region: Region) -> bool:
+    """R writes no heading over them."""
+    return region.pattern.fields > 2 and layout.text[region.start].startswith('"')
+
+
+def _spaced(text: str, layout: Layout, region: Region) -> list[str]:
+    """One heading for each column, where spaces both separate the headings and occur within them."""
+    count = region.pattern.fields
+    words = split(text, " ")
+    joined = re.findall(r'[^\s"]+(?: ?/ \S+| ?\([^)]*\)| ?\[[^\]]*\])?', text)
+    wide = re.split(r"\s{2,}|\t", text.strip())
+    unlabelled = words[1:] if words and words[0].endswith(":") else words
+    ways = (joined, wide, words, unlabelled) if '"' not in text else (words,)
+    for cells in ways:
+        if len(cells) == count:
+            return cells
+    row = layout.cells(region.start)
+    times = [place for place in range(1, len(row)) if is_stamp(row[place - 1]) and is_stamp(row[place])]
+    for cells in ways:
+        if len(cells) == count - 1 and times:  # one name over a date and its time
+            return [*cells[: times[0]], "", *cells[times[0] :]]
+        if len(cells) == count - 1 > 1 and (row[0] in ("0", "1") or 0 in region.pattern.words):  # an unnamed index
+            return ["", *cells]
+        if len(cells) == len(region.pattern.values) > 1:  # the other columns are units
+            names = iter(cells)
+            return [next(names) if place in region.pattern.values else "" for place in range(count)]
+    return []

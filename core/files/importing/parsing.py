@@ -1,0 +1,87 @@
+"""The second pass: from a table's lines to one array for each column."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import compress
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from core.arrays import Floats, Mask
+from core.files.importing.cutter import Cutter
+from core.files.importing.formats import Format, Other
+from core.files.importing.numerals import NumberFormat
+from core.files.importing.stamps import STAMP, read_stamps
+from core.files.importing.text import Text
+
+MOST_UNREADABLE = 1000
+
+
+@dataclass(frozen=True)
+class Parsed:
+    columns: list[NDArray[Any]]  # floats, stamps or strings
+    unreadable: dict[tuple[int, int], str]
+
+
+def parse(text: Text, start: int, rows: Mask, cutter: Cutter, formats: list[Format]) -> Parsed:
+    """`rows` marks the lines to read, from line `start` on."""
+    count = int(rows.sum())
+    types: dict[Format, Any] = {Other.STAMPS: STAMP, Other.LABELS: np.dtypes.StringDType()}
+    parsed = Parsed([np.empty(count, types.get(form, np.float64)) for form in formats], {})
+    marks = {form.mark if isinstance(form, NumberFormat) else "" for form in formats}
+    mark = marks.pop() if len(marks) == 1 else ""
+    first = 0
+    for lines in _batches(text, start, rows):
+        part = slice(first, first + len(lines))
+        if mark and (block := _clean_block(lines, cutter, mark)) is not None:
+            for column, values in zip(parsed.columns, block.T, strict=True):
+                column[part] = values
+        else:
+            _read_by_column(parsed, part, cutter.columns(lines), formats)
+        first = part.stop
+    return parsed
+
+
+def _batches(text: Text, start: int, rows: Mask) -> Iterator[list[str]]:
+    for first, lines in text.between(start, start + len(rows)):
+        wanted = rows[first - start : first - start + len(lines)]
+        if wanted.any():
+            yield lines if wanted.all() else list(compress(lines, wanted.tolist()))
+
+
+def _clean_block(lines: list[str], cutter: Cutter, mark: str) -> Floats | None:
+    """The lines as a matrix, if they hold finite numbers and nothing else."""
+    if mark == ",":
+        text = "\n".join(lines)
+        if "." in text or cutter.separator == ",":
+            return None
+        lines = text.replace(",", ".").split("\n")
+    try:
+        block = np.loadtxt(lines, delimiter=cutter.separator.strip(" ") or None, comments=None, quotechar='"', ndmin=2)
+    except ValueError:
+        return None
+    return block if block.shape == (len(lines), cutter.width) and np.isfinite(block).all() else None
+
+
+def _read_by_column(parsed: Parsed, part: slice, columns: list[list[str]], formats: list[Format]) -> None:
+    faults = []
+    for place, (cells, form) in enumerate(zip(columns, formats, strict=True)):
+        if form is Other.LABELS:
+            parsed.columns[place][part] = list(map(str.strip, cells))
+            continue
+        if not any(cells):
+            parsed.columns[place][part] = np.nan if isinstance(form, NumberFormat) else 0
+            continue
+        if isinstance(form, NumberFormat):
+            values = form.read(cells)
+            failed = ~np.isfinite(values)
+            values[failed] = np.nan
+        else:
+            values = read_stamps(cells)
+            failed = values["form"] == 0  # type: ignore[call-overload]
+        parsed.columns[place][part] = values
+        if len(parsed.unreadable) < MOST_UNREADABLE:
+            rows = np.flatnonzero(failed).tolist()
+            faults += [((part.start + row, place), cell) for row in rows if (cell := cells[row].strip())]
+    parsed.unreadable.update(sorted(faults)[: MOST_UNREADABLE - len(parsed.unreadable)])

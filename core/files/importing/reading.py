@@ -1,0 +1,107 @@
+"""The ways in: a file, bytes, or pasted text."""
+
+import io
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+import numpy as np
+
+from core.arrays import Floats
+from core.errors import Refusal
+from core.files.importing.delimited import read_delimited
+from core.files.importing.formats import find_formats
+from core.files.importing.headers import Header
+from core.files.importing.layout import COMMENT
+from core.files.importing.limits import MAX_BYTES, MAX_CELLS, MAX_LINE, within
+from core.files.importing.numerals import NumberFormat, read_number
+from core.files.importing.separators import likeliest_separator
+from core.files.importing.splitting import SEPARATORS, split
+from core.files.importing.spreadsheets import is_spreadsheet, read_spreadsheet
+from core.files.importing.table import Ambiguous, ReadOptions, Table
+from core.files.importing.text import decoded, streamed
+
+_AUTOMATIC = ReadOptions()
+
+
+def read_file(path: Path, options: ReadOptions = _AUTOMATIC) -> Table:
+    with _opened(path) as stream:
+        return _read(stream, options)
+
+
+def read_bytes(data: bytes, options: ReadOptions = _AUTOMATIC) -> Table:
+    return _read(io.BytesIO(data), options)
+
+
+def read_text(text: str, options: ReadOptions = _AUTOMATIC) -> Table:
+    options.check()
+    return read_delimited(streamed(text), options)
+
+
+def read_grid(text: str) -> Floats:
+    """A small block of cells without a header, with NaN where a cell is not a number."""
+    lines = [line for line in text.lstrip("\ufeff").strip("\r\n").splitlines() if not COMMENT.match(line)]
+    # Spreadsheets copy with tabs, so a lone "1,5" is one cell.
+    single = all(read_number(line) is not None for line in lines if line.strip())
+    matrix = len(lines) == 2 and all(len(line) == 3 for line in lines) and all("0" in line.split(",") for line in lines)
+    separator = "\t" if "\t" in text or (single and not matrix) else SEPARATORS[likeliest_separator(lines[:200])]
+    rows = [split(line, separator) for line in lines]
+    width = max(map(len, rows), default=0)
+    within(MAX_CELLS, len(rows) * width, "cells")
+    rows = [row + [""] * (width - len(row)) for row in rows]
+    try:
+        formats = find_formats(dict(enumerate(rows[:200])), Header(), separator, None)
+    except Ambiguous:
+        formats = find_formats(dict(enumerate(rows[:200])), Header(), separator, "comma")  # as if typed
+    grid = np.full((len(rows), width), math.nan)
+    for place, form in enumerate(formats.columns):
+        grid[:, place] = (form if isinstance(form, NumberFormat) else NumberFormat()).read([row[place] for row in rows])
+    return np.where(np.isfinite(grid), grid, math.nan)
+
+
+def head_lines(source: Path | str, count: int) -> list[str]:
+    """The first lines of a file or of pasted text, as they stand. A spreadsheet has none."""
+    if isinstance(source, str):
+        return _head(streamed(source), count)
+    with _opened(source) as stream:
+        return [] if is_spreadsheet(stream) else _head(decoded(stream), count)
+
+
+def _head(stream: io.TextIOWrapper, count: int) -> list[str]:
+    with stream:
+        lines = (stream.readline(MAX_LINE) for _ in range(count))
+        return [line.rstrip("\n").lstrip("\ufeff") for line in lines if line]
+
+
+def _read(stream: BinaryIO, options: ReadOptions) -> Table:
+    options.check()
+    try:
+        if is_spreadsheet(stream):
+            return read_spreadsheet(stream, options)
+        with decoded(stream) as text:
+            return read_delimited(text, options)
+    except MemoryError:
+        raise Refusal("The data are too large for this computer's memory.") from None
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[BinaryIO]:
+    try:
+        if path.is_dir():
+            raise Refusal(f"“{path}” is a folder, not a file.")
+        with path.open("rb") as stream:
+            yield stream if stream.seekable() else _drained(stream)
+    except FileNotFoundError:
+        raise Refusal(f"The file “{path}” does not exist.") from None
+    except OSError as error:
+        raise Refusal(f"“{path}” cannot be read: {(error.strerror or str(error)).lower()}.") from None
+
+
+def _drained(pipe: BinaryIO) -> BinaryIO:
+    copy = io.BytesIO()
+    while piece := pipe.read(1 << 20):
+        copy.write(piece)
+        within(MAX_BYTES, copy.tell(), "bytes")
+    return copy

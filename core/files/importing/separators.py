@@ -1,0 +1,72 @@
+"""Choosing the separator."""
+
+import re
+from collections import Counter
+
+from core.files.importing.numerals import plain
+from core.files.importing.splitting import SEPARATORS, is_value, split
+from core.files.importing.survey import Survey
+from core.files.importing.table import Ambiguous
+from core.files.importing.text import Text
+from core.progress import checkpoint
+
+_LIKE_A_VALUE = re.compile(r"[-+.\s]*\d")
+_DECIMAL_COMMA = re.compile(r"\s*([-+]?[\d.]+),(\d+)([eE][-+]?\d+)?\s*")
+_ONE_COLUMN = "tab"  # any separator that does not occur would do
+
+
+def choose_separator(text: Text, survey: Survey, decimal: str | None) -> str:
+    declared = re.fullmatch(r'"?sep=(.)"?[,;\t]*', text[0], re.IGNORECASE) if survey.sample else None
+    for name, separator in SEPARATORS.items():
+        if declared and declared[1] == separator:  # Excel's hint
+            return name
+    name = likeliest_separator(survey.sample)
+    return _ONE_COLUMN if name == "comma" and _is_one_column(survey, decimal) else name
+
+
+def likeliest_separator(sample: list[str]) -> str:
+    """The separator that gives the most lines of equal length made of whole values.
+
+    A wrong one leaves debris: `1,5;2,25` cut at its commas has `5;2` in the middle.
+    """
+    scores = {}
+    for name, separator in SEPARATORS.items():
+        by_length: Counter[int] = Counter()
+        for line in sample:
+            checkpoint()
+            cells = split(line, separator)
+            if len(cells) > 1 or name == _ONE_COLUMN:
+                by_length[len(cells)] += _tidiness(cells[:50])
+        scores[name] = max(by_length.values(), default=0) * (0.8 if name == "space" else 1)
+    return max(scores, key=scores.__getitem__)
+
+
+def _tidiness(cells: list[str]) -> int:
+    """From 0 to 100."""
+    values = sum(map(is_value, cells))
+    debris = sum(not is_value(cell) for cell in cells if _LIKE_A_VALUE.match(plain(cell)))
+    if not values or len(cells) == 1:
+        return 10 * values
+    return round((100 if values > 1 else 15) * (values / (values + debris)) ** 2)
+
+
+def _is_one_column(survey: Survey, decimal: str | None) -> bool:
+    """Whether lines like `1,5` are single numbers with a decimal comma."""
+    with_commas = [plain(line) for line in survey.sample if "," in line]
+    pairs = [match for line in with_commas if (match := _DECIMAL_COMMA.fullmatch(line))]
+    if decimal == "point" or len(pairs) < len(with_commas) or not all(is_value(pair[0]) for pair in pairs):
+        return False
+    if decimal == "comma" or any(pair[1] == "-0" or re.match(r"0\d", pair[2]) for pair in pairs):
+        return True
+    lines = sorted(survey.novel.items())
+    if not any(line.strip() and "," not in line and not line.startswith("#") for _, line in lines):
+        return False
+    # A line without a comma is the header or a whole number of one column, or else a title over two.
+    if len({pair[1] for pair in pairs}) < len(pairs):
+        return True
+    number, line = next((number, line) for number, line in lines if "," in line)
+    raise Ambiguous(
+        f"“{line.strip()}” on line {number + 1} could be two numbers, or one with a decimal comma.",
+        "decimal",
+        ("point", "comma"),
+    )

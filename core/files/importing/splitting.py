@@ -1,0 +1,31 @@
+"""Cutting lines into cells."""
+
+import csv
+import re
+
+from core.files.importing.numerals import numeral
+from core.files.importing.stamps import is_stamp
+
+# In order of precedence: a tab is hardly ever anything but a separator, while a space often is.
+SEPARATORS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "space": " "}
+
+_WORD = re.compile(r'"[^"]*"(?!\S)|[^ \t]+(?: [AaPp][Mm](?!\S))?')
+_REMARK = re.compile(r"(?<=\S)[ \t]+#(?: .*|[a-z].*)?$")
+
+
+def split(line: str, separator: str) -> list[str]:
+    if separator == " ":
+        return [word[0].strip('"') for word in words(line)]
+    if '"' in line and len(line) < csv.field_size_limit():
+        cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+        if line.count('"') % 2 == 0 or len(cells) > line.count(separator):
+            return [cell.strip() for cell in cells]
+    return [cell.strip() for cell in line.split(separator)]
+
+
+def words(line: str) -> list[re.Match[str]]:
+    return list(_WORD.finditer(_REMARK.sub("", line) if "#" in line else line))
+
+
+def is_value(cell: str) -> bool:
+    return numeral(cell) is not None or is_stamp(cell)

@@ -1,0 +1,79 @@
+"""A first, fast pass that reduces each line to its shape.
+
+In a shape, digits are "0", letters are "a", and signs and points are dropped: `-1.5,2024-01-30,ok` is `0,0,a`.
+A million rows have a handful of shapes, so the layout of a whole file can be judged by looking at a few strings.
+"""
+
+import string
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from core.files.importing.limits import MAX_ROWS, within
+from core.files.importing.numerals import plain
+from core.files.importing.text import Text
+
+_LETTERS = (string.ascii_letters + "?_").encode()  # "?" stands for whatever is not ASCII
+_CLASSES = bytes.maketrans(string.digits.encode() + _LETTERS, b"0" * 10 + b"a" * len(_LETTERS))
+_SAMPLE_LINES = 200
+_SAMPLE_CHARACTERS = 20_000
+_ROOM_AROUND_TABLE = 10_000  # lines
+
+
+@dataclass(frozen=True)
+class Survey:
+    shapes: list[str]
+    shape_of: NDArray[np.int32]  # for each line, its place in `shapes`
+    sample: list[str]  # lines from all over the text
+    novel: dict[int, str]  # by number, the lines on which the first shapes appear
+
+
+def survey(text: Text, skip: int) -> Survey:
+    """The first `skip` lines count as blank."""
+    known = {b"": 0}
+    parts = [np.empty(0, np.int32)]
+    sample: list[str] = []
+    novel: dict[int, str] = {}
+    start = 0
+    for chunk in text.scan():
+        if start < skip:
+            *skipped, rest = chunk.split("\n", min(skip - start, len(chunk)))
+            chunk = "\n" * len(skipped) + rest
+        before = len(known)
+        numbers = _numbered(_shapes(chunk), known)
+        if before < min(len(known), _SAMPLE_LINES):
+            lines = chunk.split("\n")
+            firsts = (int(np.argmax(numbers == shape)) for shape in range(before, min(len(known), _SAMPLE_LINES)))
+            novel |= {start + first: lines[first] for first in firsts}
+        sample += _spread(chunk, 2 if sample else _SAMPLE_LINES)
+        parts.append(numbers)
+        start += len(numbers)
+        within(MAX_ROWS, start - _ROOM_AROUND_TABLE, "rows")
+    return Survey([shape.decode() for shape in known], np.concatenate(parts), sample[: 2 * _SAMPLE_LINES], novel)
+
+
+def _shapes(chunk: str) -> bytes:
+    codes = np.frombuffer(plain(chunk).encode("ascii", "replace").translate(_CLASSES, b"+-."), np.uint8)
+    tail = codes[1:]
+    kept = np.ones(len(codes), np.bool_)
+    kept[1:] = (tail != codes[:-1]) | ((tail != ord("0")) & (tail != ord("a")) & (tail != ord(" ")))
+    return codes.compress(kept).tobytes()
+
+
+def _numbered(shapes: bytes, known: dict[bytes, int]) -> NDArray[np.int32]:
+    first = shapes[: shapes.index(b"\n") + 1]
+    count = len(shapes) // len(first)
+    if shapes == first * count:
+        return np.full(count, known.setdefault(first[:-1], len(known)), np.int32)
+    lines = shapes.split(b"\n")[:-1]
+    for shape in dict.fromkeys(lines):
+        known.setdefault(shape, len(known))
+    return np.fromiter(map(known.__getitem__, lines), np.int32, len(lines))
+
+
+def _spread(chunk: str, count: int) -> list[str]:
+    """About `count` lines that are not blank, and fewer if they are long."""
+    lines = [line for line in chunk.split("\n", count if count < _SAMPLE_LINES else -1)[:-1] if line.strip()]
+    step = max(1, len(lines) // count, sum(map(len, lines)) // _SAMPLE_CHARACTERS)
+    return lines[step // 2 :: step]

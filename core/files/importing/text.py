@@ -1,0 +1,118 @@
+"""Text of any length as numbered lines, of which only a chunk or two is in memory at a time."""
+
+import io
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from typing import BinaryIO
+
+from core.errors import Refusal
+from core.files.importing.limits import MAX_BYTES, MAX_LINE, within
+from core.progress import checkpoint
+
+CHUNK = 1 << 17  # characters: a few milliseconds of work
+_ENCODING_SAMPLE = 1 << 20
+_MOST_WRAPS = 20  # line breaks in one quoted cell
+
+_CONTROL = re.compile(r"[\x01-\x08\x0e-\x19\x1c-\x1f]")
+_QUOTED = re.compile(r'(?<![^,;\t|\n])"(?:[^"]|"")*+"(?=[,;\t|\n])')
+_ALL_BUT_QUOTES_AND_BREAKS = bytes(set(range(256)) - set(b'"\n'))
+_INVISIBLE = "\0\x1a\f\ufeff\u200b\u200e\u200f"  # padding, end-of-file and page marks, direction marks
+
+
+def decoded(stream: BinaryIO) -> io.TextIOWrapper:
+    from charset_normalizer import from_bytes
+
+    sample = stream.read(_ENCODING_SAMPLE)
+    while len(sample) > _ENCODING_SAMPLE - 200 and sample[-1] > 127:  # do not end inside a character
+        sample = sample[:-2]
+    match = from_bytes(
+        sample, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0, preemptive_behaviour=False
+    ).best()
+    if match is None or len(_CONTROL.findall(str(match)[:4096])) > 8:
+        raise Refusal(
+            "This is not a spreadsheet, nor text in UTF-8, UTF-16 or Windows-1252. Export the numbers as CSV or xlsx."
+        )
+    stream.seek(0)
+    return io.TextIOWrapper(stream, match.encoding, errors="replace")
+
+
+def streamed(text: str) -> io.TextIOWrapper:
+    return io.TextIOWrapper(io.BytesIO(text.encode(errors="replace")), "utf-8")
+
+
+class Text:
+    """`scan` goes through the text once. After that, any line can be had by its number, from 0."""
+
+    def __init__(self, stream: io.TextIOWrapper) -> None:
+        self._stream = stream
+        self._size = stream.buffer.seek(0, io.SEEK_END)
+        within(MAX_BYTES, self._size, "bytes")
+        self._places: list[int] = []
+        self._starts = [0]  # the number of each chunk's first line, and the count of lines
+        self._recent: dict[int, list[str]] = {}
+
+    def scan(self) -> Iterator[str]:
+        """Chunks of whole lines, each of which ends in a line feed."""
+        self._stream.seek(0)
+        while True:
+            place = self._stream.tell()
+            if not (chunk := self._next_chunk()):
+                return
+            self._places.append(place)
+            self._starts.append(self._starts[-1] + chunk.count("\n"))
+            checkpoint(min(1, self._stream.buffer.tell() / self._size) / 4)
+            yield chunk
+
+    def __getitem__(self, number: int) -> str:
+        index = bisect_right(self._starts, number) - 1
+        return self._lines(index)[number - self._starts[index]]
+
+    def between(self, start: int, stop: int) -> Iterator[tuple[int, list[str]]]:
+        """The lines in a range, a chunk at a time, each with the number of its first line."""
+        for index in range(bisect_right(self._starts, start) - 1, bisect_right(self._starts, stop - 1)):
+            first = self._starts[index]
+            checkpoint(1 / 4 + 3 / 4 * max(0, first - start) / (stop - start))
+            yield max(first, start), self._lines(index)[max(0, start - first) : stop - first]
+
+    def _lines(self, index: int) -> list[str]:
+        if index not in self._recent:
+            self._stream.seek(self._places[index])
+            lines = self._next_chunk().split("\n")
+            count = self._starts[index + 1] - self._starts[index]
+            if len(lines) <= count:
+                raise Refusal("The file changed while it was being read. Open it again.")
+            del lines[count:]  # a logger may have added some
+            self._recent = dict(list(self._recent.items())[-2:]) | {index: lines}
+        return self._recent[index]
+
+    def _next_chunk(self) -> str:
+        if not (chunk := self._stream.read(CHUNK)):
+            return ""
+        rest = self._stream.readline(MAX_LINE + 1)
+        within(MAX_LINE, len(rest), "characters in a line")
+        chunk += rest
+        quoted = '"' in chunk
+        for _ in range(_MOST_WRAPS if quoted else 0):
+            if chunk.count('"') % 2 == 0:
+                break
+            chunk += self._stream.readline(MAX_LINE)
+        for mark in _INVISIBLE:
+            chunk = chunk.replace(mark, "")
+        if not chunk.endswith("\n"):
+            chunk += "\n"
+        return _unwrapped(chunk) if quoted else chunk
+
+
+def _unwrapped(chunk: str) -> str:
+    """Put each record on one line, though its quoted cells hold line breaks. Blank lines keep the numbering."""
+    if b'"' not in chunk.encode().translate(None, _ALL_BUT_QUOTES_AND_BREAKS).replace(b'""', b""):
+        return chunk
+
+    def marked(cell: re.Match[str]) -> str:
+        # Two stray quotes, such as ditto marks, must not swallow the rows between them.
+        wraps = cell[0].count("\n") <= _MOST_WRAPS and not re.match(r'"\n[-+.\d]', cell[0])
+        return cell[0].replace("\n", "\0") if wraps else cell[0]
+
+    lines = _QUOTED.sub(marked, chunk).split("\n")
+    return "\n".join(line.replace("\0", " ") + "\n" * line.count("\0") for line in lines)

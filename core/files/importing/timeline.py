@@ -1,0 +1,152 @@
+"""From a column of dates and clock times to elapsed time."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+
+import numpy as np
+
+from core.arrays import BLOCK, Floats
+from core.document.column import SECONDS_IN, Clock
+from core.files.importing import stamps as forms
+from core.files.importing.stamps import DAY, SECOND, Stamps
+from core.files.importing.table import Ambiguous
+from core.progress import checkpoint
+
+_EPOCH = datetime(1970, 1, 1)
+_ORDER_NAMES = {"dmy": "day/month/year", "mdy": "month/day/year", "ymd": "year/month/day"}
+_DATES_THAT_SHOW_ORDER = 8  # fewer could be in sequence by chance
+
+
+@dataclass(frozen=True)
+class Timeline:
+    values: Floats
+    clock: Clock | None  # None if no cell could be read
+    order: str | None = None  # where there was a choice
+    notes: list[str] = field(default_factory=list)
+
+
+def has(stamps: Stamps, flag: int) -> bool:
+    return bool((stamps["form"] & flag).any())
+
+
+def with_times(dates: Stamps, times: Stamps) -> Stamps:
+    """Join a column of dates and one of clock times. A date that is written only when it changes carries on."""
+    rows = np.arange(len(dates))
+    joined = dates[np.maximum.accumulate(np.where(dates["form"] > 0, rows, 0))]
+    joined["time"] = times["time"]
+    joined["form"] = np.where((joined["form"] > 0) & (times["form"] > 0), joined["form"] | times["form"], 0)
+    return joined
+
+
+def timeline(stamps: Stamps, heading: str, order: str | None, cite: Callable[[int], str]) -> Timeline:
+    """`cite` words where a row is, and what its cell says."""
+    dated = has(stamps, forms.DATE)
+    if dated:
+        open_to_doubt = has(stamps[(stamps["form"] & forms.YEAR_FIRST) == 0], forms.DATE)
+        order, notes = _order(stamps, heading, cite) if open_to_doubt and not order else (order, [])
+        days = _days(stamps, order or "ymd")
+        times = stamps["time"]
+        order = order if open_to_doubt else None
+    else:
+        times, notes = _clock_times(stamps, heading)
+        days = np.where(stamps["form"] > 0, 0.0, np.nan)
+        order = None
+    valid = ~np.isnan(days)
+    if not valid.any():
+        return Timeline(days, None)
+    moments = np.where(valid, days, 0).astype(np.int64) * DAY + times
+    origin = int(moments[valid].min())
+    unit = _unit((int(moments[valid].max()) - origin) / SECOND, timed=has(stamps, forms.TIME))
+    values = np.where(valid, (moments - origin) / (SECONDS_IN[unit] * SECOND), np.nan)
+    return Timeline(values, Clock(_EPOCH + timedelta(microseconds=origin), unit, dated), order, notes)
+
+
+def _unit(span: float, timed: bool) -> str:
+    """The largest unit of which the span holds a good few."""
+    return next((unit for unit in ("d", "h", "min") if span >= 5 * SECONDS_IN[unit] or not timed), "s")
+
+
+def _days(stamps: Stamps, order: str) -> Floats:
+    """Days since 1970, and NaN for dates that do not exist in this order."""
+    days = np.empty(len(stamps))
+    for start in range(0, len(stamps), 8 * BLOCK):
+        checkpoint()
+        part = stamps[start : start + 8 * BLOCK]
+        fields, form = part["date"].astype(np.int64), part["form"]
+        ordered = fields[:, [order.index(letter) for letter in "ymd"]]
+        year, month, day = np.where((form & forms.YEAR_FIRST)[:, None] > 0, fields, ordered).T
+        year = year + np.where(form & forms.SHORT_YEAR, np.where(year < 69, 2000, 1900), 0)
+        months = ((year - 1970) * 12 + month - 1).astype("M8[M]")
+        first, following = (starts.astype("M8[D]").astype(np.int64) for starts in (months, months + 1))
+        exists = (month >= 1) & (month <= 12) & (day >= 1) & (first + day <= following) & (year > 999) & (year < 9999)
+        days[start : start + 8 * BLOCK] = np.where(exists & (form & forms.DATE > 0), first + day - 1, np.nan)
+    return days
+
+
+def _order(stamps: Stamps, heading: str, cite: Callable[[int], str]) -> tuple[str, list[str]]:
+    """The order of day, month and year, by the strongest evidence that there is."""
+    # Only the rows on either side of a change of date can tell.
+    changes = np.flatnonzero((stamps["date"][1:] != stamps["date"][:-1]).any(axis=1))
+    rows = np.unique(np.r_[0, changes, changes + 1, len(stamps) - 1])
+    days = {order: _days(stamps[rows], order) for order in _ORDER_NAMES}
+    readable = {order: int(np.isfinite(values).sum()) for order, values in days.items()}
+    orders = [order for order in days if readable[order] == max(readable.values())]
+    if len(orders) == 1 or not readable[orders[0]]:
+        return orders[0], []
+    if stated := re.search(r"\b([dmy])\1*[-/.]([dmy])\2*[-/.]([dmy])\3*\b", heading.lower()):
+        orders = [order for order in orders if order == "".join(stated.groups())] or orders
+    spans = {order: np.nanmax(days[order]) - np.nanmin(days[order]) for order in orders}
+    # A short year comes first only where that brings the dates closer together.
+    orders = [order for order in orders if order != "ymd" or all(spans[order] < spans[o] for o in orders[:-1])]
+    if has(stamps, forms.DOTTED) and "dmy" in orders:
+        orders = [order for order in orders if order != "mdy"]
+    differing = np.flatnonzero(
+        np.any([np.nan_to_num(days[order]) != np.nan_to_num(days[orders[0]]) for order in orders], axis=0)
+    )
+    if not len(differing):
+        return orders[0], []
+    where = cite(int(rows[differing[0]]))
+    if not any(spans[order] for order in orders):  # one day: the elapsed times are the same either way
+        likely = ["mdy" if has(stamps, forms.TWELVE_HOUR) and "mdy" in orders else orders[0]]
+    else:
+        likely = _in_sequence({order: days[order] for order in orders}, stamps["time"][rows] / DAY)
+    if len(likely) != 1:
+        raise Ambiguous(
+            f"The date {where} could be {' or '.join(_ORDER_NAMES[order] for order in orders)}.", "dates", tuple(orders)
+        )
+    return likely[0], [f"The date {where} was read as {_ORDER_NAMES[likely[0]]}. Use --dates if that is wrong."]
+
+
+def _in_sequence(days: dict[str, Floats], times: Floats) -> list[str]:
+    """The orders under which a log runs on through midnight or, failing that, many dates follow one another."""
+    steps = {order: np.diff((values + times)[np.isfinite(values)]) for order, values in days.items()}
+    crossings = {order: steps[order][np.diff(values[np.isfinite(values)]) != 0] for order, values in days.items()}
+    unbroken = [order for order, step in crossings.items() if len(step) and np.abs(step).max() <= 0.5]
+    return unbroken or [
+        order
+        for order, step in crossings.items()
+        if len(step) >= _DATES_THAT_SHOW_ORDER - 1 and ((step > 0).all() or (step < 0).all())
+    ]
+
+
+def _clock_times(stamps: Stamps, heading: str) -> tuple[np.typing.NDArray[np.int64], list[str]]:
+    times, notes = stamps["time"].copy(), []
+    rows = np.flatnonzero(stamps["form"])
+    two_part = (stamps["form"] & forms.TWO_PART) > 0
+    if two_part.any():
+        stopwatch = not two_part[rows].all() and times[two_part].max() >= DAY  # 59:59, then 1:00:00
+        if stopwatch or re.search(r"(?<![\w:])m\w*:s|\b(?:min|minutes|s|sec|seconds)\b", heading.lower()):
+            times[two_part] //= 60
+        elif (
+            "h" not in re.findall(r"\bh", heading.lower()) and not 3600 * SECOND <= times[rows[0]] <= times.max() < DAY
+        ):
+            notes.append("Times such as 1:30 were read as hours and minutes. If not, put (mm:ss) in their header.")
+    steps = np.diff(times[rows])
+    midnights = steps < -DAY // 2
+    # Unsorted times of day also step back, but not always by so much.
+    if midnights.any() and times.max() < DAY + DAY * has(stamps, forms.ZONED) and (steps < 0).sum() == midnights.sum():
+        times[rows[1:]] += np.cumsum(midnights) * DAY
+        notes.append("The clock times pass midnight, and were counted on into the next day.")
+    return times, notes
