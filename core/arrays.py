@@ -11,7 +11,7 @@ Floats = NDArray[np.float64]
 Rows = NDArray[np.intp]
 Mask = NDArray[np.bool_]
 
-BLOCK = 8192
+BLOCK = 4096
 EPSILON = float(np.finfo(np.float64).eps)
 NO_ROWS: Rows = np.empty(0, np.intp)
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -48,3 +48,11 @@ class Column:
     @property
     def title(self) -> str:
         return f"{self.name} ({self.unit})" if self.unit else self.name
+
+    def counted_in(self, unit: str) -> Column:
+        """The same moments, as elapsed time in another unit."""
+        if self.clock is None or self.clock.unit == unit:
+            return self
+        old, new = SECONDS_IN[self.clock.unit], SECONDS_IN[unit]
+        values, measured = (Cells.of(cells.array * old / new) for cells in (self.values, self.measured))
+        return replace(self, values=values, measured=measured, unit=unit, clock=replace(self.clock, unit=unit))

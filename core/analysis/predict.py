@@ -1,0 +1,77 @@
+"""Reading the curve: y with its intervals at given x, and the waves of a Fourier series."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.arrays import Floats, Mask
+from core.fitting.bases import Fourier
+from core.fitting.result import Result
+from core.fitting.sample import Inputs, given_weights, weights_by_rule
+
+
+@dataclass(frozen=True, eq=False)
+class Prediction:
+    y: Floats
+    confidence: Floats  # half-width of the interval for the curve
+    prediction: Floats  # and of that for one new point
+    outside: Mask  # beyond the range of the included points
+
+
+@np.errstate(all="ignore")
+def predict(result: Result, x: Inputs) -> Prediction:
+    y, error = result.predict(x), result.curve_error(x)
+    new = np.hypot(error, point_noise(result, x, y))
+    return Prediction(y, result.reach * error, result.reach * new, is_outside(result, x))
+
+
+def is_outside(result: Result, x: Inputs) -> Mask:
+    return np.any([(v < span.low) | (v > span.high) for v, span in zip(x, result.basis.spans, strict=True)], axis=0)
+
+
+@np.errstate(all="ignore")
+def point_noise(result: Result, x: Inputs, y: Floats) -> Floats:
+    """The SD of one new point, weighted as the fit would weight it, or as the points nearest in x are."""
+    weighting = result.fit.weighting
+    if weighting == "equal":
+        return np.full(len(y), result.noise)
+    if weighting not in ("weight", "sigma"):
+        return np.asarray(result.noise / np.sqrt(weights_by_rule(weighting, x[0] if "x" in weighting else y)))
+    rows = np.arange(0, len(result.document), len(result.document) // 2000 + 1)
+    at, variances = result.inputs[0].values.take(rows), 1 / given_weights(result.document, result.fit, rows)
+    known = np.isfinite(at) & np.isfinite(variances) & (variances > 0)
+    at, variances = at[known], variances[known]
+    if len(x) > 1 or not len(at):
+        return np.full(len(y), result.noise * np.sqrt(variances.sum() / len(variances)))
+    # Means over at most 30 stretches of x, so that the band does not follow every point's own σ.
+    levels, group = np.unique(at, return_inverse=True)
+    group = group * min(len(levels), 30) // len(levels)
+    sizes = np.bincount(group)
+    near = np.interp(x[0], np.bincount(group, at) / sizes, np.bincount(group, variances) / sizes)
+    return np.asarray(result.noise * np.sqrt(near))
+
+
+@dataclass(frozen=True)
+class Wave:
+    """Harmonic k as amplitude · cos(2πkx/P − phase), with the phase in radians."""
+
+    harmonic: int
+    amplitude: float
+    amplitude_se: float
+    phase: float
+    phase_se: float
+
+
+@np.errstate(all="ignore")
+def waves_of(result: Result) -> list[Wave]:
+    if not isinstance(result.basis, Fourier):
+        return []
+    waves = []
+    count = result.basis.harmonics
+    pairs, roots = result.values[-2 * count :].reshape(count, 2), np.split(result.covariance_root[-2 * count :], count)
+    for k, ((a, b), root) in enumerate(zip(pairs, roots, strict=True), 1):
+        amplitude = np.hypot(a, b)
+        along, across = np.linalg.norm(np.array([[a, b], [-b, a]]) / amplitude @ root, axis=1)
+        waves.append(Wave(k, float(amplitude), float(along), math.atan2(b, a), float(across / amplitude)))
+    return waves

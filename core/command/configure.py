@@ -1,0 +1,103 @@
+"""From a file and the command line's options to a document."""
+
+import re
+import sys
+from argparse import Namespace
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from core.arrays import Rows
+from core.document import edits
+from core.document.document import Document
+from core.document.naming import sources_of
+from core.document.settings import Fit
+from core.errors import Refusal
+from core.files.importing import ReadOptions, read_bytes, read_file
+from core.files.opening import document_of, read_penalty
+from core.files.project import Project, is_project, open_project
+
+
+def read_options(options: Namespace) -> ReadOptions:
+    return ReadOptions(**{f.name: getattr(options, f.name) for f in fields(ReadOptions) if f.name in options})
+
+
+def load(file: str, options: Namespace) -> Project:
+    if file == "-":
+        return Project(document_of(read_bytes(sys.stdin.buffer.read(), read_options(options)), "standard input"))
+    path = Path(file)
+    if is_project(path):
+        return open_project(path)
+    return Project(document_of(read_file(path, read_options(options)), path.name, path))
+
+
+def configure(document: Document, options: Namespace) -> Document:
+    """The document under the options that were given."""
+    if "like" in options:
+        document = edits.apply_settings(document, open_project(Path(options.like)).document)
+
+    def column(wanted: str) -> str:
+        nonlocal document
+        document, name = edits.with_column(document, wanted)
+        return name
+
+    given = vars(options)
+    changes: dict[str, Any] = {f.name: given[f.name] for f in fields(Fit) if f.name in given}
+    x = tuple(dict.fromkeys(map(column, given.get("x", ()))))
+    y = tuple(dict.fromkeys(map(column, given.get("y", ()))))
+    for weighting in ("weight", "sigma"):
+        if weighting in given:
+            changes |= {"weighting": weighting, "weight_column": column(given[weighting])}
+    if x or y or "weight_column" in changes:
+        changes |= _columns(document, x, y, changes.get("weight_column", ""))
+    if given.get("penalty", "plain") not in ("scaled", "plain", "curvature"):
+        changes |= {"penalty": "matrix", "gamma": read_penalty(Path(options.penalty))}
+    if "kind" not in given and len(implied := _implied_kinds(given)) == 1:
+        changes["kind"] = implied[0]
+    if "prior_sd" in given or "noise_sd" in given:
+        changes.setdefault("bayes", True)
+    document = edits.change_fit(document, **changes)
+    for rows in given.get("exclude", ()):
+        document = edits.exclude(document, _rows(rows, len(document)))
+    return document
+
+
+def _implied_kinds(given: dict[str, Any]) -> list[str]:
+    """An option of one family alone chooses that family, so that it is never silently ignored."""
+    owners = {
+        "polynomial": ("degree",),
+        "fourier": ("harmonics", "period", "trend"),
+        "rbf": ("centers", "width", "kernel"),
+        "custom": ("terms",),
+    }
+    return [kind for kind, names in owners.items() if any(name in given for name in names)]
+
+
+def _columns(document: Document, x: tuple[str, ...], y: tuple[str, ...], weights: str) -> dict[str, Any]:
+    """The chosen columns. Where only some were named, the others give way to them."""
+    fit = document.fit
+    taken = {source for name in (*x, *y, weights) if name for source in sources_of(document, name)}
+    numeric = [c.name for c in document.columns if not c.formula and np.isfinite(c.values.parts[0]).any()]
+
+    def spare(usual: str, other: str) -> str:
+        return next((name for name in (usual, other, *numeric) if name not in taken), usual)
+
+    if not x:
+        x = fit.x if taken.isdisjoint(fit.x) else (spare(fit.x[0], fit.y),)
+    taken.update(x)
+    y = y or (fit.outputs if fit.outputs and taken.isdisjoint(fit.outputs) else (spare(fit.y, fit.x[0]),))
+    return {"x": x, "y": fit.y if fit.y in y and y == fit.outputs else y[0], "outputs": y if len(y) > 1 else ()}
+
+
+def _rows(text: str, count: int) -> Rows:
+    rows = []
+    for piece in text.split(","):
+        if not (match := re.fullmatch(r"\s*(\d+)\s*(?:-\s*(\d+)\s*)?", piece)):
+            raise Refusal(f"--exclude takes rows such as 3,7-9, not “{text}”.")
+        first, last = sorted((int(match[1]), int(match[2] or match[1])))
+        if first < 1 or last > count:
+            raise Refusal(f"There is no row {last if first else 0} to exclude: the rows are 1 to {count}.")
+        rows.append(np.arange(first - 1, last))
+    return np.unique(np.concatenate(rows))

@@ -1,0 +1,106 @@
+"""A fit's summary as a readable table."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from core.fitting.result import Result
+from core.text.equation import equation_text
+from core.text.glossary import METRICS, POINT_QUANTITIES, metric_label
+from core.text.models import model_name, term_labels
+from core.text.numbers import UNDEFINED, counted, moment, name_rows, short, with_error
+
+
+def readable(result: Result, summary: dict[str, Any]) -> str:
+    level, inputs = f"{100 * result.fit.level:g}%", ", ".join(column.title for column in result.inputs)
+    heading = [f"{summary['file']}: {result.output.title} against {inputs}, {counted(summary['n'], 'point')}"]
+    heading += [f"Read as: {summary['read_as']}"] * bool(summary["read_as"])
+    if clock := result.inputs[0].clock:
+        heading.append(f"{result.inputs[0].name} is the time in {clock.unit} since {moment(clock, 0)}")
+    terms = [
+        [label, *with_error(_float(c["value"]), _float(c["se"])), _range(c["interval"]), _number(c["p"], 2)]
+        for label, c in zip(term_labels(result), summary["coefficients"], strict=True)
+    ]
+    if math.isfinite(result.period_error) and result.resolved.period:
+        terms.append(["period P", *with_error(result.resolved.period, result.period_error), "", ""])
+    metrics = [
+        [metric_label(key, result), _number(value := summary["metrics"][key]), entry.undefined * (value is None)]
+        for key, entry in METRICS.items()
+        if key in summary["metrics"]
+    ]
+    sections = [
+        "\n".join(heading),
+        f"{model_name(result.resolved)}\n{equation_text(result)}",
+        _table(["term", "value", "± error", f"{level} interval", "p"], terms) + "\n" + summary["errors_are"],
+        _table([], metrics),
+        *_readings(summary, level),
+    ]
+    for key, title in ("outliers", "Possible outliers (none removed)"), ("influential", "Alone, and pulling hard"):
+        if summary[key]:
+            sections.append(f"{title}: {name_rows(np.array(summary[key]) - 1, 20)}")
+    sections.append("\n".join(f"Note: {note}" for note in summary["notes"]))
+    # A name from a file must not be able to steer the terminal.
+    text = "\n\n".join(filter(None, sections))
+    return text.translate(dict.fromkeys((*range(10), *range(11, 32), *range(127, 160)), " "))
+
+
+def _readings(summary: dict[str, Any], level: str) -> list[str]:
+    waves = [
+        [str(w["harmonic"]), *(t for k in ("amplitude", "phase") for t in with_error(w[k], _float(w[f"{k}_se"])))]
+        for w in summary.get("waves", [])
+    ]
+    predictions = [
+        [_number(p["x"], 10), _number(p["y"]), _range(p["confidence"]), _range(p["prediction"])]
+        for p in summary["predictions"]
+    ]
+    solutions = [
+        [_number(s["y"], 10), *with_error(x, _float(se)), _range(interval)]
+        for s in summary["solutions"]
+        for x, se, interval in zip(s["x"], s["se"], s["interval"], strict=True)
+    ]
+    keys = [key for key in ("x", "y", *POINT_QUANTITIES) if key in (summary.get("points") or [{}])[0]]
+    points = [
+        [str(point["row"]), *(_number(point[key]) for key in keys), "excluded" * (not point["included"])]
+        for point in summary.get("points", [])
+    ]
+    limits = summary.get("limits") if solutions else None
+    return [
+        _table(["harmonic", "amplitude", "± error", "phase (rad)", "± error"], waves),
+        _table(["x", "y", f"{level} confidence", f"{level} prediction"], predictions),
+        _table(["y", "x", "± error", f"{level} interval"], solutions),
+        f"Detection limit {_number(limits['detection'], 3)}, quantitation limit {_number(limits['quantitation'], 3)}"
+        f" (σ is {limits['sigma_is']})" if limits else "",
+        _table(["row", *(POINT_QUANTITIES[k].label if k in POINT_QUANTITIES else k for k in keys), ""], points),
+    ]  # fmt: skip
+
+
+def _float(value: float | None) -> float:
+    return math.nan if value is None else value
+
+
+def _number(value: float | list[float] | None, digits: int = 6) -> str:
+    if isinstance(value, list):
+        return ", ".join(short(each, digits) for each in value)
+    return short(_float(value), digits)
+
+
+def _range(interval: list[float] | None) -> str:
+    if not interval:
+        return UNDEFINED
+    return " to ".join(with_error(end, (interval[1] - interval[0]) / 4)[0] for end in interval)
+
+
+def _table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
+    if not rows:
+        return ""
+    lines = [header, *rows] if header else rows
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    right = range(1, len(widths) if header else 2)
+    return "\n".join(
+        "  ".join(
+            cell.rjust(widths[i]) if i in right else cell.ljust(widths[i]) for i, cell in enumerate(line)
+        ).rstrip()
+        for line in lines
+    )

@@ -1,0 +1,90 @@
+"""`tugfit fit`: the window's fit, with no window."""
+
+import json
+import sys
+from argparse import Namespace
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from core.analysis.review import Review, review
+from core.command.configure import configure, load
+from core.command.options import fit_parser
+from core.document.view import View
+from core.errors import Refusal
+from core.files.opening import read_value
+from core.files.project import SUFFIX, Project, save_project
+from core.fitting.cold import fit_outputs
+from core.fitting.result import Result
+from core.text.summary import summarise
+
+# Writes one export, never over any of the inputs. It is handed in, since figures need Qt and the core must not.
+Export = Callable[[Review, View, Path, Namespace], None]
+
+REFUSED = 2
+
+
+def run(arguments: Sequence[str], export: Export) -> int:
+    options = fit_parser().parse_intermixed_args(arguments)
+    fits: list[dict[str, Any]] = []
+    failures: list[dict[str, str]] = []
+    written: set[Path] = set()
+    for file in _with_progress(options.files):
+        try:
+            project = load(file, options)
+            document = configure(project.document, options)
+            for result in fit_outputs(document, document.fit.outputs or [document.fit.y]):
+                reviewed = review(result)
+                at = [_place(text, result) for text in options.at]
+                fits.append(summarise(reviewed, at, options.solve_for, options.points) | {"file": file})
+                if not (options.json or options.summary):
+                    from core.command.printing import readable
+
+                    print(
+                        readable(result, fits[-1]),
+                        end="\n\n" if len(options.files) > 1 or document.fit.outputs else "\n",
+                    )
+                for pattern in options.export:
+                    export(reviewed, project.view, _target(pattern, file, result.fit.y, written), options)
+            if options.save:
+                name = options.save if options.save.lower().endswith(SUFFIX) else options.save + SUFFIX
+                save_project(Project(document, project.view), _target(name, file, "", written))
+        except Refusal as refusal:
+            print(f"{file}: {refusal}", file=sys.stderr)
+            failures.append({"file": file, "error": str(refusal)})
+    if options.json and (fits or len(options.files) > 1):
+        report = {"fits": fits} | ({"failures": failures} if failures else {})
+        print(json.dumps(report, indent=None if options.points else 1, allow_nan=False))
+    elif options.summary:
+        from core.export.tables import summary_csv
+
+        print(summary_csv([*fits, *failures]), end="")
+    return REFUSED if failures else 0
+
+
+def _with_progress(files: Sequence[str]) -> Iterator[str]:
+    shown = len(files) > 1 and sys.stderr.isatty()
+    for number, file in enumerate(files, 1):
+        if shown:
+            print(f"[{number}/{len(files)}] {file}", file=sys.stderr)
+        yield file
+
+
+def _place(text: str, result: Result) -> list[float]:
+    """One `--at`: a value for each input. A date x takes ISO dates too."""
+    pieces = text.split(",")
+    if len(pieces) != len(result.inputs):
+        raise Refusal(f"--at needs one value for each input ({len(result.inputs)}), and “{text}” has {len(pieces)}.")
+    values = [read_value(piece, column) for piece, column in zip(pieces, result.inputs, strict=True)]
+    if None in values:
+        raise Refusal(f"--at takes numbers, not “{text}”.")
+    return [value for value in values if value is not None]
+
+
+def _target(pattern: str, file: str, output: str, written: set[Path]) -> Path:
+    safe_output = "".join(letter if letter.isalnum() else "_" for letter in output)
+    path = Path(pattern.replace("{name}", Path(file).stem).replace("{y}", safe_output))
+    if path in written:
+        raise Refusal(f"Several fits would be written to “{path}”. Put {{name}} or {{y}} in the file’s name.")
+    written.add(path)
+    return path

@@ -1,0 +1,73 @@
+"""The document: one table, the state of each row, and the fits."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from core.arrays import Rows
+from core.document.cells import Cells
+from core.document.column import Column
+from core.document.settings import Fit
+from core.errors import Refusal
+
+# A row's status. One above EXCLUDED means excluded for `reasons[status - EXCLUDED - 1]`.
+INCLUDED, DELETED, EXCLUDED = 0, 1, 2
+
+
+@dataclass(frozen=True)
+class Source:
+    """Where the table came from."""
+
+    name: str = ""
+    path: str = ""  # empty for pasted or drawn points
+    summary: str = ""
+    notes: tuple[str, ...] = ()
+    unreadable: tuple[tuple[int, str, str], ...] = ()  # row, column name, and the text found there
+
+
+@dataclass(frozen=True, eq=False)
+class Document:
+    """A row's index is its identity: a deleted row keeps its place, and new rows go at the end."""
+
+    columns: tuple[Column, ...]
+    status: Cells  # uint16
+    weight: Cells  # set by hand; multiplies the weight that the fit's weighting gives
+    imported: int  # the rows from this one on were added by hand
+    fit: Fit
+    pinned: tuple[Fit, ...] = ()
+    reasons: tuple[str, ...] = ()
+    source: Source = field(default_factory=Source)
+
+    @classmethod
+    def of(cls, columns: Sequence[Column], fit: Fit, source: Source | None = None) -> Document:
+        count = len(columns[0].values)
+        status, weight = Cells.filled(count, np.uint16(INCLUDED)), Cells.filled(count, 1.0)
+        return cls(tuple(columns), status, weight, count, fit, source=source or Source())
+
+    @classmethod
+    def empty(cls) -> Document:
+        return cls.of([Column.of("x", np.empty(0)), Column.of("y", np.empty(0))], Fit())
+
+    def __len__(self) -> int:
+        return len(self.status)
+
+    def column(self, name: str) -> Column:
+        for column in self.columns:
+            if column.name == name:
+                return column
+        raise Refusal(f"There is no column “{name}”.")
+
+    def reason(self, row: int) -> str:
+        status = self.status[row]
+        return str(self.reasons[status - EXCLUDED - 1]) if status > EXCLUDED else ""
+
+    def rows_changed_since(self, other: Document) -> Rows:
+        """The rows that differ between two states of the same table."""
+        before = {column.name: column.values for column in other.columns}
+        pairs = [(column.values, before[column.name]) for column in self.columns if column.name in before]
+        pairs += [(self.status, other.status), (self.weight, other.weight)]
+        found = [mine.differences(theirs) for mine, theirs in pairs if mine is not theirs]
+        return np.unique(np.concatenate([*found, np.arange(*sorted((len(self), len(other))))]))

@@ -1,0 +1,151 @@
+"""Every change to a document. Each takes a document and returns a new one."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from core import formula
+from core.arrays import Rows
+from core.document.cells import Cells
+from core.document.document import DELETED, EXCLUDED, INCLUDED, Document
+from core.document.naming import find_column, formula_of
+from core.document.settings import Fit
+from core.errors import Refusal
+
+LIGHTEST, HEAVIEST = 1e-4, 1e4
+
+
+def set_values(document: Document, rows: Rows, values: Mapping[str, ArrayLike]) -> Document:
+    """Put new values in some rows of some columns. Formula columns follow their sources."""
+    columns = {column.name: column for column in document.columns}
+    for name, new in values.items():
+        columns[name] = replace(columns[name], values=columns[name].values.put(rows, new))
+    for column in document.columns:
+        if column.formula and column.name not in values:
+            tree = formula_of(document, column)
+            sources = formula.variables_in(tree)
+            if any(name in values for name in sources):
+                new = formula.evaluate(tree, {name: columns[name].values.take(rows) for name in sources})
+                defined = np.where(np.isfinite(new), new, np.nan)
+                columns[column.name] = replace(column, values=column.values.put(rows, defined))
+    return replace(document, columns=tuple(columns.values()))
+
+
+def add_rows(document: Document, count: int, values: Mapping[str, ArrayLike]) -> Document:
+    """Append rows. Where the fit reads w or σ from a column and none is given, they get a typical one."""
+    blank = np.full(count, np.nan)
+    grown = replace(
+        document,
+        columns=tuple(
+            replace(c, values=c.values.extended(blank), measured=c.measured.extended(blank)) for c in document.columns
+        ),
+        status=document.status.extended(np.full(count, INCLUDED)),
+        weight=document.weight.extended(np.ones(count)),
+    )
+    rows = np.arange(len(document), len(grown))
+    grown = set_values(grown, rows, values)
+    if document.fit.weighting in ("weight", "sigma"):
+        cells = grown.column(document.fit.weight_column).values
+        known = cells.parts[0][cells.parts[0] > 0]
+        lacking = rows[np.isnan(cells.take(rows))]
+        grown = set_values(grown, lacking, {document.fit.weight_column: np.median(known) if len(known) else 1.0})
+    return grown
+
+
+def set_weights(document: Document, rows: Rows, weights: ArrayLike) -> Document:
+    if not np.all(np.asarray(weights) >= 0):
+        raise Refusal("A weight must be a number, 0 or more.")
+    return replace(document, weight=document.weight.put(rows, weights))
+
+
+def scale_weights(document: Document, rows: Rows, factor: float) -> Document:
+    scaled = np.clip(document.weight.take(rows) * factor, LIGHTEST, HEAVIEST)
+    # Steps up and down again must land on exactly 1, or the point would count as reweighted for ever.
+    return set_weights(document, rows, np.where(np.abs(scaled - 1) < 1e-9, 1.0, scaled))
+
+
+def exclude(document: Document, rows: Rows, reason: str = "") -> Document:
+    reasons = tuple(dict.fromkeys([*document.reasons, reason])) if reason else document.reasons
+    status = EXCLUDED + 1 + reasons.index(reason) if reason else EXCLUDED
+    return replace(document, status=document.status.put(_present(document, rows), status), reasons=reasons)
+
+
+def include(document: Document, rows: Rows) -> Document:
+    return replace(document, status=document.status.put(_present(document, rows), INCLUDED))
+
+
+def delete(document: Document, rows: Rows) -> Document:
+    return replace(document, status=document.status.put(rows, DELETED))
+
+
+def restore(document: Document, rows: Rows) -> Document:
+    """Put points back as they were measured, with no weight by hand."""
+    imported = rows[rows < document.imported]
+    edited = [column for column in document.columns if column.values is not column.measured]
+    restored = set_values(document, imported, {column.name: column.measured.take(imported) for column in edited})
+    return set_weights(restored, rows, 1.0)
+
+
+def untouched(document: Document) -> Document:
+    """The table as it was imported, under the same fit."""
+    count = document.imported
+    columns = [replace(c, values=(kept := Cells.of(c.measured.array[:count])), measured=kept) for c in document.columns]
+    return Document.of(columns, document.fit, document.source)
+
+
+def with_column(document: Document, wanted: str) -> tuple[Document, str]:
+    """The document, with the column added if it is a new formula, and the column's name."""
+    column = find_column(document, wanted)
+    if column not in document.columns:
+        document = replace(document, columns=(*document.columns, column))
+    return document, column.name
+
+
+def change_fit(document: Document, **changes: Any) -> Document:
+    return replace(document, fit=document.fit.but(**changes))
+
+
+def pin(document: Document, *fits: Fit) -> Document:
+    return replace(document, pinned=tuple(dict.fromkeys([*document.pinned, *fits])))
+
+
+def unpin(document: Document, *fits: Fit) -> Document:
+    return replace(document, pinned=tuple(fit for fit in document.pinned if fit not in fits))
+
+
+def apply_settings(document: Document, template: Document) -> Document:
+    """Fit new data as another document is fitted. Its columns are found by name, or else by position."""
+
+    def counterpart(name: str) -> str:
+        nonlocal document
+        column = template.column(name)
+        try:
+            document, found = with_column(document, f"[{name}]" if name.isdecimal() else name)
+        except Refusal:
+            if column.formula or not name.lower().startswith("column "):
+                raise
+            document, found = with_column(document, str(template.columns.index(column) + 1))
+        return found
+
+    def carried(fit: Fit) -> Fit:
+        return fit.but(
+            x=tuple(map(counterpart, fit.x)),
+            y=counterpart(fit.y),
+            outputs=tuple(map(counterpart, fit.outputs)),
+            weight_column=counterpart(fit.weight_column) if fit.weighting in ("weight", "sigma") else "",
+        )
+
+    active, pinned = carried(template.fit), tuple(map(carried, template.pinned))
+    # A period or a width is in the unit of x, so dates are counted in the template's unit.
+    columns = {column.name: column for column in document.columns}
+    for old, name in zip(template.fit.x, active.x, strict=True):
+        if clock := template.column(old).clock:
+            columns[name] = columns[name].counted_in(clock.unit)
+    return replace(document, columns=tuple(columns.values()), fit=active, pinned=pinned)
+
+
+def _present(document: Document, rows: Rows) -> Rows:
+    return rows[document.status.take(rows) != DELETED]

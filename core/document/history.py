@@ -1,0 +1,65 @@
+"""Undo and redo, as a list of named documents."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from core.document.cells import Cells
+from core.document.document import Document
+
+# Past either limit the oldest steps are forgotten.
+MAX_STEPS = 10_000
+MAX_BYTES = 200_000_000
+
+
+@dataclass(frozen=True)
+class _Step:
+    name: str
+    document: Document
+    size: int = 0
+
+
+class History:
+    def __init__(self, document: Document) -> None:
+        self._steps = [_Step("", document)]
+        self._at = 0
+
+    @property
+    def document(self) -> Document:
+        return self._steps[self._at].document
+
+    @property
+    def undo_name(self) -> str:
+        return self._steps[self._at].name if self._at else ""
+
+    @property
+    def redo_name(self) -> str:
+        return self._steps[self._at + 1].name if self._at + 1 < len(self._steps) else ""
+
+    def push(self, name: str, document: Document, merge: bool = False) -> None:
+        """Add a step. With `merge`, it continues the last one if that has the same name."""
+        if merge and name == self.undo_name and not self.redo_name:
+            self._at -= 1
+        self._steps[self._at + 1 :] = [_Step(name, document, _new_bytes(document, self.document))]
+        size = sum(step.size for step in self._steps[1:])
+        while len(self._steps) > 2 and (len(self._steps) > MAX_STEPS + 1 or size > MAX_BYTES):
+            del self._steps[0]
+            size -= self._steps[0].size
+        self._at = len(self._steps) - 1
+
+    def undo(self) -> None:
+        self._at = max(self._at - 1, 0)
+
+    def redo(self) -> None:
+        self._at = min(self._at + 1, len(self._steps) - 1)
+
+
+def _new_bytes(document: Document, before: Document) -> int:
+    """The memory that `document` does not share with `before`."""
+
+    def cells(of: Document) -> set[Cells]:
+        return {of.status, of.weight, *(part for column in of.columns for part in (column.values, column.measured))}
+
+    new, old = cells(document), cells(before)
+    shared = {id(part) for replaced in old - new for part in replaced.parts}
+    return sum(8 if id(part) in shared else part.nbytes for changed in new - old for part in changed.parts)

@@ -1,0 +1,63 @@
+"""Finding columns by what users call them: a name, a position or a formula."""
+
+import numpy as np
+
+from core import formula
+from core.document.column import Column
+from core.document.document import Document
+from core.document.settings import Fit
+from core.errors import Refusal
+
+
+def column_names(document: Document) -> dict[str, str]:
+    """Every spelling of a measured column in a formula, with the column's name."""
+    measured = [column for column in document.columns if not column.formula]
+    return {c.header: c.name for c in measured if c.header} | {c.name: c.name for c in measured}
+
+
+def formula_of(document: Document, column: Column) -> formula.Node:
+    return formula.parse(column.formula, column_names(document))
+
+
+def sources_of(document: Document, name: str) -> tuple[str, ...]:
+    """The measured columns behind a column: itself, or those in its formula."""
+    column = document.column(name)
+    return formula.variables_in(formula_of(document, column)) if column.formula else (name,)
+
+
+def terms_of(document: Document, fit: Fit) -> tuple[tuple[str, formula.Node], ...]:
+    """A custom model's terms. `x` is its first input, and `x1`, `x2`… its inputs in order."""
+    inputs = {f"x{number}": name for number, name in enumerate(fit.x, 1)}
+    return formula.parse_terms(fit.terms, inputs | column_names(document) | {"x": fit.x[0]})
+
+
+def inputs_of(document: Document, fit: Fit) -> tuple[str, ...]:
+    """The fit's x columns, and then any others that its custom terms name."""
+    terms = terms_of(document, fit) if fit.kind == "custom" else ()
+    return tuple(dict.fromkeys([*fit.x, *(name for _, term in terms for name in formula.variables_in(term))]))
+
+
+def find_column(document: Document, wanted: str) -> Column:
+    """The column that `wanted` means. For a new formula it is a new column, not yet in the document."""
+    wanted = wanted.strip()
+    if wanted.isdecimal():
+        if not 1 <= int(wanted) <= len(document.columns):
+            raise Refusal(f"There is no column {wanted}: the table has {len(document.columns)}.")
+        return document.columns[int(wanted) - 1]
+    for spell in (str, str.casefold):
+        for column in document.columns:
+            if spell(wanted) in (spell(column.name), spell(column.title), spell(column.header) or None):
+                return column
+    try:
+        tree = formula.parse(wanted, column_names(document))
+    except formula.FormulaError as error:
+        raise formula.FormulaError(f"There is no column “{wanted}”. {error}", error.start, error.end) from None
+    sources = [document.column(name) for name in formula.variables_in(tree)]
+
+    def computed(part: str) -> Column:
+        values = formula.evaluate(tree, {source.name: getattr(source, part).array for source in sources})
+        return Column.of(wanted, np.broadcast_to(np.where(np.isfinite(values), values, np.nan), len(document)))
+
+    now = computed("values")
+    untouched = all(source.values is source.measured for source in sources)
+    return Column(wanted, now.values, (now if untouched else computed("measured")).values, formula=wanted)

@@ -1,0 +1,24 @@
+"""How the document is looked at. It is saved with a project, but never changes a fit and is not undone."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class View:
+    x_range: tuple[float, ...] = ()  # in the plot's coordinates, so logarithms on a log axis; empty shows all
+    y_range: tuple[float, ...] = ()
+    log_x: bool = False
+    log_y: bool = False
+    confidence: bool = True
+    prediction: bool = False
+    draws: bool = True  # curves from the posterior, in a Bayesian fit
+    sticks: bool = True
+    basis: bool = False
+    residuals: bool = True
+    locked: bool = False
+    size_by: str = ""  # a per-point quantity; by default, the weight
+    color_by: str = ""
+    # With several inputs: "slice", "observed" (against predicted) or "contour".
+    mode: str = "slice"
+    along: str = ""  # the input on the horizontal axis; by default the first
+    held: tuple[tuple[str, float], ...] = ()  # where the other inputs are sliced; by default in their middles

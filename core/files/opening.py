@@ -1,0 +1,41 @@
+"""From what was read to what the document holds."""
+
+from datetime import UTC, datetime
+from pathlib import Path
+
+import numpy as np
+
+from core.document.column import Column
+from core.document.document import Document, Source
+from core.document.settings import MAX_CENTERS, Fit
+from core.errors import Refusal
+from core.files.importing import Table, head_lines, read_grid, read_number
+
+
+def document_of(table: Table, name: str, path: Path | None = None) -> Document:
+    columns = table.columns
+    unreadable = tuple((row, columns[column].name, text) for (row, column), text in table.unreadable.items())
+    source = Source(name, str(path.resolve()) if path else "", table.summary, table.notes, unreadable)
+    return Document.of(columns, Fit(x=(columns[table.x].name,), y=columns[table.y].name), source)
+
+
+def read_penalty(source: Path | str) -> tuple[tuple[float, ...], ...]:
+    """The matrix Γ, from a file or from pasted text."""
+    if isinstance(source, Path) and not source.is_file():
+        raise Refusal(f"The penalty must be scaled, plain, curvature or a file, and there is no file “{source}”.")
+    gamma = read_grid(source if isinstance(source, str) else "\n".join(head_lines(source, 5 * MAX_CENTERS)))
+    if not gamma.size or not np.isfinite(gamma).all():
+        raise Refusal("The penalty matrix Γ must be rows of numbers, all of one length, with no header.")
+    return tuple(map(tuple, gamma.tolist()))
+
+
+def read_value(text: str, column: Column) -> float | None:
+    """A typed value for a column: a number or, in a column of times, an ISO date or a clock time."""
+    if (number := read_number(text)) is not None or not column.clock:
+        return number
+    try:
+        day = "" if column.clock.dated else f"{column.clock.origin.date()} "
+        at = datetime.fromisoformat(day + text.strip())
+    except ValueError:
+        return None
+    return column.clock.elapsed(at.astimezone(UTC).replace(tzinfo=None) if at.tzinfo else at)

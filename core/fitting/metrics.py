@@ -1,0 +1,54 @@
+"""The numbers that sum up a fit. An undefined one is NaN."""
+
+import math
+
+import numpy as np
+
+from core.arrays import EPSILON
+from core.fitting import distributions
+from core.fitting.automatic.evidence import log_evidence
+from core.fitting.result import Result
+
+
+@np.errstate(all="ignore")
+def metrics_of(result: Result, probabilities: bool = True) -> dict[str, float]:
+    """Those that follow from the triangle. `loo_rmse` and `max_error` need a pass over the points."""
+    triangle, fit, singular = result.problem.triangle, result.resolved, result.problem.singular_values
+    n, p, sse = np.float64(triangle.count), result.solution.parameters, np.float64(result.solution.sse)
+    freedom = n - p if n - p > 1e-6 else np.float64(math.nan)
+    y = triangle.r[1:, -1] if fit.intercept else triangle.r[:, -1] + triangle.offset * triangle.r[:, 0]
+    unexplained = sse / (y @ y) if y.any() else math.nan
+    if fit.known_noise:
+        deviance, estimated = sse, p
+    else:
+        deviance, estimated = n * np.log(sse / n) - triangle.log_weight, p + 1
+        deviance = math.nan if is_exact(result) else deviance
+    spare = n - estimated - 1
+    metrics = {
+        "sse": sse,
+        "rmse": np.sqrt(sse / triangle.weight),
+        "residual_sd": result.robustness.noise if result.robustness else np.sqrt(sse / freedom),
+        "r2": 1 - unexplained,
+        "adjusted_r2": 1 - unexplained * (n - fit.intercept) / freedom,
+        "gcv": sse / triangle.weight * (n / freedom) ** 2,
+        "aicc": deviance + 2 * estimated * n / spare if spare > 1e-6 else math.nan,
+        "bic": deviance + estimated * np.log(n),
+        "effective_parameters": p,
+        "condition": math.nan if result.problem.undetermined.size else singular[0] / singular[-1],
+    }
+    if fit.weighting == "sigma":
+        metrics |= {"chi2": sse, "reduced_chi2": sse / freedom}
+        if probabilities:
+            metrics["chi2_p"] = distributions.chi2_tail(float(sse), float(freedom))
+    if fit.bayes and fit.ridge:
+        ridge = np.array([fit.ridge * result.problem.weight_unit])
+        metrics["log_evidence"] = log_evidence(result.problem, ridge, np.array([result.noise**2]))[0]
+    return {key: float(value) if np.isfinite(value) else math.nan for key, value in metrics.items()}
+
+
+@np.errstate(all="ignore")
+def is_exact(result: Result) -> bool:
+    """Whether the residuals are no more than the rounding of y."""
+    triangle = result.problem.triangle
+    size = np.hypot.reduce(triangle.r[:, -1] + triangle.offset * triangle.r[:, 0])
+    return bool(math.sqrt(result.solution.sse) <= 16 * EPSILON * size)

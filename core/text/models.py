@@ -1,0 +1,72 @@
+"""A fit's settings in words."""
+
+import re
+
+from core.document.settings import Fit
+from core.fitting.result import Result
+from core.text.numbers import counted, short
+
+_RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+WEIGHTING_NAMES = {
+    "equal": "Equal",
+    "sigma": "Known σ",
+    "weight": "Weight column",
+    "1/x": "1/x",
+    "1/x2": "1/x²",
+    "1/y": "1/y",
+    "1/y2": "1/y²",
+}
+
+
+def model_name(fit: Fit) -> str:
+    """Short enough for a legend."""
+    if fit.kind == "polynomial":
+        name = f"Degree {fit.degree}"
+    elif fit.kind == "fourier":
+        name = f"Fourier, {counted(fit.harmonics, 'harmonic')}" + f", trend {fit.trend}" * bool(fit.trend)
+        name += f", P = {short(fit.period, 5)}" if fit.period else ""
+    elif fit.kind == "rbf":
+        name = "RBF" + f" {fit.kernel}" * (fit.kernel != "gaussian")
+        name += ", a centre at each x" if fit.centers == "data" else f", {fit.centers} centres" if fit.centers else ""
+        name += f", width {short(fit.width, 3)}" if fit.width else ""
+    else:
+        name = fit.terms if len(fit.terms) < 30 else fit.terms[:28] + "…"
+    ridge = "Bayesian" if fit.bayes else "auto λ" if fit.ridge is None else f"λ = {short(fit.ridge, 3)}"
+    weights = f"weights {WEIGHTING_NAMES[fit.weighting]}" if "/" in fit.weighting else ""
+    extras = ["no constant" * (not fit.intercept), ridge * fit.penalised, "robust" * fit.robust, weights]
+    return ", ".join(filter(None, [name, *extras]))
+
+
+def objective(fit: Fit) -> str:
+    """What is minimised."""
+    loss = "Σ ρ(√wᵢ rᵢ / s)" if fit.robust else "Σ rᵢ²" if fit.weighting == "equal" else "Σ wᵢ rᵢ²"
+    penalty = {"scaled": "λ ‖b‖²", "plain": "λ ‖β‖²", "curvature": "λ ∫ f″(u)² du", "matrix": "λ ‖Γβ‖²"}[fit.penalty]
+    weights = {"equal": "", "weight": f"w = {fit.weight_column}", "sigma": f"w = 1/σ², σ = {fit.weight_column}"}
+    where = [
+        "ρ is Tukey’s bisquare, s the robust scale" * fit.robust,
+        weights.get(fit.weighting, f"w = {WEIGHTING_NAMES[fit.weighting]}"),
+        f"λ = {short(fit.ridge)}" if fit.ridge else "",
+        "b the scaled coefficients, less the constant" * (fit.penalised and fit.penalty == "scaled"),
+    ]
+    return "; ".join(filter(None, [f"{loss} + {penalty}" if fit.penalised else loss, *where]))
+
+
+def symbol(name: str) -> str:
+    """A column's name as a factor in a term."""
+    return name if re.fullmatch(r"[^\W\d][\w.]*|\w+\([^()]*\)", name) else f"({name})"
+
+
+def raised(text: str) -> str:
+    """With whole powers as superscripts, and products as dots."""
+    return re.sub(r"\^(\d+)(?![\d.])", lambda power: power[1].translate(_RAISED), text).replace("*", "·")
+
+
+def term_labels(result: Result) -> list[str]:
+    """The terms in the columns' own names."""
+    symbols = [symbol(column.name) for column in result.inputs]
+    if result.fit.kind == "fourier" and len(symbols[0]) > 1:
+        names = [name.replace("π", "π·", 1) for name in result.basis.names(symbols)]
+    else:
+        names = result.basis.names(symbols)
+    return [raised(name) for name in names[result.shown]]
