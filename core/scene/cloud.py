@@ -1,0 +1,115 @@
+"""Many points as an image. None is left out, and a lone one is drawn large enough to see."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from core.arrays import NO_ROWS, Floats, Rows
+from core.document.document import EXCLUDED, Document
+from core.progress import checkpoint
+from core.scene.shapes import DENSEST, EXCLUDED_LEVEL, FLAGGED_LEVEL, SELECTED_LEVEL, Frame, Picture
+
+MOST_SYMBOLS = 1500
+_CHUNK = 65_536
+
+Levels = NDArray[np.uint8]
+
+
+@dataclass(frozen=True, eq=False)
+class Cloud:
+    frame: Frame  # in the image's own pixels
+    x: Floats  # every row's place
+    y: Floats
+    rows: Rows  # where so few are in view that they can be symbols, these; then there is no picture
+    picture: Picture | None = None
+    selection: Picture | None = None  # apart, so that it can be dragged without drawing anything again
+    owners: NDArray[np.int32] | None = None  # a row in each pixel, or −1
+
+    def near(self, x: float, y: float, reach: int) -> Rows:
+        """Rows that may lie within some pixels of a place."""
+        if self.owners is None:
+            return self.rows
+        column, line = int(np.clip(self.frame.column(x), -1e6, 1e6)), int(np.clip(self.frame.line(y), -1e6, 1e6))
+        around = self.owners[max(line - reach, 0) : max(line + reach + 1, 0)]
+        around = around[:, max(column - reach, 0) : max(column + reach + 1, 0)]
+        return around[around >= 0].astype(np.intp)
+
+
+@np.errstate(all="ignore")
+def draw_cloud(
+    document: Document,
+    x: Floats,
+    y: Floats,
+    frame: Frame,
+    scale: float = 1.0,
+    selected: Rows = NO_ROWS,
+    flagged: Rows = NO_ROWS,
+    shade: Floats | None = None,
+) -> Cloud:
+    """`scale` is the image's pixels for each of the frame's. Few selected or flagged rows are left to symbols."""
+    width, height = max(round(frame.width * scale), 1), max(round(frame.height * scale), 1)
+    frame = replace(frame, left=0, top=0, width=width, height=height)
+    outside = width * height
+
+    def pixels(rows: slice | Rows) -> Rows:
+        column, line = frame.column(x[rows]), frame.line(y[rows])
+        inside = (column >= 0) & (column < width) & (line >= 0) & (line < height)
+        np.floor(line, out=line)
+        line *= width
+        line += column
+        return np.where(inside, line, outside).astype(np.intp)
+
+    counts, owners = np.zeros(outside + 1, np.int32), np.full(outside + 1, -1, np.int32)
+    levels, chosen = np.zeros((2, outside + 1), np.uint8)
+    status, seen, visible = document.status.array, [NO_ROWS], 0
+    for start in range(0, len(x), _CHUNK):
+        checkpoint()
+        part = slice(start, start + _CHUNK)
+        at = pixels(part)
+        owners[at] = np.arange(start, start + len(at), dtype=np.int32)
+        if visible <= MOST_SYMBOLS:
+            seen.append(np.flatnonzero(at < outside) + start)
+            visible += len(seen[-1])
+        own = selected[slice(*np.searchsorted(selected, (start, part.stop)))] - start
+        chosen[at[own]], at[own] = SELECTED_LEVEL, outside
+        if (excluded := status[part] >= EXCLUDED).any():
+            levels[at[excluded]], at[excluded] = EXCLUDED_LEVEL, outside
+        if shade is None:
+            np.add.at(counts, at, np.int32(1))
+        else:
+            np.maximum.at(counts, at, (1 + np.nan_to_num(shade[part]) * (DENSEST - 1)).astype(np.int32))
+    if visible <= MOST_SYMBOLS:
+        return Cloud(frame, x, y, np.concatenate(seen))
+
+    filled = np.flatnonzero(counts[:outside])
+    strength = counts[filled]
+    if shade is None and len(filled):
+        strength = 1 + np.log(strength) * ((DENSEST - 1) / np.log(max(strength.max(), 8)))
+    levels[filled] = strength
+    if len(flagged) > MOST_SYMBOLS:
+        levels[pixels(flagged)] = FLAGGED_LEVEL
+    radius = round(2 * scale)
+
+    def picture(flat: Levels) -> Picture:
+        spread = _spread(flat[:outside].reshape(height, width), radius)
+        return Picture(spread, "cloud" if shade is None else "shaded", frame.x_range, frame.y_range)
+
+    selection = picture(chosen) if len(selected) > MOST_SYMBOLS else None
+    return Cloud(frame, x, y, NO_ROWS, picture(levels), selection, owners[:outside].reshape(height, width))
+
+
+def _spread(levels: Levels, radius: int) -> Levels:
+    """Each pixel grown into a disc."""
+    grown, widened, reach = levels.copy(), levels.copy(), 0
+    for rise in range(radius, -1, -1):
+        while (reach + 1) ** 2 + rise**2 <= radius * (radius + 1):
+            reach += 1
+            np.maximum(widened[:, reach:], levels[:, :-reach], out=widened[:, reach:])
+            np.maximum(widened[:, :-reach], levels[:, reach:], out=widened[:, :-reach])
+        rest = max(len(levels) - rise, 0)
+        np.maximum(grown[rise:], widened[:rest], out=grown[rise:])
+        np.maximum(grown[:rest], widened[rise:], out=grown[:rest])
+    return grown

@@ -1,0 +1,122 @@
+"""A fit as shapes: its curve and bands, and the curves that it is compared with."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from core.analysis.predict import point_noise
+from core.arrays import Floats
+from core.fitting.bases import Fourier, Radial
+from core.fitting.result import Result
+from core.scene.contour import contour_shapes
+from core.scene.projection import Projection
+from core.scene.shapes import Band, Frame, Line, Marks, Shape
+from core.text.models import model_name
+
+_DASHES = ("solid", "dash", "dashdot", "dot")
+_PIXELS_A_STEP = 3
+
+
+@np.errstate(all="ignore")
+def curve_shapes(
+    projection: Projection,
+    frame: Frame,
+    pinned: Sequence[Result] = (),
+    ghost: tuple[Result, str] | None = None,
+    bands: bool = True,
+    fresh: bool = True,
+) -> list[Shape]:
+    """Everything under the points. A curve that is not `fresh` is drawn faint."""
+    result, view = projection.result, projection.view
+    if result is None:
+        return []
+    if projection.mode == "contour":
+        return contour_shapes(projection, frame, fresh)
+    if projection.mode == "observed":
+        x = np.linspace(*frame.x_range, 100)
+        y = projection.vertical.place(projection.horizontal.value(x))
+        return [Line(x, y, "curve", 2, alpha=1 if fresh else 0.3, label="Observed = predicted")]
+
+    span = result.basis.spans[projection.inputs.index(projection.along)]
+    ends = projection.horizontal.place(np.array([span.low, span.high]))
+    x, dense = _steps(result, projection, frame, ends)
+    inputs, place = projection.inputs_at(projection.horizontal.value(x)), projection.vertical.place
+    y = result.predict(inputs)
+    shapes: list[Shape] = []
+    if bands and fresh and not dense and (view.confidence or view.prediction):
+        error, level = result.curve_error(inputs), f"{100 * result.fit.level:g}%"
+        if view.prediction:
+            reach = result.reach * np.hypot(error, point_noise(result, inputs, y))
+            shapes.append(_band(projection, x, y - reach, y + reach, 0.09, f"{level} prediction"))
+        if view.confidence:
+            name = f"{level} {'posterior' if result.fit.bayes else 'confidence'}"
+            shapes.append(_band(projection, x, y - result.reach * error, y + result.reach * error, 0.18, name))
+    if view.basis and not dense:
+        shapes += _terms(projection, result, x)
+    if result.fit.bayes and view.draws and fresh and not dense:
+        shapes += [Line(x, place(drawn), "curve", alpha=0.35) for drawn in result.draws(inputs, 10)]
+
+    for number, other in enumerate(pinned):
+        if comparable(other, result) and other.fit != result.fit:
+            dash, name = _DASHES[number // 5 % len(_DASHES)], model_name(other.resolved)
+            shapes.append(Line(x, place(other.predict(inputs)), f"pin{number % 5}", 1.5, dash, label=name))
+    if result.ordinary and not dense:
+        shapes.append(Line(x, place(result.ordinary.predict(inputs)), "muted", 1.5, alpha=0.7, label="Least squares"))
+    if ghost and not dense:
+        shapes.append(Line(x, place(ghost[0].predict(inputs)), "ink", 1.0, "dash", 0.9, ghost[1]))
+    alpha, name = 1 if fresh else 0.3, model_name(result.resolved)
+    if dense:
+        shapes.append(_envelope(projection, result, x, alpha, name))
+    else:
+        # Where the curve extrapolates, it is thin and dashed.
+        low, high = np.nan_to_num(ends, nan=-np.inf)
+        shapes.append(Line(x, np.where((x <= low) | (x >= high), place(y), np.nan), "curve", 1.0, "dash", alpha))
+        shapes.append(Line(x, np.where((x >= low) & (x <= high), place(y), np.nan), "curve", 2.5, "solid", alpha, name))
+    if isinstance(result.basis, Radial) and len(inputs) == 1:
+        centers = projection.horizontal.place(np.array(result.basis.centers[0]))
+        foot = frame.place(0, frame.top + frame.height - 4)[1]
+        shapes.append(Marks(centers, np.full(len(centers), foot), "triangle", "curve", 3.5, alpha=0.7))
+    return shapes
+
+
+def comparable(one: Result, other: Result) -> bool:
+    """Whether two fits belong on the same axes."""
+    return one.fit.y == other.fit.y and [c.name for c in one.inputs] == [c.name for c in other.inputs]
+
+
+def _steps(result: Result, projection: Projection, frame: Frame, ends: Floats) -> tuple[Floats, bool]:
+    """Where to evaluate the curve, and whether it turns too often to be drawn as a line."""
+    count, basis = max(frame.width / _PIXELS_A_STEP, 2), result.basis
+    low, high = projection.horizontal.value(np.array(frame.x_range))
+    if isinstance(basis, Fourier):
+        if (high - low) / basis.period > frame.width / 2:
+            return np.linspace(*frame.x_range, int(count)), True
+        count = max(count, min((high - low) / basis.period * (4 + 6 * basis.harmonics), 8 * frame.width))
+    elif isinstance(basis, Radial):
+        count = max(count, min(5 * (high - low) / min(basis.scales), 4 * frame.width))
+    x = np.linspace(*frame.x_range, math.ceil(count))
+    within = ends[(ends > x[0]) & (ends < x[-1])]
+    # The middle keeps the dashes apart even where all the data lie within one step.
+    return np.sort(np.concatenate([x, within, within.mean(keepdims=True) if len(within) else []])), False
+
+
+def _band(projection: Projection, x: Floats, low: Floats, high: Floats, alpha: float, label: str) -> Band:
+    axis = projection.vertical
+    low = np.maximum(low, 1e-300) if axis.log else low
+    return Band(x, axis.place(low), axis.place(high), "curve", alpha, label)
+
+
+def _envelope(projection: Projection, result: Result, x: Floats, alpha: float, label: str) -> Band:
+    """The least and greatest y of a wave that is too fine for the pixels."""
+    phases = np.linspace(0, result.resolved.period or 0, 24, endpoint=False)
+    y = result.predict(((projection.horizontal.value(x)[:, None] + phases).ravel(),)).reshape(len(x), -1)
+    return _band(projection, x, y.min(axis=1), y.max(axis=1), 0.55 * alpha, label)
+
+
+def _terms(projection: Projection, result: Result, x: Floats) -> list[Shape]:
+    try:
+        terms = result.contributions(projection.inputs_at(projection.horizontal.value(x)))
+    except np.linalg.LinAlgError:
+        return []
+    return [Line(x, projection.vertical.place(term), f"pin{i % 5}", alpha=0.55) for i, term in enumerate(terms[:200])]

@@ -1,0 +1,113 @@
+"""Points as symbols: their size, state, error bars and residual sticks."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from core.analysis.influence import Influence
+from core.arrays import NO_ROWS, Floats, Mask, Rows
+from core.document.document import EXCLUDED, INCLUDED, Document
+from core.fitting.result import Result
+from core.scene.projection import Projection
+from core.scene.shapes import Marks, Segments, Shape
+
+RADIUS = 4.5
+
+
+def radii(document: Document, rows: Rows, crowd: int) -> Floats:
+    """Symbols grow with the weight set by hand, and shrink in a crowd."""
+    base = RADIUS if crowd <= 60 else 3.8 if crowd <= 300 else 2.8
+    return np.asarray(np.clip(base * document.weight.take(rows) ** 0.3, 1.8, 16))
+
+
+@np.errstate(all="ignore")
+def strength(result: Result, quantity: str, values: Floats) -> Floats:
+    """A per-point quantity from 0 to 1, on a scale that does not depend on which points are in view."""
+    share = result.solution.parameters / result.count
+    full = {
+        "residual": 3 * np.sqrt(result.solution.sse / result.problem.triangle.weight),
+        "leverage": min(4 * share, 1),
+        "studentized": 4,
+        "cooks_distance": min(12 / result.count, 1),
+    }
+    return np.asarray(np.clip(np.nan_to_num(np.abs(values) / full.get(quantity, 1)), 0, 1))
+
+
+def state_marks(
+    document: Document, rows: Rows, dots: Marks, selected: Rows = NO_ROWS, flagged: Rows = NO_ROWS, fresh: bool = True
+) -> list[Shape]:
+    """`dots` has an entry for each of `rows`. They come back split by state, each state with a shape of its own."""
+    status, radius = document.status.take(rows), np.broadcast_to(dots.radius, rows.shape)
+    used = (status == INCLUDED) & (document.weight.take(rows) > 0)
+    excluded = (status >= EXCLUDED) | ((status == INCLUDED) & ~used)
+    added = (rows >= document.imported) & bool(document.imported)
+
+    def some(which: Rows, kind: str, color: str, grow: float = 0, label: str = "", alpha: float = 1) -> Marks:
+        return Marks(dots.x[which], dots.y[which], kind, color, radius[which] + grow, alpha=alpha, label=label)
+
+    def points(which: Rows, kind: str, label: str) -> Marks:
+        shade, fill = (None if values is None else values[which] for values in (dots.shade, dots.fill))
+        return replace(some(which, kind, "point", label=label, alpha=dots.alpha), shade=shade, fill=fill)
+
+    marks = [
+        some(np.flatnonzero(among(rows, selected)), "dot", "selected", 4.5),
+        some(np.flatnonzero(excluded), "cross", "muted", label="Excluded"),
+        points(np.flatnonzero(used & ~added), "dot", dots.label),
+        points(np.flatnonzero(used & added), "square", "Added by hand"),
+        some(np.flatnonzero(among(rows, flagged) & used), "ring", "flag", 4.5, "Possible outlier", 1 if fresh else 0.4),
+    ]
+    return [each for each in marks if len(each.x)]
+
+
+def among(rows: Rows, sorted_rows: Rows) -> Mask:
+    if not len(sorted_rows):
+        return np.zeros(len(rows), bool)
+    return np.asarray(sorted_rows[np.minimum(np.searchsorted(sorted_rows, rows), len(sorted_rows) - 1)] == rows)
+
+
+@np.errstate(all="ignore")
+def point_shapes(
+    projection: Projection, rows: Rows, selected: Rows = NO_ROWS, flagged: Rows = NO_ROWS, fresh: bool = True
+) -> list[Shape]:
+    """Some rows on the main plot. `selected` and `flagged` are sorted."""
+    document, view, result = projection.document, projection.view, projection.result
+    values, heights = projection.values(rows)
+    x, y = projection.horizontal.place(values), projection.vertical.place(heights)
+    dots = Marks(x, y, "dot", "point", radii(document, rows, len(rows)), label="Data")
+    shapes: list[Shape] = []
+    if result is not None and result.document is document:
+        influence = Influence.of(result, rows)
+        if view.sticks and projection.mode != "contour":
+            curve = _floored(projection, heights - influence.residual)
+            shapes.append(Segments(x, np.where(influence.sample.w > 0, y, np.nan), x, curve, "point", 0.35))
+        if view.size_by:
+            sizes = strength(result, view.size_by, getattr(influence, view.size_by))
+            dots = replace(dots, radius=2.2 + 9 * np.sqrt(sizes))
+        if view.color_by:
+            dots = replace(dots, shade=strength(result, view.color_by, getattr(influence, view.color_by)))
+        if result.robustness:
+            dots = replace(dots, fill=np.nan_to_num(influence.robust_weight, nan=1))
+    if (sigma := projection.sigmas(rows)) is not None:
+        low, high = _floored(projection, heights - sigma), projection.vertical.place(heights + sigma)
+        shapes.append(Segments(x, low, x, high, "point", 0.9, cap=3.5 if len(rows) <= 300 else 0))
+    return [*shapes, *_measured_marks(projection, rows, x, y), *state_marks(document, rows, dots, selected, flagged, fresh)]
+
+
+def _floored(projection: Projection, heights: Floats) -> Floats:
+    """On a log axis, what reaches 0 runs off the bottom."""
+    return np.asarray(projection.vertical.place(np.maximum(heights, 1e-300) if projection.vertical.log else heights))
+
+
+def _measured_marks(projection: Projection, rows: Rows, x: Floats, y: Floats) -> list[Shape]:
+    """A faint mark where each moved point was measured."""
+    along, upward = projection.along, projection.upward
+    if along.values is along.measured and upward.values is upward.measured:
+        return []
+    sideways, rise = (column.measured.take(rows) - column.values.take(rows) for column in (along, upward))
+    moved = np.flatnonzero((np.abs(sideways) + np.abs(rise) > 0) & np.isfinite(y))
+    if not len(moved):
+        return []
+    x, y = x[moved], y[moved]
+    x0 = x if projection.follows_fit else projection.horizontal.place(along.measured.take(rows[moved]))
+    y0 = projection.vertical.place(projection.vertical.value(y) + rise[moved])
+    return [Segments(x0, y0, x, y, "muted", 0.3), Marks(x0, y0, "ring", "muted", 3.0, alpha=0.7, label="As measured")]

@@ -1,0 +1,132 @@
+"""Where each row lies on the plot, and what a place on the plot means for the table."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from core.arrays import Floats, Rows
+from core.document.column import Column
+from core.document.document import DELETED, Document
+from core.document.view import View
+from core.fitting.result import Result
+from core.fitting.sample import Inputs, given_weights
+from core.scene.shapes import Axis, padded_range
+
+
+@dataclass(frozen=True, eq=False)
+class Projection:
+    document: Document
+    view: View
+    result: Result | None  # needed to place points only where there are several inputs
+
+    @cached_property
+    def inputs(self) -> tuple[Column, ...]:
+        document, result = self.document, self.result
+        names = [column.name for column in result.inputs] if result else document.fit.x
+        return tuple(map(document.column, names))
+
+    @property
+    def output(self) -> Column:
+        return self.document.column(self.document.fit.y)
+
+    @cached_property
+    def mode(self) -> str:
+        if len(self.inputs) == 1 or self.result is None:
+            return "curve"
+        return "slice" if self.view.mode == "contour" and len(self.inputs) != 2 else self.view.mode
+
+    @cached_property
+    def along(self) -> Column:
+        return next((column for column in self.inputs if column.name == self.view.along), self.inputs[0])
+
+    @property
+    def upward(self) -> Column:
+        return next(c for c in self.inputs if c is not self.along) if self.mode == "contour" else self.output
+
+    @cached_property
+    def held(self) -> dict[str, float]:
+        """Where the slice cuts each other input."""
+        if self.result is None:
+            return {}
+        chosen = dict(self.view.held)
+        spans = zip(self.inputs, self.result.basis.spans, strict=True)
+        return {c.name: chosen.get(c.name, span.middle) for c, span in spans if c is not self.along}
+
+    @cached_property
+    def horizontal(self) -> Axis:
+        if self.mode == "observed":
+            return Axis(f"Predicted {self.output.title}", self.view.log_x)
+        return _axis(self.along, self.view.log_x)
+
+    @cached_property
+    def vertical(self) -> Axis:
+        axis = _axis(self.upward, self.view.log_y)
+        return Axis(f"{axis.title}, adjusted to the slice", axis.log, axis.clock) if self.mode == "slice" else axis
+
+    @property
+    def follows_fit(self) -> bool:
+        """Whether the points move when the fit does."""
+        return self.mode in ("slice", "observed")
+
+    def inputs_at(self, x: Floats) -> Inputs:
+        """The model's inputs along the horizontal axis."""
+        return tuple(x if c is self.along else np.full(len(x), self.held[c.name]) for c in self.inputs)
+
+    @np.errstate(all="ignore")
+    def values(self, rows: Rows | None = None) -> tuple[Floats, Floats]:
+        """The points, in the axes' units. Deleted ones are NaN."""
+        x, y = self.along.values.take(rows), self.upward.values.take(rows)
+        if self.follows_fit and self.result:
+            fitted = self.result.predict(tuple(column.values.take(rows) for column in self.inputs))
+            x, y = (fitted, y) if self.mode == "observed" else (x, y - fitted + self.result.predict(self.inputs_at(x)))
+        deleted = self.document.status.take(rows) == DELETED
+        return x, np.where(deleted, np.nan, y) if deleted.any() else y
+
+    def places(self, rows: Rows | None = None) -> tuple[Floats, Floats]:
+        x, y = self.values(rows)
+        return self.horizontal.place(x), self.vertical.place(y)
+
+    def extent(self) -> tuple[tuple[float, float], tuple[float, float]]:
+        """The ranges that show every point with its error bar. The curve has no say."""
+        x, y = self.values()
+        if (sigma := self.sigmas(None)) is not None and len(y) <= 100_000:
+            heights = np.concatenate([y, y - sigma, y + sigma])
+        else:
+            heights = y
+        x, heights = self.horizontal.place(x), self.vertical.place(heights)
+        missing = np.isnan(y)
+        x_range, y_range = padded_range(x[~missing] if missing.any() else x), padded_range(heights, 0.1)
+        unknown_x, unknown_y = self.view.log_x and x_range == (0, 10), self.view.log_y and y_range == (0, 10)
+        return (0.0, 2.0) if unknown_x else x_range, (0.0, 2.0) if unknown_y else y_range
+
+    @np.errstate(all="ignore")
+    def sigmas(self, rows: Rows | None) -> Floats | None:
+        """Half the height of each error bar, where σ is known and y is on the plot."""
+        if self.document.fit.weighting != "sigma" or self.mode == "contour":
+            return None
+        weights = given_weights(self.document, self.document.fit, rows) * self.document.weight.take(rows)
+        return np.asarray(np.where(weights > 0, weights, np.nan) ** -0.5)
+
+    def new_point(self, x: float, y: float) -> dict[str, float] | None:
+        """The values of a point added at a place, if a place says enough."""
+        if self.mode not in ("curve", "slice") or (len(self.inputs) > 1 and self.result is None):
+            return None
+        return self.held | {self.along.name: self.horizontal.value(x), self.output.name: self.vertical.value(y)}
+
+    def moved(self, rows: Rows, right: float, up: float) -> dict[str, Floats]:
+        """The values of points shifted on the plot. Where a sideways move has no clear meaning, there is none."""
+        x, y = self.values(rows)
+        changes = {}
+        if up:
+            rise = y * (10.0 ** np.clip(up, -100, 100) - 1) if self.vertical.log else up
+            changes[self.upward.name] = self.upward.values.take(rows) + rise
+        if right and not self.follows_fit:
+            changes[self.along.name] = x * 10.0 ** np.clip(right, -100, 100) if self.horizontal.log else x + right
+        return changes
+
+
+def _axis(column: Column, log: bool) -> Axis:
+    return Axis(column.name if column.clock and not log else column.title, log, column.clock)
