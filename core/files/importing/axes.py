@@ -26,25 +26,26 @@ def default_axes(columns: Sequence[Column], unnamed: set[int]) -> tuple[int, int
     if xs and ys and (len(numeric) == 2 or not any(column.clock or _TIME.fullmatch(column.name) for column in columns)):
         return xs[0], ys[0]
 
-    def narrowed(places: list[int], unwanted: set[int], least: int) -> list[int]:
-        kept = [place for place in places if place not in unwanted]
-        return kept if len(kept) >= least else places
-
     clocks = {place for place in numeric if columns[place].clock}
+    filled = {place: int(np.isfinite(columns[place].values.array).sum()) for place in numeric}
     counters = {p for p in numeric if (p in unnamed or _INDEX.fullmatch(columns[p].name)) and _counts(columns[p])}
-    places = narrowed(numeric, {place for place in numeric if _is_constant(columns[place])}, 2)
-    places = narrowed(places, counters - clocks, 2)
-    x = (
-        places[1]
-        if places[1] in clocks and places[0] not in clocks and (len(places) == 2 or _counts(columns[places[0]]))
-        else places[0]
-    )
-    others = narrowed([place for place in places if place != x], {p for p in places if p < x} | clocks, 1)
-    if all(place in clocks for place in others):
-        others = narrowed([place for place in numeric if place != x], clocks, 1)
+    places = _without(numeric, {place for place in numeric if _is_constant(columns[place])}, keep=2)
+    places = _without(places, counters - clocks, keep=2)
+    places = _without(places, {place for place in places if filled[place] < max(filled.values()) / 20}, keep=2)
+    x, following = places[:2]
+    if following in clocks and x not in clocks and (len(places) == 2 or _counts(columns[x])):
+        x = following
+    others = [p for p in places if p != x and p not in clocks] or _without([p for p in numeric if p != x], clocks)
+    others = _without(others, set(range(x)))
     if x in clocks:
-        others = narrowed(others, {place for place in others if _is_elapsed_time(columns[place])}, 1)
+        others = _without(others, {place for place in others if _is_elapsed_time(columns[place])})
     return x, others[0]
+
+
+def _without(places: list[int], unwanted: set[int], keep: int = 1) -> list[int]:
+    """All the places, if too few would be left."""
+    kept = [place for place in places if place not in unwanted]
+    return kept if len(kept) >= keep else places
 
 
 def _is_elapsed_time(column: Column) -> bool:
@@ -57,7 +58,8 @@ def _is_constant(column: Column) -> bool:
 
 
 def _counts(column: Column) -> bool:
-    """Whether it holds rising whole numbers, as row numbers do even after rows are removed."""
+    """Whether it mostly rises by one, as row numbers do even after some rows are removed."""
     values = column.values.array[:1000]
     values = values[~np.isnan(values)]
-    return bool((values == np.round(values)).all() and (np.diff(values) > 0).all())
+    steps = np.diff(values)
+    return bool((values == np.round(values)).all() and (steps > 0).all() and (steps == 1).sum() >= len(steps) / 2)

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from core.arrays import BLOCK
 from core.document.column import Column
 from core.files.importing.axes import default_axes, holds_numbers
 from core.files.importing.formats import Format, Other
@@ -19,6 +20,13 @@ from core.files.importing.table import Ambiguous, NoTable, ReadOptions, Table
 from core.files.importing.timeline import has, timeline, with_times
 from core.progress import checkpoint
 
+_TOTALS = {
+    case(word) + end
+    for word in ("total", "totals", "subtotal", "sum", "mean", "average", "summe", "mittelwert")
+    for case in (str.lower, str.upper, str.title)
+    for end in ("", ":")
+}
+
 Locate = Callable[[int, int], tuple[int, str]]  # from a row and a column to the line's number and the cell's text
 
 
@@ -27,10 +35,11 @@ def assemble(parsed: Parsed, formats: list[Format], header: Header, options: Rea
         line, cell = locate(row, place)
         return f"“{cell}” on line {line + 1}"
 
+    notes = _blank_totals(parsed.columns, formats, locate)
     arrays = _dates_joined(parsed.columns, formats)
     nothing = np.broadcast_to(np.nan, len(arrays[0]))
     names = _unique([header[place].name or f"column {place + 1}" for place in range(len(arrays))] + ["row"])
-    columns, notes, doubts = [], [], {}
+    columns, doubts = [], {}
     order, unreadable = options.dates, dict(parsed.unreadable)
     for place, (array, form) in enumerate(zip(arrays, formats, strict=True)):
         checkpoint()
@@ -40,6 +49,9 @@ def assemble(parsed: Parsed, formats: list[Format], header: Header, options: Rea
             columns.append(make(array, unit=form.unit))
         elif form is Other.LABELS:
             columns.append(make(nothing, labels=array))
+        elif place and array is arrays[place - 1]:  # the other half of a date and time
+            twin = columns[-1]
+            columns.append(make(twin.values.array, clock=twin.clock, unit=twin.unit))
         else:
             try:
                 time = timeline(array, f"{heading.text} {heading.unit}", order, partial(cite, place))
@@ -49,7 +61,7 @@ def assemble(parsed: Parsed, formats: list[Format], header: Header, options: Rea
                 continue
             columns.append(make(time.values, clock=time.clock, unit=time.clock.unit if time.clock else ""))
             order = order or time.order
-            notes += time.notes if not (place and arrays[place - 1] is not parsed.columns[place - 1]) else []
+            notes += time.notes
             impossible = np.flatnonzero(np.isnan(time.values) & (array["form"] > 0))
             for row in impossible[: MOST_UNREADABLE - len(unreadable)].tolist():
                 unreadable[row, place] = locate(row, place)[1]
@@ -57,7 +69,7 @@ def assemble(parsed: Parsed, formats: list[Format], header: Header, options: Rea
     numeric = [place for place, column in enumerate(columns) if holds_numbers(column)]
     for place, question in doubts.items():
         # Dates off to the right, which are unlikely to be x, need not hold up the rest.
-        if len(numeric) < 3 - (place > min(numeric[1:], default=place)) or place < numeric[1]:
+        if len(numeric) < 2 or place < numeric[1]:
             raise question
         notes.append(f"The column “{names[place]}” was left empty. {question}")
     if not numeric:
@@ -69,6 +81,25 @@ def assemble(parsed: Parsed, formats: list[Format], header: Header, options: Rea
     else:
         x, y = default_axes(columns, {place for place in numeric if header.headings and not header[place].name})
     return Table(tuple(columns), x, y, notes=tuple(notes), options=replace(options, dates=order), unreadable=unreadable)
+
+
+def _blank_totals(arrays: list[NDArray[Any]], formats: list[Format], locate: Locate) -> list[str]:
+    """Keep subtotals among labelled rows out of the fit. Returns a note, if there were any."""
+    if Other.LABELS not in formats:
+        return []
+    labels = arrays[formats.index(Other.LABELS)]
+    totals = np.zeros(len(labels), np.bool_)
+    for start in range(0, len(labels), BLOCK):
+        cells = labels[start : start + BLOCK].tolist()
+        if not _TOTALS.isdisjoint(cells):
+            totals[start : start + BLOCK] = [cell in _TOTALS for cell in cells]
+    if not 0 < totals.sum() <= len(totals) / 3:  # more than that are a kind of row, not a summary of others
+        return []
+    for array, form in zip(arrays, formats, strict=True):
+        if isinstance(form, NumberFormat):
+            array[totals] = np.nan
+    line, cell = locate(int(totals.argmax()), formats.index(Other.LABELS))
+    return [f"Rows that sum up others, such as “{cell}” on line {line + 1}, were left empty."]
 
 
 def _dates_joined(arrays: list[NDArray[Any]], formats: list[Format]) -> list[NDArray[Any]]:

@@ -3,10 +3,11 @@
 import csv
 import re
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain, repeat
 
-from core.files.importing.numerals import numeral
-from core.files.importing.splitting import split, words
+from core.files.importing.numerals import is_missing
+from core.files.importing.splitting import INNER_SPACE, is_value, split, words
 
 
 @dataclass(frozen=True)
@@ -23,18 +24,27 @@ class Cutter:
         cells = split(line, self.separator)
         if self.separator == " " and len(cells) != self.width:
             cells = self._aligned(line) or cells
-        if any(map(numeral, cells[self.width :])) and (
-            self.separator != " " or numeral(cells[self.width - 1]) or numeral(cells[self.width])
-        ):
+        if any(cells[self.width :]) and not self._ends_in_remark(cells):
             # There is no telling which cell holds the stray separator, so none of them is trusted.
             return [f"{line.strip()} (too many cells)"] * self.width
         return cells[: self.width] + [""] * (self.width - len(cells))
+
+    def _ends_in_remark(self, cells: list[str]) -> bool:
+        """Whether the values of an overlong row are where they belong, with only words left over."""
+        expected = self._model_values
+        if is_value(cells[self.width]) and self.width - 1 in expected:
+            return False
+        return all(is_missing(cell) or is_value(cell) == (p in expected) for p, cell in enumerate(cells[: self.width]))
+
+    @cached_property
+    def _model_values(self) -> set[int]:
+        return {place for place, cell in enumerate(split(self.model, self.separator)) if is_value(cell)}
 
     def _evenly(self, lines: list[str]) -> list[str] | None:
         """All the cells at once, if every line has just the right number."""
         text = self.separator.join(lines)
         if self.separator == " ":
-            if re.search(r'["#\xa0\u202f]|[Mm]\b', text):
+            if any(mark in text for mark in '"#\xa0\u202f') or INNER_SPACE.search(text):
                 return None
             rows = list(map(str.split, lines))
         elif '"' in text:

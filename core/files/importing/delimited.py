@@ -46,6 +46,15 @@ def read_delimited(stream: io.TextIOWrapper, options: ReadOptions, sheet: str | 
     count, width = int(rows.sum()), _width(layout, region, header)
     within(MAX_ROWS, count, "rows")
     within(MAX_CELLS, count * width, "cells")
+    if (
+        separator == "comma"
+        and len(header.headings) * 2 == len(region.pattern.values)
+        and "." not in text[region.start]
+    ):
+        raise Refusal(
+            f"Line {region.start + 1} has twice as many numbers as the header has names, as if commas were both "
+            "separator and decimal mark. Save the file with semicolons, or read it as it is with --no-header."
+        )
     cutter = Cutter(layout.separator, width, _model(layout, region))
     sample = {line: cutter.row(cells) for line, cells in _sample(text, surveyed, region.start, rows, width).items()}
     formats = find_formats(sample, header, layout.separator, options.decimal)
@@ -124,6 +133,9 @@ def _omissions(layout: Layout, region: Region, header: Header, line: str) -> lis
     if after and (after[0] == region.stop or is_summary(layout.cells(after[0]))):
         label = re.sub(r"\s+", " ", layout.text[after[0]]).strip()[:40]
         notes.append(f"The table ends before {line} {after[0] + 1}, “{label}”, which is not a row of data.")
+    pattern = region.pattern
+    if not header.headings and pattern.words == {0} and 1 < region.size <= min(3, len(pattern.values) - 1):
+        notes.append("The series seem to run along the rows. If so, transpose them into columns.")
     if header.headings and len(header.headings) <= max(region.pattern.values):
         notes.append(f"The header has {counted(len(header.headings), 'name')}, but the rows have more cells than that.")
     return notes

@@ -1,12 +1,13 @@
 """What each column holds and how its numbers are written, judged from a sample of rows."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass
 from enum import Enum, auto
 
 from core.files.importing.headers import Header
 from core.files.importing.numerals import MARKS, NumberFormat, Numeral, is_missing, numeral, plain
-from core.files.importing.stamps import is_stamp
+from core.files.importing.stamps import is_packed_date, is_stamp
 from core.files.importing.table import Ambiguous
 from core.files.importing.units import is_unit, shift
 from core.progress import checkpoint
@@ -18,6 +19,19 @@ class Other(Enum):
 
 
 Format = NumberFormat | Other
+
+
+# Where nothing shows the decimal mark: for the mark in a number like 1,234 and the separator (comma, semicolon or
+# other), the verdict at 0, 1 and 2 hints of thousands. It is a decimal mark and whether that is sure, or a question.
+_ASK = ("", False)
+_BY_HINTS = {
+    (".", ","): ((".", True), (".", True), (".", True)),
+    (".", ";"): ((".", False), _ASK, (",", False)),
+    (".", ""): ((".", True), (".", False), _ASK),
+    (",", ","): (_ASK, (".", False), (".", True)),
+    (",", ";"): ((",", True), (",", False), _ASK),
+    (",", ""): (_ASK, _ASK, (".", False)),
+}
 
 
 @dataclass(frozen=True)
@@ -49,24 +63,30 @@ def find_formats(sample: dict[int, list[str]], header: Header, separator: str, d
         units[place] = _common_unit(seen) or header[place].unit
         seen = [s for s in seen if not s.number.unit or shift(s.number.unit, plain(units[place])) is not None]
         rest = [cells[line] for line in cells.keys() - {s.line for s in seen}]
-        stamps = sum(map(is_stamp, rest))
-        if stamps > len(seen) and stamps >= len(set(rest)) / 2:
-            columns.append(Other.STAMPS)
-        elif len(seen) < len(set(rest)):
-            columns.append(Other.LABELS)
-        else:
-            columns.append(NumberFormat())
+        columns.append(_kind([s.cell for s in seen], rest, header[place].name))
+        if isinstance(columns[-1], NumberFormat):
             numbers[place] = seen
 
     shown = {place: _marks_shown(seen) for place, seen in numbers.items()}
     overall = set().union(*shown.values())
-    marks, notes = set(), []
+    marks = set()
+    notes: list[str] = []
     for place, seen in numbers.items():
-        mark = MARKS[decimal] if decimal else _mark(seen, shown[place], overall, separator, notes)
+        mark = MARKS[decimal] if decimal else _mark(seen, shown[place] or overall, separator, notes)
         columns[place] = NumberFormat(mark, units[place])
         marks.add(mark)
     resolved = next((name for name, mark in MARKS.items() if marks <= {mark}), None)
     return Formats(columns, resolved, notes[:1])
+
+
+def _kind(numbers: list[str], rest: list[str], name: str) -> Format:
+    """A word that recurs, such as OVERLOAD, counts once against a column."""
+    stamps, words = sum(map(is_stamp, rest)), len(set(rest))
+    if stamps > len(numbers) and stamps >= words / 2:
+        return Other.STAMPS
+    if numbers and re.search(r"dat[eu]|time|day|fecha|ymd", name.lower()) and all(map(is_packed_date, numbers)):
+        return Other.STAMPS
+    return NumberFormat() if words <= len(numbers) * (1 if len(numbers) < 2 else 2) else Other.LABELS
 
 
 def _common_unit(seen: list[_Seen]) -> str:
@@ -85,30 +105,32 @@ def _marks_shown(seen: list[_Seen]) -> set[str]:
     return {next(iter(s.number.readings)) for s in seen if len(s.number.readings) == 1}
 
 
-def _mark(seen: list[_Seen], own: set[str], overall: set[str], separator: str, notes: list[str]) -> str:
-    """A column's decimal mark. Only numbers like 1,234 depend on it: all others read one way or not at all."""
-    doubtful = next((s for s in seen if s.number.ambiguous), None)
-    if len(own) == 1:
-        return min(own)
-    if doubtful is None:
-        return "," if overall == {","} else "."
-    written = "," if "," in doubtful.cell else "."
-    # Hundreds that stand bare among numbers like 1,250 suggest that these are thousands.
-    bare = any(len(s.number.readings) == 2 and not s.number.ambiguous and s.number.value(".") >= 100 for s in seen)
-    if len(overall) == 1:
-        mark = min(overall)
-        sure = mark == written or mark == "." or bare
-    elif written == "." and not own and not (bare and separator == ";"):
-        mark, sure = ".", separator != ";"
-    elif written == "," and not overall and separator == ";" and not bare:
-        mark, sure = ",", True
-    elif written == "," and not overall and separator == "," and bare:
-        mark, sure = ".", True
+def _mark(seen: list[_Seen], shown: set[str], separator: str, notes: list[str]) -> str:
+    """A column's decimal mark, given the marks that it or else the file shows.
+
+    Only numbers like 1,234 depend on it: all others read one way or not at all.
+    """
+    doubtful = [s for s in seen if s.number.ambiguous]
+    if not doubtful:
+        return "," if shown == {","} else "."
+    first = doubtful[0]
+    written = "," if "," in first.cell else "."
+    # Whole numbers hint that their neighbours are thousands. 900 beside 1,234 is one hint. 7 beside 1,200 is another,
+    # since what drops the zeros of 7,000 would drop those of 1,200 too.
+    whole = [abs(s.number.value(".")) for s in seen if len(s.number.readings) == 2 and not s.number.ambiguous]
+    padded = any(whole) and any(s.number.readings[written].endswith("0") for s in doubtful)
+    hints = (max(whole, default=0) >= 100) + padded
+    if len(shown) == 1:
+        mark = min(shown)
+        grouped = any("." in s.cell and "," in s.cell for s in seen)
+        sure = mark == written or (mark, separator) in ((".", ","), (",", ";")) or hints > 0 or grouped
+    elif shown:
+        mark, sure = _ASK
     else:
-        readings = " or ".join(sorted(doubtful.number.readings.values(), key=len))
-        raise Ambiguous(f"The number {doubtful} could be {readings}.", "decimal", ("point", "comma"))
+        mark, sure = _BY_HINTS[written, separator if separator in ",;" else ""][hints]
+    if not mark:
+        readings = " or ".join(sorted(first.number.readings.values(), key=len))
+        raise Ambiguous(f"The number {first} could be {readings}.", "decimal", ("point", "comma"))
     if not sure:
-        notes.append(
-            f"The number {doubtful} was read as {doubtful.number.value(mark):g}. Use --decimal if that is wrong."
-        )
+        notes.append(f"The number {first} was read as {first.number.value(mark):g}. Use --decimal if that is wrong.")
     return mark

@@ -61,8 +61,10 @@ def _stack(layout: Layout, region: Region, lines: list[int]) -> dict[int, list[s
     for line in lines[:_MOST_LINES]:
         cells = _cells(layout, region, line)
         filled = [cell for place, cell in enumerate(cells) if cell and place in used]
-        if not filled or filled[0].endswith(("=", ":")) or all(_is_bare_number(cell) for cell in filled):
+        if not filled or filled[0].endswith(("=", ":")) or (cells[0] and all(map(_is_bare_number, filled))):
             break
+        if line and layout.has_values[line] and layout.pattern(line - 1) == layout.pattern(line) and len(used) == 2:
+            break  # the last of a list of settings
         unnamed_index = len(used) == 2 and not cells[0] and len(filled) == 1
         if len(filled) < max(min(2, len(used)), len(used) / 2) and not (_are_units(cells) or unnamed_index):
             break
@@ -78,7 +80,8 @@ def _is_bare_number(cell: str) -> bool:
 
 def _are_units(cells: list[str]) -> bool:
     filled = [cell for cell in cells if cell == "%" or not is_missing(cell)]
-    return sum(map(is_unit, filled)) > len(filled) / 2
+    units = [is_unit(cell) for cell in filled]
+    return 2 * sum(units) + any(units[:1]) > len(units)
 
 
 def _cells(layout: Layout, region: Region, line: int) -> list[str]:

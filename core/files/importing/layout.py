@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from core.arrays import Mask
 from core.files.importing.limits import MAX_COLUMNS, within
@@ -30,7 +31,7 @@ class Layout:
     text: Text
     separator: str
     patterns: list[Pattern]
-    pattern_of: np.typing.NDArray[np.int32]  # for each line, its place in `patterns`
+    pattern_of: NDArray[np.int32]  # for each line, its place in `patterns`
     has_values: Mask
     has_content: Mask
 

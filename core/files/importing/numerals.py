@@ -13,12 +13,12 @@ from core.files.importing.units import shift
 
 MARKS = {"point": ".", "comma": ","}
 
-_LOOKALIKES = dict.fromkeys("−–‐‑‒", "-") | {"’": "'", "€": "$", "£": "$", "¥": "$"}
+_LOOKALIKES = dict.fromkeys("\u2212\u2010\u2012\u2013", "-") | {"’": "'"}
 _NUMERAL = re.compile(
-    r"(?P<sign>[-+]?) ?\$? ?(?P<late_sign>-?)"
+    r"(?P<sign>[-+]?) ?[$€£¥]? ?(?P<late_sign>-?)"
     r"(?P<digits>\d{1,3}(?:[ ']\d{3})+(?:[.,]\d*)?|[.,]?\d[\d.,]*)"
     r"(?:(?:[eEdD]| ?[x×*·] ?10\^)(?P<exponent>[-+]?\d{1,4})|(?P<minus>-))?"
-    r" ?(?P<unit>(?:[^\W\d]|[%°‰$])[^\s,;|:]*(?: [^\W\d]+)?)?"
+    r" ?(?P<unit>(?:[^\W\d]|[%°‰$€£¥])[^\s,;|:]*(?: [^\W\d]+)?)?"
 )
 _GROUPED = {
     ".": re.compile(r"[1-9]\d{0,2}(?:,\d{2,3})*,\d{3}(?:\.\d*)?"),  # also in lakhs
@@ -91,6 +91,11 @@ def read_number(text: str) -> float | None:
     return value if math.isfinite(value) else None
 
 
+def _all_grouped(mark: str, group: str) -> str:
+    """A pattern for lines in which `group` occurs only between thousands."""
+    return rf"(?:(?: *-?[1-9]\d{{0,2}}(?:[{group}]\d{{3}})+(?:[{mark}]\d+)? *|[^{group}\n]*)\n)*+"
+
+
 @dataclass(frozen=True)
 class NumberFormat:
     """How the numbers of one column are written."""
@@ -117,6 +122,10 @@ class NumberFormat:
         text = original.replace("_", "?").replace("−", "-")
         if self.unit:
             text = text.replace(f"{self.unit}\n", "\n")
+        other = "," if self.mark == "." else "."
+        for group in (other, "'", "\xa0", "\u202f"):
+            if group in text and re.fullmatch(_all_grouped(self.mark, group), text):
+                text = text.replace(group, "")
         if self.mark == ",":
             text = text.replace(".", "?").replace(",", ".")
         return cells if text == original else text.split("\n")[:-1]

@@ -40,13 +40,15 @@ def read_text(text: str, options: ReadOptions = _AUTOMATIC) -> Table:
     return read_delimited(streamed(text), options)
 
 
-def read_grid(text: str) -> Floats:
-    """A small block of cells without a header, with NaN where a cell is not a number."""
+def read_grid(text: str, matrix: bool = False) -> Floats:
+    """A small block of cells without a header, with NaN where a cell is not a number.
+
+    Spreadsheets copy with tabs, so a line like `1,5` is one cell, unless the block is known to be a `matrix`.
+    """
     lines = [line for line in text.lstrip("\ufeff").strip("\r\n").splitlines() if not COMMENT.match(line)]
-    # Spreadsheets copy with tabs, so a lone "1,5" is one cell.
-    single = all(read_number(line) is not None for line in lines if line.strip())
-    matrix = len(lines) == 2 and all(len(line) == 3 for line in lines) and all("0" in line.split(",") for line in lines)
-    separator = "\t" if "\t" in text or (single and not matrix) else SEPARATORS[likeliest_separator(lines[:200])]
+    lines = [line for line in lines if line.strip()] if matrix else lines
+    single = not matrix and all(read_number(line) is not None for line in lines if line.strip())
+    separator = "\t" if single or ("\t" in text and not matrix) else SEPARATORS[likeliest_separator(lines[:200])]
     rows = [split(line, separator) for line in lines]
     width = max(map(len, rows), default=0)
     within(MAX_CELLS, len(rows) * width, "cells")

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from enum import Enum
 from itertools import pairwise
 
 import numpy as np
@@ -11,6 +12,7 @@ from core.files.importing.layout import Layout, Pattern
 from core.files.importing.numerals import is_missing, numeral
 from core.files.importing.splitting import is_value
 from core.files.importing.stamps import is_stamp
+from core.files.importing.units import is_unit
 from core.progress import checkpoint
 
 _SUMMARY = re.compile(
@@ -20,6 +22,9 @@ _SUMMARY = re.compile(
     re.IGNORECASE,
 )
 _MOST_STRAY_LINES = 5  # more text than this ends a table
+
+
+_Course = Enum("_Course", ["GOES_ON", "TURNS", "RESTARTS"])
 
 
 @dataclass
@@ -57,7 +62,7 @@ def find_regions(layout: Layout) -> list[Region]:
         else:
             regions.append(piece)
     best = max((region.merit for region in regions), default=0)
-    return [region for region in regions if region.merit >= min(best, 2) or _is_headed_series(layout, region)]
+    return [_with_empty_rows(layout, region) for region in regions if _is_worth_offering(layout, region, best)]
 
 
 def likeliest(regions: list[Region]) -> int:
@@ -70,8 +75,24 @@ def is_summary(cells: list[str]) -> bool:
     return any(_SUMMARY.fullmatch(cell) for cell in cells)
 
 
-def _is_headed_series(layout: Layout, region: Region) -> bool:
-    return region.size >= 3 and len(region.pattern.values) > 1 and _heading_above(layout, region.start, region.pattern)
+def _is_worth_offering(layout: Layout, region: Region, best: float) -> bool:
+    if len(region.pattern.values) == 1:
+        return region.merit >= min(best, max(2, best / 2))
+    return region.merit >= min(best, 2) or (region.size >= 3 and _heading_above(layout, region.start, region.pattern))
+
+
+def _with_empty_rows(layout: Layout, region: Region) -> Region:
+    """Rows such as `NaN,NaN` belong to the table at its ends too."""
+
+    def is_empty_row(line: int) -> bool:
+        inside = 0 <= line < len(layout.has_values) and layout.pattern(line).fields == region.pattern.fields
+        return inside and not layout.has_values[line] and all(is_missing(c) and c != "%" for c in layout.cells(line))
+
+    while is_empty_row(region.start - 1):
+        region.start -= 1
+    while is_empty_row(region.stop):
+        region.stop += 1
+    return region
 
 
 def _stretches(layout: Layout) -> list[tuple[int, int]]:
@@ -101,26 +122,30 @@ def _trimmed(layout: Layout, start: int, stop: int) -> Region | None:
     def is_row(line: int) -> bool:
         checkpoint()
         cells = layout.cells(line)
-        if not layout.has_values[line] or key >= len(cells) or (is_summary(cells) and not is_summary(model)):
-            return False
-        return is_missing(cells[key]) or _alike(cells[key], model[key])
+        return (
+            layout.has_values[line] and key < len(cells) and (is_missing(cells[key]) or _alike(cells[key], model[key]))
+        )
 
     def is_first_row(line: int) -> bool:
         own = layout.pattern(line)
-        if is_row(line) and (own.fields == pattern.fields or own.values == pattern.values):
+        corner = own.fields > 2 and key == 0 and own.values == pattern.values - {0}  # as in ",400,410,420"
+        if is_row(line) and not corner and (own.fields == pattern.fields or own.values == pattern.values):
             return True
         # Under a header, an odd line is a faulty row. Anywhere else it is part of the preamble.
-        faulty = is_row(line) or (own.values == pattern.values - {key} and line + 1 < stop and is_row(line + 1))
-        return faulty and bool(own.values) and _heading_above(layout, line, pattern)
+        if own.fields == pattern.fields:
+            faulty = own.values == pattern.values - {key} and not is_unit(layout.cells(line)[key])
+        else:
+            faulty = len(own.values) >= len(pattern.values) - (not own.words)
+        return (is_row(line) or faulty) and bool(own.values & pattern.values) and _heading_above(layout, line, pattern)
 
-    while stop > start and not is_row(stop - 1):
+    while stop > start and (not is_row(stop - 1) or (is_summary(layout.cells(stop - 1)) and not is_summary(model))):
         stop -= 1
     while start < stop and not is_first_row(start):
         start += 1
     size = int(layout.has_values[start:stop].sum())
-    return (
-        Region(start, stop, pattern, size) if size and not (size <= 6 and _all_summary(layout, start, stop)) else None
-    )
+    if not size or (size <= 6 and _all_summary(layout, start, stop)):
+        return None
+    return Region(start, stop, pattern, size)
 
 
 def _weight(pattern: Pattern, count: int) -> tuple[float, int]:
@@ -146,7 +171,7 @@ def _names_columns(layout: Layout, line: int, pattern: Pattern) -> bool:
     named = [cell for place, cell in enumerate(cells) if place in pattern.values and not is_missing(cell)]
     if layout.separator == " " and not pattern.fields - 1 <= len(cells) <= 2 * pattern.fields:
         return False
-    enough = len(named) >= max(min(2, len(pattern.values)), len(pattern.values) // 2)
+    enough = len(set(named)) >= min(2, len(pattern.values)) and len(named) >= len(pattern.values) // 2
     return enough and not is_value(named[0]) and not is_summary(named[:1])
 
 
@@ -175,11 +200,15 @@ def _absorb(layout: Layout, region: Region, piece: Region) -> bool:
         above = [layout.cells(line) for line in _content_above(layout, region.start)]
         repeats = [line for line in between[-2 * _MOST_STRAY_LINES :] if layout.cells(line) in above]
         strays = sorted(set(between) - set(repeats))
-        if len(strays) > _MOST_STRAY_LINES or _restarts(layout, region, piece):
+        course = _course(layout, region, piece)
+        set_off = not layout.has_content[region.stop]
+        if len(strays) > _MOST_STRAY_LINES or course is _Course.RESTARTS or (course is _Course.TURNS and set_off):
             return False
         # A sentence, cut at its spaces or standing in a single column, only looks like a header.
         sure = mine.fields > 1 and (layout.separator != " " or not above)
-        if any(_names_columns(layout, line, theirs) and (sure or _is_set_off(layout, line)) for line in strays):
+        titles = [line for line in strays if sure or not layout.has_content[line - 1]]
+        titles = [line for line in titles if course is not _Course.GOES_ON or not layout.has_values[line]]
+        if any(_names_columns(layout, line, theirs) for line in titles):
             return False
         if strays and region.size < 3 and piece.size > 3 and not _heading_above(layout, region.start, mine):
             return False  # numbers in a preamble
@@ -191,16 +220,12 @@ def _absorb(layout: Layout, region: Region, piece: Region) -> bool:
     return True
 
 
-def _is_set_off(layout: Layout, line: int) -> bool:
-    return not layout.has_content[line - 1]
-
-
-def _restarts(layout: Layout, region: Region, piece: Region) -> bool:
-    """Whether the first column starts over, as in a second run of an experiment."""
+def _course(layout: Layout, region: Region, piece: Region) -> _Course:
+    """What the first column does from one to the next. In a second run of an experiment, it starts over."""
     key = min(region.pattern.values)
     cells = ["".join(layout.cells(line)[key : key + 1]) for line in (region.start, region.stop - 1, piece.start)]
     if cells[0] == cells[2] != cells[1]:
-        return True
+        return _Course.RESTARTS
     numbers = [number.value(",") for cell in cells if (number := numeral(cell))]
     steps = [later - earlier for earlier, later in pairwise(numbers)]
-    return len(steps) == 2 and steps[0] * steps[1] < 0 and _is_set_off(layout, region.stop + 1)
+    return _Course.TURNS if len(steps) == 2 and steps[0] * steps[1] < 0 else _Course.GOES_ON

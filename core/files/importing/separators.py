@@ -11,7 +11,7 @@ from core.files.importing.text import Text
 from core.progress import checkpoint
 
 _LIKE_A_VALUE = re.compile(r"[-+.\s]*\d")
-_DECIMAL_COMMA = re.compile(r"\s*([-+]?[\d.]+),(\d+)([eE][-+]?\d+)?\s*")
+_DECIMAL_COMMA = re.compile(r"\s*([-+]?\d[\d.]*),(\d+)([eE][-+]?\d+)?\s*")
 _ONE_COLUMN = "tab"  # any separator that does not occur would do
 
 
@@ -21,7 +21,7 @@ def choose_separator(text: Text, survey: Survey, decimal: str | None) -> str:
         if declared and declared[1] == separator:  # Excel's hint
             return name
     name = likeliest_separator(survey.sample)
-    return _ONE_COLUMN if name == "comma" and _is_one_column(survey, decimal) else name
+    return _ONE_COLUMN if name == "comma" and _is_one_column(text, survey, decimal) else name
 
 
 def likeliest_separator(sample: list[str]) -> str:
@@ -50,23 +50,30 @@ def _tidiness(cells: list[str]) -> int:
     return round((100 if values > 1 else 15) * (values / (values + debris)) ** 2)
 
 
-def _is_one_column(survey: Survey, decimal: str | None) -> bool:
+def _is_one_column(text: Text, survey: Survey, decimal: str | None) -> bool:
     """Whether lines like `1,5` are single numbers with a decimal comma."""
-    with_commas = [plain(line) for line in survey.sample if "," in line]
-    pairs = [match for line in with_commas if (match := _DECIMAL_COMMA.fullmatch(line))]
-    if decimal == "point" or len(pairs) < len(with_commas) or not all(is_value(pair[0]) for pair in pairs):
+    lines = [plain(line).strip() for line in survey.sample]
+    pairs = [match for line in lines if (match := _DECIMAL_COMMA.fullmatch(line))]
+    number, first = next(((n, line) for n, line in sorted(survey.novel.items()) if re.search(r"\d,\d", line)), (0, ""))
+    above = text[number - 1].strip() if number else ""
+    others = [line for line in lines if "," in line and not _DECIMAL_COMMA.fullmatch(line)]
+    if decimal == "point" or not pairs or others or "," in above or not all(is_value(pair[0]) for pair in pairs):
         return False
     if decimal == "comma" or any(pair[1] == "-0" or re.match(r"0\d", pair[2]) for pair in pairs):
         return True
-    lines = sorted(survey.novel.items())
-    if not any(line.strip() and "," not in line and not line.startswith("#") for _, line in lines):
+    # Decimals are padded with zeros to one length, or not at all.
+    if len({len(pair[2]) for pair in pairs}) > 1 and any(pair[2].endswith("0") for pair in pairs):
         return False
-    # A line without a comma is the header or a whole number of one column, or else a title over two.
-    if len({pair[1] for pair in pairs}) < len(pairs):
+    whole = sum(line.lstrip("-").isdigit() for line in lines[1:-1])
+    if whole and whole >= len(lines) / 20 and (number < 2 or is_value(above)):
         return True
-    number, line = next((number, line) for number, line in lines if "," in line)
-    raise Ambiguous(
-        f"“{line.strip()}” on line {number + 1} could be two numbers, or one with a decimal comma.",
-        "decimal",
-        ("point", "comma"),
-    )
+    if not above or re.search(r"^#|[:=]", above):
+        return False
+    # The line above is the header of one column, or else a title over two, of which the first would keep rising.
+    firsts = [float(pair[1].replace(".", "")) for pair in pairs]
+    if number == 1 and firsts != sorted(firsts) and firsts != sorted(firsts, reverse=True):
+        return True
+    if number > 1 and len(set(firsts)) == len(firsts):
+        return False
+    message = f"“{first.strip()}” on line {number + 1} could be two numbers, or one with a decimal comma."
+    raise Ambiguous(message, "decimal", ("point", "comma"))

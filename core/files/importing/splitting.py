@@ -9,7 +9,9 @@ from core.files.importing.stamps import is_stamp
 # In order of precedence: a tab is hardly ever anything but a separator, while a space often is.
 SEPARATORS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "space": " "}
 
-_WORD = re.compile(r'"[^"]*"(?!\S)|[^ \t]+(?: [AaPp][Mm](?!\S))?')
+# The spaces in "1:00 PM" and "30 Jan 2024" separate nothing.
+INNER_SPACE = re.compile(r" (?:[AaPp][Mm]\b|(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]* (?=\d{4}\b))")
+_WORD = re.compile(rf'"[^"]*"(?!\S)|[^ \t]+(?:(?<=\d){INNER_SPACE.pattern}[^ \t]*)*')
 _REMARK = re.compile(r"(?<=\S)[ \t]+#(?: .*|[a-z].*)?$")
 
 

@@ -2,7 +2,7 @@
 
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import timedelta
@@ -93,7 +93,8 @@ def _read_sheet(book: "CalamineWorkbook", name: str, names: tuple[str, ...], opt
         sheet = book.get_sheet_by_name(name, load_merged_cells=False)
         if sheet.start and sheet.end:
             within(MAX_SHEET_CELLS, (sheet.end[0] + 1) * (sheet.end[1] + 1), "cells in a sheet")
-            for number, row in enumerate(sheet.iter_rows(preserve_errors=True)):
+            rows: Iterator[Sequence[object]] = sheet.iter_rows(preserve_errors=True)
+            for number, row in enumerate(rows):
                 checkpoint(number / (sheet.end[0] + 1))
                 margin = "\t" * (sheet.end[1] + 1 - len(row))  # so that column C is column 3
                 text.write((margin + "\t".join(map(_written, row)) + "\n").encode())

@@ -13,11 +13,11 @@ Stamps = NDArray[Any]
 STAMP = np.dtype(
     [
         ("date", np.int16, 3),  # as written; as year, month and day where the form leaves no doubt
-        ("form", np.uint8),  # the flags below; 0 for an unreadable cell
+        ("form", np.uint16),  # the flags below; 0 for an unreadable cell
         ("time", np.int64),  # microseconds from midnight, in UTC where there is an offset
     ]
 )
-DATE, TIME, YEAR_FIRST, SHORT_YEAR, DOTTED, TWELVE_HOUR, TWO_PART, ZONED = (1 << bit for bit in range(8))
+DATE, TIME, YEAR_FIRST, SHORT_YEAR, DOTTED, TWELVE_HOUR, TWO_PART, NO_HOURS, ZONED = (1 << bit for bit in range(9))
 SECOND = 1_000_000
 DAY = 86_400 * SECOND
 
@@ -40,14 +40,14 @@ _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?"
 _NAME = r"(?P<name>[^\W\d_]{3,10})\.?"
 _DATES = (
     r"(?P<year>0000)[-/.年] ?(?P<month>00?)[-/.月] ?(?P<day>00?)[.日]?",
-    r"(?P<year>0000)(?P<month>00)(?P<day>00)(?=[T _]0)",
+    r"(?P<year>0000)(?P<month>00)(?P<day>00)(?![.,])",
     r"(?P<year>0000)[-/](?P<month>00)$",
     r"(?P<month>00?)/(?P<year>0000)$",
     r"(?P<first>00?)(?P<mark>[-/.]) ?(?P<second>00?)(?P=mark) ?(?P<third>0000|00)",
     rf"(?P<day>00?)(?:st|nd|rd|th|\.)?[-/ ]?{_NAME},?[-/ ]?(?P<year>0000|00)",
     rf"{_NAME}[-/ ](?P<day>00?)(?:st|nd|rd|th)?(?:, ?|[-/ ])(?P<year>0000|00)",
     rf"(?P<year>0000)[-/ ]{_NAME}[-/ ](?P<day>00?)",
-    rf"{_NAME}[-/ ](?P<year>0000)$",
+    rf"{_NAME}[-/ ](?P<year>0000|(?<=-)00)$",
 )
 _TIME = (
     r"(?P<hour>0{1,4})(?::(?P<minute>00?)(?::(?P<seconds>00?))?(?:(?:[.,]|(?<=:00:00):)(?P<fraction>0+))?|(?= ?[ap]))"
@@ -64,16 +64,25 @@ _ZONES |= {"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PS
 _FORMS = (
     _TIME + _SUFFIX,
     *(f"{_WEEKDAY}{date}(?:{_JOINT}{_TIME}{_SUFFIX})?" for date in _DATES),
-    *(f"{date}[T _]{_PACKED_TIME}{_SUFFIX}" for date in (_DATES[0], _DATES[1], _DATES[4])),
+    *(f"{date}[T _]?{_PACKED_TIME}{_SUFFIX}" for date in (_DATES[0], _DATES[1], _DATES[4])),
     rf"{_TIME}{_SUFFIX},? {_DATES[4]}",
     rf"{_WEEKDAY}{_NAME} +(?P<day>00?) {_TIME}{_SUFFIX} (?P<year>0000)",
 )
 _ZEROED = str.maketrans("123456789", "0" * 9)
 _LONGEST = 64
+_LIKE_A_STAMP = re.compile(
+    r"0:0|0([-/.]) ?00?\1 ?00|0000[-/年]0|0/0000|^0{8}(?:0{6})?$|0[T_ ]0{6}|0 ?[AP]M|"
+    r"0[-/. ]*[^\W\d]{3,}[-/., ]*00|^[^\W\d]{3,}(?:-00$|\.?[-/ ]0000|[.,]? .*0.* 0)"
+)
 
 
 def is_stamp(cell: str) -> bool:
-    return _match(plain(cell).translate(_ZEROED)) is not None
+    return not cell.isdigit() and _match(plain(cell).translate(_ZEROED)) is not None
+
+
+def is_packed_date(cell: str) -> bool:
+    """Whether it is like 20240131, which only a heading can tell from a number."""
+    return bool(re.fullmatch(r"(?:1[89]|20)\d\d(?:0[1-9]|1[0-2])[0-3]\d(?:\d{6})?", cell))
 
 
 def read_stamps(cells: list[str]) -> Stamps:
@@ -99,9 +108,7 @@ def read_stamps(cells: list[str]) -> Stamps:
 @lru_cache(maxsize=4096)
 def _match(template: str) -> re.Match[str] | None:
     # Most cells are ruled out before any of the long patterns is compiled.
-    if len(template) > _LONGEST or not re.search(r"0:0|0[-/.年] ?0+[-/.月]|0000[-/T]0|0/0000|[^\W\d]{2}", template):
-        return None
-    if "0" not in template or not (re.search(r"0[-/.:年T]|0 ?[AaPp]\.?[Mm]", template) or "0000" in template):
+    if len(template) > _LONGEST or not _LIKE_A_STAMP.search(template):
         return None
     start, stop = len(template) - len(template.lstrip()), len(template.rstrip())
     for form in _FORMS:
@@ -142,6 +149,7 @@ def _fields(match: re.Match[str], digits: NDArray[np.uint8]) -> Stamps:
             valid &= hour <= 12
             hour = hour % 12 + 12 * (found["half"].lower() == "p")
         elif "seconds" not in found and "fraction" in found:  # 12:30.5 is minutes and seconds
+            form |= NO_HOURS
             hour, minute, second = hour // 60, hour % 60, minute
         elif "seconds" not in found:
             form |= TWO_PART

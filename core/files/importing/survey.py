@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from core.files.importing.limits import MAX_ROWS, within
 from core.files.importing.numerals import plain
+from core.files.importing.splitting import INNER_SPACE
 from core.files.importing.text import Text
 
 _LETTERS = (string.ascii_letters + "?_").encode()  # "?" stands for whatever is not ASCII
@@ -41,7 +42,8 @@ def survey(text: Text, skip: int) -> Survey:
             *skipped, rest = chunk.split("\n", min(skip - start, len(chunk)))
             chunk = "\n" * len(skipped) + rest
         before = len(known)
-        numbers = _numbered(_shapes(chunk), known)
+        shapes = _shapes(chunk)
+        numbers = _numbered(_shapes(INNER_SPACE.sub("", chunk)) if b"0 a" in shapes else shapes, known)
         if before < min(len(known), _SAMPLE_LINES):
             lines = chunk.split("\n")
             firsts = (int(np.argmax(numbers == shape)) for shape in range(before, min(len(known), _SAMPLE_LINES)))
@@ -54,7 +56,8 @@ def survey(text: Text, skip: int) -> Survey:
 
 
 def _shapes(chunk: str) -> bytes:
-    codes = np.frombuffer(plain(chunk).encode("ascii", "replace").translate(_CLASSES, b"+-."), np.uint8)
+    text = plain(chunk).replace("€", "$").replace("£", "$").replace("¥", "$")
+    codes = np.frombuffer(text.encode("ascii", "replace").translate(_CLASSES, b"+-."), np.uint8)
     tail = codes[1:]
     kept = np.ones(len(codes), np.bool_)
     kept[1:] = (tail != codes[:-1]) | ((tail != ord("0")) & (tail != ord("a")) & (tail != ord(" ")))

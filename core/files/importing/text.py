@@ -1,16 +1,18 @@
 """Text of any length as numbered lines, of which only a chunk or two is in memory at a time."""
 
 import io
+import math
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
-from typing import BinaryIO
+from typing import BinaryIO, cast
 
 from core.errors import Refusal
 from core.files.importing.limits import MAX_BYTES, MAX_LINE, within
 from core.progress import checkpoint
 
 CHUNK = 1 << 17  # characters: a few milliseconds of work
+_ENCODINGS = ["utf_8", "utf_16", "cp1252", "latin_1"]
 _ENCODING_SAMPLE = 1 << 20
 _MOST_WRAPS = 20  # line breaks in one quoted cell
 
@@ -26,13 +28,11 @@ def decoded(stream: BinaryIO) -> io.TextIOWrapper:
     sample = stream.read(_ENCODING_SAMPLE)
     while len(sample) > _ENCODING_SAMPLE - 200 and sample[-1] > 127:  # do not end inside a character
         sample = sample[:-2]
-    match = from_bytes(
-        sample, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0, preemptive_behaviour=False
-    ).best()
+    matches = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
+    # Its own ranking suits prose: among numbers, it would take a UTF-8 minus sign for three Western letters.
+    match = min(matches, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
     if match is None or len(_CONTROL.findall(str(match)[:4096])) > 8:
-        raise Refusal(
-            "This is not a spreadsheet, nor text in UTF-8, UTF-16 or Windows-1252. Export the numbers as CSV or xlsx."
-        )
+        raise Refusal("This is neither text nor a spreadsheet. Export the numbers as CSV or xlsx.")
     stream.seek(0)
     return io.TextIOWrapper(stream, match.encoding, errors="replace")
 
@@ -46,7 +46,8 @@ class Text:
 
     def __init__(self, stream: io.TextIOWrapper) -> None:
         self._stream = stream
-        self._size = stream.buffer.seek(0, io.SEEK_END)
+        self._bytes = cast(BinaryIO, stream.buffer)
+        self._size = self._bytes.seek(0, io.SEEK_END)
         within(MAX_BYTES, self._size, "bytes")
         self._places: list[int] = []
         self._starts = [0]  # the number of each chunk's first line, and the count of lines
@@ -61,7 +62,7 @@ class Text:
                 return
             self._places.append(place)
             self._starts.append(self._starts[-1] + chunk.count("\n"))
-            checkpoint(min(1, self._stream.buffer.tell() / self._size) / 4)
+            checkpoint(min(1, self._bytes.tell() / self._size) / 4)
             yield chunk
 
     def __getitem__(self, number: int) -> str:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
 import numpy as np
+from numpy.typing import NDArray
 
 from core.arrays import BLOCK, Floats
 from core.document.column import SECONDS_IN, Clock
@@ -15,6 +16,7 @@ from core.files.importing.table import Ambiguous
 from core.progress import checkpoint
 
 _EPOCH = datetime(1970, 1, 1)
+_HOUR = 3600 * SECOND
 _ORDER_NAMES = {"dmy": "day/month/year", "mdy": "month/day/year", "ymd": "year/month/day"}
 _DATES_THAT_SHOW_ORDER = 8  # fewer could be in sequence by chance
 
@@ -44,7 +46,7 @@ def timeline(stamps: Stamps, heading: str, order: str | None, cite: Callable[[in
     """`cite` words where a row is, and what its cell says."""
     dated = has(stamps, forms.DATE)
     if dated:
-        open_to_doubt = has(stamps[(stamps["form"] & forms.YEAR_FIRST) == 0], forms.DATE)
+        open_to_doubt = ((stamps["form"] & (forms.DATE | forms.YEAR_FIRST)) == forms.DATE).any()
         order, notes = _order(stamps, heading, cite) if open_to_doubt and not order else (order, [])
         days = _days(stamps, order or "ymd")
         times = stamps["time"]
@@ -56,10 +58,14 @@ def timeline(stamps: Stamps, heading: str, order: str | None, cite: Callable[[in
     valid = ~np.isnan(days)
     if not valid.any():
         return Timeline(days, None)
-    moments = np.where(valid, days, 0).astype(np.int64) * DAY + times
-    origin = int(moments[valid].min())
-    unit = _unit((int(moments[valid].max()) - origin) / SECOND, timed=has(stamps, forms.TIME))
-    values = np.where(valid, (moments - origin) / (SECONDS_IN[unit] * SECOND), np.nan)
+    moments = np.nan_to_num(days, copy=False).astype(np.int64)
+    moments *= DAY
+    moments += times
+    origin = int(moments.min(where=valid, initial=np.iinfo(np.int64).max))
+    moments -= origin
+    unit = _unit(int(moments.max(where=valid, initial=0)) / SECOND, timed=has(stamps, forms.TIME))
+    values = np.divide(moments, SECONDS_IN[unit] * SECOND, out=days)
+    values[~valid] = np.nan
     return Timeline(values, Clock(_EPOCH + timedelta(microseconds=origin), unit, dated), order, notes)
 
 
@@ -120,33 +126,36 @@ def _order(stamps: Stamps, heading: str, cite: Callable[[int], str]) -> tuple[st
 
 
 def _in_sequence(days: dict[str, Floats], times: Floats) -> list[str]:
-    """The orders under which a log runs on through midnight or, failing that, many dates follow one another."""
+    """The orders under which a log runs on through midnight or, failing that, many dates follow in turn."""
     steps = {order: np.diff((values + times)[np.isfinite(values)]) for order, values in days.items()}
     crossings = {order: steps[order][np.diff(values[np.isfinite(values)]) != 0] for order, values in days.items()}
     unbroken = [order for order, step in crossings.items() if len(step) and np.abs(step).max() <= 0.5]
-    return unbroken or [
-        order
-        for order, step in crossings.items()
-        if len(step) >= _DATES_THAT_SHOW_ORDER - 1 and ((step > 0).all() or (step < 0).all())
-    ]
+    many = {order: step for order, step in crossings.items() if len(step) >= _DATES_THAT_SHOW_ORDER - 1}
+    ordered = [order for order, step in many.items() if (step > 0).all() or (step < 0).all()]
+    even = [order for order in ordered if np.abs(many[order]).max() <= 1.2 * np.abs(many[order]).min()]
+    return unbroken or even or ordered
 
 
-def _clock_times(stamps: Stamps, heading: str) -> tuple[np.typing.NDArray[np.int64], list[str]]:
+def _clock_times(stamps: Stamps, heading: str) -> tuple[NDArray[np.int64], list[str]]:
     times, notes = stamps["time"].copy(), []
     rows = np.flatnonzero(stamps["form"])
     two_part = (stamps["form"] & forms.TWO_PART) > 0
     if two_part.any():
         stopwatch = not two_part[rows].all() and times[two_part].max() >= DAY  # 59:59, then 1:00:00
-        if stopwatch or re.search(r"(?<![\w:])m\w*:s|\b(?:min|minutes|s|sec|seconds)\b", heading.lower()):
+        time_of_day = times[rows[0]] >= _HOUR and times.max() < DAY
+        named = set(re.findall(r"[a-z]+", heading.lower()))
+        hours = bool(named & {"h", "hh", "hr", "hours"})
+        if not hours and (stopwatch or named & {"min", "minutes", "s", "ss", "sec", "seconds"}):
             times[two_part] //= 60
-        elif (
-            "h" not in re.findall(r"\bh", heading.lower()) and not 3600 * SECOND <= times[rows[0]] <= times.max() < DAY
-        ):
+        elif not hours and not time_of_day:
             notes.append("Times such as 1:30 were read as hours and minutes. If not, put (mm:ss) in their header.")
+    # Excel shortens times with fractions of a second to 59:59.9, which start over every hour.
+    turn = _HOUR if has(stamps, forms.NO_HOURS) and times.max() < _HOUR else DAY
     steps = np.diff(times[rows])
-    midnights = steps < -DAY // 2
-    # Unsorted times of day also step back, but not always by so much.
-    if midnights.any() and times.max() < DAY + DAY * has(stamps, forms.ZONED) and (steps < 0).sum() == midnights.sum():
-        times[rows[1:]] += np.cumsum(midnights) * DAY
-        notes.append("The clock times pass midnight, and were counted on into the next day.")
+    turns = steps < -turn // 2
+    on_a_dial = times.max() < turn or has(stamps, forms.ZONED)
+    # Unsorted times also step back, but not always by so much.
+    if turns.any() and on_a_dial and (steps < -60 * SECOND).sum() == turns.sum():
+        times[rows[1:]] += np.cumsum(turns) * turn
+        notes.append(f"The clock times pass {'midnight' if turn == DAY else 'the hour'}, and were counted on.")
     return times, notes

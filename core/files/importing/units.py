@@ -8,11 +8,11 @@ _WORDS = (
     r"(?:milli|micro|nano|kilo|centi)?(?:sec(?:ond)?|volt|amp(?:ere)?|met(?:er|re)|gram|watt|newton|lit(?:er|re))s?|"
     r"min(?:ute)?s?|h|hrs?|hours?|d|days?|weeks?|yr|years|deg(?:rees?)? ?[cfk]?|celsius|kelvin|hertz|percent|"
     r"counts|cts|cps|cpm|pp[mbt]v?|rpm|psi|atm|hpa|mb|mmhg|db[mvac]?|a\.? ?u\.?|m?au|arb\.?(?: units?)?|rfu|rlu|"
-    r"ft|in|lbs?|mph|lux|lx|px|dl|usd|eur|units?"
+    r"ft|in|lbs?|mph|lux|lx|px|dl|usd|eur|od|units?"
 )
 _ATOM = rf"(?:[GMkcmµμunpf]?(?:{_SYMBOLS})|(?i:{_WORDS})|[°º˚] ?[CFK]?|[%‰Å℃$€£]|%RH|1(?=/))(?:\^?[-−⁻]?[\d¹²³])?"
 _UNIT = rf"{_ATOM}(?:(?: ?[/·*] ?|[ .]){_ATOM}){{0,4}}"
-_BRACKETED = r"[(\[（［]\s*([^()\[\]]*?|[^()]*\([^()]*\)[^()]*)\s*[)\]）］]"
+_BRACKETED = r"[(\[\uff08\uff3b]\s*([^()\[\]]*?|[^()]*\([^()]*\)[^()]*)\s*[)\]\uff09\uff3d]"  # also full-width
 
 
 def is_unit(text: str) -> bool:
@@ -32,7 +32,9 @@ def name_and_unit(heading: str) -> tuple[str, str]:
     if match and not _is_function(match[1]) and (match[2] or heading[-1] != ")" or is_unit(match[3])):
         return match[1], match[3]
     if match := re.fullmatch(rf"(.+?) ?/ ?({_UNIT})", heading) or re.fullmatch(r"(.+?) / (\S*[^\w\s]\S*)", heading):
-        return (heading, "") if re.fullmatch(r"d\w/d\w|[mµμnk][gl]/\w+|m/s.*", heading) else (match[1], match[2])
+        return (
+            (heading, "") if re.fullmatch(r"\d+ ?/.*|d\w/d\w|[mµμnk][gl]/\w+|m/s.*", heading) else (match[1], match[2])
+        )
     return heading, ""
 
 
