@@ -21,3 +21,15 @@ def blocks(count: int) -> Iterator[slice]:
     for start in range(0, count, BLOCK):
         checkpoint(start / count)
         yield slice(start, min(start + BLOCK, count))
+
+
+def union(*rows: Rows) -> Rows:
+    """Sorted, and each once. On rows that are sorted already this is far faster than np.unique."""
+    merged = np.sort(np.concatenate([NO_ROWS, *rows]), kind="stable")
+    return merged[np.diff(merged, prepend=-1) > 0]
+
+
+def among(rows: Rows, sorted_rows: Rows) -> Mask:
+    if not len(sorted_rows):
+        return np.zeros(len(rows), bool)
+    return np.asarray(sorted_rows[np.minimum(np.searchsorted(sorted_rows, rows), len(sorted_rows) - 1)] == rows)

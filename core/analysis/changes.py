@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.arrays import Rows
+from core.arrays import Rows, union
 from core.document.document import DELETED, EXCLUDED, Document
 from core.text.numbers import listed
 
@@ -27,8 +27,7 @@ class Changes:
 
 def moved_rows(document: Document) -> Rows:
     """Imported rows in which a value is no longer the measured one."""
-    edited = [c.values.differences(c.measured) for c in document.columns if c.values is not c.measured]
-    rows = np.unique(np.concatenate([np.empty(0, np.intp), *edited]))
+    rows = union(*(part for column in document.columns for part in column.values.differences(column.measured)))
     return rows[rows < document.imported]
 
 

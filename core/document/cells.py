@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import weakref
 from collections.abc import Iterator
+from itertools import compress, count
+from operator import is_not
 from typing import Any
 
 import numpy as np
@@ -53,11 +55,11 @@ class Cells:
         """The values in some rows, or in all."""
         if rows is None:
             return self.array
-        if len(self.parts) == 1 or len(rows) > BLOCK:
+        if len(self.parts) == 1 or (self._joined and self._joined() is not None):
             return self.array[rows]
         taken = np.empty(len(rows), self.parts[0].dtype)
         for part, places in _by_part(rows):
-            taken[places] = self.parts[part][rows[places] % BLOCK]
+            taken[places] = self.parts[part][rows[places] - part * BLOCK]
         return taken
 
     def put(self, rows: Rows, values: ArrayLike) -> Cells:
@@ -65,7 +67,7 @@ class Cells:
         parts = list(self.parts)
         for part, places in _by_part(rows):
             parts[part] = parts[part].copy()
-            parts[part][rows[places] % BLOCK] = new[places]
+            parts[part][rows[places] - part * BLOCK] = new[places]
         return Cells(tuple(parts), self._length)
 
     def extended(self, values: ArrayLike) -> Cells:
@@ -73,20 +75,22 @@ class Cells:
         tail = Cells.of(np.concatenate([self.parts[-1], new]))
         return Cells(self.parts[:-1] + tail.parts, self._length + len(new))
 
-    def differences(self, other: Cells) -> Rows:
-        """The rows, among those that both have, whose values differ. Shared blocks cost nothing."""
-        found = [np.empty(0, np.intp)]
-        for index, (mine, theirs) in enumerate(zip(self.parts, other.parts, strict=False)):
-            if mine is not theirs:
-                a, b = mine[: len(theirs)], theirs[: len(mine)]
-                found.append(np.flatnonzero((a != b) & ((a == a) | (b == b))) + index * BLOCK)
-        return np.concatenate(found)
+    def differences(self, other: Cells) -> Iterator[Rows]:
+        """Block by block, the rows that both have and whose values differ. Shared blocks cost nothing."""
+        for index in compress(count(), map(is_not, self.parts, other.parts)):
+            mine, theirs = self.parts[index], other.parts[index]
+            a, b = mine[: len(theirs)], theirs[: len(mine)]
+            yield np.flatnonzero((a != b) & ((a == a) | (b == b))) + index * BLOCK
 
 
-def _by_part(rows: Rows) -> Iterator[tuple[int, Rows]]:
+def _by_part(rows: Rows) -> Iterator[tuple[int, Rows | slice]]:
     """Each block that the rows touch, with the places in `rows` that lie in it."""
-    if len(rows):
-        parts = rows // BLOCK
-        order = np.argsort(parts, kind="stable")
-        for places in np.split(order, np.flatnonzero(np.diff(parts[order])) + 1):
-            yield int(parts[places[0]]), places
+    if not len(rows):
+        return
+    order = None if (rows[1:] >= rows[:-1]).all() else np.argsort(rows)
+    ordered = rows if order is None else rows[order]
+    first = int(ordered[0]) // BLOCK
+    edges = np.searchsorted(ordered, np.arange(first, ordered[-1] // BLOCK + 2) * BLOCK)
+    for part in np.flatnonzero(edges[1:] > edges[:-1]).tolist():
+        places = slice(edges[part], edges[part + 1])
+        yield first + part, places if order is None else order[places]

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from core.arrays import Rows
+from core.arrays import Rows, union
 from core.document.cells import Cells
 from core.document.column import Column
 from core.document.settings import Fit
@@ -64,10 +64,15 @@ class Document:
         status = self.status[row]
         return str(self.reasons[status - EXCLUDED - 1]) if status > EXCLUDED else ""
 
-    def rows_changed_since(self, other: Document) -> Rows:
-        """The rows that differ between two states of the same table."""
+    def rows_changed_since(self, other: Document, most: int) -> Rows | None:
+        """The rows that differ between two states of the same table; None if there are more than about `most`."""
         before = {column.name: column.values for column in other.columns}
         pairs = [(column.values, before[column.name]) for column in self.columns if column.name in before]
         pairs += [(self.status, other.status), (self.weight, other.weight)]
-        found = [mine.differences(theirs) for mine, theirs in pairs if mine is not theirs]
-        return np.unique(np.concatenate([*found, np.arange(*sorted((len(self), len(other))))]))
+        found = [np.arange(*sorted((len(self), len(other))))]
+        total = len(found[0])
+        for rows in (rows for mine, theirs in pairs if mine is not theirs for rows in mine.differences(theirs)):
+            found.append(rows)
+            if (total := total + len(rows)) > 2 * most:
+                break
+        return union(*found) if total <= 2 * most else None

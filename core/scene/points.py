@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from core.analysis.influence import Influence
-from core.arrays import NO_ROWS, Floats, Mask, Rows
+from core.arrays import NO_ROWS, Floats, Rows, among
 from core.document.document import EXCLUDED, INCLUDED, Document
 from core.fitting.result import Result
 from core.scene.projection import Projection
@@ -57,12 +57,6 @@ def state_marks(
         some(np.flatnonzero(among(rows, flagged) & used), "ring", "flag", 4.5, "Possible outlier", 1 if fresh else 0.4),
     ]
     return [each for each in marks if len(each.x)]
-
-
-def among(rows: Rows, sorted_rows: Rows) -> Mask:
-    if not len(sorted_rows):
-        return np.zeros(len(rows), bool)
-    return np.asarray(sorted_rows[np.minimum(np.searchsorted(sorted_rows, rows), len(sorted_rows) - 1)] == rows)
 
 
 @np.errstate(all="ignore")
