@@ -1,6 +1,7 @@
 """Refusing a zipped workbook that would not fit in memory, before the reader tries."""
 
 import re
+from collections.abc import Iterator
 from typing import IO, BinaryIO
 
 from core.errors import Refusal
@@ -23,19 +24,24 @@ def check_archive(stream: BinaryIO) -> None:
         # Reading each part to its end also proves that it is no larger than it claims.
         for member in members:
             if member.filename.endswith((".xml", ".rels", ".bin")):
+                area = _ods_area if member.filename == "content.xml" else _xlsx_area
                 with archive.open(member) as part:
-                    area = _area(part, member.file_size)
-                if "worksheets/" in member.filename:
-                    within(MAX_SHEET_CELLS, area, "cells in a sheet")
+                    # The reader sets memory aside for empty cells too, and ends the process if there is none.
+                    within(MAX_SHEET_CELLS, area(_pieces(part, member.file_size)), "cells in a sheet")
 
 
-def _area(part: IO[bytes], size: int) -> int:
-    """The cells from A1 to the farthest value of an xlsx sheet. The reader sets memory aside for them all."""
-    rows = columns = 0
-    tail = b""
+def _pieces(part: IO[bytes], size: int) -> Iterator[bytes]:
     while piece := part.read(_PIECE):
         checkpoint(part.tell() / size)
-        if cells := re.findall(rb' r="([A-Z]{1,7})(\d{1,10})"[^<>/]*>', tail + piece):
+        yield piece
+
+
+def _xlsx_area(pieces: Iterator[bytes]) -> int:
+    """The count of cells from A1 to the farthest value."""
+    rows = columns = 0
+    tail = b""
+    for piece in pieces:
+        if cells := re.findall(rb'c r="([A-Z]{1,7})(\d{1,10})"[^<>/]*>', tail + piece):
             letters, numbers = zip(*cells, strict=True)
             rows = max(rows, *map(int, set(numbers)))
             columns = max(columns, *map(_column_number, set(letters)))
@@ -44,4 +50,29 @@ def _area(part: IO[bytes], size: int) -> int:
 
 
 def _column_number(letters: bytes) -> int:
-    return sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(letters[::-1]))
+    return sum((letter - ord("A") + 1) * int(26**place) for place, letter in enumerate(letters[::-1]))
+
+
+def _ods_area(pieces: Iterator[bytes]) -> int:
+    """The same, summed over the sheets, which are all read at once. A row or a cell can stand for many."""
+    from xml.parsers.expat import ParserCreate
+
+    earlier = row = column = rows = columns = 0
+
+    def enter(tag: str, attributes: dict[str, str]) -> None:
+        nonlocal earlier, row, column, rows, columns
+        if tag == "table:table":
+            earlier += rows * columns
+            row = rows = columns = 0
+        elif tag == "table:table-row":
+            row, column = row + int(attributes.get("table:number-rows-repeated", 1)), 0
+        elif tag.endswith("table-cell"):
+            column += int(attributes.get("table:number-columns-repeated", 1))
+            if any(name.startswith("office:") or name == "table:formula" for name in attributes):
+                rows, columns = row, max(columns, column)
+
+    parser = ParserCreate()
+    parser.StartElementHandler = enter
+    for piece in pieces:
+        parser.Parse(piece)
+    return earlier + rows * columns

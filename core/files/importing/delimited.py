@@ -110,9 +110,9 @@ def _width(layout: Layout, region: Region, header: Header) -> int:
 
 
 def _model(layout: Layout, region: Region) -> str:
-    """The first of the rows with the most values."""
-    counts = np.array([len(pattern.values) for pattern in layout.patterns])
-    return layout.text[region.start + int(np.argmax(counts[layout.pattern_of[region.start : region.stop][:1000]]))]
+    """The first row of the usual length with the most values."""
+    counts = np.array([len(p.values) * (p.fields == region.pattern.fields) for p in layout.patterns], np.int16)
+    return layout.text[region.start + int(np.argmax(counts[layout.pattern_of[region.start : region.stop]]))]
 
 
 def _sample(text: Text, surveyed: Survey, start: int, rows: Mask, width: int) -> dict[int, str]:

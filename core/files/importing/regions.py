@@ -133,10 +133,10 @@ def _trimmed(layout: Layout, start: int, stop: int) -> Region | None:
             return True
         # Under a header, an odd line is a faulty row. Anywhere else it is part of the preamble.
         if own.fields == pattern.fields:
-            faulty = own.values == pattern.values - {key} and not is_unit(layout.cells(line)[key])
+            faulty = own.values >= pattern.values - {key} and not any(map(is_unit, layout.cells(line)[key : key + 1]))
         else:
-            faulty = len(own.values) >= len(pattern.values) - (not own.words)
-        return (is_row(line) or faulty) and bool(own.values & pattern.values) and _heading_above(layout, line, pattern)
+            faulty = bool(own.values & pattern.values) and len(own.values) >= len(pattern.values) - (not own.words)
+        return (is_row(line) or faulty) and bool(own.values) and _heading_above(layout, line, pattern)
 
     while stop > start and (not is_row(stop - 1) or (is_summary(layout.cells(stop - 1)) and not is_summary(model))):
         stop -= 1
@@ -190,10 +190,8 @@ def _heading_above(layout: Layout, line: int, pattern: Pattern) -> bool:
 def _absorb(layout: Layout, region: Region, piece: Region) -> bool:
     """Extend the region over the piece, if that is more of the same table."""
     mine, theirs = region.pattern, piece.pattern
-    nested = (theirs.values <= mine.values and theirs.words <= mine.words | (mine.values - {min(mine.values)})) or (
-        mine.values <= theirs.values and mine.words <= theirs.words | (theirs.values - {min(theirs.values)})
-    )
-    if mine.values != theirs.values and not (nested and mine.fields == theirs.fields):
+    key = min(mine.values | theirs.values)
+    if mine.values != theirs.values and (mine.fields != theirs.fields or key in mine.words | theirs.words):
         return False
     between = (region.stop + np.flatnonzero(layout.has_content[region.stop : piece.start])).tolist()
     if between:
@@ -205,7 +203,8 @@ def _absorb(layout: Layout, region: Region, piece: Region) -> bool:
         if len(strays) > _MOST_STRAY_LINES or course is _Course.RESTARTS or (course is _Course.TURNS and set_off):
             return False
         # A sentence, cut at its spaces or standing in a single column, only looks like a header.
-        sure = mine.fields > 1 and (layout.separator != " " or not above)
+        goes_on = bool(above) and course is _Course.GOES_ON and mine.fields == theirs.fields
+        sure = theirs.fields > 1 and (layout.separator != " " or not goes_on)
         titles = [line for line in strays if sure or not layout.has_content[line - 1]]
         titles = [line for line in titles if course is not _Course.GOES_ON or not layout.has_values[line]]
         if any(_names_columns(layout, line, theirs) for line in titles):

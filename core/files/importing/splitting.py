@@ -12,7 +12,7 @@ SEPARATORS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "space": 
 # The spaces in "1:00 PM" and "30 Jan 2024" separate nothing.
 INNER_SPACE = re.compile(r" (?:[AaPp][Mm]\b|(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]* (?=\d{4}\b))")
 _WORD = re.compile(rf'"[^"]*"(?!\S)|[^ \t]+(?:(?<=\d){INNER_SPACE.pattern}[^ \t]*)*')
-_REMARK = re.compile(r"(?<=\S)[ \t]+#(?: .*|[a-z].*)?$")
+_REMARK = re.compile(r"(?<=\S)[ \t]+#[A-Za-z]*(?: .*)?$")
 
 
 def split(line: str, separator: str) -> list[str]:

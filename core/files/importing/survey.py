@@ -4,6 +4,7 @@ In a shape, digits are "0", letters are "a", and signs and points are dropped: `
 A million rows have a handful of shapes, so the layout of a whole file can be judged by looking at a few strings.
 """
 
+import re
 import string
 from dataclasses import dataclass
 
@@ -17,6 +18,7 @@ from core.files.importing.text import Text
 
 _LETTERS = (string.ascii_letters + "?_").encode()  # "?" stands for whatever is not ASCII
 _CLASSES = bytes.maketrans(string.digits.encode() + _LETTERS, b"0" * 10 + b"a" * len(_LETTERS))
+_LONE_SIGNS = re.compile(r"(?<!\S)[-.]+(?!\S)")
 _SAMPLE_LINES = 200
 _SAMPLE_CHARACTERS = 20_000
 _ROOM_AROUND_TABLE = 10_000  # lines
@@ -57,6 +59,8 @@ def survey(text: Text, skip: int) -> Survey:
 
 def _shapes(chunk: str) -> bytes:
     text = plain(chunk).replace("€", "$").replace("£", "$").replace("¥", "$")
+    if " " in text and any(end in text for end in ("- ", " -\n", "--\n", ". ", " .\n")):
+        text = _LONE_SIGNS.sub("~", text)  # between spaces, they are all that shows an empty cell
     codes = np.frombuffer(text.encode("ascii", "replace").translate(_CLASSES, b"+-."), np.uint8)
     tail = codes[1:]
     kept = np.ones(len(codes), np.bool_)

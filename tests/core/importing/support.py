@@ -1,0 +1,24 @@
+from pathlib import Path
+
+import numpy as np
+
+from core.files.importing import ReadOptions, read_text
+
+FIXTURES = Path(__file__).parent / "fixtures"
+
+
+def read(text, **options):
+    return read_text(text, ReadOptions(**options))
+
+
+def values(column):
+    """As a list, with None for NaN."""
+    return [None if np.isnan(value) else value for value in column.values.array.tolist()]
+
+
+def xy(table):
+    return values(table.columns[table.x]), values(table.columns[table.y])
+
+
+def titles(table):
+    return [column.title for column in table.columns]
