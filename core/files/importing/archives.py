@@ -1,5 +1,6 @@
-"""Refusing a zipped workbook that would not fit in memory, before the reader tries."""
+"""Recognising a workbook, and refusing one that would not fit in memory before the reader tries."""
 
+import io
 import re
 from collections.abc import Iterator
 from typing import IO, BinaryIO
@@ -8,13 +9,28 @@ from core.errors import Refusal
 from core.files.importing.limits import MAX_INFLATION, MAX_SHEET_CELLS, MAX_UNPACKED_BYTES, within
 from core.progress import checkpoint
 
+_ZIP, _COMPOUND_FILE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _HARMLESS_BYTES = 20_000_000
 _PIECE = 1 << 18
+
+
+def is_spreadsheet(stream: BinaryIO) -> bool:
+    return _signature(stream) in (_ZIP, _COMPOUND_FILE)
+
+
+def _signature(stream: BinaryIO) -> bytes:
+    stream.seek(0)
+    signature = stream.read(4)
+    stream.seek(0)
+    return signature
 
 
 def check_archive(stream: BinaryIO) -> None:
     import zipfile
 
+    within(MAX_UNPACKED_BYTES, stream.seek(0, io.SEEK_END), "bytes in a workbook")
+    if _signature(stream) != _ZIP:
+        return
     with zipfile.ZipFile(stream) as archive:
         members = archive.infolist()
         unpacked = sum(member.file_size for member in members)

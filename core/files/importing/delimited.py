@@ -15,9 +15,10 @@ from core.files.importing.headers import Header, find_header, header_of
 from core.files.importing.layout import Layout
 from core.files.importing.limits import MAX_CELLS, MAX_ROWS, within
 from core.files.importing.parsing import parse
-from core.files.importing.regions import Region, find_regions, is_summary, likeliest
+from core.files.importing.regions import find_regions, likeliest
 from core.files.importing.separators import choose_separator
 from core.files.importing.splitting import SEPARATORS
+from core.files.importing.stretches import Region, is_summary
 from core.files.importing.survey import Survey, survey
 from core.files.importing.table import NoTable, ReadOptions, Table, counted
 from core.files.importing.text import Text
@@ -46,15 +47,7 @@ def read_delimited(stream: io.TextIOWrapper, options: ReadOptions, sheet: str | 
     count, width = int(rows.sum()), _width(layout, region, header)
     within(MAX_ROWS, count, "rows")
     within(MAX_CELLS, count * width, "cells")
-    if (
-        separator == "comma"
-        and len(header.headings) * 2 == len(region.pattern.values)
-        and "." not in text[region.start]
-    ):
-        raise Refusal(
-            f"Line {region.start + 1} has twice as many numbers as the header has names, as if commas were both "
-            "separator and decimal mark. Save the file with semicolons, or read it as it is with --no-header."
-        )
+    _refuse_split_decimals(layout, region, header)
     cutter = Cutter(layout.separator, width, _model(layout, region))
     sample = {line: cutter.row(cells) for line, cells in _sample(text, surveyed, region.start, rows, width).items()}
     formats = find_formats(sample, header, layout.separator, options.decimal)
@@ -97,6 +90,15 @@ def _header(layout: Layout, region: Region, top: int, wanted: bool | None) -> tu
         raise NoTable("There are no rows of numbers under the header.")
     second = region.start + 1 + int(np.argmax(layout.has_values[region.start + 1 : region.stop]))
     return header_of(region.start, layout.cells(region.start), []), replace(region, start=second)
+
+
+def _refuse_split_decimals(layout: Layout, region: Region, header: Header) -> None:
+    doubled = len(region.pattern.values) == 2 * len(header.headings)
+    if doubled and layout.separator == "," and "." not in layout.text[region.start]:
+        raise Refusal(
+            f"Line {region.start + 1} has twice as many numbers as the header has names, as if commas were both "
+            "separator and decimal mark. Save the file with semicolons, or read it as it is with --no-header."
+        )
 
 
 def _width(layout: Layout, region: Region, header: Header) -> int:

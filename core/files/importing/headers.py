@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from core.files.importing.layout import COMMENT, Layout
 from core.files.importing.numerals import is_missing, numeral
-from core.files.importing.regions import Region
 from core.files.importing.splitting import split
 from core.files.importing.stamps import is_stamp
+from core.files.importing.stretches import Region
 from core.files.importing.units import is_unit, name_and_unit, unbracketed
 
 _REACH = 12  # lines above the data

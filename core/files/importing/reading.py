@@ -1,26 +1,16 @@
-"""The ways in: a file, bytes, or pasted text."""
+"""The ways in: a file, bytes, or pasted text. The readers are imported on first use, to keep the launch short."""
 
 import io
-import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
-import numpy as np
-
 from core.arrays import Floats
 from core.errors import Refusal
-from core.files.importing.delimited import read_delimited
-from core.files.importing.formats import find_formats
-from core.files.importing.headers import Header
-from core.files.importing.layout import COMMENT
-from core.files.importing.limits import MAX_BYTES, MAX_CELLS, MAX_LINE, within
-from core.files.importing.numerals import NumberFormat, read_number
-from core.files.importing.separators import likeliest_separator
-from core.files.importing.splitting import SEPARATORS, split
-from core.files.importing.spreadsheets import is_spreadsheet, read_spreadsheet
-from core.files.importing.table import Ambiguous, ReadOptions, Table
+from core.files.importing.archives import is_spreadsheet
+from core.files.importing.limits import MAX_BYTES, MAX_LINE, within
+from core.files.importing.table import ReadOptions, Table
 from core.files.importing.text import decoded, streamed
 
 _AUTOMATIC = ReadOptions()
@@ -36,6 +26,8 @@ def read_bytes(data: bytes, options: ReadOptions = _AUTOMATIC) -> Table:
 
 
 def read_text(text: str, options: ReadOptions = _AUTOMATIC) -> Table:
+    from core.files.importing.delimited import read_delimited
+
     options.check()
     return read_delimited(streamed(text), options)
 
@@ -45,22 +37,9 @@ def read_grid(text: str, matrix: bool = False) -> Floats:
 
     Spreadsheets copy with tabs, so a line like `1,5` is one cell, unless the block is known to be a `matrix`.
     """
-    lines = [line for line in text.lstrip("\ufeff").strip("\r\n").splitlines() if not COMMENT.match(line)]
-    lines = [line for line in lines if line.strip()] if matrix else lines
-    single = not matrix and all(read_number(line) is not None for line in lines if line.strip())
-    separator = "\t" if single or ("\t" in text and not matrix) else SEPARATORS[likeliest_separator(lines[:200])]
-    rows = [split(line, separator) for line in lines]
-    width = max(map(len, rows), default=0)
-    within(MAX_CELLS, len(rows) * width, "cells")
-    rows = [row + [""] * (width - len(row)) for row in rows]
-    try:
-        formats = find_formats(dict(enumerate(rows[:200])), Header(), separator, None)
-    except Ambiguous:
-        formats = find_formats(dict(enumerate(rows[:200])), Header(), separator, "comma")  # as if typed
-    grid = np.full((len(rows), width), math.nan)
-    for place, form in enumerate(formats.columns):
-        grid[:, place] = (form if isinstance(form, NumberFormat) else NumberFormat()).read([row[place] for row in rows])
-    return np.where(np.isfinite(grid), grid, math.nan)
+    from core.files.importing.grid import grid_of
+
+    return grid_of(text, matrix)
 
 
 def head_lines(source: Path | str, count: int) -> list[str]:
@@ -78,6 +57,9 @@ def _head(stream: io.TextIOWrapper, count: int) -> list[str]:
 
 
 def _read(stream: BinaryIO, options: ReadOptions) -> Table:
+    from core.files.importing.delimited import read_delimited
+    from core.files.importing.spreadsheets import read_spreadsheet
+
     options.check()
     try:
         if is_spreadsheet(stream):

@@ -11,28 +11,21 @@ from typing import TYPE_CHECKING, BinaryIO
 from core.errors import Refusal
 from core.files.importing.archives import check_archive
 from core.files.importing.delimited import read_delimited
-from core.files.importing.limits import MAX_SHEET_CELLS, MAX_UNPACKED_BYTES, within
+from core.files.importing.limits import MAX_SHEET_CELLS, within
 from core.files.importing.table import NoTable, ReadOptions, Table
 from core.progress import Cancelled, checkpoint
 
 if TYPE_CHECKING:
     from python_calamine import CalamineWorkbook
 
-_ZIP, _COMPOUND_FILE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _LIKE_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
-
-
-def is_spreadsheet(stream: BinaryIO) -> bool:
-    return _signature(stream) in (_ZIP, _COMPOUND_FILE)
 
 
 def read_spreadsheet(stream: BinaryIO, options: ReadOptions) -> Table:
     from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-    within(MAX_UNPACKED_BYTES, stream.seek(0, io.SEEK_END), "bytes in a workbook")
     with _refusing_damage():
-        if _signature(stream) == _ZIP:
-            check_archive(stream)
+        check_archive(stream)
         stream.seek(0)
         book = CalamineWorkbook.from_filelike(stream)
     sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
@@ -52,13 +45,6 @@ def read_spreadsheet(stream: BinaryIO, options: ReadOptions) -> Table:
     table = max(tables, key=lambda table: (_is_substantial(table), len(table.columns[0].values)))
     note = f"The sheet “{table.options.sheet}” was read, of {len(names)}. Choose another with --sheet."
     return replace(table, notes=(note, *table.notes)) if len(names) > 1 else table
-
-
-def _signature(stream: BinaryIO) -> bytes:
-    stream.seek(0)
-    signature = stream.read(4)
-    stream.seek(0)
-    return signature
 
 
 @contextmanager

@@ -83,4 +83,4 @@ def _spread(chunk: str, count: int) -> list[str]:
     """About `count` lines that are not blank, and fewer if they are long."""
     lines = [line for line in chunk.split("\n", count if count < _SAMPLE_LINES else -1)[:-1] if line.strip()]
     step = max(1, len(lines) // count, sum(map(len, lines)) // _SAMPLE_CHARACTERS)
-    return lines[step // 2 :: step]
+    return lines[min(step, len(lines)) // 2 :: step]

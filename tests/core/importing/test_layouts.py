@@ -183,3 +183,17 @@ def test_the_reading_is_reported():
 def test_refusals_name_the_cause(text, options, cause):
     with pytest.raises(Refusal, match=cause):
         read(text, **options)
+
+
+def test_a_long_dropout_does_not_end_the_table():
+    assert xy(read("y\n5\n6\n" + "NaN\n" * 9 + "5\n7\n"))[1] == [5, 6, *[None] * 9, 5, 7]
+    assert xy(read("x,y\n1,3\n" + "NA,NA\n" * 9 + "2,5\n"))[1] == [3, *[None] * 9, 5]
+
+
+def test_a_hash_starts_a_label_only_where_no_other_rows_exist():
+    assert xy(read("sample,x,y\n#1,1,3\n#2,2,5\n#3,4,9\n")) == POINTS
+    assert xy(read("x,y\n1,3\n#7,7\n2,5\n4,9\n")) == POINTS
+
+
+def test_very_long_lines():
+    assert len(read(("0.123456789," * 3000 + "1\n") * 2).columns) == 3001
