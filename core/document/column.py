@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 from core.arrays import Floats
@@ -48,6 +49,11 @@ class Column:
     @property
     def title(self) -> str:
         return f"{self.name} ({self.unit})" if self.unit else self.name
+
+    @property
+    def numeric(self) -> bool:
+        """Whether it can be fitted: it has a number, or has no rows yet."""
+        return self.labels is None and (not len(self.values) or any(np.isfinite(p).any() for p in self.values.parts))
 
     def counted_in(self, unit: str) -> Column:
         """The same moments, as elapsed time in another unit."""

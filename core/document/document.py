@@ -64,6 +64,10 @@ class Document:
         status = self.status[row]
         return str(self.reasons[status - EXCLUDED - 1]) if status > EXCLUDED else ""
 
+    def same_rows(self, other: Document) -> bool:
+        """Whether the two differ in nothing but their fits."""
+        return self.columns is other.columns and self.status is other.status and self.weight is other.weight
+
     def rows_changed_since(self, other: Document, most: int) -> Rows | None:
         """The rows that differ between two states of the same table; None if there are more than about `most`."""
         before = {column.name: column.values for column in other.columns}

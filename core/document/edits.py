@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from core import formula
 from core.arrays import Rows
 from core.document.cells import Cells
+from core.document.column import Column
 from core.document.document import DELETED, EXCLUDED, INCLUDED, Document
 from core.document.naming import find_column, formula_of
 from core.document.settings import Fit
@@ -102,6 +103,14 @@ def with_column(document: Document, wanted: str) -> tuple[Document, str]:
     if column not in document.columns:
         document = replace(document, columns=(*document.columns, column))
     return document, column.name
+
+
+def with_filled_column(document: Document, name: str, value: float) -> tuple[Document, str]:
+    """The document with a new column of one value, to be edited by hand, and the name that the column got."""
+    while any(column.name == name for column in document.columns):
+        name += "′"
+    cells = Cells.filled(len(document), value)
+    return replace(document, columns=(*document.columns, Column(name, cells, cells))), name
 
 
 def change_fit(document: Document, **changes: Any) -> Document:

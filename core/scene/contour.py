@@ -17,7 +17,9 @@ def contour_shapes(projection: Projection, frame: Frame, fresh: bool) -> list[Sh
     heights = projection.result.predict((across, up) if projection.along is projection.inputs[0] else (up, across))
     heights = heights.reshape(x.shape)
     # The colours span the data, so that a wild corner does not wash out the rest.
-    measured = projection.output.values.take(np.arange(0, len(projection.document), len(projection.document) // 2000 + 1))
+    measured = projection.output.values.take(
+        np.arange(0, len(projection.document), len(projection.document) // 2000 + 1)
+    )
     low, high = np.fmin.reduce(measured), np.fmax.reduce(measured)
     if not high > low:
         return []

@@ -84,7 +84,11 @@ def point_shapes(
     if (sigma := projection.sigmas(rows)) is not None:
         low, high = _floored(projection, heights - sigma), projection.vertical.place(heights + sigma)
         shapes.append(Segments(x, low, x, high, "point", 0.9, cap=3.5 if len(rows) <= 300 else 0))
-    return [*shapes, *_measured_marks(projection, rows, x, y), *state_marks(document, rows, dots, selected, flagged, fresh)]
+    return [
+        *shapes,
+        *_measured_marks(projection, rows, x, y),
+        *state_marks(document, rows, dots, selected, flagged, fresh),
+    ]
 
 
 def _floored(projection: Projection, heights: Floats) -> Floats:

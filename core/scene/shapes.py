@@ -113,7 +113,7 @@ class Picture:
     """An image over a range of plot coordinates. Each byte is a level of the named colour table."""
 
     levels: NDArray[np.uint8]
-    table: str  # "cloud", "shaded" or "field"
+    table: str  # "cloud", "shaded", "field" or "signed"
     x_range: tuple[float, float]
     y_range: tuple[float, float]
     alpha: float = 1.0

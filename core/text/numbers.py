@@ -4,7 +4,7 @@ import math
 from datetime import timedelta
 
 from core.arrays import Rows
-from core.document.column import Clock
+from core.document.column import Clock, Column
 
 UNDEFINED = "—"
 
@@ -45,6 +45,13 @@ def moment(clock: Clock, elapsed: float) -> str:
         return text.removesuffix(" 00:00:00") if clock.unit == "d" else text
     days = (at.date() - clock.origin.date()).days
     return text[11:] + (f" {days:+} d" if days else "")
+
+
+def cell_text(column: Column, value: float, digits: int | None = None) -> str:
+    """A value of a column: as a date if it is one, else to some digits or exactly. Empty if there is none."""
+    if not math.isfinite(value):
+        return ""
+    return moment(column.clock, value) if column.clock else short(value, digits) if digits else exact(value)
 
 
 def counted(count: int, noun: str) -> str:

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 import numpy as np
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPixmap, QPolygonF
 from pyqtgraph.functions import create_qpolygonf, ndarray_from_qpolygonf
 from pyqtgraph.Qt.internals import PrimitiveArray
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPixmap, QPolygonF
 
 from core.arrays import Floats, Mask
 from core.scene.cloud import Levels
@@ -47,7 +47,9 @@ class ShapePainter:
                     self._picture(shape)
                 case Label():
                     self.painter.setPen(self.colors(shape.color))
-                    self.painter.drawText(QPointF(self.frame.column(shape.x) + 4, self.frame.line(shape.y) - 3), shape.text)
+                    self.painter.drawText(
+                        QPointF(self.frame.column(shape.x) + 4, self.frame.line(shape.y) - 3), shape.text
+                    )
         self.painter.restore()
 
     def _pixels(self, x: Floats, y: Floats, far: float = _FAR) -> tuple[Floats, Floats]:
@@ -59,7 +61,9 @@ class ShapePainter:
         x, y = self._pixels(line.x, line.y)
         pen = line_pen(line, self.colors)
         # Qt strokes a wide path slowly, and wide separate lines quickly.
-        separate = not self.vector and line.dash == "solid" and line.width * self.painter.device().devicePixelRatioF() > 1
+        separate = (
+            not self.vector and line.dash == "solid" and line.width * self.painter.device().devicePixelRatioF() > 1
+        )
         if separate and line.alpha == 1:
             pen.setCapStyle(Qt.PenCapStyle.SquareCap)
         self.painter.setPen(pen)
@@ -108,7 +112,9 @@ class ShapePainter:
         looks[:, 2] = 1 if marks.fill is None else np.round(marks.fill * 10) / 10
         painter, ratio = self.painter, self.painter.device().devicePixelRatioF()
         sprites: dict[tuple[float, ...], tuple[QPixmap, float]] = {}
-        for column, line, look in zip(x[seen].tolist(), y[seen].tolist(), map(tuple, looks[seen].tolist()), strict=True):
+        for column, line, look in zip(
+            x[seen].tolist(), y[seen].tolist(), map(tuple, looks[seen].tolist()), strict=True
+        ):
             if self.vector:
                 paint_symbol(painter, QPointF(column, line), self.colors, marks.kind, marks.color, marks.alpha, *look)
                 continue
@@ -205,6 +211,8 @@ def _color_table(table: str, colors: Colors) -> list[int]:
     if table == "field":
         stops = (colors.paper, *(blend((colors.paper, color), 0.4).name() for color in (colors.selected, colors.curve)))
         return [0] + [blend(stops, level / 254).rgba() for level in range(255)]
+    if table == "signed":
+        return [0] + [blend((colors.point, colors.paper, colors.curve), level / 254).rgba() for level in range(255)]
     stops = colors.ramp if table == "shaded" else (colors.point, colors.dense)
     ramp = [blend(stops, level / DENSEST).rgba() for level in range(DENSEST)]
     return [0, *ramp, *(colors(role).rgba() for role in ("muted", "selected", "flag"))]

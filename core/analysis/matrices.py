@@ -1,0 +1,38 @@
+"""The matrices behind a fit, for those who teach or learn them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.arrays import Floats, Rows
+from core.fitting.cold import guarded
+from core.fitting.result import Result
+
+
+@np.errstate(all="ignore")
+def design_rows(result: Result, rows: Rows) -> Floats:
+    """Rows of the design matrix, in the terms that the user sees."""
+    return result.basis.user_design(tuple(column.values.take(rows) for column in result.inputs))[:, result.shown]
+
+
+@dataclass(frozen=True, eq=False)
+class Damping:
+    sizes: Floats  # the singular values of the design that the penalty sees
+    kept: Floats  # s² / (s² + λ)
+    free: int  # directions that the penalty leaves alone
+
+
+@guarded()
+def damping(result: Result) -> Damping:
+    problem, ridge = result.problem, result.resolved.ridge or 0.0
+    sizes = problem.spectrum.sizes / np.sqrt(problem.weight_unit)
+    return Damping(sizes, sizes**2 / (sizes**2 + ridge), problem.spectrum.free)
+
+
+@np.errstate(all="ignore")
+def correlations(result: Result) -> Floats:
+    """Between the coefficients' estimates. They do not depend on the noise."""
+    root = result.basis.to_user[result.shown] @ result.error_root
+    root /= np.hypot.reduce(root, axis=1, keepdims=True, initial=0)
+    root[result.undetermined] = np.nan
+    return np.asarray(np.clip(root @ root.T, -1, 1))

@@ -1,0 +1,1 @@
+"""Dialogs. None of them stands in the way of a fit."""

@@ -1,0 +1,47 @@
+"""Help, all of it offline: the guide, the gestures and keys, and what each number means."""
+
+from collections.abc import Iterable
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QDialog, QTabWidget, QTextBrowser, QWidget
+
+from core import __version__
+from core.text.glossary import METRICS, POINT_QUANTITIES
+from gui.widgets.controls import column
+from resources import FOLDER
+
+
+def _table(head: tuple[str, str], rows: Iterable[tuple[str, ...]]) -> str:
+    return "\n".join(f"| {cells[0]} | {cells[1]} |" for cells in (head, ("---", "---"), *rows))
+
+
+def _page(name: str) -> str:
+    return (FOLDER / "help" / f"{name}.md").read_text("utf-8")
+
+
+class HelpDialog(QDialog):
+    def __init__(self, parent: QWidget, actions: Iterable[QAction], page: str) -> None:
+        super().__init__(parent, windowTitle="Tugfit help")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        keys = [
+            (f"`{action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)}`", action.data())
+            for action in actions
+            if not action.shortcut().isEmpty()
+        ]
+        pages = {
+            "Guide": _page("guide"),
+            "Gestures and keys": f"{_page('gestures')}\n## Keys\n\n{_table(('Key', 'Command'), keys)}",
+            "Numbers": f"{_page('numbers')}\n## The fit\n\n{_table(('Number', 'Meaning'), METRICS.values())}\n\n"
+            f"## Each point\n\n{_table(('Number', 'Meaning'), POINT_QUANTITIES.values())}",
+            "About": f"# Tugfit {__version__}\n\n{_page('about')}",
+        }
+        self.tabs = QTabWidget(accessibleName="Help pages")
+        for title, text in pages.items():
+            browser = QTextBrowser(accessibleName=title, openLinks=False)
+            browser.document().setDocumentMargin(14)
+            browser.setMarkdown(text)
+            self.tabs.addTab(browser, title)
+        self.tabs.setCurrentIndex(list(pages).index(page))
+        self.setLayout(column(self.tabs, margin=8))
+        self.resize(740, 620)

@@ -1,0 +1,62 @@
+"""Short questions and messages. None blocks: the answer comes to a callback."""
+
+from collections.abc import Callable, Mapping
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLineEdit, QMessageBox, QWidget
+
+from core.errors import Refusal
+from gui.widgets.controls import column
+from gui.widgets.text import plain
+
+Role = QMessageBox.ButtonRole
+
+
+def _box(parent: QWidget, icon: QMessageBox.Icon, text: str) -> QMessageBox:
+    box = QMessageBox(icon, "Tugfit", text, parent=parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    return box
+
+
+def complain(parent: QWidget, text: str, details: str = "") -> None:
+    box = _box(parent, QMessageBox.Icon.Warning, text)
+    box.setDetailedText(details)
+    box.setStandardButtons(QMessageBox.StandardButton.Ok)
+    box.open()
+
+
+def ask(parent: QWidget, text: str, answers: Mapping[str, Callable[[], object]]) -> None:
+    """Enter gives the first answer, and the second destroys something. Esc gives the third, or else the first."""
+    box = _box(parent, QMessageBox.Icon.Question, text)
+    roles = Role.AcceptRole, Role.DestructiveRole, Role.RejectRole
+    buttons = [box.addButton(label, role) for label, role in zip(answers, roles, strict=False)]
+    escape = buttons[2 % len(buttons)]
+    box.setDefaultButton(buttons[0])
+    box.setEscapeButton(escape)
+    runs = dict(zip(buttons, answers.values(), strict=True))
+    box.finished.connect(lambda: runs.get(box.clickedButton(), runs[escape])())  # type: ignore[call-overload]
+    box.open()
+
+
+def ask_text(parent: QWidget, title: str, question: str, use: Callable[[str], object], text: str = "") -> QDialog:
+    """If `use` refuses the text, the dialog stays open and says why."""
+    dialog = QDialog(parent, windowTitle=title, minimumWidth=420)
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    field, problem = QLineEdit(text, accessibleName=title), plain(wrap=True)
+    buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
+    dialog.setLayout(column(plain(question, wrap=True), field, problem, buttons, margin=14, spacing=8))
+
+    def accept() -> None:
+        try:
+            use(field.text())
+        except Refusal as refusal:
+            problem.setText(str(refusal))
+            dialog.resize(dialog.width(), dialog.heightForWidth(dialog.width()))
+        else:
+            dialog.accept()
+
+    buttons.accepted.connect(accept)
+    buttons.rejected.connect(dialog.reject)
+    dialog.open()
+    return dialog

@@ -1,0 +1,54 @@
+"""The drawer under the plot: a row of tabs, and the page of the one that is down."""
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QStackedWidget
+
+from gui.drawer.compare import ComparePage
+from gui.drawer.matrices import MatricesPage
+from gui.drawer.outliers import OutliersPage
+from gui.drawer.page import Page
+from gui.drawer.points import PointsPage
+from gui.drawer.predict import PredictPage
+from gui.state.session import Session
+from gui.widgets.segments import Segments
+
+PAGES: dict[str, type[Page]] = {
+    "Points": PointsPage,
+    "Outliers": OutliersPage,
+    "Compare": ComparePage,
+    "Predict": PredictPage,
+    "Matrices": MatricesPage,
+}
+
+
+class Drawer(QStackedWidget):
+    switched = Signal()
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.tabs = Segments("Drawer", {name: name for name in PAGES})
+        self.points = PointsPage(session)
+        self._pages: dict[str, Page] = {"Points": self.points}
+        self.addWidget(self.points)
+        self.tabs.chosen.connect(self.toggle)
+        self.hide()
+
+    def toggle(self, name: str) -> None:
+        if name == self.tabs.key:
+            self.tabs.show_key("")
+            self.hide()
+            self.switched.emit()
+        else:
+            self.open(name)
+
+    def open(self, name: str) -> Page:
+        """A page is built when it is first opened, which keeps the launch short."""
+        if name not in self._pages:
+            self._pages[name] = PAGES[name](self._session)
+            self.addWidget(self._pages[name])
+        self.setCurrentWidget(self._pages[name])
+        self.tabs.show_key(name)
+        self.show()
+        self.switched.emit()
+        return self._pages[name]

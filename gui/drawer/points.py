@@ -1,0 +1,250 @@
+"""The Points page: the table, linked to the plots."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from PySide6.QtCore import QEvent, QItemSelection, QItemSelectionModel, QModelIndex, QRect, Qt
+from PySide6.QtGui import QGuiApplication, QHideEvent, QKeyEvent, QKeySequence, QPainter, QPaintEvent, QShowEvent
+from PySide6.QtWidgets import QAbstractItemView, QFrame, QStyle, QStyleOptionButton, QTableView
+
+from core.arrays import NO_ROWS, Rows, among, union
+from core.errors import Refusal
+from core.files.importing import read_grid
+from gui.drawer.page import Page
+from gui.drawer.points_model import PointsModel
+from gui.state.session import Change, Session
+from gui.theme import colors_for
+from gui.widgets.controls import button, column, holder, row
+from gui.widgets.text import plain
+
+_MOST_RANGES = 200  # Qt's selection is a list of ranges, and slow when there are many
+_MOST_COPIED = 20_000  # cells; more go by the export of the points, off the GUI thread
+_Key = QKeySequence.StandardKey
+
+
+class PointsTable(QTableView):
+    def __init__(self, session: Session) -> None:
+        super().__init__(accessibleName="Points", frameShape=QFrame.Shape.NoFrame, tabKeyNavigation=False)
+        self.setObjectName("points")
+        self.session, self.table = session, PointsModel(self, session)
+        self._linking = False
+        self.setModel(self.table)
+        header, lines = self.horizontalHeader(), self.verticalHeader()
+        lines.hide()
+        lines.setMinimumSectionSize(self.fontMetrics().height() + 5)
+        lines.setDefaultSectionSize(self.fontMetrics().height() + 5)
+        # A header that knows the selection asks about every cell in it.
+        for each in header, lines:
+            each.setSelectionModel(QItemSelectionModel(self.table, self))
+        header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+        header.setSortIndicatorClearable(True)
+        self.setSortingEnabled(True)
+        self.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
+        self.selectionModel().selectionChanged.connect(self._tell_selection)
+        self.table.modelReset.connect(self._rearranged)
+
+    def _rearranged(self) -> None:
+        if self.isVisible():
+            self.fit_columns()
+            self.show_selection()
+
+    def fit_columns(self) -> None:
+        table, advance = self.table, self.fontMetrics().horizontalAdvance
+        for number, field in enumerate(table.fields[:60]):
+            texts = [table.text(line, number) for line in range(min(table.rowCount(), 8))]
+            least = {"row": advance(str(len(table.document))) + 34, "note": 150}.get(field.kind, 72)
+            widest = max([advance(table.title(field)[0]) + 12, *map(advance, texts)])
+            self.setColumnWidth(number, min(max(widest + 14, least), 240))
+
+    def _ranges(self) -> Iterator[tuple[Rows, range]]:
+        for part in self.selectionModel().selection().toList():
+            yield np.arange(part.top(), part.bottom() + 1), range(part.left(), part.right() + 1)
+
+    def _selected_rows(self) -> Rows:
+        return union(*(np.sort(self.table.rows_at(lines)) for lines, _ in self._ranges()))
+
+    def _tell_selection(self) -> None:
+        if not self._linking:
+            self._linking = True
+            self.session.select(self._selected_rows())
+            self._linking = False
+
+    def show_selection(self) -> None:
+        if self._linking:
+            return
+        table, chosen = self.table, QItemSelection()
+        lines = table.lines_of(self.session.selection[self.session.selection < len(table.document)])
+        breaks = np.flatnonzero(np.diff(lines) > 1)
+        if len(lines) and len(breaks) < _MOST_RANGES:
+            for first, last in zip(
+                lines[np.r_[0, breaks + 1]].tolist(), lines[np.r_[breaks, -1]].tolist(), strict=True
+            ):
+                chosen.select(table.index(first, 0), table.index(last, table.columnCount() - 1))
+        self._linking = True
+        self.selectionModel().select(chosen, QItemSelectionModel.SelectionFlag.ClearAndSelect)
+        if len(lines):
+            first = table.index(int(lines[0]), max(self.currentIndex().column(), 1))
+            self.selectionModel().setCurrentIndex(first, QItemSelectionModel.SelectionFlag.NoUpdate)
+            self.scrollTo(first)
+        self._linking = False
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """Qt's own painting would ask Python seven questions about every cell, in every frame of a drag."""
+        table, colors, metrics = self.table, colors_for(self.palette()), self.fontMetrics()
+        first, height, width = self.rowAt(0), self.verticalHeader().defaultSectionSize(), self.viewport().width()
+        if first < 0:
+            return
+        lines = np.arange(first, min(first + self.viewport().height() // height + 2, table.rowCount()))
+        last = self.columnAt(width - 1)
+        columns = range(max(self.columnAt(0), 0), table.columnCount() if last < 0 else last + 1)
+        top, baseline = self.rowViewportPosition(first), (height + metrics.capHeight()) // 2
+        with QPainter(self.viewport()) as painter:
+            for line in np.flatnonzero(among(table.rows_at(lines), self.session.selection)).tolist():
+                painter.fillRect(0, top + line * height, width, height, colors("accent", 0.18))
+            for line in range(1, len(lines) + 1):
+                painter.fillRect(0, top + line * height - 1, width, 1, colors("grid"))
+            included = [table.included(line) for line in lines.tolist()]
+            inks = colors("muted"), colors("ink")
+            for number in columns:
+                left, room, field = (
+                    self.columnViewportPosition(number),
+                    self.columnWidth(number) - 10,
+                    table.fields[number],
+                )
+                painter.fillRect(left + room + 9, top, 1, len(lines) * height, colors("grid"))
+                words, editable = table.is_words(field), field.kind in ("data", "weight")
+                for place, line in enumerate(lines.tolist()):
+                    text = table.text(line, number)
+                    if (advance := metrics.horizontalAdvance(text)) > room:
+                        text, advance = metrics.elidedText(text, Qt.TextElideMode.ElideRight, room), room
+                    painter.setPen(inks[included[place] and editable])
+                    painter.drawText(left + 5 + (0 if words else room - advance), top + place * height + baseline, text)
+                    if field.kind == "row" and line < table.rowCount() - table.blank:
+                        self._paint_tick(
+                            painter, QRect(left + 3, top + place * height + height // 2 - 7, 14, 14), included[place]
+                        )
+            if self.hasFocus() and self.currentIndex().isValid():
+                painter.setPen(colors("accent"))
+                painter.drawRect(self.visualRect(self.currentIndex()).adjusted(0, 0, -1, -1))
+
+    def _paint_tick(self, painter: QPainter, box: QRect, on: bool) -> None:
+        option = QStyleOptionButton()
+        option.initFrom(self)
+        option.rect = box
+        option.state = QStyle.StateFlag.State_Enabled | (
+            QStyle.StateFlag.State_On if on else QStyle.StateFlag.State_Off
+        )
+        self.style().drawPrimitive(QStyle.PrimitiveElement.PE_IndicatorCheckBox, option, painter, self)
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
+            # A minus sign starts a number here. A paste into an empty table is a new table, header and all.
+            pastes = event.matches(_Key.Paste) and len(self.session.document) > 0 and self.currentIndex().isValid()
+            if pastes or event.matches(_Key.Copy) or event.text() in ("-", "+"):
+                event.accept()
+        return super().event(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.matches(_Key.Copy):
+            self.copy()
+        elif event.matches(_Key.Paste):
+            self.paste()
+        elif event.key() == Qt.Key.Key_Escape:
+            self.session.select(NO_ROWS)
+        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.state() != self.State.EditingState:
+            self.edit(self.currentIndex())
+        else:
+            super().keyPressEvent(event)
+
+    def moveCursor(self, action: QAbstractItemView.CursorAction, modifiers: Qt.KeyboardModifier) -> QModelIndex:
+        """Tab runs through the data of one point, and on to the next."""
+        at, fields = self.currentIndex(), self.table.fields
+        if (
+            action == self.CursorAction.MoveNext
+            and at.isValid()
+            and fields[min(at.column() + 1, len(fields) - 1)].kind == "weight"
+        ):
+            return self.table.index(min(at.row() + 1, self.table.rowCount() - 1), 1)
+        return super().moveCursor(action, modifiers)
+
+    def copy(self) -> None:
+        from core.export.tables import safe_cell
+
+        table, ranges = self.table, list(self._ranges())
+        lines = union(*(lines for lines, _ in ranges)) if ranges else table.lines_of(self.session.selection)
+        columns = sorted({number for _, numbers in ranges for number in numbers}) or range(table.columnCount())
+        if len(lines) * len(columns) > _MOST_COPIED:
+            self.session.complain("That is too many cells to copy here. Use Edit ▸ Copy ▸ Points, or export them.")
+            return
+        words = {number for number in columns if table.is_words(table.fields[number])}
+
+        def cell(line: int, number: int) -> str:
+            return safe_cell(table.text(line, number)) if number in words else table.text(line, number, full=True)
+
+        text = "".join("\t".join(cell(line, number) for number in columns) + "\n" for line in lines.tolist())
+        QGuiApplication.clipboard().setText(text)
+
+    def paste(self) -> None:
+        at, text = self.currentIndex(), QGuiApplication.clipboard().text()
+        if not at.isValid() or not text.strip():
+            return
+        cells = [line.split("\t") for line in text.strip("\r\n").splitlines()]
+        start = max(at.column(), 1)
+        dated = any(
+            f.kind == "data" and self.table.document.column(f.key).clock
+            for f in self.table.fields[start:][: len(cells[0])]
+        )
+        try:
+            grid = None if dated else read_grid(text)
+        except Refusal as refusal:
+            self.session.complain(str(refusal))
+            return
+        if grid is not None and np.isfinite(grid).all():
+            self.table.enter("Paste", at.row(), start, grid)
+        else:
+            # Cell by cell, so that one that cannot be read is named rather than left empty.
+            width = max(map(len, cells))
+            self.table.enter("Paste", at.row(), start, [each + [""] * (width - len(each)) for each in cells])
+
+
+class PointsPage(Page):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.view = PointsTable(session)
+        show_all = button("Show all rows", "List every row again.", lambda: self._list(None))
+        self._filter = holder(row(plain("These rows lack a number that the fit needs."), 1, show_all, margin=4))
+        self.setLayout(column(self._filter, self.view, spacing=0))
+        self._filter.hide()
+        session.changed.connect(self._follow)
+
+    def _follow(self, change: Change) -> None:
+        """The model keeps up even while the page is closed, for assistive tools. That costs next to nothing."""
+        if change & (Change.DOCUMENT | Change.RESULT):
+            self.view.table.refresh(change)
+        if Change.LOADED in change:
+            self.view.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+
+    def refresh(self, change: Change) -> None:
+        self._filter.setVisible(self.view.table.filtered)
+        if Change.SELECTION in change:
+            self.view.table.refresh(change)
+            self.view.show_selection()
+        if change & (Change.RESULT | Change.SELECTION):
+            self.view.viewport().update()
+
+    def list_skipped(self) -> None:
+        findings = self.session.fitter.findings
+        self._list(findings.skipped if findings else NO_ROWS)
+
+    def _list(self, rows: Rows | None) -> None:
+        self.view.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+        self.view.table.arrange(rows, filtered=rows is not None)
+        self._filter.setVisible(rows is not None)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.view.table.offer_blank(True)
+        super().showEvent(event)
+        self.view.fit_columns()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.view.table.offer_blank(False)

@@ -1,0 +1,252 @@
+"""The table of points. It computes only the lines that are looked at, so a million cost no more than ten."""
+
+import math
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QAbstractTableModel, QObject, Qt
+
+from core.analysis.listing import Field, field_values, fields_of, row_note, sorted_rows
+from core.arrays import NO_ROWS, Floats, Rows, among
+from core.document import edits
+from core.document.document import DELETED, INCLUDED, Document
+from core.errors import Refusal
+from core.files.opening import read_value
+from core.text.glossary import POINT_QUANTITIES
+from core.text.numbers import cell_text, exact, short
+from gui.state import points
+from gui.state.session import Change, Session
+from gui.state.worker import Worker
+from gui.widgets.sheet import ROOT, Index, Role
+from gui.widgets.text import tip
+
+_PAGE = 32
+_TITLES = {
+    "row": ("Row", "The row’s number among the file’s data rows. Untick a row to exclude it."),
+    "weight": ("Weight", "Set by hand. It multiplies the weight from σ or from the weighting. 0 excludes the point."),
+    "note": ("Note", "Type here to exclude the point, and record why."),
+}
+_Flag = Qt.ItemFlag
+_PLAIN = _Flag.ItemIsEnabled | _Flag.ItemIsSelectable
+_FLAGS = {"row": _PLAIN | _Flag.ItemIsUserCheckable, "quantity": _PLAIN}
+
+
+class PointsModel(QAbstractTableModel):
+    """`rows` holds the document's row for each line. With `blank`, one more line takes a new point."""
+
+    def __init__(self, parent: QObject, session: Session) -> None:
+        super().__init__(parent)
+        self.session, self.document = session, session.document
+        self.fields: list[Field] = fields_of(self.document)
+        self.blank = False
+        self._count = 0
+        self._order: Rows | None = None  # None while every row is listed, in its own place
+        self._arrangement: Rows | None = None  # sorted or filtered, with deleted rows still in it
+        self.filtered = False
+        self._pages: dict[tuple[int, int], Floats] = {}
+        self._worker = Worker(self, "Sorting")
+
+    def rows_at(self, lines: Rows) -> Rows:
+        lines = lines[lines < self._count]
+        return lines if self._order is None else self._order[lines]
+
+    def lines_of(self, rows: Rows) -> Rows:
+        if self._order is None:
+            return rows
+        chosen = np.zeros(len(self.document), bool)
+        chosen[rows] = True
+        return np.flatnonzero(chosen[self._order])
+
+    def refresh(self, change: Change) -> None:
+        before, document = self.document, self.session.document
+        if Change.LOADED in change:
+            self._worker.cancel()
+            self._arrangement, self.filtered = None, False
+        same = document.fit is before.fit and len(document.columns) == len(before.columns)
+        fields = self.fields if same and Change.LOADED not in change else fields_of(document)
+        same_rows = document.status is before.status and Change.LOADED not in change
+        self._rebuild(document, fields, self._order if same_rows else self._listed(document))
+
+    def arrange(self, rows: Rows | None, filtered: bool = False) -> None:
+        self._arrangement, self.filtered = rows, filtered
+        self._rebuild(self.document, self.fields, self._listed(self.document), reset=True)
+
+    def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
+        document, fitter = self.document, self.session.fitter
+        result, field = fitter.result if fitter.fresh else None, self.fields[max(column, 0)]
+        descending = order == Qt.SortOrder.DescendingOrder and column >= 0
+
+        def work() -> Rows:
+            deleted = np.flatnonzero(document.status.array == DELETED)  # an undo may bring them back
+            return np.concatenate([sorted_rows(document, result, field, descending), deleted])
+
+        if field.kind == "row" and not descending:
+            self._worker.cancel()
+            self.arrange(None)
+        else:
+            self._worker.submit(work, self.arrange)
+
+    def _listed(self, document: Document) -> Rows | None:
+        present, order = document.status.array != DELETED, self._arrangement
+        if order is None:
+            return None if present.all() else np.flatnonzero(present)
+        if len(order) != len(document):
+            order = np.concatenate(
+                [order[order < len(document)], NO_ROWS if self.filtered else np.arange(len(order), len(document))]
+            )
+        return order if present.all() else order[present[order]]
+
+    def _rebuild(self, document: Document, fields: list[Field], order: Rows | None, reset: bool = False) -> None:
+        count = len(document) if order is None else len(order)
+        reset |= fields != self.fields or count not in (self._count, self._count + 1)
+        grown = not reset and count > self._count
+        if reset:
+            self.beginResetModel()
+        elif grown:
+            self.beginInsertRows(ROOT, self.rowCount(), self.rowCount())
+        self.document, self.fields, self._order, self._count, self._pages = document, fields, order, count, {}
+        if reset:
+            self.endResetModel()
+        elif grown:
+            self.endInsertRows()
+
+    def offer_blank(self, blank: bool) -> None:
+        if blank != self.blank:
+            self.beginResetModel()
+            self.blank = blank
+            self.endResetModel()
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return 0 if parent.isValid() else self._count + self.blank
+
+    def columnCount(self, parent: Index = ROOT) -> int:
+        return 0 if parent.isValid() else len(self.fields)
+
+    def title(self, field: Field) -> tuple[str, str]:
+        if field.kind == "data":
+            return (self.document.column(field.key).title,) * 2
+        return _TITLES.get(field.kind) or POINT_QUANTITIES[field.key][:2]
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
+        if orientation == Qt.Orientation.Horizontal and role in (Role.DisplayRole, Role.ToolTipRole):
+            label, meaning = self.title(self.fields[section])
+            return label if role == Role.DisplayRole else tip(meaning)
+        return None
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        if not index.isValid():
+            return _Flag.NoItemFlags
+        field = self.fields[index.column()]
+        if self._is_text(field) or (index.row() >= self._count and field.kind != "data"):
+            return _PLAIN
+        return _FLAGS.get(field.kind, _PLAIN | _Flag.ItemIsEditable)
+
+    def _is_text(self, field: Field) -> bool:
+        return field.kind == "data" and self.document.column(field.key).labels is not None
+
+    def row_at(self, line: int) -> int:
+        return line if self._order is None else int(self._order[line])
+
+    def value(self, line: int, column: int) -> float:
+        page = line // _PAGE
+        if (page, column) not in self._pages:
+            fitter, rows = self.session.fitter, self.rows_at(np.arange(page * _PAGE, (page + 1) * _PAGE))
+            result = fitter.result if fitter.result and fitter.result.document is self.document else None
+            self._pages[page, column] = field_values(self.document, result, self.fields[column], rows)
+        return float(self._pages[page, column][line % _PAGE])
+
+    def text(self, line: int, column: int, full: bool = False) -> str:
+        """With `full`, every digit."""
+        field, document = self.fields[column], self.document
+        if line >= self._count:
+            return "new" if field.kind == "row" and not full else ""
+        row = self.row_at(line)
+        if field.kind == "note":
+            findings, rows = self.session.fitter.findings, np.array([row])
+            skipped = bool(findings and among(rows, findings.skipped)[0])
+            return row_note(document, row, bool(among(rows, self.session.fitter.flagged)[0]), skipped)
+        value = self.value(line, column)
+        if field.kind != "data":
+            return exact(value) if full or field.kind == "row" else short(value) if math.isfinite(value) else ""
+        source = document.column(field.key)
+        if source.labels is not None:
+            return str(source.labels[row]) if row < len(source.labels) else ""
+        return cell_text(source, value, None if full else 10)
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        if not index.isValid():
+            return None
+        line, column = index.row(), index.column()
+        field, real = self.fields[column], line < self._count
+        if role == Role.DisplayRole:
+            return self.text(line, column)
+        if role == Role.EditRole:
+            return (
+                self.document.reason(self.row_at(line))
+                if field.kind == "note" and real
+                else self.text(line, column, True)
+            )
+        if role == Role.CheckStateRole and field.kind == "row" and real:
+            return Qt.CheckState.Checked if self.included(line) else Qt.CheckState.Unchecked
+        if role == Role.ToolTipRole and real:
+            return tip(self._hint(line, column))
+        return None
+
+    def included(self, line: int) -> bool:
+        return line < self._count and self.document.status[self.row_at(line)] == INCLUDED
+
+    def is_words(self, field: Field) -> bool:
+        return field.kind == "note" or self._is_text(field)
+
+    def _hint(self, line: int, column: int) -> str:
+        field, text = self.fields[column], self.text(line, column, True)
+        if field.kind != "data":
+            return f"{text}\n{self.title(field)[1]}".strip()
+        source = self.document.column(field.key)
+        measured = cell_text(source, source.measured[self.row_at(line)])
+        return f"{text}\nMeasured: {measured}" if measured and measured != text else text
+
+    def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
+        session, field, rows = self.session, self.fields[index.column()], self.rows_at(np.array([index.row()]))
+        if role == Role.CheckStateRole:
+            (points.include if Qt.CheckState(value) == Qt.CheckState.Checked else points.exclude)(session, rows)
+        elif str(value) == self.data(index, Role.EditRole):
+            return False
+        elif field.kind == "note":
+            points.exclude(session, rows, str(value))
+        else:
+            return self.enter("Edit value", index.row(), index.column(), [[str(value)]])
+        return True
+
+    def enter(self, name: str, line: int, column: int, cells: list[list[str]] | Floats) -> bool:
+        """Put a block of typed or pasted cells at a place, adding rows where it runs past the last."""
+        document, fields = self.document, self.fields[column : column + len(cells[0])]
+        rows = self.rows_at(np.arange(line, line + len(cells)))
+        extra = len(cells) - len(rows)
+        try:
+            if len(fields) < len(cells[0]) or any(f.kind not in ("data", "weight") or self._is_text(f) for f in fields):
+                raise Refusal("That does not fit here: only the columns of data and the weight can be changed.")
+            if extra and self.session.view.locked:
+                raise Refusal(points.LOCKED)
+            values = (
+                np.array([list(map(self._read, each, fields)) for each in cells]) if isinstance(cells, list) else cells
+            )
+            rows = np.concatenate([rows, np.arange(len(document), len(document) + extra)])
+            document = edits.add_rows(document, extra, {}) if extra else document
+            data = {f.key: each for f, each in zip(fields, values.T, strict=True) if f.kind == "data"}
+            document = edits.set_values(document, rows, data)
+            if Field("weight") in fields:
+                document = edits.set_weights(document, rows, values[:, fields.index(Field("weight"))])
+        except Refusal as refusal:
+            self.session.complain(str(refusal))
+            return False
+        self.session.apply(name, document)
+        self.session.revealed.emit(np.sort(rows))
+        return True
+
+    def _read(self, text: str, field: Field) -> float:
+        source = self.document.column(field.key if field.kind == "data" else self.document.fit.y)
+        value = read_value(text, source) if text.strip() else math.nan
+        if value is None:
+            raise Refusal(f"“{text}” is not a number{', or a date such as 2024-03-01 12:00' * bool(source.clock)}.")
+        return value

@@ -1,0 +1,100 @@
+"""Taking the result away: to a file or the clipboard."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import TypeVar
+
+from PySide6.QtCore import QObject
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QWidget
+
+from core.analysis.review import Review
+from core.document.view import View
+from gui.dialogs.prompts import complain
+from gui.files.saving import Saving, choose_target
+from gui.state.session import Session
+from gui.state.worker import Worker
+
+Made = TypeVar("Made")
+
+
+class Exporting(QObject):
+    """The exporters are imported on first use, to keep the launch short."""
+
+    def __init__(self, window: QWidget, session: Session, saving: Saving) -> None:
+        super().__init__(window)
+        self._window, self._session, self._saving = window, session, saving
+        self._waiting: Callable[[Review, View], None] | None = None
+        self._writer, self._copier = Worker(self, "Exporting"), Worker(self, "Copying")
+        session.changed.connect(self._proceed)
+
+    def _when_final(self, act: Callable[[Review, View], None]) -> None:
+        """Nothing leaves the program from a quick or stale result."""
+        self._session.commit()
+        self._waiting = act
+        if self._session.fitter.stopped:
+            self._session.refit()
+        self._proceed()
+
+    def _proceed(self) -> None:
+        fitter, act = self._session.fitter, self._waiting
+        if fitter.refusal:
+            self._waiting = None
+        elif act and fitter.reviewed and fitter.findings:
+            self._waiting = None
+            act(fitter.findings.review, self._session.view)
+
+    def choose(self) -> None:
+        self._when_final(self._choose)
+
+    def _choose(self, review: Review, view: View) -> None:
+        from gui.export import KINDS, export
+        from gui.export.dialog import ExportDialog
+
+        dialog = ExportDialog(review, view, self._window)
+
+        def write(path: Path) -> None:
+            work = partial(export, review, view, path, dialog.options, filter(None, [self._saving.path]))
+            self._writer.submit(
+                work, lambda _: self._session.say(f"Exported {path.name}."), self._complain, patient=True
+            )
+
+        def accepted() -> None:
+            ending = dialog.ending
+            kind = next(label for label, each in KINDS if each == ending)
+            choose_target(self._window, "Export", self._saving.beside(f"-fit{ending}"), kind, ending, write)
+
+        dialog.accepted.connect(accepted)
+        dialog.finished.connect(dialog.deleteLater)
+        dialog.open()
+
+    def copy_equation(self, form: str) -> None:
+        from core.export.equations import equation_as
+
+        self._copy("equation", lambda review, _: equation_as(review.result, form), QGuiApplication.clipboard().setText)
+
+    def copy_table(self, kind: str) -> None:
+        from core.export.tables import table_text
+
+        self._copy(
+            "table", lambda review, view: table_text(review, kind, "\t", view), QGuiApplication.clipboard().setText
+        )
+
+    def copy_figure(self) -> None:
+        from gui.export import figure_image
+
+        self._copy("figure", figure_image, QGuiApplication.clipboard().setImage)
+
+    def _copy(self, what: str, make: Callable[[Review, View], Made], put: Callable[[Made], None]) -> None:
+        def done(made: Made) -> None:
+            put(made)
+            self._session.say(f"Copied the {what}.")
+
+        self._when_final(lambda review, view: self._copier.submit(partial(make, review, view), done, self._complain))
+
+    def _complain(self, refusal: Exception) -> None:
+        complain(self._window, str(refusal))
+
+    def finish(self) -> None:
+        self._writer.join()

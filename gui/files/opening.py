@@ -1,0 +1,205 @@
+"""Bringing data in: from a file, the clipboard, standard input or an example."""
+
+import sys
+from argparse import Namespace
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QMimeData, QObject, Signal
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+from core.command.configure import configure, read_options
+from core.document import edits
+from core.document.document import Document
+from core.errors import Refusal
+from core.files.importing import Ambiguous, ReadOptions, Table, head_lines, read_bytes, read_file, read_text
+from core.files.opening import document_of
+from core.files.project import Project, is_project, open_project
+from gui.dialogs.prompts import complain
+from gui.files.recovery import Copy
+from gui.files.saving import Saving, last_folder, remember
+from gui.state.session import Session
+from gui.state.worker import Worker
+from resources import FOLDER
+from resources.examples import Example
+
+_FILTERS = "All files (*);;Tugfit projects (*.tugfit);;Data (*.csv *.tsv *.txt *.dat *.xlsx *.xls *.ods)"
+_INSTANT_BYTES = 50_000  # a file this small is read before the window first shows
+
+Adjust = Callable[[Document], Document]
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Data that can be read again, another way."""
+
+    name: str
+    read: Callable[[ReadOptions], Table]
+    lines: Callable[[int], list[str]]
+    path: Path | None = None
+    options: ReadOptions = ReadOptions()  # noqa: RUF009
+
+    @classmethod
+    def file(cls, path: Path) -> "Origin":
+        return cls(path.name, partial(read_file, path), partial(head_lines, path), path)
+
+    @classmethod
+    def text(cls, text: str) -> "Origin":
+        return cls("Pasted data", partial(read_text, text), partial(head_lines, text))
+
+
+class Opening(QObject):
+    opened = Signal()
+
+    def __init__(self, window: QWidget, session: Session, saving: Saving) -> None:
+        super().__init__(window)
+        self._window, self._session, self._saving = window, session, saving
+        self.origin: Origin | None = None
+        self._worker = Worker(self, "Reading")
+
+    @property
+    def busy(self) -> bool:
+        return self._worker.job is not None
+
+    def new(self) -> None:
+        self._offer(Project(Document.empty()))
+
+    def choose_file(self) -> None:
+        if path := self._ask_for_file("Open"):
+            self.open(path)
+
+    def open(self, path: Path, adjust: Adjust | None = None) -> None:
+        if not is_project(path):
+            self.read(Origin.file(path), adjust)
+            return
+
+        def work() -> tuple[Project, Document]:
+            project = open_project(path)
+            return replace(project, document=adjust(project.document)) if adjust else project, project.document
+
+        self._run(work, lambda found: self._offer(found[0], path=path, safe=found[1]), self._complain, path)
+
+    def open_example(self, example: Example) -> None:
+        table = read_file(FOLDER / "examples" / example.file)
+        document = edits.change_fit(document_of(table, example.file), **example.settings)
+        source = replace(document.source, summary=f"{example.story} Data: {example.credit}.")
+        self._offer(Project(replace(document, source=source)))
+
+    def open_arguments(self, options: Namespace) -> None:
+        adjust = partial(configure, options=options)
+        if options.file is None:
+            self._offer(Project(adjust(Document.empty())))
+        elif is_project(Path(options.file)):
+            self.open(Path(options.file), adjust)
+        elif options.file == "-":
+            data = sys.stdin.buffer.read() if sys.stdin else b""
+            lines = partial(head_lines, data[:100_000].decode(errors="replace"))
+            self.read(Origin("Standard input", partial(read_bytes, data), lines, None, read_options(options)), adjust)
+        else:
+            self.read(replace(Origin.file(Path(options.file)), options=read_options(options)), adjust)
+
+    def paste(self) -> None:
+        self.receive(QGuiApplication.clipboard().mimeData())
+
+    def receive(self, dropped: QMimeData | None) -> None:
+        """Files or cells, dropped or pasted."""
+        files = [url.toLocalFile() for url in dropped.urls() if url.isLocalFile()] if dropped else []
+        if files:
+            self.open(Path(files[0]))
+        elif dropped and dropped.text().strip():
+            self.read(Origin.text(dropped.text()))
+        else:
+            self._session.complain("The clipboard holds no cells. Copy some in a spreadsheet first.")
+
+    def refit_new_data(self) -> None:
+        """Other data, under the present settings."""
+        if path := self._ask_for_file("Fit new data with these settings"):
+            self.open(path, partial(edits.apply_settings, template=self._session.document))
+
+    def take_settings(self) -> None:
+        """The present data, under another project's settings."""
+
+        def apply(template: Project) -> None:
+            try:
+                self._session.apply("Apply settings", edits.apply_settings(self._session.document, template.document))
+            except Refusal as refusal:
+                self._complain(refusal)
+
+        if name := QFileDialog.getOpenFileName(self._window, "Take settings from", str(last_folder()), "*.tugfit")[0]:
+            self._worker.submit(partial(open_project, Path(name)), apply, self._complain)
+
+    def recover(self, copy: Copy) -> None:
+        def restored(project: Project) -> None:
+            self._load(project, None, None, None)
+            self._saving.autosave.adopt(copy)
+            self._session.say("Your work is back. It is not saved yet.")
+
+        def failed(refusal: Refusal) -> None:
+            copy.lock.unlock()
+            self._complain(refusal)
+
+        self._worker.submit(partial(open_project, copy.path), restored, failed)
+
+    def read(self, origin: Origin, adjust: Adjust | None = None) -> None:
+        def work() -> Document:
+            document = document_of(origin.read(origin.options), origin.name, origin.path)
+            return adjust(document) if adjust else document
+
+        def refused(refusal: Refusal) -> None:
+            if isinstance(refusal, Ambiguous):
+                self.preview(origin, adjust)
+            else:
+                self._complain(refusal)
+
+        self._run(work, lambda document: self._offer(Project(document), origin), refused, origin.path)
+
+    def preview(self, origin: Origin | None = None, adjust: Adjust | None = None) -> None:
+        from gui.dialogs.preview import PreviewDialog
+
+        if (shown := origin or self.origin) is not None:
+            dialog = PreviewDialog(self._window, shown.name, shown.read, shown.lines, shown.options)
+            dialog.accepted.connect(lambda: self.read(replace(shown, options=dialog.options), adjust))
+            dialog.open()
+
+    def _run(
+        self,
+        work: Callable[[], Any],
+        done: Callable[[Any], None],
+        refused: Callable[[Refusal], None],
+        path: Path | None,
+    ) -> None:
+        if self._window.isVisible() or path is None or not path.is_file() or path.stat().st_size > _INSTANT_BYTES:
+            self._worker.submit(work, done, refused)
+            return
+        try:
+            done(work())
+        except Refusal:
+            self._worker.submit(work, done, refused)  # its message needs a window to stand on
+
+    def _offer(
+        self, project: Project, origin: Origin | None = None, path: Path | None = None, safe: Document | None = None
+    ) -> None:
+        """The open work is touched only now, when the new is known to be good."""
+        pasted = origin is not None and origin.path is None
+        self._saving.before_losing(
+            partial(self._load, project, origin, path, None if pasted else safe or project.document)
+        )
+
+    def _load(self, project: Project, origin: Origin | None, path: Path | None, safe: Document | None) -> None:
+        self.origin = origin
+        self._session.load(project)
+        self._saving.mark(safe, path)
+        if file := path or (origin.path if origin else None):
+            remember(file)
+        self.opened.emit()
+
+    def _ask_for_file(self, title: str) -> Path | None:
+        name = QFileDialog.getOpenFileName(self._window, title, str(last_folder()), _FILTERS)[0]
+        return Path(name) if name else None
+
+    def _complain(self, refusal: Refusal) -> None:
+        complain(self._window, str(refusal))

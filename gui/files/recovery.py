@@ -1,0 +1,111 @@
+"""A copy of unsaved work, kept on disk until the window closes in good order.
+
+Each window has its own file, and holds a lock on it. A file whose lock has no living owner was left by a crash.
+"""
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from PySide6.QtCore import QLockFile, QObject, QStandardPaths, QTimer
+
+from core.errors import Refusal
+from core.files.project import SUFFIX, save_project
+from gui.state.session import Change, Session
+from gui.state.worker import Worker
+
+_DELAY_MS = 1500
+
+
+def data_folder() -> Path:
+    return Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppLocalDataLocation))
+
+
+@dataclass(frozen=True, eq=False)
+class Copy:
+    path: Path
+    lock: QLockFile
+
+    @classmethod
+    def at(cls, path: Path) -> "Copy":
+        lock = QLockFile(str(path.with_suffix(".lock")))
+        lock.setStaleLockTime(0)  # only its owner's death frees it, never its age
+        return cls(path, lock)
+
+    @property
+    def _label(self) -> Path:
+        return self.path.with_suffix(".txt")
+
+    @property
+    def title(self) -> str:
+        with suppress(OSError):
+            return self._label.read_text("utf-8", "replace")
+        return "Untitled"
+
+    def name(self, title: str) -> None:
+        self._label.write_text(title, "utf-8", "replace")
+
+    def remove(self) -> None:
+        for each in (self.path, self._label, *self.path.parent.glob(f".{self.path.name}.*")):
+            with suppress(OSError):
+                each.unlink()
+        self.lock.unlock()
+
+
+def abandoned() -> Iterator[Copy]:
+    """The copies that no window owns. Each comes locked, so that no other launch offers it too."""
+    for path in sorted((data_folder() / "recovery").glob(f"*{SUFFIX}")):
+        if (copy := Copy.at(path)).lock.tryLock(0):
+            yield copy
+
+
+class Autosave(QObject):
+    def __init__(
+        self, parent: QObject, session: Session, unsaved: Callable[[], bool], title: Callable[[], str]
+    ) -> None:
+        super().__init__(parent)
+        self._session, self._unsaved, self._title = session, unsaved, title
+        self._copy = Copy.at(data_folder() / "recovery" / f"{os.urandom(8).hex()}{SUFFIX}")
+        self._written: object = None
+        self._warned = False
+        self._worker = Worker(self)
+        self._timer = QTimer(self, singleShot=True, interval=_DELAY_MS)
+        self._timer.timeout.connect(self.update)
+        session.changed.connect(self._changed)
+
+    def _changed(self, change: Change) -> None:
+        # Not restarted by further edits, or steady work would never be saved.
+        if Change.DOCUMENT in change and not self._timer.isActive():
+            self._timer.start()
+
+    def update(self) -> None:
+        project, copy, title = self._session.project, self._copy, self._title()
+        if not self._unsaved():
+            self.discard()
+        elif project.document is not self._written:
+            self._written = project.document
+            with suppress(OSError):
+                copy.path.parent.mkdir(parents=True, exist_ok=True)
+                if copy.lock.isLocked() or copy.lock.tryLock(0):
+                    copy.name(title)
+            self._worker.submit(lambda: save_project(project, copy.path), lambda _: None, self._warn, patient=True)
+
+    def adopt(self, copy: Copy) -> None:
+        """Go on with a recovered copy, so that there is never a moment without one."""
+        self.discard()
+        self._copy = copy
+
+    def discard(self) -> None:
+        self._timer.stop()
+        self._worker.cancel()
+        self._worker.join()
+        self._copy.remove()
+        self._written = None
+
+    def _warn(self, refusal: Refusal) -> None:
+        self._written = None
+        if not self._warned:
+            self._warned = True
+            self._session.complain(f"Unsaved work is not protected against a crash, so save often. {refusal}")

@@ -1,0 +1,68 @@
+"""Turns the table of commands into actions, menus and the toolbar, and keeps them up to date."""
+
+from collections.abc import Iterable
+from functools import partial
+
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QMenu, QWidget
+
+from gui.commands import Command, Entry, Menu
+from gui.widgets.text import tip
+
+
+class Actions(dict[str, QAction]):
+    """The actions of the commands that have a key."""
+
+    def __init__(self, window: QWidget) -> None:
+        super().__init__()
+        self._window = window
+        self._commands: dict[str, Command] = {}
+
+    def menu(self, described: Menu) -> QMenu:
+        menu = QMenu(described.text, self._window)
+        if described.live:
+            menu.aboutToShow.connect(partial(self._fill, menu, described))
+        else:
+            self._fill(menu, described)
+        return menu
+
+    def add_to(self, widget: QWidget, keys: Iterable[str | None]) -> None:
+        for key in keys:
+            widget.addAction(self[key] if key else _separator(widget))
+
+    def refresh(self) -> None:
+        for key, command in self._commands.items():
+            _show_state(self[key], command)
+
+    def _fill(self, menu: QMenu, described: Menu) -> None:
+        menu.clear()
+        for entry in described.entries():
+            menu.addAction(self._action(entry, menu))
+
+    def _action(self, entry: Entry, menu: QMenu) -> QAction:
+        if entry is None:
+            return _separator(menu)
+        if isinstance(entry, Menu):
+            return self.menu(entry).menuAction()
+        name = entry.text.replace("&", "").removesuffix("…")
+        action = QAction(entry.text, menu, checkable=entry.checked is not None, iconText=name, objectName=entry.key)
+        action.setShortcuts([QKeySequence(keys) for keys in entry.shortcuts])
+        action.setToolTip(tip(f"{entry.hint or name} ({entry.shortcuts[0]})" if entry.shortcuts else entry.hint))
+        action.setData(name)
+        action.triggered.connect(lambda: entry.run())
+        _show_state(action, entry)
+        if entry.key:
+            self[entry.key], self._commands[entry.key] = action, entry
+        return action
+
+
+def _show_state(action: QAction, command: Command) -> None:
+    action.setEnabled(bool(command.enabled()))
+    if command.checked:
+        action.setChecked(command.checked())
+
+
+def _separator(parent: QWidget) -> QAction:
+    action = QAction(parent)
+    action.setSeparator(True)
+    return action

@@ -1,0 +1,188 @@
+"""Which columns are fitted, and how the points are weighted."""
+
+import math
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtWidgets import QGridLayout, QMenu, QToolButton, QWidget
+
+from core.document import edits
+from core.document.document import Document
+from core.document.naming import sources_of
+from core.errors import Refusal
+from core.text.models import WEIGHTING_NAMES
+from gui.dialogs.prompts import ask_text
+from gui.state.session import Change, Session
+from gui.widgets.controls import Choice, check, column, flat_button, row
+from gui.widgets.text import heading, menu_text, plain
+
+# Keys that no column can have, since names are stripped.
+_FORMULA, _NEW = " formula", " new"
+
+
+class DataPanel(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._shown: object = None
+        self._numeric: dict[str, str] = {}
+        self.x_column, self.y_column = Choice("x column"), Choice("y column")
+        self.weighting = Choice(
+            "Weights", WEIGHTING_NAMES, "How much each point counts. Known σ gives error bars and χ²."
+        )
+        self.weight_column = Choice("Column of weights or σ")
+        self._weight_label, self._others = plain(), plain(muted=True, wrap=True)
+        self._more_x = self._several("Several inputs", self._toggle_input, lambda: session.document.fit.x)
+        self._more_y = self._several("Several outputs", self._toggle_output, self._outputs)
+        self.rescale = check(
+            "Noise from the scatter",
+            "Use σ only as relative weights, and estimate the noise from the residuals. Off, σ is taken as known.",
+            lambda on: session.change_fit("Rescale errors", rescale=on),
+        )
+        self.carry = check(
+            "Carry σ through the formula",
+            "On, σ belongs to the measured column inside y’s formula. Off, it is already that of the formula’s value.",
+            lambda on: session.change_fit("Carry σ", carry_sigma=on),
+        )
+        grid = QGridLayout()
+        grid.setSpacing(5)
+        lines = [
+            (plain("x"), row(self.x_column, self._more_x, spacing=2)),
+            (plain("y"), row(self.y_column, self._more_y, spacing=2)),
+            (plain("Weights"), row(self.weighting)),
+            (self._weight_label, row(self.weight_column)),
+        ]
+        for number, (label, controls) in enumerate(lines):
+            grid.addWidget(label, number, 0)
+            grid.addLayout(controls, number, 1)
+        self.setLayout(column(heading("Data"), grid, self._others, self.rescale, self.carry, spacing=4))
+        self.x_column.chosen.connect(partial(self._choose, self._use_x))
+        self.y_column.chosen.connect(partial(self._choose, self._use_y))
+        self.weight_column.chosen.connect(partial(self._choose, self._use_weights))
+        self.weighting.chosen.connect(self._choose_weighting)
+        session.changed.connect(self.refresh)
+
+    def refresh(self, change: Change) -> None:
+        document, fit = self._session.document, self._session.document.fit
+        if Change.DOCUMENT not in change or self._session.gesture:
+            return
+        names = document.source, [each.name for each in document.columns], len(document) > 0
+        if Change.LOADED in change or names != self._shown:
+            used = {*fit.x, fit.y, fit.weight_column}
+            self._shown, self._numeric = (
+                names,
+                {c.name: c.title for c in document.columns if c.name in used or c.numeric},
+            )
+        by_column = fit.weighting in ("weight", "sigma")
+        for choice, key in (self.x_column, fit.x[0]), (self.y_column, fit.y), (self.weight_column, fit.weight_column):
+            new = {_NEW: "New column"} if choice is self.weight_column else {}
+            choice.offer(self._numeric | {_FORMULA: "Formula…"} | new)
+            choice.show_key(key)
+        self.weighting.show_key(fit.weighting)
+        self._weight_label.setText("σ" if fit.weighting == "sigma" else "w")
+        others = [f"{kind}: {', '.join(n)}" for kind, n in (("Inputs", fit.x), ("Outputs", fit.outputs)) if len(n) > 1]
+        self._others.setText("\n".join(line if len(line) < 120 else line[:118] + "…" for line in others))
+        self.rescale.setChecked(fit.rescale)
+        self.carry.setChecked(fit.carry_sigma)
+        for widget, shown in (
+            (self._weight_label, by_column),
+            (self.weight_column, by_column),
+            (self._others, bool(others)),
+            (self._more_x, len(self._numeric) > 2),
+            (self._more_y, len(self._numeric) > 2),
+            (self.rescale, fit.weighting == "sigma"),
+            (self.carry, fit.weighting == "sigma" and bool(document.column(fit.y).formula)),
+        ):
+            widget.setVisible(shown)
+
+    def _choose(self, use: Callable[[Document, str], None], key: str) -> None:
+        session = self._session
+
+        def use_formula(text: str) -> None:
+            if not text.strip():
+                raise Refusal("Type a formula, such as ln(counts).")
+            use(*edits.with_column(session.document, text))
+
+        if key == _FORMULA:
+            names = ", ".join(each.name for each in session.document.columns[:12] if each.numeric and not each.formula)
+            ask_text(
+                self, "Formula", f"A formula of the columns, such as ln(counts) or T^2.\nColumns: {names}", use_formula
+            )
+        elif key == _NEW:
+            use(*self._new_weights(session.document.fit.weighting))
+        else:
+            use(session.document, key)
+        self.refresh(Change.DOCUMENT)
+
+    def _change(self, name: str, document: Document, **changes: object) -> None:
+        changed = edits.change_fit(document, **changes)
+        if changed.fit != self._session.document.fit:
+            self._session.apply(name, changed)
+
+    def _use_inputs(self, document: Document, names: tuple[str, ...]) -> None:
+        if names != document.fit.x:
+            # A period or a width in the old column's unit means nothing in the new one.
+            self._change("Change x", document, x=names, period=None, width=None)
+
+    def _use_x(self, document: Document, name: str) -> None:
+        self._use_inputs(document, tuple(dict.fromkeys([name, *document.fit.x[1:]])))
+
+    def _use_y(self, document: Document, name: str) -> None:
+        outputs = document.fit.outputs
+        self._change("Change y", document, y=name, outputs=outputs if name in outputs else ())
+
+    def _use_weights(self, document: Document, name: str) -> None:
+        self._change("Change weights", document, weight_column=name)
+
+    def _choose_weighting(self, weighting: str) -> None:
+        document, fit = self._session.document, self._session.document.fit
+        name = fit.weight_column
+        if weighting in ("weight", "sigma") and not name:
+            taken = {source for used in (*fit.x, fit.y, *fit.outputs) for source in (used, *sources_of(document, used))}
+            after = [each.name for each in document.columns[document.columns.index(document.column(fit.y)) :]]
+            spare = sorted((each for each in self._numeric if each not in taken), key=lambda each: each not in after)
+            document, name = (document, spare[0]) if spare else self._new_weights(weighting)
+        self._change("Change weights", document, weighting=weighting, weight_column=name)
+
+    def _new_weights(self, weighting: str) -> tuple[Document, str]:
+        session, result = self._session, self._session.fitter.result
+        if weighting == "weight":
+            return edits.with_filled_column(session.document, "w", 1.0)
+        scatter = math.sqrt(result.solution.sse / result.problem.triangle.weight) if result else 0.0
+        session.say("Every σ starts at the present scatter. Type the real ones in the Points table.")
+        return edits.with_filled_column(session.document, "σ", float(f"{scatter:.1g}") or 1.0)
+
+    def _outputs(self) -> tuple[str, ...]:
+        return self._session.document.fit.outputs or (self._session.document.fit.y,)
+
+    def _toggle_input(self, name: str) -> None:
+        document = self._session.document
+        if inputs := _toggled(document.fit.x, name):
+            self._use_inputs(document, inputs)
+
+    def _toggle_output(self, name: str) -> None:
+        document = self._session.document
+        if outputs := _toggled(self._outputs(), name):
+            y = document.fit.y if document.fit.y in outputs else outputs[0]
+            self._change("Change outputs", document, y=y, outputs=outputs if len(outputs) > 1 else ())
+
+    def _several(self, name: str, toggle: Callable[[str], None], chosen: Callable[[], tuple[str, ...]]) -> QToolButton:
+        more, menu = flat_button("+", f"{name}: tick the columns to fit together."), QMenu(self)
+        more.setAccessibleName(name)
+        more.setMenu(menu)
+        more.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        more.setStyleSheet("::menu-indicator { image: none; }")
+
+        def fill() -> None:
+            menu.clear()
+            for key, title in self._numeric.items():
+                action = menu.addAction(menu_text(title), partial(toggle, key))
+                action.setCheckable(True)
+                action.setChecked(key in chosen())
+
+        menu.aboutToShow.connect(fill)
+        return more
+
+
+def _toggled(names: tuple[str, ...], name: str) -> tuple[str, ...]:
+    return tuple(each for each in names if each != name) if name in names else (*names, name)

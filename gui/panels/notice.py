@@ -1,0 +1,106 @@
+"""The line above the plot: why there is no fit, why to doubt it, or else how the data were read."""
+
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from core.analysis.notes import warnings_of
+from core.fitting.sample import sigma_source
+from core.text.numbers import counted, moment
+from gui.state.session import Change, Session
+from gui.theme import colors_for
+from gui.widgets.controls import flat_button, row
+from gui.widgets.text import plain, tip
+
+_PASSING_MS = 6000
+
+
+class Notice(QWidget):
+    """Its height is fixed, so that the plot never moves under the pointer."""
+
+    skipped_wanted = Signal()
+    reading_wanted = Signal()
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._passing: tuple[str, bool] | None = None
+        self._warning = False
+        self._timer = QTimer(self, singleShot=True, interval=_PASSING_MS)
+        self.label = plain(wrap=True)
+        self.label.setObjectName("notice")
+        self.label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.label.setAlignment(Qt.AlignmentFlag.AlignVCenter)
+        self.skipped = flat_button("", "List the rows that lack a number that the fit needs.")
+        self.reading = flat_button("Read as…", "See how the file was read, and change it.")
+        self.resume = flat_button("Fit again", "Start the fit that was stopped.")
+        layout = row(self.label, self.resume, self.skipped, self.reading)
+        layout.setContentsMargins(10, 0, 6, 0)
+        layout.setStretch(0, 1)
+        self.setLayout(layout)
+        self.setFixedHeight(2 * self.fontMetrics().height() + 8)
+        self.reading.hide()
+        self.skipped.clicked.connect(self.skipped_wanted)
+        self.reading.clicked.connect(self.reading_wanted)
+        self.resume.clicked.connect(session.refit)
+        self._timer.timeout.connect(self._forget)
+        session.said.connect(self._pass_on)
+        session.changed.connect(self.refresh)
+
+    def _pass_on(self, message: str, complaint: bool) -> None:
+        self._passing = message, complaint
+        self._timer.start()
+        self.refresh(Change.RESULT)
+
+    def _forget(self) -> None:
+        self._passing = None
+        self.refresh(Change.RESULT)
+
+    def refresh(self, change: Change) -> None:
+        if Change.RESULT not in change:
+            return
+        fitter = self._session.fitter
+        if Change.DOCUMENT in change:
+            self._passing = None
+        warnings, facts = self._warnings(), self._facts()
+        text, warning = self._passing or ((warnings[0], True) if warnings else (facts, False))
+        more = f"  (+{len(warnings) - 1} more: point here)" if len(warnings) > 1 and not self._passing else ""
+        if (text := "⚠  " * warning + text + more) != self.label.text() or warning != self._warning:
+            self._warning = warning
+            self.label.setText(text)
+            self.label.setToolTip(tip("\n\n".join(filter(None, [*warnings, facts]))))
+            role = self.palette().ColorRole
+            self.label.setForegroundRole(role.WindowText if warning or self._passing else role.PlaceholderText)
+            self.update()
+        skipped = len(fitter.findings.skipped) if fitter.findings else 0
+        self.skipped.setText(f"{counted(skipped, 'row')} skipped")
+        self.skipped.setAccessibleName(self.skipped.text())
+        self.skipped.setVisible(skipped > 0)
+        self.resume.setVisible(fitter.stopped)
+
+    def _warnings(self) -> list[str]:
+        fitter = self._session.fitter
+        if fitter.refusal:
+            return [fitter.refusal] if len(fitter.document) else []
+        if fitter.stopped:
+            return ["The work was stopped, so what is shown faint, or not at all, is out of date."]
+        found = warnings_of(fitter.result, fitter.survey) if fitter.result else []
+        outliers = fitter.findings.review.outliers if fitter.findings else None
+        return [*found, *([outliers.verdict] if outliers and outliers.judged and outliers.verdict else [])]
+
+    def _facts(self) -> str:
+        session, findings = self._session, self._session.fitter.findings
+        document, x = session.document, session.projection.along
+        changed = findings and findings.changes and document.imported
+        source = sigma_source(document, document.fit)
+        parts = [
+            *document.source.notes,
+            f"Points changed: {findings.changes}." if findings and changed else document.source.summary,
+            f"{x.name} is fitted in {x.clock.unit} since {moment(x.clock, 0)}." if x.clock else "",
+            f"σ is that of {source}, carried through {document.fit.y}." if source else "",
+        ]
+        return "   ".join(filter(None, parts))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), colors_for(self.palette())("warning_paper" if self._warning else "paper"))

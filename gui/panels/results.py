@@ -1,0 +1,155 @@
+"""The equation, the coefficients and the metrics."""
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QFrame, QPlainTextEdit, QSizePolicy, QToolButton, QWidget
+
+from core.analysis.influence import survey
+from core.analysis.notes import error_basis
+from core.analysis.review import all_metrics
+from core.fitting.cold import fit_outputs
+from core.fitting.result import Result
+from core.text.equation import equation_text
+from core.text.models import term_labels
+from core.text.numbers import counted
+from gui.panels import tables
+from gui.state.session import Change, Session
+from gui.state.track import FEW_POINTS
+from gui.state.worker import Worker
+from gui.widgets.controls import button, column, flat_button, holder, row
+from gui.widgets.sheet import Cell, Sheet, number_heading
+from gui.widgets.text import heading, plain
+
+
+class ResultsPanel(QWidget):
+    outliers_wanted = Signal()
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._shown: tuple[object, ...] = ()
+        self._ghost_metrics: tuple[Result | None, dict[str, float]] = None, {}
+        self._outputs_of: object = None
+        self._worker = Worker(self, "Fitting the outputs")
+        self.equation = QPlainTextEdit(readOnly=True, accessibleName="Equation", frameShape=QFrame.Shape.NoFrame)
+        self.equation.setObjectName("equation")
+        self.equation.setTabChangesFocus(True)
+        self.equation.setFixedHeight(4 * self.fontMetrics().lineSpacing() + 12)
+        self.copy = flat_button("Copy", "The equation in any form, a table, or the figure.")
+        self.copy.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        self.intervals = flat_button("Intervals", "Show each coefficient’s interval and p-value.", checkable=True)
+        self.coefficients, self.metrics = Sheet("Coefficients"), Sheet("Metrics", header=False)
+        self.coefficients.setObjectName("coefficients")
+        self.metrics.setObjectName("metrics")
+        self.waves, self.outputs = Sheet("Period, amplitudes and phases", header=False), Sheet("All outputs", None)
+        self._basis, self._state, self._what_if = plain(muted=True, wrap=True), plain(muted=True), plain(muted=True)
+        self._what_if.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self._what_if.setAlignment(Qt.AlignmentFlag.AlignRight)
+        self._waves = holder(column(heading("Waves"), self.waves, spacing=3))
+        self._outputs = holder(column(heading("All outputs"), self.outputs, spacing=3))
+        self.outliers = button("", "Open the Outliers view.", self.outliers_wanted.emit)
+        self.outliers.setAccessibleName("Possible outliers")
+        metrics_title = row(heading("Metrics"), self._what_if)
+        metrics_title.setStretch(1, 1)
+        layout = column(
+            row(heading("Equation"), self._state, 1, self.copy), self.equation,
+            row(heading("Coefficients"), 1, self.intervals), self.coefficients, self._basis,
+            self._waves, self._outputs, metrics_title, self.metrics, self.outliers,
+            spacing=5, margin=10,
+        )  # fmt: skip
+        layout.setStretchFactor(self.metrics, 1)
+        self.setLayout(layout)
+        self.metrics.setMinimumHeight(3 * self.metrics.line_height)
+        self.intervals.toggled.connect(lambda: self.refresh(Change.RESULT))
+        self.outputs.clicked.connect(lambda index: self._switch_output(index.column() - 1))
+        session.changed.connect(self.refresh)
+
+    def refresh(self, change: Change) -> None:
+        if not change & (Change.RESULT | Change.GHOST):
+            return
+        fitter, what_if = self._session.fitter, self._session.what_if
+        result, stale, ghost = fitter.result, not fitter.fresh, what_if.ghost
+        self._show_outliers()
+        shown = result, stale, ghost, fitter.survey, fitter.warm, self.intervals.isChecked(), fitter.refusal
+        if shown == self._shown:
+            return
+        same_result, self._shown = shown[:2] == self._shown[:2], shown
+        self._state.setText("updating…" if stale and not fitter.refusal else "")
+        self._what_if.setText(f"now │ {what_if.label.lower()}" if ghost else "")
+        self.copy.setEnabled(not stale)
+        self._waves.setVisible(result is not None and result.fit.kind == "fourier")
+        self._outputs.setVisible(result is not None and bool(result.fit.outputs))
+        if result is None:
+            self.equation.clear()
+            self._basis.clear()
+            self.coefficients.fill_rows(tables.coefficient_headings(None, "", False), [])
+            self.coefficients.fit_height(0)
+            self.metrics.fill_rows([], [])
+            return
+        if not same_result:
+            self._show_result(result, stale)
+        if ghost and len(ghost.values) != len(result.values):
+            ghost = None
+        intervals = self.intervals.isChecked() and fitter.warm
+        headings = tables.coefficient_headings(result, what_if.heading if ghost else "", intervals)
+        self.coefficients.fill(headings, len(result.values), tables.coefficient_rows(result, ghost, intervals), stale)
+        self.coefficients.fit_height(7 if result.fit.kind == "fourier" or result.fit.outputs else 11)
+        columns = [all_metrics(result, fitter.survey, fitter.warm), *([self._metrics_of(ghost)] if ghost else [])]
+        titles = [Cell("Metric"), *(number_heading("") for _ in columns)]
+        self.metrics.fill_rows(titles, tables.metric_rows(result, *columns), stale)
+
+    def _show_result(self, result: Result, stale: bool) -> None:
+        self.equation.setPlainText(equation_text(result))
+        self.equation.setEnabled(not stale)
+        self._basis.setText(error_basis(result) + " Metrics use the robust weights." * result.fit.robust)
+        if result.fit.kind == "fourier":
+            self.waves.fill_rows([Cell(""), number_heading(""), number_heading("")], tables.wave_rows(result), stale)
+            self.waves.fit_height(5)
+        document = self._session.document
+        if document.fit.outputs and document is not self._outputs_of:
+            self._outputs_of = document
+            self.outputs.setEnabled(False)
+            work = lambda: fit_outputs(document, document.fit.outputs)  # noqa: E731
+            self._worker.submit(work, self._show_outputs, patient=bool(self._session.gesture))
+
+    def _metrics_of(self, ghost: Result) -> dict[str, float]:
+        if self._ghost_metrics[0] is not ghost:
+            few = len(ghost.document) <= FEW_POINTS and ghost.document is not self._session.document
+            self._ghost_metrics = ghost, all_metrics(ghost, survey(ghost) if few else None, self._session.fitter.warm)
+        return self._ghost_metrics[1]
+
+    def _show_outputs(self, results: list[Result]) -> None:
+        labels = [term_labels(result) for result in results]
+        by_term = [
+            dict(zip(terms, zip(r.values, r.errors, strict=True), strict=True))
+            for terms, r in zip(labels, results, strict=True)
+        ]
+        rows = [
+            [Cell(term), *(tables.measured(*found[term])[0] if term in found else Cell("") for found in by_term)]
+            for term in dict.fromkeys(term for terms in labels for term in terms)
+        ]
+        hint = "Click a column to show that output on the plot."
+        self.outputs.fill_rows([Cell("Term"), *(number_heading(r.fit.y, hint) for r in results)], rows)
+        self.outputs.setFixedHeight((min(len(rows), 5) + 2) * self.outputs.line_height)
+        self.outputs.setEnabled(results[0].document is self._session.document)
+
+    def _switch_output(self, number: int) -> None:
+        outputs = self._session.document.fit.outputs
+        if 0 <= number < len(outputs):
+            self._session.change_fit("Change y", y=outputs[number])
+
+    def _show_outliers(self) -> None:
+        fitter = self._session.fitter
+        self.outliers.setVisible(fitter.result is not None)
+        if fitter.findings is None or not (fitter.flags_current or len(fitter.document) <= FEW_POINTS):
+            text = "Looking for outliers…"
+        elif len(fitter.findings.flagged):
+            text = f"◎  {counted(len(fitter.findings.flagged), 'possible outlier')}  ▸"
+        elif len(fitter.findings.suspects):
+            text = f"{counted(len(fitter.findings.suspects), 'influential point')}  ▸"
+        else:
+            text = (
+                "No outliers found  ▸" if fitter.findings.review.outliers.judged else "Too few points to find outliers"
+            )
+        if text != self.outliers.text():
+            self.outliers.setText(text)
+            self.outliers.setAccessibleDescription(text)

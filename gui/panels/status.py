@@ -1,0 +1,74 @@
+"""The status bar: what the mouse can do, what it is over, and the progress of long work."""
+
+import time
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QMainWindow, QProgressBar, QSizePolicy, QStatusBar
+
+from core.text.numbers import counted
+from gui.state.session import Change, Session
+from gui.state.worker import Worker
+from gui.widgets.controls import flat_button, holder, row
+from gui.widgets.text import plain
+
+_SHOW_AFTER = 0.4  # seconds
+
+
+class StatusBar(QStatusBar):
+    def __init__(self, window: QMainWindow, session: Session) -> None:
+        super().__init__(window, sizeGripEnabled=False)
+        self._session, self._window = session, window
+        self.hint, self.readout, self._doing = plain(muted=True), plain(), plain()
+        self.hint.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.hint.setIndent(8)
+        self._bar = QProgressBar(textVisible=False, maximumWidth=120, maximumHeight=12, accessibleName="Progress")
+        self.stop = flat_button("Stop", "Stop this work.")
+        self.progress = holder(row(self._doing, self._bar, self.stop))
+        self.addWidget(self.hint, 1)
+        self.addPermanentWidget(self.readout)
+        self.addPermanentWidget(self.progress)
+        self.setFixedHeight(self.stop.sizeHint().height() + 6)
+        self.progress.hide()
+        self.stop.clicked.connect(self.stop_work)
+        timer = QTimer(self, interval=150)
+        timer.timeout.connect(self._poll)
+        timer.start()
+        session.changed.connect(self.refresh)
+
+    def refresh(self, change: Change) -> None:
+        session = self._session
+        if session.gesture.startswith(("Move", "Weight")):
+            text = "Esc cancels"
+        elif len(session.selection):
+            chosen = (
+                f"Row {session.selection[0] + 1}"
+                if len(session.selection) == 1
+                else counted(len(session.selection), "point")
+            )
+            text = (
+                f"{chosen} selected · scroll on it, or + and −, to weight · X excludes · Delete deletes · Esc lets go"
+            )
+        elif session.view.locked:
+            text = "Points are locked · click to select · Shift-drag selects a box · drag to pan · scroll to zoom"
+        else:
+            text = "Click to add · drag a point to move it · Shift-drag selects a box · drag to pan · scroll to zoom"
+        self.hint.setText(text)
+
+    def _slow(self) -> list[Worker]:
+        since = time.monotonic() - _SHOW_AFTER
+        workers = self._window.findChildren(Worker)
+        return [w for w in workers if w.label and w.job and not w.job.cancelled and w.job.started < since]
+
+    def _poll(self) -> None:
+        slow = self._slow()
+        self.progress.setVisible(bool(slow))
+        if slow and (job := slow[0].job):
+            self._doing.setText(f"{slow[0].label}…")
+            # Only a file's work is one pass, whose fraction means something.
+            measured = slow[0].label.startswith(("Reading", "Saving")) and job.fraction is not None
+            self._bar.setRange(0, 100 if measured else 0)
+            self._bar.setValue(round(100 * (job.fraction or 0)))
+
+    def stop_work(self) -> None:
+        for worker in self._slow():
+            worker.stop()

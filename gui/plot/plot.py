@@ -1,0 +1,113 @@
+"""A plot that paints shapes. pyqtgraph's ViewBox holds its range."""
+
+import math
+from collections.abc import Sequence
+
+import pyqtgraph as pg
+from PySide6.QtCore import QEvent, QRectF, Qt
+from PySide6.QtGui import QFontMetricsF, QPainter, QPaintEvent, QPixmap
+from PySide6.QtWidgets import QWidget
+
+from core.scene.shapes import Axis, Frame, Shape
+from gui.plot.furniture import Entry, legend_box, legend_entries, paint_axes, paint_legend
+from gui.plot.painter import ShapePainter, rectangle
+from gui.theme import Colors, colors_for
+
+Range = tuple[float, float]
+
+
+class Plot(pg.PlotWidget):  # type: ignore[misc]
+    def __init__(self, name: str, parent: QWidget | None = None, label_x: bool = True) -> None:
+        super().__init__(parent, background=None, enableMenu=False)
+        self.setAccessibleName(name)
+        self.setAcceptDrops(False)  # a file dropped here is for the window
+        self.horizontal = self.vertical = Axis("")
+        self.message = ""  # shown in the middle of the plot
+        self._label_x = label_x
+        self._shapes: Sequence[Shape] | None = None
+        self._backdrop: tuple[object, QPixmap] | None = None
+        self._legend: tuple[object, QRectF] | None = None
+        text = self.fontMetrics().height()
+        self._margins = round(4.6 * text), 8, 14, round(2 * text + 12) if label_x else 8
+        self.box = self.plotItem.vb
+        self.box.disableAutoRange()
+        self.plotItem.hideButtons()
+        self.plotItem.showAxes(False)
+        self.plotItem.layout.setContentsMargins(*self._margins)
+        self.setMinimumSize(180, 50 + self._margins[3])
+        self.set_ranges((0, 10), (0, 10))
+        self.box.sigRangeChanged.connect(self.range_changed)
+
+    @property
+    def colors(self) -> Colors:
+        return colors_for(self.palette())
+
+    @property
+    def frame(self) -> Frame:
+        left, top, right, bottom = self._margins
+        x_range, y_range = self.box.viewRange()
+        width, height = max(self.width() - left - right, 1), max(self.height() - top - bottom, 1)
+        return Frame(left, top, width, height, tuple(x_range), tuple(y_range))
+
+    def set_ranges(self, x_range: Sequence[float], y_range: Sequence[float]) -> None:
+        """Ranges that floating point cannot resolve are ignored."""
+        if all(1e-13 * max(abs(low), abs(high), 1e-280) < high - low < 1e305 for low, high in (x_range, y_range)):
+            self.box.setRange(xRange=x_range, yRange=y_range, padding=0)
+
+    def range_changed(self) -> None:
+        self.redraw()
+
+    def redraw(self) -> None:
+        self._shapes = None
+        self.viewport().update()
+
+    def compose(self, frame: Frame) -> Sequence[Shape]:
+        return []
+
+    def legend(self, shapes: Sequence[Shape]) -> Sequence[Entry]:
+        return legend_entries(shapes)
+
+    def overlay(self, painter: QPainter, frame: Frame) -> None:
+        """Paint over everything else."""
+
+    def resizeEvent(self, event: QEvent | None) -> None:
+        super().resizeEvent(event)
+        self._shapes = None
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        frame, colors = self.frame, self.colors
+        if self._shapes is None:
+            self._shapes = self.compose(frame)
+        with QPainter(self.viewport()) as painter:
+            painter.drawPixmap(0, 0, self._axes(frame, colors))
+            ShapePainter(painter, frame, colors).paint(self._shapes)
+            if entries := self.legend(self._shapes):
+                # The legend keeps its corner while points move under it.
+                key = frame, [entry.label for entry in entries]
+                if self._legend is None or self._legend[0] != key:
+                    self._legend = key, legend_box(QFontMetricsF(self.font()), frame, entries, self._shapes)
+                paint_legend(painter, self._legend[1], entries, colors)
+            if self.message:
+                painter.setPen(colors("muted"))
+                flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
+                painter.drawText(rectangle(frame).adjusted(12, 0, -12, 0), flags, self.message)
+            self.overlay(painter, frame)
+
+    def _axes(self, frame: Frame, colors: Colors) -> QPixmap:
+        ratio = self.devicePixelRatioF()
+        key = frame, self.horizontal, self.vertical, colors, ratio
+        if self._backdrop is None or self._backdrop[0] != key:
+            pixmap = QPixmap(math.ceil(self.width() * ratio), math.ceil(self.height() * ratio))
+            pixmap.setDevicePixelRatio(ratio)
+            pixmap.fill(colors("paper"))
+            with QPainter(pixmap) as painter:
+                painter.setFont(self.font())
+                paint_axes(painter, frame, self.horizontal, self.vertical, colors, self._label_x)
+            self._backdrop = key, pixmap
+        return self._backdrop[1]
+
+    # pyqtgraph's own handlers drop quick moves and take slow clicks for drags.
+    def mousePressEvent(self, event: QEvent) -> None:
+        event.ignore()
+
+    mouseMoveEvent = mouseReleaseEvent = mouseDoubleClickEvent = wheelEvent = keyPressEvent = mousePressEvent

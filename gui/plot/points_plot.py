@@ -1,0 +1,213 @@
+"""A plot of the table's rows, in which they can be hovered and selected: few as symbols, many as a cached image."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Protocol
+
+import numpy as np
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPen
+
+from core.arrays import NO_ROWS, Floats, Rows, among, union
+from core.scene.cloud import MOST_SYMBOLS, Cloud, draw_cloud
+from core.scene.points import radii, state_marks
+from core.scene.shapes import Frame, Marks, Shape
+from gui.plot.plot import Plot
+from gui.plot.pointer import Drag, Press
+from gui.state.session import Session
+from gui.state.worker import Worker
+
+REACH = 8  # pixels from which a point can be picked
+
+
+class Placing(Protocol):
+    """An immutable account of where each row lies."""
+
+    def places(self, rows: Rows | None = None) -> tuple[Floats, Floats]: ...
+
+
+class PointsPlot(Plot):
+    def __init__(self, name: str, session: Session, label_x: bool = True) -> None:
+        super().__init__(name, label_x=label_x)
+        self.session = session
+        self.placing: Placing | None = None
+        self.cloud: Cloud | None = None
+        self.press: Press | None = None
+        self.shift = 0.0, 0.0  # of a large selection's image, while it is dragged
+        self._drawn: tuple[object, Rows] = None, NO_ROWS  # what the cloud was placed by, and the rows it leaves out
+        self._asked: list[object] = []
+        self._band: QRectF | None = None
+        self._worker = Worker(self)
+        self.setMouseTracking(True)
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+
+    # Drawing
+
+    @property
+    def crowded(self) -> bool:
+        return len(self.session.document) > MOST_SYMBOLS
+
+    def forget(self) -> None:
+        """Drop an image that no longer means anything."""
+        self._worker.cancel()
+        self.cloud, self._drawn, self._asked, self.press = None, (None, NO_ROWS), [], None
+
+    def placing_key(self) -> object:
+        """Something that stays the same object for as long as the rows stay where they are."""
+        return self.placing
+
+    def shading(self) -> tuple[object, Callable[[], Floats | None]]:
+        """The same for the cloud's colours, and the work that gives them."""
+        return None, lambda: None
+
+    def symbol_rows(self) -> Rows:
+        session = self.session
+        if not self.crowded:
+            return np.arange(len(session.document))
+        few = [session.selection, self._drawn[1], session.fitter.flagged, self.cloud.rows if self.cloud else NO_ROWS]
+        rows = union(session.hover, *(each for each in few if len(each) <= MOST_SYMBOLS))
+        return rows[rows < len(session.document)]
+
+    def cloud_shapes(self, frame: Frame, fade: bool) -> list[Shape]:
+        """The image as last drawn. A new one is asked for if it is out of date, and with `fade` looks so meanwhile."""
+        if not self.crowded or self.placing is None:
+            self.cloud = None
+            return []
+        if not self.session.gesture:
+            self._ask_for_cloud(frame, self.placing)
+        if self.cloud is None or self.cloud.picture is None:
+            return []
+        alpha = 0.35 if fade and self._drawn[0] is not self.placing_key() else 1.0
+        chosen = [replace(self.cloud.selection, alpha=alpha, shift=self.shift)] if self.cloud.selection else []
+        return [replace(self.cloud.picture, alpha=alpha), *chosen]
+
+    def plain_marks(self, fresh: bool = True) -> list[Shape]:
+        if self.placing is None:
+            return []
+        session, rows = self.session, self.symbol_rows()
+        radius = radii(session.document, rows, len(session.document)) * 0.75
+        dots = Marks(*self.placing.places(rows), "dot", "point", radius, alpha=1 if fresh else 0.35)
+        chosen = session.selection if len(session.selection) or not len(session.hover) else session.hover
+        return state_marks(session.document, rows, dots, chosen, session.fitter.flagged, session.fitter.flags_current)
+
+    def _ask_for_cloud(self, frame: Frame, placing: Placing) -> None:
+        session, key, (shade_key, shade) = self.session, self.placing_key(), self.shading()
+        document, selection, flagged = session.document, session.selection, session.fitter.flagged
+        crowd = session.fitter.findings if len(flagged) > MOST_SYMBOLS else None
+        asked = [frame, key, shade_key, document.status, selection, crowd]
+        if asked[:1] == self._asked[:1] and all(a is b for a, b in zip(asked[1:], self._asked[1:], strict=True)):
+            return
+        self._asked, ratio = asked, self.devicePixelRatioF()
+        known = self.cloud if self._drawn[0] is key else None
+
+        def work() -> Cloud:
+            x, y = (known.x, known.y) if known else placing.places()
+            return draw_cloud(document, x, y, frame, ratio, selection, flagged, shade())
+
+        def done(cloud: Cloud) -> None:
+            self.cloud, self._drawn = cloud, (key, selection)
+            self.shift = self.shift if session.gesture else (0.0, 0.0)
+            self.redraw()
+
+        self._worker.submit(work, done, patient=known is not None)
+
+    def overlay(self, painter: QPainter, frame: Frame) -> None:
+        if self._band is not None:
+            painter.setPen(QPen(self.colors("accent"), 1, Qt.PenStyle.DashLine))
+            painter.setBrush(self.colors("accent", 0.1))
+            painter.drawRect(self._band)
+
+    # Picking
+
+    @np.errstate(all="ignore")
+    def pick(self, at: QPointF) -> Rows:
+        """The row under the pointer, or none. A selected one wins over others that it overlaps."""
+        frame, session = self.frame, self.session
+        if self.placing is None or not frame.holds(*frame.place(at.x(), at.y())):
+            return NO_ROWS
+        rows = self.symbol_rows()
+        if self.cloud and self.crowded:
+            near = self.cloud.near(*frame.place(at.x(), at.y()), round(REACH * self.devicePixelRatioF()))
+            rows = union(rows, near[near < len(session.document)])
+        x, y = self.placing.places(rows)
+        distance = np.hypot(frame.column(x) - at.x(), frame.line(y) - at.y())
+        reach = np.maximum(radii(session.document, rows, len(rows)) + 2, REACH)
+        within = np.flatnonzero(distance <= reach)
+        ranks = distance[within] - (REACH if self.crowded else 2) * among(rows[within], session.selection)
+        return rows[within[np.argsort(ranks, kind="stable")[:1]]]
+
+    def choose(self, rows: Rows, adding: bool) -> None:
+        selection = self.session.selection
+        if adding and len(rows) and among(rows, selection).all():
+            self.session.select(selection[selection != rows[0]])
+        else:
+            self.session.select(union(selection, rows) if adding else rows)
+
+    def box_select(self, start: QPointF, adding: bool) -> Drag:
+        def move(right: float, down: float) -> None:
+            self._band = QRectF(start, start + QPointF(right, down)).normalized()
+            self.viewport().update()
+
+        def finish() -> None:
+            band, frame = self._band, self.frame
+            cancel()
+            if band is not None and self.placing is not None:
+                (left, top), (right, bottom) = (frame.place(p.x(), p.y()) for p in (band.topLeft(), band.bottomRight()))
+                drawn = self.cloud if self._drawn[0] is self.placing_key() else None
+                x, y = (drawn.x, drawn.y) if drawn else self.placing.places()
+                rows = np.flatnonzero(replace(frame, x_range=(left, right), y_range=(bottom, top)).holds(x, y))
+                self.session.select(union(self.session.selection, rows) if adding else rows)
+
+        def cancel() -> None:
+            self._band = None
+            self.viewport().update()
+
+        return Drag(move, finish, cancel)
+
+    def pressed(self, at: QPointF, modifiers: Qt.KeyboardModifier) -> Press:
+        """What a click, and what a drag, from this place would do."""
+        adding = bool(modifiers & Qt.KeyboardModifier.ControlModifier)
+        click = partial(self.choose, self.pick(at), adding or bool(modifiers & Qt.KeyboardModifier.ShiftModifier))
+        return Press(at.x(), at.y(), click, partial(self.box_select, at, adding))
+
+    def hovered(self, at: QPointF) -> None:
+        self.session.point_at(self.pick(at))
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton:
+            self.setFocus()
+            self.press = self.pressed(event.position(), event.modifiers())
+        else:
+            self.abandon()
+
+    mouseDoubleClickEvent = mousePressEvent
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self.press:
+            self.press.move(event.position().x(), event.position().y())
+        else:
+            self.hovered(event.position())
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton and (press := self.press):
+            self.press = None
+            if press.drag is None:
+                press.move(event.position().x(), event.position().y())
+            press.release()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() != Qt.Key.Key_Escape:
+            event.ignore()
+        elif self.press:
+            self.abandon()
+        else:
+            self.session.select(NO_ROWS)
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self.session.point_at(NO_ROWS)
+
+    def abandon(self) -> None:
+        press, self.press = self.press, None
+        if press:
+            press.cancel()

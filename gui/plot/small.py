@@ -1,0 +1,71 @@
+"""The drawer's small plots: of rows, which can be selected, and of curves, which can be clicked."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QMouseEvent, QPainter
+
+from core.scene.diagnostics import Scatter
+from core.scene.shapes import Axis, Frame, Shape
+from gui.plot.furniture import Entry
+from gui.plot.plot import Plot, Range
+from gui.plot.points_plot import PointsPlot
+from gui.state.session import Session
+
+
+class ScatterPlot(PointsPlot):
+    def __init__(self, session: Session, horizontal: Axis, vertical: Axis) -> None:
+        super().__init__(f"Plot of {vertical.title} against {horizontal.title}", session)
+        self.horizontal, self.vertical = horizontal, vertical
+        self._scatter: Scatter | None = None
+        self._fresh = True
+
+    def show_scatter(self, scatter: Scatter | None, fresh: bool) -> None:
+        usable = scatter if scatter and len(scatter.x) == len(self.session.document) else None
+        if usable is None:
+            self.forget()
+        elif usable is not self._scatter:
+            self.set_ranges(*usable.ranges)
+        self.placing = self._scatter = usable
+        self._fresh = fresh
+        self.redraw()
+
+    def compose(self, frame: Frame) -> Sequence[Shape]:
+        guides = self._scatter.guides if self._scatter else ()
+        return [*self.cloud_shapes(frame, fade=True), *guides, *self.plain_marks(self._fresh)]
+
+    def legend(self, shapes: Sequence[Shape]) -> Sequence[Entry]:
+        return []
+
+
+class CurvePlot(Plot):
+    picked = Signal(float)  # the value on the horizontal axis
+
+    def __init__(self, name: str, tip: str) -> None:
+        super().__init__(name)
+        self.setToolTip(tip)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._content: Sequence[Shape] = ()
+        self._faint = False
+
+    def show_shapes(
+        self, shapes: Sequence[Shape], ranges: tuple[Range, Range] | None = None, message: str = "", faint: bool = False
+    ) -> None:
+        self._content, self.message, self._faint = shapes, message, faint
+        if ranges:
+            self.set_ranges(*ranges)
+        self.redraw()
+
+    def compose(self, frame: Frame) -> Sequence[Shape]:
+        return self._content
+
+    def overlay(self, painter: QPainter, frame: Frame) -> None:
+        if self._faint:
+            painter.fillRect(self.rect(), self.colors("paper", 0.6))
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        frame = self.frame
+        if self._content and event.button() == Qt.MouseButton.LeftButton:
+            x = frame.place(event.position().x(), 0)[0]
+            self.picked.emit(float(self.horizontal.value(np.clip(x, *frame.x_range))))

@@ -1,0 +1,1 @@
+"""The one owner of the document, and the work that keeps its result current."""

@@ -1,0 +1,207 @@
+"""The results of the current document: at once where that is possible, and else from the worker."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from core.analysis.changes import Changes, changes_of
+from core.analysis.influence import Survey, survey
+from core.analysis.outliers import find_outliers
+from core.analysis.review import Review
+from core.arrays import NO_ROWS, Rows, among
+from core.document.document import Document
+from core.document.settings import Fit
+from core.errors import Refusal
+from core.fitting import distributions
+from core.fitting.cold import fit_document
+from core.fitting.result import Result
+from core.fitting.sample import skipped_rows
+from gui.state.track import FEW_POINTS, Track
+from gui.state.worker import Worker
+
+_GESTURE_PAUSE_MS = 60  # between background jobs while a gesture lasts
+
+
+@dataclass(frozen=True, eq=False)
+class Findings:
+    review: Review
+    flagged: Rows  # sorted
+    changes: Changes
+    skipped: Rows
+
+    @property
+    def suspects(self) -> Rows:
+        """The outliers, worst first, and then the points that are only influential."""
+        lonely = self.review.survey.lonely
+        return np.concatenate([self.review.outliers.rows, lonely[~among(lonely, self.flagged)]])
+
+
+class Fitter(QObject):
+    changed = Signal()  # something arrived from the worker
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.document = Document.empty()
+        self.result: Result | None = None  # may be of an earlier document: see `fresh`
+        self.survey: Survey | None = None  # always of `result`
+        self.findings: Findings | None = None  # may be of an earlier result: see `reviewed`
+        self.pinned: dict[Fit, Result] = {}
+        self.refusal = ""
+        self.stopped = False
+        self.warm = False  # whether intervals can be had without a pause to import their library
+        self.track = Track()
+        self._pinned_tracks: dict[Fit, Track] = {}
+        self._gesture = self._final = False
+        self._worker = Worker(self, "Fitting")
+        self._worker.stopped.connect(self._on_stopped)
+        self._timer = QTimer(self, singleShot=True)
+        self._timer.timeout.connect(self._submit)
+
+    @property
+    def fresh(self) -> bool:
+        return self.result is not None and self.result.document is self.document
+
+    @property
+    def reviewed(self) -> bool:
+        return self.findings is not None and self.findings.review.result.document is self.document
+
+    @property
+    def flags_current(self) -> bool:
+        """On few points the flags trail a drag by less than anyone can see."""
+        return self.reviewed or (self._gesture and len(self.document) <= FEW_POINTS)
+
+    @property
+    def flagged(self) -> Rows:
+        rows = self.findings.flagged if self.findings else NO_ROWS
+        return rows[: np.searchsorted(rows, len(self.document))]
+
+    @property
+    def settled(self) -> bool:
+        return not self._timer.isActive() and self._worker.job is None
+
+    def follow(self, document: Document, gesture: bool = False) -> None:
+        if document.source is not self.document.source:
+            self.track, self._pinned_tracks = Track(), {}
+        if document.source is not self.document.source or document.fit.differences(self.document.fit) & {"x", "y"}:
+            self.result, self.survey, self.findings, self.pinned = None, None, None, {}
+        self.document, self._gesture, self.refusal, self.stopped = document, gesture, "", False
+        try:
+            result = self.track.now(document, refined=not gesture)
+        except Refusal as refusal:
+            self._timer.stop()
+            self._worker.cancel()
+            self._refuse(document, refusal)
+            return
+        few = len(document) <= FEW_POINTS
+        self._final = result is not None and result is self.track.base and (few or gesture)
+        if result:
+            self._show(result)
+        pins_follow = self._follow_pinned()
+        if not gesture:
+            self._worker.cancel()
+            self._timer.start(0)  # after the paint, which the worker would only slow down
+        elif (few or not result or not pins_follow) and not self._timer.isActive():
+            self._timer.start(_GESTURE_PAUSE_MS if result else 0)
+
+    def follow_later(self, edit: Callable[[], Document], adopt: Callable[[Document], None]) -> None:
+        """For a gesture whose very edit is too slow for a frame."""
+        base = self.track.base
+
+        def arrived(result: Result) -> None:
+            self.document, self._gesture = result.document, True
+            self.track.adopt(result)
+            self._show(result)
+            adopt(result.document)
+
+        self._timer.stop()
+        self._worker.submit(lambda: fit_document(edit(), previous=base, refined=False), arrived, patient=True)
+
+    def cancel(self) -> None:
+        self._timer.stop()
+        self._worker.cancel()
+
+    def _show(self, result: Result) -> None:
+        self.result = result
+        self.survey = survey(result) if len(result.document) <= FEW_POINTS and result.basis.size <= 100 else None
+
+    def _follow_pinned(self) -> bool:
+        """Whether every pinned fit could be brought up to date."""
+        document = self.document
+        self._pinned_tracks = {fit: self._pinned_tracks.get(fit) or Track() for fit in document.pinned}
+        before, self.pinned, complete = self.pinned, {}, True
+        for fit, track in self._pinned_tracks.items():
+            with suppress(Refusal):
+                result = track.now(replace(document, fit=fit), refined=False, share=1 / len(document.pinned))
+                complete &= result is not None
+                if result := result or before.get(fit):
+                    self.pinned[fit] = result
+        return complete
+
+    def _submit(self) -> None:
+        document, base, gesture = self.document, self.track.base, self._gesture
+        known = self.result if self._final else None
+        lagging = {
+            fit: track.base
+            for fit, track in self._pinned_tracks.items()
+            if track.base is None or not track.base.document.same_rows(document)
+        }
+
+        def work() -> Iterator[Callable[[], None]]:
+            result = known or fit_document(document, previous=base, refined=not gesture)
+            if not known:
+                yield partial(self._take_result, result)
+            for fit, previous in lagging.items():
+                with suppress(Refusal):
+                    yield partial(self._take_pinned, fit_document(replace(document, fit=fit), None, previous, False))
+            if gesture and len(document) > FEW_POINTS:
+                return
+            distributions.load()
+            found = survey(result)
+            yield partial(self._take_survey, result, found)
+            outliers = find_outliers(result)
+            changes, skipped = changes_of(document), skipped_rows(document, document.fit)
+            findings = Findings(Review(result, found, outliers), np.sort(outliers.rows), changes, skipped)
+            yield partial(setattr, self, "findings", findings)
+
+        def refused(refusal: Refusal) -> None:
+            self._refuse(document, refusal)
+            self.changed.emit()
+
+        self._worker.submit(work, self._take, refused, patient=gesture)
+
+    def _take(self, update: Callable[[], None]) -> None:
+        update()
+        self.changed.emit()
+
+    def _take_result(self, result: Result) -> None:
+        self.track.adopt(result)
+        if not self.refusal and (result.document is self.document or not self.fresh):
+            self._show(result)
+
+    def _take_pinned(self, result: Result) -> None:
+        if track := self._pinned_tracks.get(result.fit):
+            track.adopt(result)
+            if result.document.same_rows(self.document) or not self.pin_is_fresh(result.fit):
+                self.pinned[result.fit] = result
+
+    def _take_survey(self, result: Result, found: Survey) -> None:
+        self.warm = True
+        if result is self.result:
+            self.survey = found
+
+    def pin_is_fresh(self, fit: Fit) -> bool:
+        return fit in self.pinned and self.pinned[fit].document.same_rows(self.document)
+
+    def _refuse(self, document: Document, refusal: Refusal) -> None:
+        if document is self.document:
+            self.refusal, self.result, self.survey, self.findings, self.pinned = str(refusal), None, None, None, {}
+
+    def _on_stopped(self) -> None:
+        self.stopped = True
+        self.changed.emit()

@@ -1,0 +1,186 @@
+"""The one owner of the current document. Views send it edits, and redraw when it says what has changed."""
+
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from enum import Flag, auto
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QObject, Signal
+
+from core.arrays import NO_ROWS, Rows
+from core.document import edits
+from core.document.document import DELETED, Document
+from core.document.history import History
+from core.document.view import View
+from core.errors import Refusal
+from core.files.project import Project
+from core.scene.projection import Projection
+from gui.state.fitter import Fitter
+from gui.state.what_if import WhatIf
+
+_BURST_SECONDS = 1.0  # repeats of one key or wheel within this time are one gesture
+
+
+class Change(Flag):
+    LOADED = auto()  # another table altogether
+    DOCUMENT = auto()
+    RESULT = auto()
+    SELECTION = auto()
+    HOVER = auto()
+    GHOST = auto()
+    VIEW = auto()
+    RANGE = auto()
+
+
+class Session(QObject):
+    changed = Signal(Change)
+    said = Signal(str, bool)  # a passing message, and whether it is a complaint
+    revealed = Signal(object)  # rows that should be brought into view
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.fitter = Fitter(self)
+        self.what_if = WhatIf(self, self.fitter)
+        self.document = self.fitter.document
+        self.history = History(self.document)
+        self.view = View()
+        self.selection: Rows = NO_ROWS  # sorted
+        self.hover: Rows = NO_ROWS  # one row or none
+        self.gesture = ""  # the name of the one in progress
+        self.projection = Projection(self.document, self.view, None)
+        self._moving = False
+        self._burst: tuple[Rows, float] = NO_ROWS, 0.0
+        self.fitter.changed.connect(lambda: self._announce(Change.RESULT))
+        self.what_if.changed.connect(lambda: self._announce(Change.GHOST))
+
+    def load(self, project: Project) -> None:
+        self.history, self.view, self.gesture = History(project.document), project.view, ""
+        self.selection = self.hover = NO_ROWS
+        self._show(project.document, ~Change(0))
+
+    @property
+    def project(self) -> Project:
+        return Project(self.history.document, self.view)
+
+    # Edits
+
+    def apply(self, name: str, document: Document, burst: bool = False, select: Rows | None = None) -> None:
+        """One undo step. In a `burst`, quick repeats on the same selection make one step together."""
+        self.gesture, now = "", time.monotonic()
+        merge = burst and self._burst[0] is self.selection and now - self._burst[1] < _BURST_SECONDS
+        self._burst = self.selection, now if burst else 0.0
+        self.history.push(name, document, merge)
+        if select is not None:
+            self.selection, self.hover = select, NO_ROWS
+        self._show(document, Change.SELECTION if select is not None else Change(0))
+
+    def change_fit(self, name: str, burst: bool = False, **changes: Any) -> None:
+        """Change settings, as a step of its own or as part of the gesture in progress."""
+        document = edits.change_fit(self.document, **changes)
+        if document.fit == self.document.fit:
+            return
+        if self.gesture == name:
+            self.preview(document)
+        else:
+            self.apply(name, document, burst)
+
+    def try_fit(self, name: str, burst: bool = False, **changes: Any) -> None:
+        """The same for a typed value, which may be out of range."""
+        try:
+            self.change_fit(name, burst, **changes)
+        except Refusal as refusal:
+            self.complain(str(refusal))
+
+    def begin(self, name: str, moving: bool = False) -> None:
+        """Start a gesture. If it is `moving` the selection and nothing else, the fit without it stands still."""
+        self.commit()
+        self.gesture, self._moving = name, moving
+
+    def preview(self, document: Document) -> None:
+        if self.gesture:
+            self._show(document)
+
+    def preview_later(self, edit: Callable[[], Document]) -> None:
+        def adopt(document: Document) -> None:
+            self.document = document
+            self._announce(Change.DOCUMENT | Change.RESULT)
+
+        if self.gesture:
+            self.fitter.follow_later(edit, adopt)
+
+    def commit(self) -> None:
+        name, self.gesture = self.gesture, ""
+        if name and self.document is not self.history.document:
+            self.apply(name, self.document)
+
+    def cancel(self) -> None:
+        if self.gesture:
+            self.gesture = ""
+            self._show(self.history.document)
+
+    def undo(self) -> None:
+        self._travel(self.history.undo)
+
+    def redo(self) -> None:
+        self._travel(self.history.redo)
+
+    def refit(self) -> None:
+        self._show(self.document)
+
+    def _travel(self, step: Callable[[], None]) -> None:
+        if not self.gesture:
+            step()
+        self.gesture, self._burst = "", (NO_ROWS, 0.0)
+        self._show(self.history.document)
+
+    # What is looked at
+
+    def select(self, rows: Rows) -> None:
+        """`rows` are sorted."""
+        if not np.array_equal(rows, self.selection):
+            self.commit()
+            self.selection = rows
+            self._announce(Change.SELECTION)
+
+    def point_at(self, rows: Rows) -> None:
+        if not np.array_equal(rows, self.hover):
+            self.hover = rows
+            self._announce(Change.HOVER)
+
+    def look(self, **changes: Any) -> None:
+        view = replace(self.view, **changes)
+        if view != self.view:
+            self.view = view
+            self._announce(Change.RANGE if changes.keys() <= {"x_range", "y_range"} else Change.VIEW)
+
+    def say(self, message: str) -> None:
+        self.said.emit(message, False)
+
+    def complain(self, message: str) -> None:
+        self.said.emit(message, True)
+
+    def _show(self, document: Document, change: Change = Change(0)) -> None:  # noqa: B008
+        before, self.document = self.document, document
+        if document.status is not before.status:
+            selection, self.hover = self._present(self.selection), self._present(self.hover)
+            if selection is not self.selection:
+                self.selection, change = selection, change | Change.SELECTION
+        self.fitter.follow(document, bool(self.gesture))
+        self._announce(change | Change.DOCUMENT | Change.RESULT)
+
+    def _present(self, rows: Rows) -> Rows:
+        kept = rows[: np.searchsorted(rows, len(self.document))]
+        kept = kept[self.document.status.take(kept) != DELETED]
+        return rows if len(kept) == len(rows) else kept
+
+    def _announce(self, change: Change) -> None:
+        old, result = self.projection, self.fitter.result
+        if Change.VIEW in change or old.document is not self.document or old.result is not result:
+            self.projection = Projection(self.document, self.view, result)
+        if not (self.gesture and self._moving):
+            ghost = self.what_if.ghost
+            self.what_if.follow(self.hover if len(self.hover) and len(self.selection) < 2 else self.selection)
+            change |= Change.GHOST if ghost is not self.what_if.ghost else Change(0)
+        self.changed.emit(change)

@@ -1,0 +1,61 @@
+"""The fit as it would be without the hovered or selected points. Nothing is edited."""
+
+from contextlib import suppress
+
+import numpy as np
+from PySide6.QtCore import QObject, Signal
+
+from core.arrays import NO_ROWS, Rows
+from core.document import edits
+from core.document.document import INCLUDED, Document
+from core.errors import Refusal
+from core.fitting.quick import Holdout
+from core.fitting.result import Result
+from core.text.numbers import counted
+from gui.state.fitter import Fitter
+from gui.state.track import MOST_MOVING
+from gui.state.worker import Worker
+
+
+class WhatIf(QObject):
+    changed = Signal()  # a ghost arrived from the worker
+
+    def __init__(self, parent: QObject, fitter: Fitter) -> None:
+        super().__init__(parent)
+        self.ghost: Result | None = None
+        self.heading = self.label = ""
+        self._fitter = fitter
+        self._asked: tuple[Rows, Result | None] = NO_ROWS, None
+        self._worker = Worker(self)
+
+    def follow(self, rows: Rows) -> None:
+        """Included points are taken out. If all are excluded, they are put back."""
+        fitter = self._fitter
+        if rows is self._asked[0] and fitter.result is self._asked[1] and fitter.fresh:
+            return
+        self._asked, self.ghost = (rows, fitter.result), None
+        self._worker.cancel()
+        document, base = fitter.document, fitter.track.base
+        if not len(rows) or not fitter.fresh or base is None:
+            return
+        included = np.count_nonzero(document.status.take(rows) == INCLUDED)
+        self.heading = "Without" if included else "With"
+        which = f"row {rows[0] + 1}" if len(rows) == 1 else counted(int(included) or len(rows), "point")
+        self.label = f"{self.heading} {which}"
+
+        def edited() -> Document:
+            return edits.exclude(document, rows) if included else edits.include(document, rows)
+
+        def work() -> tuple[Holdout, Result | None]:
+            holdout = Holdout(base, rows)
+            return holdout, holdout.without() if included else holdout.refit(edited())
+
+        with suppress(Refusal):
+            self.ghost = fitter.track.quick(edited(), share=0.4) if len(rows) <= MOST_MOVING else None
+            if self.ghost is None and base.document is document:
+                self._worker.submit(work, self._arrived)
+
+    def _arrived(self, answer: tuple[Holdout, Result | None]) -> None:
+        self._fitter.track.prepare(answer[0])  # a drag of these rows is likely to follow
+        self.ghost = answer[1]
+        self.changed.emit()

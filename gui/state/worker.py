@@ -1,0 +1,111 @@
+"""Work off the GUI thread: one job at a time, and the newest request wins."""
+
+from __future__ import annotations
+
+import threading
+import time
+from collections.abc import Callable, Generator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+from PySide6.QtCore import QObject, Qt, Signal
+
+from core.errors import Refusal
+from core.progress import Cancelled, watched
+
+_END = object()
+
+
+@dataclass(eq=False)
+class _Job:
+    work: Callable[[], Any]
+    done: Callable[[Any], object]
+    refused: Callable[[Refusal], object] | None
+    started: float = field(default_factory=time.monotonic)
+    fraction: float | None = None
+    cancelled: bool = False
+
+    def watch(self, fraction: float | None) -> None:
+        if self.cancelled:
+            raise Cancelled
+        self.fraction = self.fraction if fraction is None else fraction
+
+
+class Worker(QObject):
+    stopped = Signal()  # by the user
+    _posted = Signal(object, object)
+
+    def __init__(self, parent: QObject, label: str = "") -> None:
+        """A worker with a `label` shows its progress, and can be stopped, once it has taken a while."""
+        super().__init__(parent)
+        self.label = label
+        self.job: _Job | None = None
+        self._next: _Job | None = None
+        self._thread: threading.Thread | None = None
+        self._posted.connect(self._receive, Qt.ConnectionType.QueuedConnection)
+
+    def submit(
+        self,
+        work: Callable[[], Any],
+        done: Callable[[Any], object],
+        refused: Callable[[Refusal], object] | None = None,
+        patient: bool = False,
+    ) -> None:
+        """`done` gets what `work` returns, or each thing that it yields, on the GUI thread.
+
+        A `patient` request lets the running job finish, so that a stream of requests still yields answers.
+        """
+        if not patient:
+            self.cancel()
+        self._next = _Job(work, done, refused)
+        self._start_next()
+
+    def cancel(self) -> None:
+        self._next = None
+        if self.job:
+            self.job.cancelled = True
+
+    def stop(self) -> None:
+        self.cancel()
+        self.stopped.emit()
+
+    def join(self) -> None:
+        if self._thread:
+            self._thread.join()
+
+    def _start_next(self) -> None:
+        if self._next and not self.job:
+            self.job, self._next = self._next, None
+            self._thread = threading.Thread(target=self._run, args=(self.job,), daemon=True)
+            self._thread.start()
+
+    def _run(self, job: _Job) -> None:
+        last: object = _END
+        try:
+            with watched(job.watch):
+                answer = job.work()
+                for each in answer if isinstance(answer, Generator) else [answer]:
+                    self._post(job, [each])
+        except Exception as error:
+            last = error
+        self._post(job, last)
+
+    def _post(self, job: _Job, message: object) -> None:
+        with suppress(RuntimeError):  # the window has gone
+            self._posted.emit(job, (message,))
+
+    def _receive(self, job: _Job, wrapped: tuple[object]) -> None:
+        (message,) = wrapped
+        if not isinstance(message, list):
+            self.job = None
+            self._start_next()
+        if job.cancelled:
+            return
+        if isinstance(message, list):
+            job.done(message[0])
+        elif isinstance(message, Refusal):
+            if job.refused:
+                job.refused(message)
+        elif isinstance(message, Exception):
+            raise message

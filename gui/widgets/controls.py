@@ -1,0 +1,138 @@
+"""Everyday controls, each with an accessible name. Their signals tell of the user's changes only."""
+
+from collections.abc import Callable, Mapping
+from typing import TypeVar
+
+from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QKeySequence, QWheelEvent
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QCheckBox,
+    QComboBox,
+    QHBoxLayout,
+    QLayout,
+    QLineEdit,
+    QPushButton,
+    QSizePolicy,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from core.files.importing import read_number
+from core.text.numbers import exact
+from gui.widgets.text import tip
+
+Box = TypeVar("Box", bound=QBoxLayout)
+Item = QWidget | QLayout | int  # a number is stretch
+
+
+def row(*items: Item, spacing: int = 6, margin: int = 0) -> QHBoxLayout:
+    return _filled(QHBoxLayout(), items, spacing, margin)
+
+
+def column(*items: Item, spacing: int = 6, margin: int = 0) -> QVBoxLayout:
+    return _filled(QVBoxLayout(), items, spacing, margin)
+
+
+def _filled(layout: Box, items: tuple[Item, ...], spacing: int, margin: int) -> Box:
+    layout.setSpacing(spacing)
+    layout.setContentsMargins(margin, margin, margin, margin)
+    for item in items:
+        if isinstance(item, QWidget):
+            layout.addWidget(item)
+        elif isinstance(item, QLayout):
+            layout.addLayout(item)
+        else:
+            layout.addStretch(item)
+    return layout
+
+
+def holder(layout: QLayout) -> QWidget:
+    widget = QWidget()
+    widget.setLayout(layout)
+    return widget
+
+
+def button(text: str, hint: str, run: Callable[[], object]) -> QPushButton:
+    made = QPushButton(text, toolTip=tip(hint), autoDefault=False)
+    made.clicked.connect(lambda: run())
+    return made
+
+
+def flat_button(text: str, hint: str, checkable: bool = False) -> QToolButton:
+    return QToolButton(text=text, toolTip=tip(hint), autoRaise=True, checkable=checkable)
+
+
+def check(text: str, hint: str, run: Callable[[bool], object]) -> QCheckBox:
+    box = QCheckBox(text, toolTip=tip(hint))
+    box.clicked.connect(lambda: run(box.isChecked()))
+    return box
+
+
+class Choice(QComboBox):
+    chosen = Signal(str)
+
+    def __init__(self, name: str, options: Mapping[str, str] | None = None, hint: str = "") -> None:
+        """`options` maps each key to its label."""
+        super().__init__(accessibleName=name, toolTip=tip(hint), maxVisibleItems=20)
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setMinimumContentsLength(6)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self._options: Mapping[str, str] = {}
+        self.offer(options or {})
+        self.activated.connect(lambda index: self.chosen.emit(self.itemData(index)))
+
+    def offer(self, options: Mapping[str, str]) -> None:
+        if list(options.items()) != list(self._options.items()):
+            self._options = options
+            self.clear()
+            for key, label in options.items():
+                self.addItem(label, key)
+            self.view().setMinimumWidth(min(self.view().sizeHintForColumn(0) + 24, 500))
+
+    def show_key(self, key: str) -> None:
+        self.setCurrentIndex(self.findData(key))
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()  # scrolling a panel must not change the model
+
+
+class Field(QLineEdit):
+    """A line of text that leaves Undo to the document unless it is being typed in."""
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride and not self.isModified():
+            if event.matches(QKeySequence.StandardKey.Undo) or event.matches(QKeySequence.StandardKey.Redo):
+                return False
+        return super().event(event)
+
+
+class NumberField(Field):
+    """Takes any number, such as 6.626e-34, which a spin box would turn into 0."""
+
+    entered = Signal(float)
+    rejected = Signal(str)
+
+    def __init__(self, name: str, width: int = 84) -> None:
+        super().__init__(accessibleName=name)
+        self.setFixedWidth(width)
+        self._shown = ""
+        self.editingFinished.connect(self._finish)
+
+    def show_value(self, value: float | None) -> None:
+        self._shown = "" if value is None else exact(value)
+        if not self.isModified() and self.text() != self._shown:
+            self.setText(self._shown)
+            self.setCursorPosition(0)
+
+    def _finish(self) -> None:
+        if not self.isModified():
+            return
+        text, value = self.text(), read_number(self.text())
+        self.setText(self._shown)
+        if value is None:
+            self.rejected.emit(f"“{text}” is not a number.")
+        else:
+            self.entered.emit(value)

@@ -1,0 +1,196 @@
+"""A read-only table that repaints within a fraction of a frame, and copies at full precision."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+from PySide6.QtCore import QAbstractTableModel, QEvent, QModelIndex, QPersistentModelIndex, QRect, Qt
+from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence, QPainter, QPaintEvent
+from PySide6.QtWidgets import QAbstractItemView, QFrame, QHeaderView, QTableView
+
+from core.text.numbers import exact
+from gui.theme import colors_for
+from gui.widgets.text import tip
+
+Index = QModelIndex | QPersistentModelIndex
+Role = Qt.ItemDataRole
+ROOT = QModelIndex()
+_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+
+
+class Cell(NamedTuple):
+    text: str
+    value: float | None = None  # a number is set to the right
+    hint: str = ""
+    color: str = "ink"
+    bar: float | None = None  # from −1 to 1, drawn instead of the text
+
+
+class SheetModel(QAbstractTableModel):
+    """Makes a row only when it is looked at."""
+
+    def __init__(self, parent: QTableView) -> None:
+        super().__init__(parent)
+        self.headings: Sequence[Cell] = ()
+        self._count = 0
+        self._make: Callable[[int], Sequence[Cell]] = lambda _: ()
+        self._made: dict[int, Sequence[Cell]] = {}
+
+    def fill(self, headings: Sequence[Cell], count: int, make: Callable[[int], Sequence[Cell]]) -> None:
+        reshaped, renamed = (count, len(headings)) != (self._count, len(self.headings)), headings != self.headings
+        if reshaped:
+            self.beginResetModel()
+        self.headings, self._count, self._make, self._made = headings, count, make, {}
+        if reshaped:
+            self.endResetModel()
+        elif renamed:
+            self.headerDataChanged.emit(Qt.Orientation.Horizontal, 0, len(headings) - 1)
+
+    def cells(self, row: int) -> Sequence[Cell]:
+        if row not in self._made:
+            self._made[row] = self._make(row)
+        return self._made[row]
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return 0 if parent.isValid() else self._count
+
+    def columnCount(self, parent: Index = ROOT) -> int:
+        return 0 if parent.isValid() else len(self.headings)
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        return _facet(self.cells(index.row())[index.column()], role) if index.isValid() else None
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
+        across = orientation == Qt.Orientation.Horizontal and section < len(self.headings)
+        return _facet(self.headings[section], role) if across else None
+
+
+def _facet(cell: Cell, role: int) -> Any:
+    match role:
+        case Role.DisplayRole:
+            return cell.text
+        case Role.EditRole:
+            return cell.text if cell.value is None else float(cell.value)
+        case Role.ToolTipRole:
+            return tip(cell.hint or cell.text)
+        case Role.TextAlignmentRole:
+            return _LEFT if cell.value is None else _RIGHT
+    return None
+
+
+def number_heading(text: str, hint: str = "") -> Cell:
+    return Cell(text, math.nan, hint)
+
+
+class Sheet(QTableView):
+    def __init__(self, name: str, stretch: int | None = 0, header: bool = True) -> None:
+        """Column `stretch` takes the spare width."""
+        super().__init__(accessibleName=name, showGrid=False, tabKeyNavigation=False, frameShape=QFrame.Shape.NoFrame)
+        self.table = SheetModel(self)
+        self.setModel(self.table)
+        self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
+        self.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
+        self.line_height = self.fontMetrics().height() + 5
+        self.verticalHeader().hide()
+        self.verticalHeader().setMinimumSectionSize(self.line_height)
+        self.verticalHeader().setDefaultSectionSize(self.line_height)
+        self.horizontalHeader().setVisible(header)
+        self.horizontalHeader().setHighlightSections(False)
+        self.horizontalHeader().setMinimumSectionSize(24)
+        self.horizontalHeader().setFixedHeight(self.line_height + 2)
+        self._stretch, self._stale, self._widths = stretch, False, list[int]()
+
+    def fill(
+        self, headings: Sequence[Cell], count: int, make: Callable[[int], Sequence[Cell]], stale: bool = False
+    ) -> None:
+        self._stale = stale
+        self.table.fill(headings, count, make)
+        self._fit_columns()
+        self.viewport().update()
+
+    def set_stale(self, stale: bool) -> None:
+        self._stale = stale
+        self.viewport().update()
+
+    def fill_rows(self, headings: Sequence[Cell], rows: Sequence[Sequence[Cell]], stale: bool = False) -> None:
+        self.fill(headings, len(rows), rows.__getitem__, stale)
+
+    def _fit_columns(self) -> None:
+        """Columns grow at once, but shrink only by much, so that they stand still during a drag."""
+        table, header, advance = self.table, self.horizontalHeader(), self.fontMetrics().horizontalAdvance
+        lines = [table.headings, *map(table.cells, range(min(table.rowCount(), 30)))]
+        if len(self._widths) != len(table.headings):
+            self._widths = [0] * len(table.headings)
+            header.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        for number, cells in enumerate(zip(*lines, strict=True)):
+            if number == self._stretch:
+                if header.sectionResizeMode(number) != QHeaderView.ResizeMode.Stretch:
+                    header.setSectionResizeMode(number, QHeaderView.ResizeMode.Stretch)
+                continue
+            needed = min(advance(max((cell.text for cell in cells), key=len)) + 16, 320)
+            if not self._widths[number] - 16 < needed <= self._widths[number] + 3:
+                self._widths[number] = needed
+            header.resizeSection(number, self._widths[number])
+
+    def fit_height(self, most: int) -> None:
+        header = 0 if self.horizontalHeader().isHidden() else self.line_height + 2
+        self.setFixedHeight(header + self.line_height * min(self.table.rowCount(), most))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """Qt's own painting would ask Python seven questions about every cell."""
+        first, colors, height = self.rowAt(0), colors_for(self.palette()), self.line_height
+        if first < 0:
+            return
+        last = min(first + self.viewport().height() // height + 2, self.table.rowCount())
+        spans = [
+            (number, self.columnViewportPosition(number), self.columnWidth(number))
+            for number in range(max(self.columnAt(0), 0), len(self.table.headings))[:40]
+            if not self.isColumnHidden(number)
+        ]
+        selected = [(part.top(), part.bottom()) for part in self.selectionModel().selection().toList()]
+        metrics, top, pen = self.fontMetrics(), self.rowViewportPosition(first), ""
+        baseline = (height + metrics.capHeight()) // 2
+        with QPainter(self.viewport()) as painter:
+            painter.setOpacity(0.4 if self._stale or not self.isEnabled() else 1)
+            for row in range(first, last):
+                if any(start <= row <= end for start, end in selected):
+                    painter.fillRect(0, top, self.viewport().width(), height, colors("accent", 0.18))
+                cells = self.table.cells(row)
+                for number, left, width in spans:
+                    text, value, _, color, bar = cells[number]
+                    if bar is not None:
+                        middle, length = left + width // 2, round(bar * (width / 2 - 4))
+                        painter.fillRect(middle, top + 1, 1, height - 2, colors("rule"))
+                        box = QRect(middle + min(length, 0) + (length > 0), top + 5, abs(length), height - 10)
+                        painter.fillRect(box, colors("point" if bar > 0 else "curve"))
+                    elif text:
+                        if color != pen:
+                            painter.setPen(colors(pen := color))
+                        if (advance := metrics.horizontalAdvance(text)) > width - 7:
+                            text, advance = metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, width - 7), width - 7
+                        painter.drawText(left + (4 if value is None else width - 4 - advance), top + baseline, text)
+                top += height
+
+    def as_text(self, rows: Sequence[int] | None = None) -> str:
+        """Tab-separated, for a spreadsheet."""
+        from core.export.tables import safe_cell
+
+        table = self.table
+        lines = [table.cells(row) for row in (range(table.rowCount()) if rows is None else rows)]
+        titles = [[safe_cell(cell.text) for cell in table.headings]] * (not self.horizontalHeader().isHidden())
+        body = [[safe_cell(c.text) if c.value is None else exact(c.value) for c in cells] for cells in lines]
+        return "".join("\t".join(line) + "\n" for line in [*titles, *body])
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
+            if event.matches(QKeySequence.StandardKey.Copy) or event.matches(QKeySequence.StandardKey.SelectAll):
+                event.accept()
+        return super().event(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.matches(QKeySequence.StandardKey.Copy):
+            rows = sorted(index.row() for index in self.selectionModel().selectedRows())
+            QGuiApplication.clipboard().setText(self.as_text(rows or None))
+        else:
+            super().keyPressEvent(event)

@@ -1,0 +1,36 @@
+"""Text that stays text: Qt would otherwise take a name such as <b> for markup."""
+
+from html import escape
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QFont, QPalette
+from PySide6.QtWidgets import QLabel, QSizePolicy
+
+
+def tip(text: str) -> str:
+    """For setToolTip, which also wraps it."""
+    return f"<p>{escape(text)}</p>".replace("\n", "<br>") if text else ""
+
+
+def plain(text: str = "", muted: bool = False, wrap: bool = False) -> QLabel:
+    label = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
+    if muted:
+        label.setForegroundRole(QPalette.ColorRole.PlaceholderText)
+    if wrap:
+        label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+    return label
+
+
+def heading(text: str) -> QLabel:
+    label = plain(text.upper(), muted=True)
+    font = label.font()
+    font.setBold(True)
+    font.setPointSizeF(font.pointSizeF() * 0.85)
+    font.setLetterSpacing(QFont.SpacingType.AbsoluteSpacing, 0.8)
+    label.setFont(font)
+    return label
+
+
+def menu_text(text: str) -> str:
+    """In a menu or on a button, & would mark a shortcut."""
+    return text.replace("&", "&&")

@@ -1,0 +1,200 @@
+"""The main window. It lays the views out around one session, and joins what they ask of each other."""
+
+from collections.abc import Callable
+from datetime import datetime
+from functools import partial
+
+from PySide6.QtCore import QByteArray, QSettings, QSize, Qt
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QFrame, QMainWindow, QMenu, QScrollArea, QSplitter, QWidget
+
+from gui import commands
+from gui.dialogs.prompts import ask, ask_text
+from gui.drawer.drawer import Drawer
+from gui.files.exporting import Exporting
+from gui.files.opening import Opening
+from gui.files.recovery import Copy, abandoned
+from gui.files.saving import Saving
+from gui.menus import Actions
+from gui.panels.data import DataPanel
+from gui.panels.model import ModelPanel
+from gui.panels.notice import Notice
+from gui.panels.results import ResultsPanel
+from gui.panels.slices import SlicePanel
+from gui.panels.status import StatusBar
+from gui.panels.welcome import Welcome
+from gui.plot.canvas import Canvas
+from gui.plot.residuals import ResidualPlot
+from gui.state import points
+from gui.state.session import Change, Session
+from gui.state.worker import Worker
+from gui.widgets.controls import column, holder, row
+from gui.widgets.text import tip
+
+_open_windows: set["Window"] = set()  # nothing else keeps them alive
+
+
+class Window(QMainWindow):
+    def __init__(self) -> None:
+        super().__init__(acceptDrops=True)
+        _open_windows.add(self)
+        self._leaving = False
+        self.session = session = Session(self)
+        self.saving = Saving(self, session)
+        self.opening = Opening(self, session, self.saving)
+        self.exporting = Exporting(self, session, self.saving)
+
+        self.canvas, self.residuals, self.notice = Canvas(session), ResidualPlot(session), Notice(session)
+        self.data, self.model, self.slices = DataPanel(session), ModelPanel(session), SlicePanel(session)
+        self.results, self.drawer, self.status = ResultsPanel(session), Drawer(session), StatusBar(self, session)
+        self.setStatusBar(self.status)
+        self._lay_out()
+        self._add_commands()
+
+        self.canvas.read.connect(self.status.readout.setText)
+        self.results.outliers_wanted.connect(partial(self.drawer.toggle, "Outliers"))
+        self.notice.reading_wanted.connect(self.opening.preview)
+        self.notice.skipped_wanted.connect(self._list_skipped)
+        self.opening.opened.connect(self._opened)
+        self.drawer.switched.connect(self._drawer_switched)
+        session.changed.connect(self._refresh)
+        session.load(session.project)
+        self.canvas.setFocus()
+
+    def _lay_out(self) -> None:
+        text, settings = self.fontMetrics().height(), QSettings()
+        left = _scrolling(holder(column(self.data, self.slices, self.model, 1, spacing=14, margin=10)))
+        self._rows = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=3)
+        for widget in self.canvas, self.residuals, self.drawer:
+            self._rows.addWidget(widget)
+        self._rows.setStretchFactor(0, 1)
+        middle = holder(column(self.notice, self._rows, row(self.drawer.tabs, 1, margin=4), spacing=0))
+        self._columns = QSplitter(childrenCollapsible=False, handleWidth=3)
+        for widget, width in (left, 15 * text), (middle, 0), (_scrolling(self.results), 19 * text):
+            widget.setMinimumWidth(width)
+            self._columns.addWidget(widget)
+        self._columns.setStretchFactor(1, 1)
+        self.setCentralWidget(self._columns)
+        self.resize(self.screen().availableSize().boundedTo(QSize(1366, 800)))
+        self._columns.setSizes([16 * text, self.width() - 37 * text, 21 * text])
+        self._rows.setSizes([self.height() - 15 * text, 6 * text, 15 * text])
+        for key, (_, restore) in self._remembered.items():
+            if isinstance(state := settings.value(key), QByteArray):
+                restore(state)
+
+    @property
+    def _remembered(self) -> dict[str, tuple[Callable[[], QByteArray], Callable[[QByteArray], bool]]]:
+        splitters = {"columns": self._columns, "rows": self._rows}
+        parts = {key: (splitter.saveState, splitter.restoreState) for key, splitter in splitters.items()}
+        return {"geometry": (self.saveGeometry, self.restoreGeometry), **parts}
+
+    def _add_commands(self) -> None:
+        self.commands = actions = Actions(self)
+        menus = {described.text: actions.menu(described) for described in commands.menus(self)}
+        for menu in menus.values():
+            self.menuBar().addMenu(menu)
+        toolbar = self.addToolBar("Tools")
+        toolbar.setMovable(False)
+        toolbar.toggleViewAction().setVisible(False)
+        actions.add_to(toolbar, commands.TOOLBAR)
+        self.context_menu = QMenu(self)
+        actions.add_to(self.context_menu, commands.CONTEXT)
+        self.canvas.menu_wanted.connect(self.context_menu.popup)
+        self.results.copy.setMenu(actions.menu(commands.Menu("Copy", partial(commands.copies, self), live=True)))
+        self.welcome = Welcome(self.canvas, self.session, actions["open"], actions["paste"], menus["E&xamples"])
+
+    def _refresh(self, change: Change) -> None:
+        session = self.session
+        if session.gesture or not change & ~(Change.HOVER | Change.GHOST | Change.RANGE):
+            return
+        self.commands.refresh()
+        self.residuals.setVisible(session.view.residuals and session.projection.mode != "contour")
+        for key, name in ("undo", session.history.undo_name), ("redo", session.history.redo_name):
+            text = f"{key.capitalize()} {name[:1].lower()}{name[1:]}".strip()
+            self.commands[key].setText(f"&{text}")
+            self.commands[key].setToolTip(tip(text))
+
+    def _opened(self) -> None:
+        self.notice.reading.setVisible(self.opening.origin is not None)
+        self.commands.refresh()
+        self.canvas.setFocus()
+
+    def _drawer_switched(self) -> None:
+        self.commands.refresh()
+        if self.drawer.isHidden():
+            self.canvas.setFocus()
+
+    def _list_skipped(self) -> None:
+        self.drawer.open("Points")
+        self.drawer.points.list_skipped()
+
+    def exclude_with_reason(self) -> None:
+        rows = self.session.selection
+        exclude = partial(points.exclude, self.session, rows)
+        question = "Why? The reason is saved, and given in reports."
+        ask_text(self, f"Exclude {points.these(rows)}", question, exclude, self.session.document.reason(int(rows[0])))
+
+    def show_help(self, page: str) -> None:
+        from gui.dialogs.help import HelpDialog
+
+        HelpDialog(self, self.commands.values(), page).show()
+
+    def spawn(self) -> "Window":
+        window = Window()
+        window.show()
+        return window
+
+    def offer_recovery(self) -> None:
+        """Ask about the work that a crash left behind, one piece after another."""
+        waiting = list(abandoned())
+
+        def restore(copy: Copy, here: bool) -> None:
+            (self if here else self.spawn()).opening.recover(copy)
+
+        def offer(here: bool) -> None:
+            if not waiting:
+                return
+            copy = waiting.pop()
+            when = datetime.fromtimestamp(copy.path.stat().st_mtime).isoformat(" ", "minutes")
+            answers = {
+                "Restore": lambda: (restore(copy, here), offer(False)),
+                "Discard": lambda: (copy.remove(), offer(here)),
+                "Later": lambda: (copy.lock.unlock(), offer(here)),
+            }
+            ask(self, f"Tugfit closed with unsaved work on “{copy.title}”, from {when}. Restore it?", answers)
+
+        offer(here=not len(self.session.document) and not self.opening.busy)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if event.source() is None and (event.mimeData().hasUrls() or event.mimeData().hasText()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.opening.receive(event.mimeData())
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if self.saving.unsaved and not self._leaving:
+            event.ignore()
+            self.saving.before_losing(self.leave)
+            return
+        for key, (save, _) in self._remembered.items():
+            QSettings().setValue(key, save())
+        self.saving.finish()
+        self.exporting.finish()
+        self.session.fitter.cancel()
+        for worker in self.findChildren(Worker):
+            worker.cancel()
+            worker.join()
+        _open_windows.discard(self)
+
+    def leave(self) -> None:
+        """Close without asking."""
+        self._leaving = True
+        self.close()
+
+
+def _scrolling(panel: QWidget) -> QScrollArea:
+    area = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame, focusPolicy=Qt.FocusPolicy.NoFocus)
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    area.setWidget(panel)
+    return area
