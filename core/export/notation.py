@@ -17,7 +17,6 @@ class Notation:
 
     signs: Mapping[str, str] = {"+": " + ", "-": " − ", "*": "·", "/": "/", "^": "^", "negative": "−"}
     calls: Mapping[str, str] = {}  # templates, for operations that are not written as name(argument)
-    brackets = "({})"
     pi = "π"
 
     def __init__(self, names: Mapping[str, str]) -> None:
@@ -26,7 +25,10 @@ class Notation:
     def __call__(self, node: Node, least: int = SUM) -> str:
         """In brackets, if it binds less tightly than `least`."""
         text, binding = self.printed(node)
-        return text if binding >= least else self.brackets.format(text)
+        return text if binding >= least else self.bracketed(text)
+
+    def bracketed(self, text: str) -> str:
+        return f"({text})"
 
     def printed(self, node: Node) -> Printed:
         if isinstance(node, Variable):
@@ -45,7 +47,7 @@ class Notation:
             return self.calls.get(operation, operation + "({0})").format(*map(self, arguments)), ATOM
         sign = self.signs[operation]
         if operation == "negative":
-            return sign + self(arguments[0], PRODUCT), NEGATIVE
+            return sign + self(arguments[0], POWER), NEGATIVE
         left, right = arguments
         if operation == "^":
             return self.power(left, right), POWER
@@ -53,7 +55,7 @@ class Notation:
         if operation in "+-":
             return self(left) + sign + self(right, PRODUCT), SUM
         first, binding = self.printed(left)
-        first = first if binding >= NEGATIVE else self.brackets.format(first)
+        first = first if binding >= NEGATIVE else self.bracketed(first)
         return first + sign + self(right, POWER), NEGATIVE if binding == NEGATIVE else PRODUCT
 
     def power(self, base: Node, exponent: Node) -> str:

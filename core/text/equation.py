@@ -17,7 +17,7 @@ from core.text.numbers import moment, short
 MOST_TERMS = 60  # with more, only the form of the sum is shown
 _LEAST_DIGITS, _EASY_DIGITS, _MOST_DIGITS = 4, 9, 14
 _LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
-_KERNELS = {
+KERNELS = {
     "gaussian": "exp(−r²)",
     "multiquadric": "√(1 + r²)",
     "inverse-multiquadric": "1/√(1 + r²)",
@@ -66,6 +66,12 @@ def spare_letter(letters: str, taken: Sequence[str]) -> str:
 def round_span(span: Span) -> tuple[float, float]:
     """Short numbers near a span's middle and half-width."""
     return round(span.middle, 1 - math.floor(math.log10(span.half))) + 0.0, float(f"{span.half:.2g}")
+
+
+def moved_span(span: Span, origin: float, unit: float) -> Span:
+    """The span of (x − origin)/unit."""
+    middle, half = (span.middle - origin) / unit, span.half / unit
+    return Span(middle - half, middle + half)
 
 
 def _slack(result: Result) -> float:
@@ -131,8 +137,8 @@ def _whole(value: float) -> str:
 def _centred(basis: Polynomial) -> tuple[list[tuple[float, float]], Polynomial]:
     """Each input's origin and unit for u, and the same basis as a function of u."""
     maps = [round_span(span) for span in basis.spans]
-    pairs = [((span.middle - m) / h, span.half / h) for span, (m, h) in zip(basis.spans, maps, strict=True)]
-    return maps, Polynomial(tuple(Span(middle - half, middle + half) for middle, half in pairs), basis.degree)
+    spans = tuple(moved_span(span, *pair) for span, pair in zip(basis.spans, maps, strict=True))
+    return maps, Polynomial(spans, basis.degree)
 
 
 def _powers(basis: Polynomial, values: list[float], symbols: tuple[str, ...]) -> list[Term]:
@@ -156,7 +162,7 @@ def _fourier(basis: Fourier, values: list[float], working: Floats, symbols: tupl
         # Whole periods are taken off x, which leaves the coefficients as they are.
         start, reach = span.middle - math.remainder(span.middle, period), span.half + period
         name = spare_letter("tsz", symbols)
-        origin = f", {name} = {_less(symbols[0], _number(start, rate, slack)).removeprefix('(').removesuffix(')')}"
+        origin = f", {name} = {_less(symbols[0], _number(start, rate, slack))}"
     for index, value in enumerate(values[first:]):
         angle = f"{index // 2 * 2 + 2}π{'·' * (len(name) > 1)}{name}/{letter}"
         terms.append((value, f"{'sin' if index % 2 else 'cos'}({angle})", 1.0))
@@ -179,7 +185,7 @@ def _radial(basis: Radial, values: list[float], symbols: tuple[str, ...], slack:
         centers = [c + str(k).translate(_LOWERED) for k in range(1, len(symbols) + 1)]
         steps = (f"(({name} − {at})/{width})²" for name, at, width in zip(symbols, centers, widths, strict=True))
         distance = f"√({' + '.join(steps)})"
-    kernel = _KERNELS[basis.kernel].replace("r", r)
+    kernel = KERNELS[basis.kernel].replace("r", r)
     return terms, [f"φ({', '.join(centers)}) = {kernel}, {r} = {distance}"]
 
 

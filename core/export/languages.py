@@ -1,0 +1,129 @@
+"""How each language spells an expression."""
+
+import re
+import unicodedata
+from collections.abc import Mapping
+
+from core.export.expression import substituted
+from core.export.notation import ATOM, NEGATIVE, POWER, PRODUCT, Notation, Printed
+from core.export.provenance import one_line
+from core.formula import FUNCTIONS, Node
+
+_ASCII = {"+": " + ", "-": " - ", "*": "*", "/": "/", "^": "^", "negative": "-"}
+_TINY = "1e-300"  # keeps r²·ln(r) at 0 where r is 0
+
+
+class Text(Notation):
+    signs = _ASCII
+    calls: Mapping[str, str] = {"finite_ln": "ln({0})"}
+    pi = "pi"
+
+    def power(self, base: Node, exponent: Node) -> str:
+        return self(base, ATOM) + self.signs["^"] + self(exponent, ATOM)
+
+
+class Python(Text):
+    signs = _ASCII | {"^": "**"}
+    calls = {name: f"np.{function.__name__}({{0}})" for name, function in FUNCTIONS.items()} | {
+        "abs": "np.abs({0})",
+        "finite_ln": f"np.log({{0}} + {_TINY})",
+    }
+    pi = "np.pi"
+
+    def number(self, value: float) -> Printed:
+        return repr(value).replace("inf", "np.inf"), ATOM
+
+
+class C(Text):
+    calls: Mapping[str, str] = {
+        "^": "pow({0}, {1})",
+        "abs": "fabs({0})",
+        "ln": "log({0})",
+        "finite_ln": f"log({{0}} + {_TINY})",
+        "sign": "(double)((({0}) > 0) - (({0}) < 0))",
+    }
+    pi = "3.141592653589793"  # M_PI is not in standard C
+
+    def number(self, value: float) -> Printed:
+        return repr(value).replace("inf", "HUGE_VAL"), ATOM
+
+
+class Spreadsheet(Text):
+    signs = _ASCII | {"+": "+", "-": "-"}
+    calls = {name: f"{name.upper()}({{0}})" for name in FUNCTIONS} | {
+        "cbrt": "(SIGN({0})*ABS({0})^(1/3))",
+        "log2": "(LN({0})/LN(2))",
+        "finite_ln": f"LN({{0}}+{_TINY})",
+    }
+    pi = "PI()"
+
+    def __init__(self, names: Mapping[str, str], phi: Node | None) -> None:
+        super().__init__(names)
+        self.phi = phi
+
+    def applied(self, operation: str, *arguments: Node) -> Printed:
+        if operation == "phi" and self.phi:
+            return self.printed(substituted(self.phi, {"r": arguments[0]}))
+        if operation == "negative":  # a spreadsheet reads -x^2 as (-x)^2
+            return "-" + self(arguments[0], ATOM), NEGATIVE
+        return super().applied(operation, *arguments)
+
+
+class Latex(Text):
+    """Braces hold together what must not be broken across lines."""
+
+    signs = _ASCII | {"*": r"\,"}
+    calls: Mapping[str, str] = {
+        "abs": r"{{\left|{0}\right|}}",
+        "sqrt": r"\sqrt{{{0}}}",
+        "cbrt": r"\sqrt[3]{{{0}}}",
+    }
+    functions: Mapping[str, str] = {
+        "log10": r"\log_{10}", "log2": r"\log_{2}", "asin": r"\arcsin", "acos": r"\arccos", "atan": r"\arctan",
+        "sign": r"\operatorname{sgn}", "phi": r"\varphi", "finite_ln": r"\ln",
+    }  # fmt: skip
+    pi = r"\pi"
+
+    def bracketed(self, text: str) -> str:
+        return rf"{{\left({text}\right)}}" if r"\frac" in text else f"({text})"
+
+    def number(self, value: float) -> Printed:
+        mantissa, _, exponent = super().number(value)[0].partition("e")
+        return (rf"{mantissa}\times10^{{{int(exponent)}}}", PRODUCT) if exponent else (mantissa, ATOM)
+
+    def applied(self, operation: str, *arguments: Node) -> Printed:
+        if operation == "/":
+            return rf"\frac{{{self(arguments[0])}}}{{{self(arguments[1])}}}", POWER
+        if operation not in self.calls and operation not in self.signs:
+            name = self.functions.get(operation, "\\" + operation)
+            return f"{{{name}{self.bracketed(self(arguments[0]))}}}", ATOM
+        text, binding = super().applied(operation, *arguments)
+        return re.sub(r"\\,(?=\d|\\frac\{\d)", r"\\cdot ", text), binding  # or two numbers would read as one
+
+    def power(self, base: Node, exponent: Node) -> str:
+        return f"{self(base, ATOM)}^{{{self(exponent)}}}"
+
+
+_LATEX_SPECIALS = {character: "\\" + character for character in "#$%&_{}"} | {
+    "\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}", "<": r"\textless{}",
+    ">": r"\textgreater{}", "|": r"\textbar{}", "−": r"\ensuremath{-}",
+}  # fmt: skip
+_GREEK = "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ"
+
+
+def latex_text(text: str) -> str:
+    """Text that LaTeX prints and never obeys."""
+
+    def escaped(character: str) -> str:
+        if character not in _GREEK:
+            return _LATEX_SPECIALS.get(character, character)
+        name = unicodedata.name(character).split()[-1].lower().replace("lamda", "lambda")
+        return rf"\ensuremath{{\{name.title() if character.isupper() else name}}}"
+
+    return "".join(map(escaped, one_line(text)))
+
+
+def latex_symbol(name: str) -> str:
+    if simple := re.fullmatch(r"([A-Za-z])([0-9]*)", name):
+        return f"{simple[1]}_{{{simple[2]}}}" if simple[2] else name
+    return rf"\text{{{latex_text(name)}}}"

@@ -1,0 +1,50 @@
+"""What every export says about where its numbers came from."""
+
+import re
+from dataclasses import replace
+
+from core import __version__
+from core.analysis.changes import Changes, changes_of
+from core.arrays import NO_ROWS
+from core.document.document import Document
+from core.fitting.result import Result
+from core.text.models import model_name
+from core.text.numbers import counted, exact, moment
+
+MAKER = f"Tugfit {__version__}"
+
+# Controls, line breaks, marks that reorder text, and what XML or UTF-8 cannot hold.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+
+
+def one_line(text: str) -> str:
+    """A user's text, unable to end a comment's line or a table's row."""
+    return _UNPRINTABLE.sub(" ", text)
+
+
+def declared_changes(document: Document) -> Changes:
+    """Where no point was imported, being added by hand sets none apart."""
+    changes = changes_of(document)
+    return changes if document.imported else replace(changes, added=NO_ROWS)
+
+
+def declaration(document: Document) -> str:
+    """A sentence on the points that were changed, if any were."""
+    changes = declared_changes(document)
+    return f"Points changed{' from the measured data' * bool(document.imported)}: {changes}." if changes else ""
+
+
+def origin(result: Result) -> str:
+    document = result.document
+    source = f"from {document.source.name or 'a table'}" if document.imported else "entered by hand"
+    return f"{model_name(result.resolved)}, fitted to {counted(result.count, 'point')} {source}."
+
+
+def valid_range(result: Result) -> str:
+    ranges = []
+    for column, span in zip(result.inputs, result.basis.spans, strict=True):
+        text = f"{column.title} from {exact(span.low)} to {exact(span.high)}"
+        if clock := column.clock:
+            text += f" ({moment(clock, span.low)} to {moment(clock, span.high)})"
+        ranges.append(text)
+    return f"Valid for {', and '.join(ranges)}."

@@ -1,0 +1,63 @@
+"""What an export will look like, made quickly enough to follow the dialog's controls."""
+
+from dataclasses import replace
+
+from PySide6.QtCore import QRectF, QSize, QSizeF, Qt
+from PySide6.QtGui import QImage, QPainter, QPaintEvent
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from core.analysis.review import Review
+from core.document.view import View
+from core.export.equations import equation_as
+from core.export.tables import table_parts
+from gui.export import FIGURES, FORMAT_OF, REPORTS, TABLE_OF, ExportOptions, figure_image, report
+from gui.export.options import DPI_RANGE
+
+_MOST_LINES = 200
+
+
+def preview(review: Review, view: View, ending: str, options: ExportOptions, pixels: int) -> QImage | str:
+    """A picture about `pixels` across, or the beginning of the text."""
+    if ending in FIGURES:
+        dpi = round(pixels * 25.4 / max(options.width_mm, options.height_mm))
+        return figure_image(review, view, replace(options, dpi=min(max(dpi, DPI_RANGE[0]), DPI_RANGE[1])))
+    if ending in REPORTS:
+        return report.first_page(review, view, pixels / 1000)
+    if ending in TABLE_OF:
+        lines = next(table_parts(review, TABLE_OF[ending], view=view)).splitlines()
+    else:
+        lines = equation_as(review.result, FORMAT_OF[ending]).splitlines()
+    return "\n".join(lines[:_MOST_LINES] + ["…"] * (len(lines) > _MOST_LINES))
+
+
+class Paper(QWidget):
+    """Shows an image whole, and faintly while a newer one is being made."""
+
+    def __init__(self) -> None:
+        super().__init__(accessibleName="Preview")
+        self.image, self.stale = QImage(), False
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+
+    def show_image(self, image: QImage, stale: bool = False) -> None:
+        self.image, self.stale = image, stale
+        self.update()
+
+    def sizeHint(self) -> QSize:
+        return QSize(640, 480)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self.image.isNull():
+            return
+        room = QRectF(self.rect()).adjusted(1, 1, -1, -1)
+        target = QRectF(
+            room.topLeft(), QSizeF(self.image.size()).scaled(room.size(), Qt.AspectRatioMode.KeepAspectRatio)
+        )
+        target.moveCenter(room.center())
+        ratio = self.devicePixelRatioF()
+        # QPainter alone would skip pixels when it shrinks, and break up the text.
+        fitted = self.image.scaled((target.size() * ratio).toSize(), mode=Qt.TransformationMode.SmoothTransformation)
+        with QPainter(self) as painter:
+            painter.setOpacity(0.5 if self.stale else 1)
+            painter.drawImage(target, fitted)
+            painter.setPen(self.palette().mid().color())
+            painter.drawRect(target)

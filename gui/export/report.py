@@ -1,0 +1,86 @@
+"""The report with its figure in it, as one HTML file or on A4 pages."""
+
+import base64
+
+from PySide6.QtCore import QBuffer, QPointF, QRectF, QSizeF, Qt, QUrl
+from PySide6.QtGui import QAbstractTextDocumentLayout, QImage, QPageSize, QPainter, QPalette, QTextDocument
+
+from core.analysis.review import Review
+from core.document.view import View
+from core.export.report import FIGURE_PIXELS, report_html
+from core.progress import checkpoint
+from gui.export import devices
+from gui.export.figure import PIXELS_A_MM, Figure, font
+from gui.export.options import ExportOptions
+from gui.theme import LIGHT
+
+_PAGE = QSizeF(210, 297) * PIXELS_A_MM
+_MARGIN = 15 * PIXELS_A_MM
+_BODY = _PAGE - QSizeF(2 * _MARGIN, 2 * _MARGIN)
+
+
+def as_html(review: Review, view: View) -> str:
+    picture = base64.b64encode(devices.svg(_figure(review, view))).decode()
+    return report_html(review, f"data:image/svg+xml;base64,{picture}")
+
+
+def as_pdf(review: Review, view: View) -> bytes:
+    def write(buffer: QBuffer) -> None:
+        pages = _Pages(review, view)
+        with devices.pdf_pages(buffer, QPageSize(QPageSize.PageSizeId.A4), pages.figure.title) as (writer, painter):
+            for number in range(pages.count):
+                checkpoint(number / pages.count)
+                if number:
+                    writer.newPage()
+                pages.paint(painter, number)
+
+    return devices.collected(write)
+
+
+def first_page(review: Review, view: View, scale: float) -> QImage:
+    """`scale` is the image's pixels for each 1/96 inch."""
+    image = QImage((_PAGE * scale).toSize(), QImage.Format.Format_RGB32)
+    image.fill(LIGHT("paper"))
+    with QPainter(image) as painter:
+        painter.scale(scale, scale)
+        _Pages(review, view).paint(painter, 0)
+    return image
+
+
+def _figure(review: Review, view: View) -> Figure:
+    width, height = (pixels / PIXELS_A_MM for pixels in FIGURE_PIXELS)
+    return Figure(review, view, ExportOptions(residuals=True, width_mm=width, height_mm=height))
+
+
+class _Pages:
+    """The text is laid out around a blank, over which the figure is painted so that it stays a drawing."""
+
+    def __init__(self, review: Review, view: View) -> None:
+        self.figure, self.text = _figure(review, view), QTextDocument()
+        blank = QImage(1, 1, QImage.Format.Format_RGB32)
+        blank.fill(LIGHT("paper"))
+        self.text.addResource(QTextDocument.ResourceType.ImageResource, QUrl("figure"), blank)
+        self.text.setDefaultFont(font(11))
+        self.text.setUseDesignMetrics(True)
+        self.text.setDocumentMargin(0)
+        self.text.setHtml(report_html(review, "figure", for_browser=False))
+        self.text.setPageSize(_BODY)
+        self.count = self.text.pageCount()
+
+    def paint(self, painter: QPainter, number: int) -> None:
+        layout, context = self.text.documentLayout(), QAbstractTextDocumentLayout.PaintContext()
+        context.clip = QRectF(QPointF(0, number * _BODY.height()), _BODY)  # type: ignore[attr-defined]
+        context.palette.setColor(QPalette.ColorRole.Text, LIGHT("ink"))  # type: ignore[attr-defined]
+        painter.save()
+        painter.translate(_MARGIN, _MARGIN - number * _BODY.height())
+        painter.setClipRect(context.clip)  # type: ignore[attr-defined]
+        layout.draw(painter, context)
+        if not number:
+            painter.translate(layout.blockBoundingRect(self.text.findBlockByNumber(2)).topLeft())
+            self.figure.paint(painter, devices.VECTOR_DETAIL)
+        painter.restore()
+        if self.count > 1:
+            painter.setFont(font(10))
+            painter.setPen(LIGHT("muted"))
+            foot = QRectF(0, _PAGE.height() - _MARGIN, _PAGE.width(), _MARGIN)
+            painter.drawText(foot, Qt.AlignmentFlag.AlignCenter, f"{number + 1} of {self.count}")
