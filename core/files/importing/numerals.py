@@ -26,7 +26,7 @@ _GROUPED = {
 }
 _MISSING = re.compile(
     r"[\W_]*|[-+]?(?:nan|inf(?:inity)?|1\.#\w+)|n[./]?[ad]\.?|<na>|nat|none|null|nil|missing|#[\w/]+[!?]|#n/?[av]|"
-    r"err(?:or)?|over\w*|ovr\w*|under\w*|[<>].*",
+    r"err(?:or)?|over\w*|ovr\w*|under\w*|[<>][-\w .,=]*",
     re.IGNORECASE,
 )
 

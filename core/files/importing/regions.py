@@ -68,6 +68,8 @@ def _absorb(layout: Layout, region: Region, piece: Region) -> bool:
     key = min(mine.values | theirs.values)
     if mine.values != theirs.values and (mine.fields != theirs.fields or key in mine.words | theirs.words):
         return False
+    if len(mine.values) == 1 < len(theirs.values) and not heading_above(layout, region.start, theirs):
+        return False  # lone numbers of a preamble, padded with separators by a spreadsheet
     gap = slice(region.stop, piece.start)
     between = (region.stop + np.flatnonzero(layout.is_prose[gap] | layout.has_values[gap])).tolist()
     if between:

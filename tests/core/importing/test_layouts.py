@@ -24,6 +24,7 @@ POINTS = ([1, 2, 4], [3, 5, 9])
         "Gain\t2\nOffset\t0\nRange\t10\nSpeed\t5\n1\t3\n2\t5\n4\t9\n",
         "3\n1 3\n2 5\n4 9\n",
         "x z y\n1 - 3\n2 - 5\n4 - 9\n",
+        "nm;\n10;\n0;\n\n1;3\n2;5\n4;9\n>>>End<<<;\n",
         "100 0.5 7\n1 3\n2 5\n4 9\n",
         "x,y\n1,3\n2,5\n4,9\n\nSlope,2\nIntercept,1\n",
         'x,y,note\n1,3,"two\nlines, 5"\n2,5,5" pipe\n4,9,a, b\n',
