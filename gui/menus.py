@@ -45,7 +45,8 @@ class Actions(dict[str, QAction]):
         if isinstance(entry, Menu):
             return self.menu(entry).menuAction()
         name = entry.text.replace("&", "").removesuffix("…")
-        action = QAction(entry.text, menu, checkable=entry.checked is not None, iconText=name, objectName=entry.key)
+        action = QAction(entry.text, menu, checkable=entry.checked is not None, iconText=name)
+        action.setObjectName(entry.key)
         action.setShortcuts([QKeySequence(keys) for keys in entry.shortcuts])
         action.setToolTip(tip(f"{entry.hint or name} ({entry.shortcuts[0]})" if entry.shortcuts else entry.hint))
         action.setData(name)

@@ -5,6 +5,7 @@ from functools import cache
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QGuiApplication, QPalette
+from PySide6.QtWidgets import QApplication
 
 THEMES = ("system", "light", "dark")
 
@@ -67,7 +68,7 @@ def apply_theme(name: str) -> None:
     system_is_dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
     colors = DARK if name == "dark" or (name == "system" and system_is_dark) else LIGHT
     role = QPalette.ColorRole
-    palette = QPalette(QColor("#343a44" if colors is DARK else "#fafbfc"), colors("window"))
+    palette = QPalette(QColor("#2a2f37" if colors is DARK else "#fafbfc"), colors("window"))
     roles = {
         "ink": (role.WindowText, role.Text, role.ButtonText, role.ToolTipText),
         "paper": (role.Base, role.ToolTipBase, role.HighlightedText),
@@ -81,4 +82,7 @@ def apply_theme(name: str) -> None:
             palette.setColor(use, colors(color))
     for use in roles["ink"]:
         palette.setColor(QPalette.ColorGroup.Disabled, use, colors("muted", 0.6))
-    QGuiApplication.setPalette(palette)
+    QApplication.setPalette(palette)
+    # Fusion draws no frame that shows on a dark window, so there a check box is filled instead.
+    palette.setColor(role.Base, colors("rule" if colors is DARK else "paper"))
+    QApplication.setPalette(palette, "QCheckBox")

@@ -1,7 +1,6 @@
 """The main window. It lays the views out around one session, and joins what they ask of each other."""
 
 from collections.abc import Callable
-from datetime import datetime
 from functools import partial
 
 from PySide6.QtCore import QByteArray, QSettings, QSize, Qt
@@ -9,11 +8,10 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QFrame, QMainWindow, QMenu, QScrollArea, QSplitter, QWidget
 
 from gui import commands
-from gui.dialogs.prompts import ask, ask_text
+from gui.dialogs.prompts import ask_text
 from gui.drawer.drawer import Drawer
 from gui.files.exporting import Exporting
 from gui.files.opening import Opening
-from gui.files.recovery import Copy, abandoned
 from gui.files.saving import Saving
 from gui.menus import Actions
 from gui.panels.data import DataPanel
@@ -22,7 +20,7 @@ from gui.panels.notice import Notice
 from gui.panels.results import ResultsPanel
 from gui.panels.slices import SlicePanel
 from gui.panels.status import StatusBar
-from gui.panels.welcome import Welcome
+from gui.panels.welcome import INVITATION, Welcome
 from gui.plot.canvas import Canvas
 from gui.plot.residuals import ResidualPlot
 from gui.state import points
@@ -36,7 +34,8 @@ _open_windows: set["Window"] = set()  # nothing else keeps them alive
 
 class Window(QMainWindow):
     def __init__(self) -> None:
-        super().__init__(acceptDrops=True)
+        super().__init__()
+        self.setAcceptDrops(True)
         _open_windows.add(self)
         self._leaving = False
         self.session = session = Session(self)
@@ -48,8 +47,8 @@ class Window(QMainWindow):
         self.data, self.model, self.slices = DataPanel(session), ModelPanel(session), SlicePanel(session)
         self.results, self.drawer, self.status = ResultsPanel(session), Drawer(session), StatusBar(self, session)
         self.setStatusBar(self.status)
-        self._lay_out()
         self._add_commands()
+        self._lay_out()
 
         self.canvas.read.connect(self.status.readout.setText)
         self.results.outliers_wanted.connect(partial(self.drawer.toggle, "Outliers"))
@@ -68,15 +67,18 @@ class Window(QMainWindow):
         for widget in self.canvas, self.residuals, self.drawer:
             self._rows.addWidget(widget)
         self._rows.setStretchFactor(0, 1)
-        middle = holder(column(self.notice, self._rows, row(self.drawer.tabs, 1, margin=4), spacing=0))
+        middle = holder(column(self.welcome, self.notice, self._rows, row(self.drawer.tabs, 1, margin=4), spacing=0))
         self._columns = QSplitter(childrenCollapsible=False, handleWidth=3)
-        for widget, width in (left, 15 * text), (middle, 0), (_scrolling(self.results), 19 * text):
-            widget.setMinimumWidth(width)
-            self._columns.addWidget(widget)
+        for part, width in (left, 15 * text), (middle, 0), (_scrolling(self.results), 19 * text):
+            part.setMinimumWidth(width)
+            self._columns.addWidget(part)
         self._columns.setStretchFactor(1, 1)
         self.setCentralWidget(self._columns)
-        self.resize(self.screen().availableSize().boundedTo(QSize(1366, 800)))
-        self._columns.setSizes([16 * text, self.width() - 37 * text, 21 * text])
+        usual, room = QSize(1366, 800), self.screen().availableSize()
+        self.resize(usual.boundedTo(room))
+        if room.height() < usual.height() + 60:  # the frame needs room too
+            self.setWindowState(Qt.WindowState.WindowMaximized)
+        self._columns.setSizes([16 * text, self.width() - 39 * text, 23 * text])
         self._rows.setSizes([self.height() - 15 * text, 6 * text, 15 * text])
         for key, (_, restore) in self._remembered.items():
             if isinstance(state := settings.value(key), QByteArray):
@@ -101,13 +103,18 @@ class Window(QMainWindow):
         actions.add_to(self.context_menu, commands.CONTEXT)
         self.canvas.menu_wanted.connect(self.context_menu.popup)
         self.results.copy.setMenu(actions.menu(commands.Menu("Copy", partial(commands.copies, self), live=True)))
-        self.welcome = Welcome(self.canvas, self.session, actions["open"], actions["paste"], menus["E&xamples"])
+        self.welcome = Welcome(actions["open"], actions["paste"], menus["E&xamples"])
+        self.welcome.setFixedHeight(self.notice.height())
 
     def _refresh(self, change: Change) -> None:
         session = self.session
         if session.gesture or not change & ~(Change.HOVER | Change.GHOST | Change.RANGE):
             return
         self.commands.refresh()
+        empty = not len(session.document)
+        self.canvas.message = INVITATION if empty else ""
+        self.welcome.setVisible(empty)
+        self.notice.setVisible(not empty)
         self.residuals.setVisible(session.view.residuals and session.projection.mode != "contour")
         for key, name in ("undo", session.history.undo_name), ("redo", session.history.redo_name):
             text = f"{key.capitalize()} {name[:1].lower()}{name[1:]}".strip()
@@ -145,25 +152,7 @@ class Window(QMainWindow):
         return window
 
     def offer_recovery(self) -> None:
-        """Ask about the work that a crash left behind, one piece after another."""
-        waiting = list(abandoned())
-
-        def restore(copy: Copy, here: bool) -> None:
-            (self if here else self.spawn()).opening.recover(copy)
-
-        def offer(here: bool) -> None:
-            if not waiting:
-                return
-            copy = waiting.pop()
-            when = datetime.fromtimestamp(copy.path.stat().st_mtime).isoformat(" ", "minutes")
-            answers = {
-                "Restore": lambda: (restore(copy, here), offer(False)),
-                "Discard": lambda: (copy.remove(), offer(here)),
-                "Later": lambda: (copy.lock.unlock(), offer(here)),
-            }
-            ask(self, f"Tugfit closed with unsaved work on “{copy.title}”, from {when}. Restore it?", answers)
-
-        offer(here=not len(self.session.document) and not self.opening.busy)
+        self.opening.offer_recovery(lambda: self.spawn().opening)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if event.source() is None and (event.mimeData().hasUrls() or event.mimeData().hasText()):
@@ -194,7 +183,9 @@ class Window(QMainWindow):
 
 
 def _scrolling(panel: QWidget) -> QScrollArea:
-    area = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame, focusPolicy=Qt.FocusPolicy.NoFocus)
+    area = QScrollArea(widgetResizable=True)
+    area.setFrameShape(QFrame.Shape.NoFrame)
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     area.setWidget(panel)
     return area

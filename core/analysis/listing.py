@@ -46,7 +46,7 @@ def field_values(document: Document, result: Result | None, field: Field, rows: 
     if field.kind == "note":
         return -document.status.take(rows).astype(float)
     if field.kind == "row":
-        return (np.arange(count) if rows is None else rows) + 1.0
+        return (np.arange(count) if rows is None else rows).astype(float) + 1
     if result is None:
         return np.full(count, np.nan)
     return per_point(result, field.key)[0] if rows is None else getattr(Influence.of(result, rows), field.key)
@@ -62,7 +62,7 @@ def sorted_rows(document: Document, result: Result | None, field: Field, descend
     else:
         values = field_values(document, result, field, None)
         order = np.argsort(-values if descending else values, kind="stable")
-    return order[document.status.array[order] != DELETED]
+    return np.compress(document.status.array[order] != DELETED, order)
 
 
 def row_note(document: Document, row: int, flagged: bool, skipped: bool) -> str:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.arrays import Floats, Rows
+from core.fitting.bases import Fourier
 from core.fitting.cold import guarded
 from core.fitting.result import Result
 
@@ -12,7 +13,10 @@ from core.fitting.result import Result
 @np.errstate(all="ignore")
 def design_rows(result: Result, rows: Rows) -> Floats:
     """Rows of the design matrix, in the terms that the user sees."""
-    return result.basis.user_design(tuple(column.values.take(rows) for column in result.inputs))[:, result.shown]
+    design = result.basis.user_design(tuple(column.values.take(rows) for column in result.inputs))
+    if isinstance(result.basis, Fourier):
+        design[:, result.basis.waves] = design[:, result.basis.waves].round(12)  # sin 0 is 0, not 3e-15
+    return design[:, result.shown]
 
 
 @dataclass(frozen=True, eq=False)

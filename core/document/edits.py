@@ -157,4 +157,4 @@ def apply_settings(document: Document, template: Document) -> Document:
 
 
 def _present(document: Document, rows: Rows) -> Rows:
-    return rows[document.status.take(rows) != DELETED]
+    return np.compress(document.status.take(rows) != DELETED, rows)

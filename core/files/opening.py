@@ -23,7 +23,9 @@ def read_penalty(source: Path | str) -> tuple[tuple[float, ...], ...]:
     """The matrix Γ, from a file or from pasted text."""
     if isinstance(source, Path) and not source.is_file():
         raise Refusal(f"The penalty must be scaled, plain, curvature or a file, and there is no file “{source}”.")
-    gamma = read_grid(source if isinstance(source, str) else "\n".join(head_lines(source, 5 * MAX_CENTERS)))
+    gamma = read_grid(
+        source if isinstance(source, str) else "\n".join(head_lines(source, 5 * MAX_CENTERS)), matrix=True
+    )
     if not gamma.size or not np.isfinite(gamma).all():
         raise Refusal("The penalty matrix Γ must be rows of numbers, all of one length, with no header.")
     return tuple(map(tuple, gamma.tolist()))

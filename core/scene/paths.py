@@ -20,7 +20,7 @@ class Chart:
         """With a line at the present setting, or at the edge nearest to it."""
         low, high = self.ranges[0]
         x = min(max(x, low + (high - low) / 100), high - (high - low) / 100)
-        return [Line(np.array([x, x]), np.array(self.ranges[1]), "accent", 1.0, "dash"), *self.shapes]
+        return [Line(np.array([x, x]), np.array(self.ranges[1]), "muted", 1.0), *self.shapes]
 
 
 def size_of(fit: Fit) -> float:
@@ -33,8 +33,8 @@ def _errors(x: Floats, training: Floats, left_out: Floats, dots: bool) -> Chart:
     """On a log scale that keeps the useful part in view, however wild or tiny the rest."""
     training, left_out = (np.log10(np.maximum(errors, 1e-300)) for errors in (training, left_out))
     shapes: list[Shape] = [
-        Line(x, training, "point", 1.5, "dash", label="Training"),
-        Line(x, left_out, "curve", 2.0, label="Leave-one-out"),
+        Line(x, training, "point", 1.5, "dash"),
+        Line(x, left_out, "curve", 2.0),
     ]
     heights = np.concatenate([training, left_out])
     if np.isfinite(left_out).any():

@@ -50,7 +50,7 @@ def state_marks(
         return replace(some(which, kind, "point", label=label, alpha=dots.alpha), shade=shade, fill=fill)
 
     marks = [
-        some(np.flatnonzero(among(rows, selected)), "dot", "selected", 4.5),
+        some(np.flatnonzero(among(rows, selected)), "halo", "selected", 4.5),
         some(np.flatnonzero(excluded), "cross", "muted", label="Excluded"),
         points(np.flatnonzero(used & ~added), "dot", dots.label),
         points(np.flatnonzero(used & added), "square", "Added by hand"),

@@ -99,7 +99,7 @@ class Segments:
 class Marks:
     x: Floats
     y: Floats
-    kind: str  # "dot", "square", "ring", "cross", "triangle" or "handle"
+    kind: str  # "dot", "square", "halo", "ring", "cross", "triangle" or "handle"
     color: str
     radius: Floats | float = 4.0
     shade: Floats | None = None  # from 0 to 1 along the theme's ramp, instead of the colour

@@ -25,7 +25,7 @@ class Ticks:
 def ticks_of(axis: Axis, limits: tuple[float, float], pixels: float, room: float) -> Ticks:
     """`room` is the pixels that a short label needs."""
     low, high = limits
-    count = max(pixels / room, 1.5)
+    count = max(pixels / room, 2)
     if axis.log and high - low > 0.9:
         return _logarithmic(axis, low, high, count)
     if axis.clock and not axis.log:
@@ -35,6 +35,8 @@ def ticks_of(axis: Axis, limits: tuple[float, float], pixels: float, room: float
             pass  # beyond the calendar, elapsed time is still a number
     low, high = axis.value(low), axis.value(high)
     step = max(_round_step((high - low) / count), axis.whole)
+    if math.floor(high / step) <= math.ceil(low / step):  # one tick alone gives no scale
+        step = max(_round_step(step / 2.5), axis.whole)
     values = np.arange(math.ceil(low / step), math.floor(high / step) + 1) * step
     digits = math.floor(math.log10(max(abs(low), abs(high)))) - math.floor(math.log10(step)) + 1
     if digits <= 6 or not len(values):
@@ -70,7 +72,7 @@ def _logarithmic(axis: Axis, low: float, high: float, count: float) -> Ticks:
     factors = (1, 2, 5) if 2.5 * (high - low) <= count or high - low < 1.5 else (1,)
     values = [f * 10.0**d for d in decades for f in factors if low <= d + math.log10(f) <= high]
     minor = [d + math.log10(f) for d in decades for f in range(2, 10)] if high - low < count / 1.5 else []
-    labels = [f"{v:g}" if 1e-4 <= v < 1e6 else _scientific(v, 1) for v in values]
+    labels = [f"{v:g}" if 1e-3 <= v < 1e4 else _scientific(v, 1) for v in values]
     return Ticks([math.log10(v) for v in values], labels, axis.title, tuple(m for m in minor if low <= m <= high))
 
 

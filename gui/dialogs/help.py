@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QDialog, QTabWidget, QTextBrowser, QWidget
 
 from core import __version__
 from core.text.glossary import METRICS, POINT_QUANTITIES
-from gui.widgets.controls import column
+from gui.widgets.controls import column, named
 from resources import FOLDER
 
 
@@ -22,7 +22,8 @@ def _page(name: str) -> str:
 
 class HelpDialog(QDialog):
     def __init__(self, parent: QWidget, actions: Iterable[QAction], page: str) -> None:
-        super().__init__(parent, windowTitle="Tugfit help")
+        super().__init__(parent)
+        self.setWindowTitle("Tugfit help")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         keys = [
             (f"`{action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)}`", action.data())
@@ -36,9 +37,9 @@ class HelpDialog(QDialog):
             f"## Each point\n\n{_table(('Number', 'Meaning'), POINT_QUANTITIES.values())}",
             "About": f"# Tugfit {__version__}\n\n{_page('about')}",
         }
-        self.tabs = QTabWidget(accessibleName="Help pages")
+        self.tabs = named(QTabWidget(), "Help pages")
         for title, text in pages.items():
-            browser = QTextBrowser(accessibleName=title, openLinks=False)
+            browser = named(QTextBrowser(openLinks=False), title)
             browser.document().setDocumentMargin(14)
             browser.setMarkdown(text)
             self.tabs.addTab(browser, title)

@@ -7,13 +7,13 @@ from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QFontDatabase
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QPlainTextEdit, QSpinBox, QWidget
+from PySide6.QtWidgets import QDialog, QFormLayout, QPlainTextEdit, QSpinBox, QWidget
 
 from core.errors import Refusal
 from core.files.importing import Ambiguous, ReadOptions, Table
 from core.text.numbers import cell_text
 from gui.state.worker import Worker
-from gui.widgets.controls import Choice, column, row
+from gui.widgets.controls import Choice, column, dialog_buttons, named, row
 from gui.widgets.sheet import Cell, Sheet, number_heading
 from gui.widgets.text import heading, plain
 
@@ -41,24 +41,24 @@ class PreviewDialog(QDialog):
         lines: Callable[[int], list[str]],
         options: ReadOptions,
     ) -> None:
-        super().__init__(parent, windowTitle=f"Read {name}")
+        super().__init__(parent)
+        self.setWindowTitle(f"Read {name}")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.options, self._read = options, read
         self._worker, self._raw_worker = Worker(self), Worker(self)
         self.choices = {key: Choice(label, _AUTOMATIC | offered) for key, (label, offered) in _CHOICES.items()}
-        self.skip = QSpinBox(maximum=1_000_000, value=options.skip or 0, accessibleName="Lines to skip")
+        self.skip = named(QSpinBox(maximum=1_000_000, value=options.skip or 0), "Lines to skip")
         self._form = QFormLayout()
         for key, choice in self.choices.items():
             choice.setMinimumWidth(190)
             choice.chosen.connect(partial(self._choose, key))
             self._form.addRow(plain(_CHOICES[key][0]), choice)
         self._form.addRow(plain("Lines to skip"), self.skip)
-        self.raw = QPlainTextEdit(readOnly=True, accessibleName="The file’s first lines", tabChangesFocus=True)
+        self.raw = named(QPlainTextEdit(readOnly=True, tabChangesFocus=True), "The file’s first lines")
         self.raw.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
         self.raw.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
         self.table, self.message = Sheet("The table as read", None), plain(wrap=True)
-        self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Open | QDialogButtonBox.StandardButton.Cancel)
-        self._open = self.buttons.button(QDialogButtonBox.StandardButton.Open)
+        self.buttons, self._open = dialog_buttons("Open")
         views = column(heading("The file"), self.raw, heading("As read"), self.table)
         body = row(column(self._form, 1), views, spacing=14)
         body.setStretch(1, 1)

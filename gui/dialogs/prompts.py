@@ -3,10 +3,10 @@
 from collections.abc import Callable, Mapping
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLineEdit, QMessageBox, QWidget
+from PySide6.QtWidgets import QDialog, QLineEdit, QMessageBox, QWidget
 
 from core.errors import Refusal
-from gui.widgets.controls import column
+from gui.widgets.controls import column, dialog_buttons, named
 from gui.widgets.text import plain
 
 Role = QMessageBox.ButtonRole
@@ -22,7 +22,7 @@ def _box(parent: QWidget, icon: QMessageBox.Icon, text: str) -> QMessageBox:
 def complain(parent: QWidget, text: str, details: str = "") -> None:
     box = _box(parent, QMessageBox.Icon.Warning, text)
     box.setDetailedText(details)
-    box.setStandardButtons(QMessageBox.StandardButton.Ok)
+    box.setEscapeButton(box.addButton("OK", Role.AcceptRole))
     box.open()
 
 
@@ -41,10 +41,12 @@ def ask(parent: QWidget, text: str, answers: Mapping[str, Callable[[], object]])
 
 def ask_text(parent: QWidget, title: str, question: str, use: Callable[[str], object], text: str = "") -> QDialog:
     """If `use` refuses the text, the dialog stays open and says why."""
-    dialog = QDialog(parent, windowTitle=title, minimumWidth=420)
+    dialog = QDialog(parent)
+    dialog.setWindowTitle(title)
+    dialog.setMinimumWidth(420)
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    field, problem = QLineEdit(text, accessibleName=title), plain(wrap=True)
-    buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
+    field, problem = named(QLineEdit(text), title), plain(wrap=True)
+    buttons, _ = dialog_buttons("OK")
     dialog.setLayout(column(plain(question, wrap=True), field, problem, buttons, margin=14, spacing=8))
 
     def accept() -> None:

@@ -57,6 +57,7 @@ class ComparePage(Page):
         self.pinned, self.suggestions = Sheet("Pinned fits"), Sheet("Suggested models")
         for sheet in self.pinned, self.suggestions:
             sheet.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
+        self._key = plain("╌ training   ━ leave-one-out", muted=True)
         self._advice = plain(muted=True, wrap=True)
         self.overlay = button("Overlay", "Pin the present fit at a range of sizes.", self.overlay_sizes)
         self.suggest = button(
@@ -72,7 +73,7 @@ class ComparePage(Page):
             "Suggested": holder(column(self._advice, self.suggestions, spacing=4)),
         }
         self.tabs, stack = self.parts("Compare view", parts)
-        self.setLayout(column(row(self.tabs, 1, self.overlay, self.suggest), stack, margin=6))
+        self.setLayout(column(row(self.tabs, 1, self._key, 1, self.overlay, self.suggest), stack, margin=6))
         self.by_size.picked.connect(self._adopt_size)
         self.by_ridge.picked.connect(self._adopt_ridge)
         self.paths.picked.connect(self._adopt_ridge)
@@ -98,6 +99,7 @@ class ComparePage(Page):
             self.overlay.setText(
                 f"Overlay {name.lower().removesuffix('s')}s {size_of(sizes[0]):g} to {size_of(sizes[-1]):g}"
             )
+        self._key.setVisible(self.tabs.key == "Errors")
         self.by_size.horizontal = Axis(name, whole=True)
         result = fitter.result if fitter.fresh and fitter.flags_current else None
         if self.tabs.key == "Errors":

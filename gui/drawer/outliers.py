@@ -25,7 +25,7 @@ from gui.state import points
 from gui.state.fitter import Findings
 from gui.state.session import Change, Session
 from gui.state.worker import Worker
-from gui.widgets.controls import Field, NumberField, button, column, holder, row
+from gui.widgets.controls import Field, NumberField, button, column, holder, named, row
 from gui.widgets.sheet import Cell, Sheet, number_heading
 from gui.widgets.text import plain, tip
 
@@ -44,7 +44,7 @@ class OutliersPage(Page):
         self.suspects, self.sides = Sheet("Suspect and excluded points", stretch=4), Sheet("With and without", None)
         self.plots = [ScatterPlot(session, *axes) for axes in AXES]
         self.verdict = plain(wrap=True)
-        self.reason = Field(placeholderText="Reason (optional)", accessibleName="Reason for excluding")
+        self.reason = named(Field(placeholderText="Reason (optional)"), "Reason for excluding")
         self.rate = NumberField("False discovery rate, in percent", 44)
         self.rate.setToolTip(tip(_RATE_HINT))
         self.exclude = button("Exclude", "Leave the selected points out of the fit.", self._exclude_selected)
@@ -125,7 +125,7 @@ class OutliersPage(Page):
         titles = [number_heading(text) for text in ("Row", *(each.name for each in columns))]
         stale = not self.session.fitter.flags_current
         self.suspects.fill([*titles, number_heading("SD off", _SCORE_HINT), Cell("Why")], len(listed), make, stale)
-        found = f"{counted(len(outliers.rows), 'possible outlier')}. N steps through them; nothing goes unless you exclude it."
+        found = f"{counted(len(outliers.rows), 'possible outlier')}. Press N to step through them."
         self.verdict.setText(
             " ".join(filter(None, [found * bool(len(outliers.rows)), outliers.verdict]))
             or "No point stands out as an outlier."

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from PySide6.QtCore import QEvent, QItemSelection, QItemSelectionModel, QModelIndex, QRect, Qt
 from PySide6.QtGui import QGuiApplication, QHideEvent, QKeyEvent, QKeySequence, QPainter, QPaintEvent, QShowEvent
-from PySide6.QtWidgets import QAbstractItemView, QFrame, QStyle, QStyleOptionButton, QTableView
+from PySide6.QtWidgets import QAbstractItemView, QStyle, QStyleOptionButton, QTableView
 
 from core.arrays import NO_ROWS, Rows, among, union
 from core.errors import Refusal
@@ -15,6 +15,7 @@ from gui.drawer.points_model import PointsModel
 from gui.state.session import Change, Session
 from gui.theme import colors_for
 from gui.widgets.controls import button, column, holder, row
+from gui.widgets.sheet import set_up_table
 from gui.widgets.text import plain
 
 _MOST_RANGES = 200  # Qt's selection is a list of ranges, and slow when there are many
@@ -24,22 +25,19 @@ _Key = QKeySequence.StandardKey
 
 class PointsTable(QTableView):
     def __init__(self, session: Session) -> None:
-        super().__init__(accessibleName="Points", frameShape=QFrame.Shape.NoFrame, tabKeyNavigation=False)
+        super().__init__()
+        set_up_table(self, "Points")
         self.setObjectName("points")
         self.session, self.table = session, PointsModel(self, session)
         self._linking = False
         self.setModel(self.table)
         header, lines = self.horizontalHeader(), self.verticalHeader()
-        lines.hide()
-        lines.setMinimumSectionSize(self.fontMetrics().height() + 5)
-        lines.setDefaultSectionSize(self.fontMetrics().height() + 5)
         # A header that knows the selection asks about every cell in it.
         for each in header, lines:
             each.setSelectionModel(QItemSelectionModel(self.table, self))
         header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         header.setSortIndicatorClearable(True)
         self.setSortingEnabled(True)
-        self.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
         self.selectionModel().selectionChanged.connect(self._tell_selection)
         self.table.modelReset.connect(self._rearranged)
 
@@ -52,7 +50,7 @@ class PointsTable(QTableView):
         table, advance = self.table, self.fontMetrics().horizontalAdvance
         for number, field in enumerate(table.fields[:60]):
             texts = [table.text(line, number) for line in range(min(table.rowCount(), 8))]
-            least = {"row": advance(str(len(table.document))) + 34, "note": 150}.get(field.kind, 72)
+            least = {"row": advance(str(len(table.document))) + 34, "note": 120}.get(field.kind, 72)
             widest = max([advance(table.title(field)[0]) + 12, *map(advance, texts)])
             self.setColumnWidth(number, min(max(widest + 14, least), 240))
 

@@ -9,6 +9,7 @@ from PySide6.QtCore import QAbstractTableModel, QObject, Qt
 from core.analysis.listing import Field, field_values, fields_of, row_note, sorted_rows
 from core.arrays import NO_ROWS, Floats, Rows, among
 from core.document import edits
+from core.document.column import Column
 from core.document.document import DELETED, INCLUDED, Document
 from core.errors import Refusal
 from core.files.opening import read_value
@@ -171,7 +172,14 @@ class PointsModel(QAbstractTableModel):
         source = document.column(field.key)
         if source.labels is not None:
             return str(source.labels[row]) if row < len(source.labels) else ""
-        return cell_text(source, value, None if full else 10)
+        return cell_text(source, value, None if full else self._digits(source))
+
+    @staticmethod
+    def _digits(source: Column) -> int:
+        """Enough to tell neighbouring values apart, as in a column of timestamps."""
+        first = source.values.parts[0][:2].tolist()
+        close = len(first) == 2 and 0 < abs(first[1] - first[0]) < 1e-4 * abs(first[0])
+        return 13 if close else 7
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         if not index.isValid():

@@ -20,7 +20,7 @@ from gui.drawer.page import Page
 from gui.panels.tables import measured, number
 from gui.state.session import Change, Session
 from gui.state.worker import Worker
-from gui.widgets.controls import button, column, row
+from gui.widgets.controls import button, column, named, row
 from gui.widgets.segments import Segments
 from gui.widgets.sheet import Cell, Sheet, number_heading
 from gui.widgets.text import plain
@@ -36,7 +36,7 @@ class PredictPage(Page):
         self._texts = {"y": "", "x": ""}
         self._worker = Worker(self, "Predicting")
         self.tabs = Segments("Predict view", _MODES)
-        self.values = QPlainTextEdit(accessibleName="Values to predict for", tabChangesFocus=True)
+        self.values = named(QPlainTextEdit(tabChangesFocus=True), "Values to predict for")
         self.values.setFixedWidth(150)
         self.table, self.remark = Sheet("Predictions", stretch=None), plain(muted=True, wrap=True)
         self.copy = button("Copy table", "With every digit, for a spreadsheet.", self._copy)
@@ -126,7 +126,8 @@ def _limits(result: Result) -> str:
         return ""
     unit = f" {result.inputs[0].unit}".rstrip()
     return (
-        f"Detection limit {short(limits.detection, 3)}{unit}, quantitation limit {short(limits.quantitation, 3)}{unit}: "
+        f"Detection limit {short(limits.detection, 3)}{unit}, "
+        f"quantitation limit {short(limits.quantitation, 3)}{unit}: "
         f"3.3 and 10 σ over the slope, where σ = {short(limits.sigma, 3)} is {limits.sigma_is}."
     )
 

@@ -19,8 +19,8 @@ from core.errors import Refusal
 from core.files.importing import Ambiguous, ReadOptions, Table, head_lines, read_bytes, read_file, read_text
 from core.files.opening import document_of
 from core.files.project import Project, is_project, open_project
-from gui.dialogs.prompts import complain
-from gui.files.recovery import Copy
+from gui.dialogs.prompts import ask, complain
+from gui.files.recovery import Copy, abandoned
 from gui.files.saving import Saving, last_folder, remember
 from gui.state.session import Session
 from gui.state.worker import Worker
@@ -60,10 +60,6 @@ class Opening(QObject):
         self._window, self._session, self._saving = window, session, saving
         self.origin: Origin | None = None
         self._worker = Worker(self, "Reading")
-
-    @property
-    def busy(self) -> bool:
-        return self._worker.job is not None
 
     def new(self) -> None:
         self._offer(Project(Document.empty()))
@@ -113,7 +109,7 @@ class Opening(QObject):
         elif dropped and dropped.text().strip():
             self.read(Origin.text(dropped.text()))
         else:
-            self._session.complain("The clipboard holds no cells. Copy some in a spreadsheet first.")
+            complain(self._window, "The clipboard holds no cells. Copy some in a spreadsheet first.")
 
     def refit_new_data(self) -> None:
         """Other data, under the present settings."""
@@ -131,6 +127,31 @@ class Opening(QObject):
 
         if name := QFileDialog.getOpenFileName(self._window, "Take settings from", str(last_folder()), "*.tugfit")[0]:
             self._worker.submit(partial(open_project, Path(name)), apply, self._complain)
+
+    def offer_recovery(self, elsewhere: Callable[[], "Opening"]) -> None:
+        """Ask about each piece of work that a crash left. It is restored `elsewhere` if this window is taken."""
+        waiting = list(abandoned())
+
+        def answer(act: Callable[[], object]) -> None:
+            act()
+            offer()
+
+        def restore(copy: Copy) -> None:
+            taken = len(self._session.document) or self._worker.job
+            (elsewhere() if taken else self).recover(copy)
+
+        def offer() -> None:
+            if waiting:
+                copy = waiting.pop()
+                acts: dict[str, Callable[[], object]] = {
+                    "Restore": partial(restore, copy),
+                    "Discard": copy.remove,
+                    "Later": copy.lock.unlock,
+                }
+                question = f"Tugfit closed with unsaved work on “{copy.title}”, from {copy.time}. Restore it?"
+                ask(self._window, question, {label: partial(answer, act) for label, act in acts.items()})
+
+        offer()
 
     def recover(self, copy: Copy) -> None:
         def restored(project: Project) -> None:

@@ -7,6 +7,7 @@ import os
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 
 from PySide6.QtCore import QLockFile, QObject, QStandardPaths, QTimer
@@ -43,6 +44,10 @@ class Copy:
         with suppress(OSError):
             return self._label.read_text("utf-8", "replace")
         return "Untitled"
+
+    @property
+    def time(self) -> str:
+        return datetime.fromtimestamp(self.path.stat().st_mtime).isoformat(" ", "minutes")
 
     def name(self, title: str) -> None:
         self._label.write_text(title, "utf-8", "replace")

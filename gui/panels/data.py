@@ -32,8 +32,8 @@ class DataPanel(QWidget):
         )
         self.weight_column = Choice("Column of weights or σ")
         self._weight_label, self._others = plain(), plain(muted=True, wrap=True)
-        self._more_x = self._several("Several inputs", self._toggle_input, lambda: session.document.fit.x)
-        self._more_y = self._several("Several outputs", self._toggle_output, self._outputs)
+        self.more_x = self._several("Several inputs", self._toggle_input, lambda: session.document.fit.x)
+        self.more_y = self._several("Several outputs", self._toggle_output, self._outputs)
         self.rescale = check(
             "Noise from the scatter",
             "Use σ only as relative weights, and estimate the noise from the residuals. Off, σ is taken as known.",
@@ -47,8 +47,8 @@ class DataPanel(QWidget):
         grid = QGridLayout()
         grid.setSpacing(5)
         lines = [
-            (plain("x"), row(self.x_column, self._more_x, spacing=2)),
-            (plain("y"), row(self.y_column, self._more_y, spacing=2)),
+            (plain("x"), row(self.x_column, self.more_x, spacing=2)),
+            (plain("y"), row(self.y_column, self.more_y, spacing=2)),
             (plain("Weights"), row(self.weighting)),
             (self._weight_label, row(self.weight_column)),
         ]
@@ -88,8 +88,8 @@ class DataPanel(QWidget):
             (self._weight_label, by_column),
             (self.weight_column, by_column),
             (self._others, bool(others)),
-            (self._more_x, len(self._numeric) > 2),
-            (self._more_y, len(self._numeric) > 2),
+            (self.more_x, len(self._numeric) > 2),
+            (self.more_y, len(self._numeric) > 2),
             (self.rescale, fit.weighting == "sigma"),
             (self.carry, fit.weighting == "sigma" and bool(document.column(fit.y).formula)),
         ):

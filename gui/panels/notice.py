@@ -1,7 +1,7 @@
 """The line above the plot: why there is no fit, why to doubt it, or else how the data were read."""
 
 from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtGui import QPainter, QPaintEvent, QPalette
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from core.analysis.notes import warnings_of
@@ -26,6 +26,7 @@ class Notice(QWidget):
         self._session = session
         self._passing: tuple[str, bool] | None = None
         self._warning = False
+        self._shown: object = None
         self._timer = QTimer(self, singleShot=True, interval=_PASSING_MS)
         self.label = plain(wrap=True)
         self.label.setObjectName("notice")
@@ -62,21 +63,30 @@ class Notice(QWidget):
         fitter = self._session.fitter
         if Change.DOCUMENT in change:
             self._passing = None
-        warnings, facts = self._warnings(), self._facts()
-        text, warning = self._passing or ((warnings[0], True) if warnings else (facts, False))
-        more = f"  (+{len(warnings) - 1} more: point here)" if len(warnings) > 1 and not self._passing else ""
-        if (text := "⚠  " * warning + text + more) != self.label.text() or warning != self._warning:
-            self._warning = warning
-            self.label.setText(text)
-            self.label.setToolTip(tip("\n\n".join(filter(None, [*warnings, facts]))))
-            role = self.palette().ColorRole
-            self.label.setForegroundRole(role.WindowText if warning or self._passing else role.PlaceholderText)
-            self.update()
         skipped = len(fitter.findings.skipped) if fitter.findings else 0
         self.skipped.setText(f"{counted(skipped, 'row')} skipped")
         self.skipped.setAccessibleName(self.skipped.text())
         self.skipped.setVisible(skipped > 0)
         self.resume.setVisible(fitter.stopped)
+        warnings, facts = self._warnings(), self._facts()
+        shown = warnings, facts, self._passing, self.label.width()
+        if shown == self._shown:
+            return
+        self._shown = shown
+        text, self._warning = self._passing or ((warnings[0], True) if warnings else (facts, False))
+        text = "⚠  " * self._warning + text
+        metrics, room = self.fontMetrics(), self.label.width() - 4
+        if warnings and not self._passing:
+            # What does not fit on the second line is in the tooltip.
+            if metrics.horizontalAdvance(text) < room and (second := "   ".join([*warnings[1:], facts]).strip()):
+                text += "\n" + metrics.elidedText(second, Qt.TextElideMode.ElideRight, room)
+            elif len(warnings) > 1:
+                text += f"  (+{len(warnings) - 1} more)"
+        self.label.setText(text)
+        self.label.setToolTip(tip("\n\n".join(filter(None, [*warnings, facts]))))
+        role = QPalette.ColorRole
+        self.label.setForegroundRole(role.WindowText if warnings or self._passing else role.PlaceholderText)
+        self.update()
 
     def _warnings(self) -> list[str]:
         fitter = self._session.fitter
@@ -85,8 +95,14 @@ class Notice(QWidget):
         if fitter.stopped:
             return ["The work was stopped, so what is shown faint, or not at all, is out of date."]
         found = warnings_of(fitter.result, fitter.survey) if fitter.result else []
-        outliers = fitter.findings.review.outliers if fitter.findings else None
-        return [*found, *([outliers.verdict] if outliers and outliers.judged and outliers.verdict else [])]
+        return [*found, *filter(None, [self._verdict(minor=False)])]
+
+    def _verdict(self, minor: bool) -> str:
+        """A pattern in residuals that are a sliver of the data is worth a remark, but no alarm."""
+        findings = self._session.fitter.findings
+        if findings is None or not findings.review.outliers.judged:
+            return ""
+        return findings.review.outliers.verdict if findings.close == minor else ""
 
     def _facts(self) -> str:
         session, findings = self._session, self._session.fitter.findings
@@ -98,6 +114,7 @@ class Notice(QWidget):
             f"Points changed: {findings.changes}." if findings and changed else document.source.summary,
             f"{x.name} is fitted in {x.clock.unit} since {moment(x.clock, 0)}." if x.clock else "",
             f"σ is that of {source}, carried through {document.fit.y}." if source else "",
+            self._verdict(minor=True),
         ]
         return "   ".join(filter(None, parts))
 

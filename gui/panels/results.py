@@ -15,7 +15,7 @@ from gui.panels import tables
 from gui.state.session import Change, Session
 from gui.state.track import FEW_POINTS
 from gui.state.worker import Worker
-from gui.widgets.controls import button, column, flat_button, holder, row
+from gui.widgets.controls import button, column, flat_button, holder, named, row
 from gui.widgets.sheet import Cell, Sheet, number_heading
 from gui.widgets.text import heading, plain
 
@@ -30,10 +30,9 @@ class ResultsPanel(QWidget):
         self._ghost_metrics: tuple[Result | None, dict[str, float]] = None, {}
         self._outputs_of: object = None
         self._worker = Worker(self, "Fitting the outputs")
-        self.equation = QPlainTextEdit(readOnly=True, accessibleName="Equation", frameShape=QFrame.Shape.NoFrame)
+        self.equation = named(QPlainTextEdit(readOnly=True, tabChangesFocus=True), "Equation")
         self.equation.setObjectName("equation")
-        self.equation.setTabChangesFocus(True)
-        self.equation.setFixedHeight(4 * self.fontMetrics().lineSpacing() + 12)
+        self.equation.setFrameShape(QFrame.Shape.NoFrame)
         self.copy = flat_button("Copy", "The equation in any form, a table, or the figure.")
         self.copy.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         self.intervals = flat_button("Intervals", "Show each coefficient’s interval and p-value.", checkable=True)
@@ -44,7 +43,7 @@ class ResultsPanel(QWidget):
         self._basis, self._state, self._what_if = plain(muted=True, wrap=True), plain(muted=True), plain(muted=True)
         self._what_if.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self._what_if.setAlignment(Qt.AlignmentFlag.AlignRight)
-        self._waves = holder(column(heading("Waves"), self.waves, spacing=3))
+        self._waves = holder(column(row(heading("Waves"), 1, plain("θ = 2πx/P", muted=True)), self.waves, spacing=3))
         self._outputs = holder(column(heading("All outputs"), self.outputs, spacing=3))
         self.outliers = button("", "Open the Outliers view.", self.outliers_wanted.emit)
         self.outliers.setAccessibleName("Possible outliers")
@@ -54,10 +53,11 @@ class ResultsPanel(QWidget):
             row(heading("Equation"), self._state, 1, self.copy), self.equation,
             row(heading("Coefficients"), 1, self.intervals), self.coefficients, self._basis,
             self._waves, self._outputs, metrics_title, self.metrics, self.outliers,
-            spacing=5, margin=10,
+            spacing=5, margin=8,
         )  # fmt: skip
         layout.setStretchFactor(self.metrics, 1)
         self.setLayout(layout)
+        self.metrics.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
         self.metrics.setMinimumHeight(3 * self.metrics.line_height)
         self.intervals.toggled.connect(lambda: self.refresh(Change.RESULT))
         self.outputs.clicked.connect(lambda index: self._switch_output(index.column() - 1))
@@ -79,7 +79,7 @@ class ResultsPanel(QWidget):
         self._waves.setVisible(result is not None and result.fit.kind == "fourier")
         self._outputs.setVisible(result is not None and bool(result.fit.outputs))
         if result is None:
-            self.equation.clear()
+            self._show_equation("", 0)
             self._basis.clear()
             self.coefficients.fill_rows(tables.coefficient_headings(None, "", False), [])
             self.coefficients.fit_height(0)
@@ -97,8 +97,13 @@ class ResultsPanel(QWidget):
         titles = [Cell("Metric"), *(number_heading("") for _ in columns)]
         self.metrics.fill_rows(titles, tables.metric_rows(result, *columns), stale)
 
+    def _show_equation(self, text: str, terms: int) -> None:
+        """The height goes by the number of terms, not by the text, so that it stands still during a drag."""
+        self.equation.setPlainText(text)
+        self.equation.setFixedHeight(min(2 + terms // 2, 5) * (self.fontMetrics().lineSpacing() + 1) + 10)
+
     def _show_result(self, result: Result, stale: bool) -> None:
-        self.equation.setPlainText(equation_text(result))
+        self._show_equation(equation_text(result), len(result.values))
         self.equation.setEnabled(not stale)
         self._basis.setText(error_basis(result) + " Metrics use the robust weights." * result.fit.robust)
         if result.fit.kind == "fourier":

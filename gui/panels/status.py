@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QMainWindow, QProgressBar, QSizePolicy, QStatusBar
 from core.text.numbers import counted
 from gui.state.session import Change, Session
 from gui.state.worker import Worker
-from gui.widgets.controls import flat_button, holder, row
+from gui.widgets.controls import flat_button, holder, named, row
 from gui.widgets.text import plain
 
 _SHOW_AFTER = 0.4  # seconds
@@ -20,8 +20,9 @@ class StatusBar(QStatusBar):
         self._session, self._window = session, window
         self.hint, self.readout, self._doing = plain(muted=True), plain(), plain()
         self.hint.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.hint.setIndent(8)
-        self._bar = QProgressBar(textVisible=False, maximumWidth=120, maximumHeight=12, accessibleName="Progress")
+        self.setContentsMargins(6, 0, 10, 0)
+        self._bar = named(QProgressBar(textVisible=False), "Progress")
+        self._bar.setMaximumSize(120, 12)
         self.stop = flat_button("Stop", "Stop this work.")
         self.progress = holder(row(self._doing, self._bar, self.stop))
         self.addWidget(self.hint, 1)

@@ -5,9 +5,9 @@ from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
-from core.analysis.compare import penalised_sizes
 from core.analysis.notes import error_basis
 from core.analysis.predict import waves_of
+from core.fitting.bases import Fourier
 from core.fitting.result import Result
 from core.text.glossary import METRICS, metric_label
 from core.text.models import term_labels
@@ -15,6 +15,7 @@ from core.text.numbers import UNDEFINED, exact, short, with_error
 from gui.widgets.sheet import Cell, number_heading
 
 Maker = Callable[[int], Sequence[Cell]]
+_BAR_HINT = "The sign of the term, and how much it moves the curve. The bars shrink as λ grows."
 
 
 def number(value: float, digits: int = 4, hint: str = "", color: str = "ink") -> Cell:
@@ -35,39 +36,55 @@ def coefficient_headings(result: Result | None, ghost_heading: str, intervals: b
         ]
         rest = [*ends, number_heading("p", "The chance of a coefficient this far from 0, were it really 0.")]
     else:
-        size = Cell("     Size     ", hint="Sign and size, on the scale that λ acts on. The bars shrink as λ grows.")
+        size = Cell("  Size ", hint=_BAR_HINT)
         what_if = number_heading(ghost_heading, "The coefficient as it would be, without (or with) the chosen points.")
         rest = [number_heading("± Error", error_basis(result) if result else ""), what_if if ghost_heading else size]
     return [Cell("Term"), number_heading("Value", "Rounded to suit its error. A copy has every digit."), *rest]
 
 
 def coefficient_rows(result: Result, ghost: Result | None, intervals: bool) -> Maker:
-    labels, basis = term_labels(result), error_basis(result)
+    labels, names, basis = term_labels(result), _short_labels(result), error_basis(result)
     values, errors = result.values.tolist(), result.errors.tolist()
     p_values, bars = result.p_values if intervals else None, None if intervals or ghost else _bars(result)
 
     def make(term: int) -> list[Cell]:
         value, error = values[term], errors[term]
         why = basis if math.isfinite(error) else "Undefined: the points do not determine this term and its noise."
-        cells = [Cell(labels[term]), *measured(value, error, f"The coefficient of {labels[term]}.", why)]
+        cells = [
+            Cell(names[term], hint=labels[term]),
+            *measured(value, error, f"The coefficient of {labels[term]}.", why),
+        ]
         if p_values is not None:
             ends = [measured(value + side * result.reach * error, error, basis)[0] for side in (-1, 1)]
             hint = "Undefined under a penalty, which pulls towards 0." if result.resolved.penalised else ""
             return [*cells[:2], *ends, number(p_values[term], 2, hint)]
         if bars is not None:
-            return [*cells, Cell("", hint="Sign and size, on the scale that λ acts on.", bar=bars[term])]
+            return [*cells, Cell("", hint=_BAR_HINT, bar=bars[term])]
         assert ghost is not None
         return [*cells, measured(ghost.values[term], error)[0]._replace(color="accent")]
 
     return make
 
 
+def _short_labels(result: Result) -> list[str]:
+    """A wave's full name does not fit the panel, so its angle 2πx/P is θ."""
+    labels = term_labels(result)
+    if isinstance(basis := result.basis, Fourier):
+        multiples = ["", *range(2, basis.harmonics + 1)]
+        labels[-2 * basis.harmonics :] = [f"{wave} {k}θ" for k in multiples for wave in ("cos", "sin")]
+    return labels
+
+
 @np.errstate(all="ignore")
 def _bars(result: Result) -> list[float]:
-    """Lengths on a scale that λ does not change, so that they are seen to shrink."""
-    sizes, triangle = penalised_sizes(result, result.solution.coefficients), result.problem.triangle
+    """Each coefficient times its term's reach over the data. λ does not change the scale, so bars are seen to shrink."""
+    basis, triangle = result.basis, result.problem.triangle
+    units = np.abs(np.einsum("ij,ji->i", basis.to_user[:, : basis.terms], basis.from_scaled))
+    if isinstance(basis, Fourier):
+        units[basis.waves] = 1
+    sizes = result.values / units[result.shown]
     spread = math.hypot(*triangle.r[1:, -1]) / math.sqrt(triangle.weight) or np.abs(sizes).max()
-    return list(np.nan_to_num(np.tanh(np.arcsinh(sizes / spread) / 3)).tolist())
+    return list(np.nan_to_num(np.tanh(np.arcsinh(2 * sizes / spread) / 3)).tolist())
 
 
 def metric_cell(key: str, value: float | None, color: str = "ink") -> Cell:
@@ -102,7 +119,9 @@ def wave_rows(result: Result) -> list[list[Cell]]:
     rows = []
     if period := result.resolved.period:
         why = "From the search." if math.isfinite(result.period_error) else "The period is taken as exact."
-        rows.append([Cell("Period P"), *measured(period, result.period_error, "In the unit of x.", why)])
+        rows.append(
+            [Cell("Period P", hint="θ = 2πx/P"), *measured(period, result.period_error, "In the unit of x.", why)]
+        )
     for wave in waves_of(result):
         form = (
             f"Harmonic {wave.harmonic} is amplitude · cos({2 * wave.harmonic}πx/P − phase), with the phase in radians."

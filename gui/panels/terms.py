@@ -7,8 +7,8 @@ from core.document.naming import terms_of
 from core.formula import FUNCTIONS, FormulaError
 from gui.state.session import Session
 from gui.theme import colors_for
-from gui.widgets.controls import Field, column
-from gui.widgets.text import plain, tip
+from gui.widgets.controls import Field, column, named
+from gui.widgets.text import plain
 
 
 class TermsEditor(QWidget):
@@ -17,7 +17,7 @@ class TermsEditor(QWidget):
         self._session = session
         self._shown: str | None = None
         hint = f"Terms in x or the columns’ names, with ; between them. Functions: {', '.join(FUNCTIONS)}."
-        self.field = Field(accessibleName="Terms", placeholderText="x^2; sin(x); exp(-x/3)", toolTip=tip(hint))
+        self.field = named(Field(placeholderText="x^2; sin(x); exp(-x/3)"), "Terms", hint)
         self.field.setObjectName("terms")
         self.problem = plain(wrap=True)
         self.setLayout(column(plain("Terms, with ; between them"), self.field, self.problem, spacing=3))

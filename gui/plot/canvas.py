@@ -74,7 +74,8 @@ class Canvas(PointsPlot):
         (left, right), (bottom, top) = self.session.projection.extent()
         zoomed = np.ptp(frame.x_range) < (right - left) / 2
         if len(rows) == 1 and zoomed:
-            self.set_ranges(frame.x_range + x - np.mean(frame.x_range), frame.y_range + y - np.mean(frame.y_range))
+            ranges = np.array([frame.x_range, frame.y_range])
+            self.set_ranges(*(ranges - ranges.mean(axis=1, keepdims=True) + [x, y]).tolist())
         else:
             self.set_ranges((left, right), (bottom, top))
 
@@ -126,8 +127,7 @@ class Canvas(PointsPlot):
     def legend(self, shapes: Sequence[Shape]) -> Sequence[Entry]:
         """Only where there are curves to tell apart."""
         lines = [entry for entry in legend_entries(shapes) if isinstance(entry, Line)]
-        lines = [line for line in lines if line.label != self.session.what_if.label]
-        return lines[::-1][:1] + lines[:-1] if len(lines) > 1 else []
+        return [lines[-1], *lines[:-1]] if len(lines) > 1 else []
 
     def overlay(self, painter: QPainter, frame: Frame) -> None:
         super().overlay(painter, frame)

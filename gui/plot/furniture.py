@@ -21,8 +21,8 @@ def paint_axes(
     """The grid, and outside the frame's left and bottom the ticks and titles. Titles keep within `frame.left`."""
     box, metrics = rectangle(frame), QFontMetricsF(painter.font())
     text = metrics.height()
-    across = ticks_of(horizontal, frame.x_range, frame.width, 5 * text)
-    up = ticks_of(vertical, frame.y_range, frame.height, 2.6 * text if frame.height > 8 * text else 1.3 * text)
+    across = ticks_of(horizontal, frame.x_range, frame.width, (5 if frame.width > 20 * text else 2.8) * text)
+    up = ticks_of(vertical, frame.y_range, frame.height, (2.6 if frame.height > 14 * text else 1.3) * text)
     columns, lines = [frame.column(x) for x in across.places], [frame.line(y) for y in up.places]
     painter.setPen(QPen(colors("grid"), 1))
     for x in columns:
@@ -40,9 +40,12 @@ def paint_axes(
             painter.drawLine(QLineF(box.left() - length, y, box.left(), y))
     for y, label in zip(lines, up.labels, strict=True):
         painter.drawText(QPointF(box.left() - 7 - metrics.horizontalAdvance(label), y + metrics.capHeight() / 2), label)
+    free = 0.0
     for x, label in zip(columns, across.labels, strict=True):
-        if label_x and x + (half := metrics.horizontalAdvance(label) / 2) < box.right() + 12:
+        half = metrics.horizontalAdvance(label) / 2
+        if label_x and free < x - half and x + half < box.right() + 13:
             painter.drawText(QPointF(x - half, box.bottom() + 5 + metrics.ascent()), label)
+            free = x + half + 4
 
     def title(words: str, room: float) -> None:
         words = metrics.elidedText(words, Qt.TextElideMode.ElideMiddle, room + 2 * text)

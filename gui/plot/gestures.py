@@ -85,7 +85,8 @@ def weight_by_error_bar(plot: PointsPlot, cap: float) -> Drag:
 def _editing(session: Session, name: str, edit: Callable[[float, float], Callable[[], Document]]) -> Drag:
     """One undo step, previewed at every move. A large selection is edited off the GUI thread until the release."""
     session.begin(name, moving=True)
-    large, latest = len(session.selection) > MOST_MOVING, []
+    large = len(session.selection) > MOST_MOVING
+    latest: list[Callable[[], Document]] = []
 
     def move(right: float, down: float) -> None:
         if session.gesture == name:

@@ -7,7 +7,7 @@ import numpy as np
 from pyqtgraph.functions import create_qpolygonf, ndarray_from_qpolygonf
 from pyqtgraph.Qt.internals import PrimitiveArray
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPixmap, QPolygonF
+from PySide6.QtGui import QColor, QFontMetricsF, QImage, QPainter, QPen, QPixmap, QPolygonF
 
 from core.arrays import Floats, Mask
 from core.scene.cloud import Levels
@@ -46,10 +46,7 @@ class ShapePainter:
                 case Picture():
                     self._picture(shape)
                 case Label():
-                    self.painter.setPen(self.colors(shape.color))
-                    self.painter.drawText(
-                        QPointF(self.frame.column(shape.x) + 4, self.frame.line(shape.y) - 3), shape.text
-                    )
+                    self._label(shape)
         self.painter.restore()
 
     def _pixels(self, x: Floats, y: Floats, far: float = _FAR) -> tuple[Floats, Floats]:
@@ -123,6 +120,13 @@ class ShapePainter:
             sprite, half = sprites[look]
             painter.drawPixmap(QPointF(column - half, line - half), sprite)
 
+    def _label(self, label: Label) -> None:
+        at = QPointF(self.frame.column(label.x) + 5, self.frame.line(label.y) - 6)
+        box = QFontMetricsF(self.painter.font()).boundingRect(label.text).translated(at)
+        self.painter.fillRect(box.adjusted(-2, 0, 2, 0), self.colors("paper", 0.75))
+        self.painter.setPen(self.colors(label.color))
+        self.painter.drawText(at, label.text)
+
     def _picture(self, picture: Picture) -> None:
         (left, right), (bottom, top) = np.add((picture.x_range, picture.y_range), np.array(picture.shift)[:, None])
         frame = self.frame
@@ -157,6 +161,8 @@ def paint_symbol(
         inside.setAlphaF(alpha)
         painter.setPen(QPen(color, 1.2) if fill < 1 else QPen(colors("paper", 0.7 * alpha), 0.8))
         painter.setBrush(inside)
+    if kind == "halo":
+        painter.setPen(Qt.PenStyle.NoPen)
     if kind == "cross":
         painter.drawLines([QLineF(x - r, y - r, x + r, y + r), QLineF(x - r, y + r, x + r, y - r)])
     elif kind == "square":

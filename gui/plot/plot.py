@@ -2,11 +2,11 @@
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QRectF, Qt
 from PySide6.QtGui import QFontMetricsF, QPainter, QPaintEvent, QPixmap
-from PySide6.QtWidgets import QWidget
 
 from core.scene.shapes import Axis, Frame, Shape
 from gui.plot.furniture import Entry, legend_box, legend_entries, paint_axes, paint_legend
@@ -17,8 +17,8 @@ Range = tuple[float, float]
 
 
 class Plot(pg.PlotWidget):  # type: ignore[misc]
-    def __init__(self, name: str, parent: QWidget | None = None, label_x: bool = True) -> None:
-        super().__init__(parent, background=None, enableMenu=False)
+    def __init__(self, name: str, label_x: bool = True, small: bool = False) -> None:
+        super().__init__(background=None, enableMenu=False)
         self.setAccessibleName(name)
         self.setAcceptDrops(False)  # a file dropped here is for the window
         self.horizontal = self.vertical = Axis("")
@@ -27,14 +27,18 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         self._shapes: Sequence[Shape] | None = None
         self._backdrop: tuple[object, QPixmap] | None = None
         self._legend: tuple[object, QRectF] | None = None
+        if small:
+            font = self.font()
+            font.setPointSizeF(font.pointSizeF() * 0.9)
+            self.setFont(font)
         text = self.fontMetrics().height()
-        self._margins = round(4.6 * text), 8, 14, round(2 * text + 12) if label_x else 8
+        self._margins = round((4.2 if small else 4.8) * text), 8, 14, round(2 * text + 12) if label_x else 8
         self.box = self.plotItem.vb
         self.box.disableAutoRange()
         self.plotItem.hideButtons()
         self.plotItem.showAxes(False)
         self.plotItem.layout.setContentsMargins(*self._margins)
-        self.setMinimumSize(180, 50 + self._margins[3])
+        self.setMinimumSize(150, 50 + self._margins[3])
         self.set_ranges((0, 10), (0, 10))
         self.box.sigRangeChanged.connect(self.range_changed)
 
@@ -107,7 +111,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         return self._backdrop[1]
 
     # pyqtgraph's own handlers drop quick moves and take slow clicks for drags.
-    def mousePressEvent(self, event: QEvent) -> None:
+    def mousePressEvent(self, event: Any) -> None:
         event.ignore()
 
     mouseMoveEvent = mouseReleaseEvent = mouseDoubleClickEvent = wheelEvent = keyPressEvent = mousePressEvent

@@ -28,8 +28,8 @@ class Placing(Protocol):
 
 
 class PointsPlot(Plot):
-    def __init__(self, name: str, session: Session, label_x: bool = True) -> None:
-        super().__init__(name, label_x=label_x)
+    def __init__(self, name: str, session: Session, label_x: bool = True, small: bool = False) -> None:
+        super().__init__(name, label_x, small)
         self.session = session
         self.placing: Placing | None = None
         self.cloud: Cloud | None = None

@@ -16,7 +16,7 @@ from gui.state.session import Session
 
 class ScatterPlot(PointsPlot):
     def __init__(self, session: Session, horizontal: Axis, vertical: Axis) -> None:
-        super().__init__(f"Plot of {vertical.title} against {horizontal.title}", session)
+        super().__init__(f"Plot of {vertical.title} against {horizontal.title}", session, small=True)
         self.horizontal, self.vertical = horizontal, vertical
         self._scatter: Scatter | None = None
         self._fresh = True
@@ -43,7 +43,7 @@ class CurvePlot(Plot):
     picked = Signal(float)  # the value on the horizontal axis
 
     def __init__(self, name: str, tip: str) -> None:
-        super().__init__(name)
+        super().__init__(name, small=True)
         self.setToolTip(tip)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._content: Sequence[Shape] = ()

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 from PySide6.QtCore import QObject, QTimer, Signal
@@ -20,6 +20,7 @@ from core.document.settings import Fit
 from core.errors import Refusal
 from core.fitting import distributions
 from core.fitting.cold import fit_document
+from core.fitting.metrics import metrics_of
 from core.fitting.result import Result
 from core.fitting.sample import skipped_rows
 from gui.state.track import FEW_POINTS, Track
@@ -35,7 +36,12 @@ class Findings:
     changes: Changes
     skipped: Rows
 
-    @property
+    @cached_property
+    def close(self) -> bool:
+        """Whether the curve explains next to all of the variation."""
+        return metrics_of(self.review.result, probabilities=False)["r2"] > 0.99
+
+    @cached_property
     def suspects(self) -> Rows:
         """The outliers, worst first, and then the points that are only influential."""
         lonely = self.review.survey.lonely

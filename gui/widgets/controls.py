@@ -9,6 +9,7 @@ from PySide6.QtWidgets import (
     QBoxLayout,
     QCheckBox,
     QComboBox,
+    QDialogButtonBox,
     QHBoxLayout,
     QLayout,
     QLineEdit,
@@ -24,6 +25,7 @@ from core.text.numbers import exact
 from gui.widgets.text import tip
 
 Box = TypeVar("Box", bound=QBoxLayout)
+Widget = TypeVar("Widget", bound=QWidget)
 Item = QWidget | QLayout | int  # a number is stretch
 
 
@@ -54,20 +56,46 @@ def holder(layout: QLayout) -> QWidget:
     return widget
 
 
+def named(widget: Widget, name: str, hint: str = "") -> Widget:
+    """With the name that assistive tools read out, and a tooltip."""
+    widget.setAccessibleName(name)
+    widget.setToolTip(tip(hint))
+    return widget
+
+
 def button(text: str, hint: str, run: Callable[[], object]) -> QPushButton:
-    made = QPushButton(text, toolTip=tip(hint), autoDefault=False)
+    made = named(QPushButton(text, autoDefault=False), text, hint)
     made.clicked.connect(lambda: run())
     return made
 
 
+def dialog_buttons(accept: str) -> tuple[QDialogButtonBox, QPushButton]:
+    """The button that accepts, and Cancel, without the dated icons of the standard ones."""
+    box = QDialogButtonBox()
+    box.addButton("Cancel", QDialogButtonBox.ButtonRole.RejectRole)
+    go = box.addButton(accept, QDialogButtonBox.ButtonRole.AcceptRole)
+    go.setDefault(True)
+    return box, go
+
+
 def flat_button(text: str, hint: str, checkable: bool = False) -> QToolButton:
-    return QToolButton(text=text, toolTip=tip(hint), autoRaise=True, checkable=checkable)
+    made = named(QToolButton(autoRaise=True), text, hint)
+    made.setText(text)
+    made.setCheckable(checkable)
+    return made
 
 
 def check(text: str, hint: str, run: Callable[[bool], object]) -> QCheckBox:
-    box = QCheckBox(text, toolTip=tip(hint))
+    box = named(QCheckBox(text), text, hint)
     box.clicked.connect(lambda: run(box.isChecked()))
     return box
+
+
+def is_offer_of(event: QEvent, *keys: QKeySequence.StandardKey) -> bool:
+    """Whether Qt is asking a widget if it wants one of these keys for itself, before a menu gets it."""
+    return (
+        event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent) and any(map(event.matches, keys))
+    )
 
 
 class Choice(QComboBox):
@@ -75,7 +103,8 @@ class Choice(QComboBox):
 
     def __init__(self, name: str, options: Mapping[str, str] | None = None, hint: str = "") -> None:
         """`options` maps each key to its label."""
-        super().__init__(accessibleName=name, toolTip=tip(hint), maxVisibleItems=20)
+        super().__init__(maxVisibleItems=20)
+        named(self, name, hint)
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.setMinimumContentsLength(6)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
@@ -103,9 +132,8 @@ class Field(QLineEdit):
     """A line of text that leaves Undo to the document unless it is being typed in."""
 
     def event(self, event: QEvent) -> bool:
-        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride and not self.isModified():
-            if event.matches(QKeySequence.StandardKey.Undo) or event.matches(QKeySequence.StandardKey.Redo):
-                return False
+        if is_offer_of(event, QKeySequence.StandardKey.Undo, QKeySequence.StandardKey.Redo) and not self.isModified():
+            return False
         return super().event(event)
 
 
@@ -116,7 +144,8 @@ class NumberField(Field):
     rejected = Signal(str)
 
     def __init__(self, name: str, width: int = 84) -> None:
-        super().__init__(accessibleName=name)
+        super().__init__()
+        named(self, name)
         self.setFixedWidth(width)
         self._shown = ""
         self.editingFinished.connect(self._finish)

@@ -7,10 +7,15 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QToolButton, QWidget
 
 from gui.theme import colors_for
-from gui.widgets.controls import row
+from gui.widgets.controls import named, row
 
 
 class Segment(QToolButton):
+    def __init__(self, label: str) -> None:
+        super().__init__()
+        named(self, label).setText(label)
+        self.setCheckable(True)
+
     def paintEvent(self, event: QPaintEvent) -> None:
         colors, box = colors_for(self.palette()), self.rect().toRectF().adjusted(0.5, 0.5, -0.5, -0.5)
         with QPainter(self) as painter:
@@ -30,9 +35,7 @@ class Segments(QWidget):
     def __init__(self, name: str, options: Mapping[str, str], fill: bool = False) -> None:
         super().__init__(accessibleName=name)
         self.key = ""
-        self.buttons = {
-            key: Segment(text=label, checkable=True, accessibleName=label) for key, label in options.items()
-        }
+        self.buttons = {key: Segment(label) for key, label in options.items()}
         for key, segment in self.buttons.items():
             segment.clicked.connect(lambda _=False, key=key: self._clicked(key))
             segment.setMinimumSize(self.fontMetrics().horizontalAdvance(segment.text()) + (8 if fill else 20), 24)

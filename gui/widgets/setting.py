@@ -8,7 +8,7 @@ from PySide6.QtGui import QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QSlider, QStyle, QWidget
 
 from gui.state.session import Session
-from gui.widgets.controls import NumberField, check, column, row
+from gui.widgets.controls import NumberField, check, column, named, row
 from gui.widgets.text import plain, tip
 
 _LOG_STEPS = 200
@@ -41,7 +41,8 @@ class Slider(QSlider):
     """Goes straight to where it is clicked, and leaves the wheel to its panel unless it has the focus."""
 
     def __init__(self, name: str) -> None:
-        super().__init__(Qt.Orientation.Horizontal, accessibleName=name, focusPolicy=Qt.FocusPolicy.StrongFocus)
+        super().__init__(Qt.Orientation.Horizontal)
+        named(self, name).setFocusPolicy(Qt.FocusPolicy.StrongFocus)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton:

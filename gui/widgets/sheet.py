@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QAbstractItemView, QFrame, QHeaderView, QTableView
 
 from core.text.numbers import exact
 from gui.theme import colors_for
+from gui.widgets.controls import is_offer_of, named
 from gui.widgets.text import tip
 
 Index = QModelIndex | QPersistentModelIndex
@@ -17,6 +18,9 @@ Role = Qt.ItemDataRole
 ROOT = QModelIndex()
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+HEADER_STYLE = """QHeaderView { background: palette(base); }
+QHeaderView::section { background: palette(base); color: palette(placeholder-text); padding: 0 2px;
+                       border: none; border-bottom: 1px solid palette(mid); }"""
 
 
 class Cell(NamedTuple):
@@ -83,22 +87,31 @@ def number_heading(text: str, hint: str = "") -> Cell:
     return Cell(text, math.nan, hint)
 
 
+def set_up_table(view: QTableView, name: str) -> None:
+    """Frameless and compact, and left by Tab."""
+    named(view, name).setFrameShape(QFrame.Shape.NoFrame)
+    view.setTabKeyNavigation(False)
+    view.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
+    lines = view.verticalHeader()
+    lines.hide()
+    lines.setMinimumSectionSize(view.fontMetrics().height() + 5)
+    lines.setDefaultSectionSize(lines.minimumSectionSize())
+
+
 class Sheet(QTableView):
     def __init__(self, name: str, stretch: int | None = 0, header: bool = True) -> None:
         """Column `stretch` takes the spare width."""
-        super().__init__(accessibleName=name, showGrid=False, tabKeyNavigation=False, frameShape=QFrame.Shape.NoFrame)
+        super().__init__(showGrid=False)
+        set_up_table(self, name)
         self.table = SheetModel(self)
         self.setModel(self.table)
         self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
-        self.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
-        self.line_height = self.fontMetrics().height() + 5
-        self.verticalHeader().hide()
-        self.verticalHeader().setMinimumSectionSize(self.line_height)
-        self.verticalHeader().setDefaultSectionSize(self.line_height)
+        self.line_height = self.verticalHeader().defaultSectionSize()
         self.horizontalHeader().setVisible(header)
         self.horizontalHeader().setHighlightSections(False)
         self.horizontalHeader().setMinimumSectionSize(24)
         self.horizontalHeader().setFixedHeight(self.line_height + 2)
+        self.horizontalHeader().setStyleSheet(HEADER_STYLE)
         self._stretch, self._stale, self._widths = stretch, False, list[int]()
 
     def fill(
@@ -128,8 +141,8 @@ class Sheet(QTableView):
                 if header.sectionResizeMode(number) != QHeaderView.ResizeMode.Stretch:
                     header.setSectionResizeMode(number, QHeaderView.ResizeMode.Stretch)
                 continue
-            needed = min(advance(max((cell.text for cell in cells), key=len)) + 16, 320)
-            if not self._widths[number] - 16 < needed <= self._widths[number] + 3:
+            needed = min(advance(max((cell.text for cell in cells), key=len)) + 11, 320)
+            if not self._widths[number] - 16 < needed <= self._widths[number] + 1:
                 self._widths[number] = needed
             header.resizeSection(number, self._widths[number])
 
@@ -169,7 +182,7 @@ class Sheet(QTableView):
                             painter.setPen(colors(pen := color))
                         if (advance := metrics.horizontalAdvance(text)) > width - 7:
                             text, advance = metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, width - 7), width - 7
-                        painter.drawText(left + (4 if value is None else width - 4 - advance), top + baseline, text)
+                        painter.drawText(left + (5 if value is None else width - 4 - advance), top + baseline, text)
                 top += height
 
     def as_text(self, rows: Sequence[int] | None = None) -> str:
@@ -183,9 +196,8 @@ class Sheet(QTableView):
         return "".join("\t".join(line) + "\n" for line in [*titles, *body])
 
     def event(self, event: QEvent) -> bool:
-        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
-            if event.matches(QKeySequence.StandardKey.Copy) or event.matches(QKeySequence.StandardKey.SelectAll):
-                event.accept()
+        if is_offer_of(event, QKeySequence.StandardKey.Copy, QKeySequence.StandardKey.SelectAll):
+            event.accept()
         return super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:

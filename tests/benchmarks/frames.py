@@ -1,0 +1,100 @@
+"""Frames of the real window, from the mouse event to the finished paint, and those of a bare pyqtgraph script.
+
+python -m tests.benchmarks.frames tugfit|bare COUNT    prints the median milliseconds as JSON
+"""
+
+import json
+import sys
+import time
+
+import numpy as np
+from PySide6.QtCore import QPoint
+from PySide6.QtWidgets import QApplication
+
+from tests.benchmarks import data
+
+
+def median_ms(step, frames):
+    times = []
+    for frame in range(frames):
+        start = time.perf_counter()
+        step(frame)
+        QApplication.processEvents()
+        times.append(time.perf_counter() - start)
+        # A mouse reports at about 125 Hz, and background work goes on in between.
+        while time.perf_counter() < start + 0.008:
+            QApplication.processEvents()
+            time.sleep(0.0005)
+    return 1e3 * float(np.median(times[1:]))
+
+
+def open_window(document):
+    from core.files.project import Project
+    from gui.app import prepare
+    from gui.window import Window
+    from tests.user import User
+
+    prepare(QApplication.instance() or QApplication([]))
+    user = User(Window(), None)
+    user.session.load(Project(document))
+    user.wait()
+    return user
+
+
+def wander(start, frame):
+    return start + QPoint(8 + frame % 20, 8 + frame % 37)
+
+
+def tugfit(count):
+    user = open_window(data.document(count, degree=10))
+    point, empty = user.point(count // 3), QPoint(120, 20)
+    user.hover(point)
+    user.press(point)
+    times = {"drag": median_ms(lambda frame: user.move(wander(point, frame)), 200)}
+    assert user.session.gesture == "Move point"
+    assert user.session.fitter.fresh
+    user.release(point)
+    user.keys("Esc")
+    user.press(empty)
+    times["pan"] = median_ms(lambda frame: user.move(wander(empty, frame)), 100)
+    user.release(empty)
+    times["zoom"] = median_ms(lambda frame: user.turn_wheel(empty, 1 - 2 * (frame % 2)), 100)
+    user.window.leave()
+    return times
+
+
+def bare(count):
+    import pyqtgraph as pg
+
+    pg.mkQApp()
+    (x, y), grid = data.points(count), np.linspace(0, 10, 300)
+    plot, dots, curve = pg.PlotWidget(), pg.ScatterPlotItem(size=7, pen=None), pg.PlotCurveItem()
+    plot.addItem(dots)
+    plot.addItem(curve)
+    plot.resize(820, 520)
+    plot.setRange(xRange=(0, 10), yRange=(-2, 7))
+    plot.show()
+
+    def drag(frame):
+        y[count // 3] += 0.001
+        dots.setData(x, y)
+        curve.setData(grid, np.polynomial.Polynomial.fit(x, y, 10)(grid))
+        QApplication.processEvents()  # the scene asks for its paint one round later
+
+    def moved(change):
+        def step(frame):
+            change(1 - 2 * (frame % 2))
+            QApplication.processEvents()
+
+        return step
+
+    frames, box = 200 if count < 10_000 else 4, plot.getViewBox()
+    return {
+        "drag": median_ms(drag, frames),
+        "pan": median_ms(moved(lambda sign: box.translateBy(x=0.1 * sign)), frames),
+        "zoom": median_ms(moved(lambda sign: box.scaleBy((0.8**sign, 0.8**sign))), frames),
+    }
+
+
+if __name__ == "__main__":
+    print(json.dumps({"tugfit": tugfit, "bare": bare}[sys.argv[1]](int(sys.argv[2]))))

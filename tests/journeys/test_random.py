@@ -1,0 +1,139 @@
+"""Thousands of random gestures and commands raise nothing, and undoing them all restores the first document."""
+
+import os
+import random
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QKeySequence
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QApplication, QComboBox, QLineEdit, QSlider
+
+from core.errors import Refusal
+from core.fitting.cold import fit_document
+from gui.plot.plot import Plot
+from tests.user import CTRL, LEFT, PLAIN, SHIFT
+
+KEYS = "X Del + - [ ] N R Left Up Esc Home Ctrl+Z Ctrl+Z Ctrl+Y Ctrl+A Ctrl+P Ctrl+L Ctrl+1 Ctrl+2 Ctrl+3 Ctrl+4 Ctrl+5"
+TEXTS = ["0", "1", "2", "5", "12", "0.3", "1e-34", "1e9", "-1", "2,5", "abc", "", "x^2; sin(x)", "ln(x)", "1/x; z"]
+TOGGLES = ["log_x", "log_y", "basis", "sticks", "residuals", "prediction", "unpin", "zoom_in", "zoom_out"]
+OPENS_A_DIALOG = ("Read as", "Open", "Paste", "Try an", "Copy", "+", "Save", "Export")
+
+
+class Monkey:
+    def __init__(self, user, seed):
+        self.user, self.random = user, random.Random(seed)
+
+    def visible(self, kind):
+        found = [w for w in self.user.window.centralWidget().findChildren(kind) if w.isVisible() and w.isEnabled()]
+        return self.random.choice(found) if found else None
+
+    def anywhere(self, widget):
+        return QPoint(self.random.randrange(max(widget.width(), 1)), self.random.randrange(max(widget.height(), 1)))
+
+    def spot(self):
+        """Usually a point, or its handle."""
+        user = self.user
+        x, y = user.session.projection.places(np.array([self.random.randrange(len(user.session.document))]))
+        if self.random.random() < 0.3 or not user.canvas.frame.holds(x, y).all():
+            return self.anywhere(user.canvas)
+        return user.pixel(x[0], y[0]) + QPoint(self.random.choice([0, 0, 0, 18]), 0)
+
+    def click(self):
+        QTest.mouseClick(self.user.canvas.viewport(), LEFT, self.random.choice([PLAIN, PLAIN, CTRL]), self.spot())
+
+    def hover(self):
+        self.user.move(self.spot())
+
+    def drag(self):
+        plot = self.user.canvas if self.random.random() < 0.8 else self.visible(Plot)
+        at = self.spot() if plot is self.user.canvas else self.anywhere(plot)
+        self.user.press(at, self.random.choice([PLAIN, PLAIN, SHIFT]), plot)
+        for _ in range(2):
+            at += QPoint(self.random.randint(-90, 90), self.random.randint(-90, 90))
+            self.user.move(at, plot)
+            QApplication.processEvents()
+            if self.random.random() < 0.1:
+                self.key()
+        QTest.mouseRelease(plot.viewport(), LEFT, PLAIN, at)
+
+    def wheel(self):
+        self.user.turn_wheel(self.spot(), self.random.randint(-4, 4))
+
+    def key(self):
+        self.user.canvas.setFocus()
+        QTest.keySequence(self.user.canvas, QKeySequence(self.random.choice(KEYS.split())))
+
+    def button(self):
+        button = self.visible(QAbstractButton)
+        if not button.text().startswith(OPENS_A_DIALOG):
+            QTest.mouseClick(button, LEFT, PLAIN, QPoint(8, button.height() // 2))
+
+    def slider(self):
+        if slider := self.visible(QSlider):
+            QTest.mousePress(slider, LEFT, PLAIN, self.anywhere(slider))
+            QTest.mouseMove(slider, QPoint(self.random.randrange(slider.width() // 2), 5))
+            QTest.mouseRelease(slider, LEFT)
+
+    def field(self):
+        field = self.visible(QLineEdit)
+        field.selectAll()
+        QTest.keyClicks(field, self.random.choice(TEXTS))
+        QTest.keyClick(field, Qt.Key.Key_Return)
+
+    def choice(self):
+        choice = self.visible(QComboBox)
+        index = self.random.randrange(choice.count())
+        if not choice.itemText(index).endswith("…"):
+            choice.setCurrentIndex(index)
+            choice.activated.emit(index)
+
+    def table(self):
+        view = self.visible(QAbstractItemView)
+        QTest.mouseClick(view.viewport(), LEFT, PLAIN, self.anywhere(view.viewport()))
+        if view.objectName() == "points" and view.currentIndex().flags() & Qt.ItemFlag.ItemIsEditable:
+            view.model().setData(view.currentIndex(), self.random.choice(TEXTS))
+
+    def view(self):
+        self.user.window.commands[self.random.choice(TOGGLES)].trigger()
+        key, quantity = self.random.choice(["size_by", "color_by"]), self.random.choice(["", "", "cooks_distance"])
+        self.user.session.look(**{key: quantity})
+
+    def inputs(self):
+        panel = self.user.window.data
+        menu = self.random.choice([panel.more_x, panel.more_y]).menu()
+        menu.aboutToShow.emit()
+        self.random.choice(menu.actions()).trigger()
+
+    def act(self):
+        acts = [self.click, self.hover, self.drag, self.wheel, self.key, self.button] * 4
+        acts += [self.slider, self.field, self.choice, self.table, self.view] * 2 + [self.inputs]
+        self.random.choice(acts)()
+        QApplication.processEvents()
+
+
+@pytest.mark.parametrize(("seed", "count", "steps"), [(1, 12, 1200), (2, 60, 700), (3, 6000, 400)])
+def test_random_use(user, seed, count, steps):
+    seed += int(os.environ.get("TUGFIT_TEST_SEED", 0))
+    random_ = np.random.default_rng(seed)
+    x = random_.uniform(0.5, 10, count)
+    user.load(x=x, y=3 + np.sin(x) + random_.normal(0, 0.2, count), z=random_.uniform(0.1, 1, count))
+    first, coefficients, monkey = user.session.document, user.coefficients, Monkey(user, seed)
+
+    for step in range(steps):
+        monkey.act()
+        if step % 50 == 49:
+            user.wait()
+            try:
+                cold = fit_document(user.session.document).values
+            except Refusal:
+                cold = []
+            np.testing.assert_array_equal(user.coefficients, cold)
+
+    user.canvas.setFocus()
+    while user.window.commands["undo"].isEnabled():
+        QTest.keySequence(user.canvas, QKeySequence("Ctrl+Z"))
+    user.wait()
+    assert user.session.document is first
+    np.testing.assert_array_equal(user.coefficients, coefficients)

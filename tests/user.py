@@ -1,0 +1,218 @@
+"""Drives the real window with mouse and key events, and reads what it shows."""
+
+import time
+from unittest.mock import patch
+
+import numpy as np
+from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtGui import QKeySequence, QWheelEvent
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QApplication, QDialog, QFileDialog, QLineEdit
+
+from gui.state.worker import Worker
+from resources.examples import EXAMPLES
+
+LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
+SHIFT, CTRL = Qt.KeyboardModifier.ShiftModifier, Qt.KeyboardModifier.ControlModifier
+
+
+class User:
+    def __init__(self, window, folder):
+        self.window, self.folder = window, folder
+        self.session, self.canvas = window.session, window.canvas
+        window.showNormal()
+        window.resize(1366, 740)
+        self.activate()
+
+    def activate(self):
+        self.window.activateWindow()
+        QTest.qWaitForWindowActive(self.window)
+        self.wait()
+
+    def wait(self, seconds=120):
+        """Until all background work is done and shown."""
+        deadline, idle = time.monotonic() + seconds, 0
+        while idle < 3:
+            assert time.monotonic() < deadline, "the window never came to rest"
+            QApplication.processEvents()
+            busy = not self.session.fitter.settled or any(w.job for w in self.window.findChildren(Worker))
+            idle = 0 if busy else idle + 1
+            time.sleep(0.001 * busy)
+
+    # Getting data in
+
+    def write(self, name, **columns):
+        path = self.folder / name
+        np.savetxt(path, np.transpose(list(columns.values())), "%.17g", ",", header=",".join(columns), comments="")
+        return path
+
+    def open(self, path):
+        with patch.object(QFileDialog, "getOpenFileName", return_value=(str(path), "")):
+            self.keys("Ctrl+O")
+
+    def load(self, **columns):
+        self.open(self.write("data.csv", **columns))
+
+    def example(self, word):
+        title = next(example.title for example in EXAMPLES if word in example.title)
+        self.menu("Examples", title)
+
+    def paste(self, text):
+        QApplication.clipboard().setText(text)
+        self.keys("Ctrl+V")
+
+    def save(self, name="work.tugfit"):
+        with patch.object(QFileDialog, "getSaveFileName", return_value=(str(self.folder / name), "")):
+            self.keys("Ctrl+Shift+S")
+        return self.folder / name
+
+    def export(self, kind, name):
+        self.keys("Ctrl+E")
+        dialog = self.dialog()
+        dialog.kinds.setCurrentItem(dialog.kinds.findItems(kind, Qt.MatchFlag.MatchExactly)[0])
+        with patch.object(QFileDialog, "getSaveFileName", return_value=(str(self.folder / name), "")):
+            QTest.mouseClick(dialog.go, LEFT)
+            self.activate()
+        return self.folder / name
+
+    # The mouse
+
+    def pixel(self, x, y, plot=None):
+        """By pyqtgraph's own mapping, which is independent of the one that paints."""
+        plot = plot or self.canvas
+        return plot.mapFromScene(plot.getViewBox().mapViewToScene(QPointF(x, y)))
+
+    def place(self, pixel):
+        at = self.canvas.getViewBox().mapSceneToView(self.canvas.mapToScene(pixel))
+        return at.x(), at.y()
+
+    def point(self, row):
+        x, y = self.session.projection.places(np.array([row]))
+        return self.pixel(x[0], y[0])
+
+    def click(self, at, modifiers=PLAIN, plot=None):
+        QTest.mouseClick((plot or self.canvas).viewport(), LEFT, modifiers, at)
+        self.wait()
+
+    def hover(self, at):
+        QTest.mouseMove(self.canvas.viewport(), at + QPoint(1, 0))
+        QTest.mouseMove(self.canvas.viewport(), at)
+        self.wait()
+
+    def press(self, at, modifiers=PLAIN, plot=None):
+        QTest.mousePress((plot or self.canvas).viewport(), LEFT, modifiers, at)
+
+    def move(self, to, plot=None):
+        QTest.mouseMove((plot or self.canvas).viewport(), to)
+
+    def release(self, at, plot=None):
+        QTest.mouseRelease((plot or self.canvas).viewport(), LEFT, PLAIN, at)
+        self.wait()
+
+    def drag(self, start, end, modifiers=PLAIN, plot=None):
+        self.press(start, modifiers, plot)
+        for step in (1, 2, 3):
+            self.move(start + (end - start) * (step / 3), plot)
+            QApplication.processEvents()
+        self.release(end, plot)
+
+    def turn_wheel(self, at, notches):
+        viewport, none = self.canvas.viewport(), Qt.MouseButton.NoButton
+        turn, phase = QPoint(0, 120 * notches), Qt.ScrollPhase.NoScrollPhase
+        event = QWheelEvent(QPointF(at), QPointF(viewport.mapToGlobal(at)), QPoint(), turn, none, PLAIN, phase, False)
+        QApplication.sendEvent(viewport, event)
+
+    def wheel(self, at, notches):
+        self.turn_wheel(at, notches)
+        self.wait()
+
+    def push(self, button, within=None):
+        """A button, or the visible one whose text starts so."""
+        if isinstance(button, str):
+            buttons = (within or self.dialog() or self.window).findChildren(QAbstractButton)
+            button = next(b for b in buttons if b.isVisible() and b.text().replace("&", "").startswith(button))
+        QTest.mouseClick(button, LEFT, PLAIN, QPoint(8, button.height() // 2))
+        self.wait()
+        if not self.dialog() and self.window.isVisible():
+            self.activate()
+
+    def choose(self, choice, label):
+        choice.showPopup()
+        view = choice.view()
+        assert choice.findText(label) >= 0, label
+        view.setCurrentIndex(choice.model().index(choice.findText(label), 0))
+        QTest.keyClick(view, Qt.Key.Key_Return)
+        self.wait()
+
+    def click_cell(self, view, line, column, modifiers=PLAIN):
+        view.scrollTo(view.model().index(line, column))
+        QTest.mouseClick(view.viewport(), LEFT, modifiers, view.visualRect(view.model().index(line, column)).center())
+        self.wait()
+
+    def menu(self, *path):
+        actions = self.window.menuBar().actions()
+        for text in path:
+            action = next(a for a in actions if a.text().replace("&", "").startswith(text))
+            if menu := action.menu():
+                menu.aboutToShow.emit()
+                actions = menu.actions()
+        assert action.isEnabled(), path
+        action.trigger()
+        self.wait()
+
+    # The keyboard
+
+    def keys(self, *sequences):
+        for sequence in sequences:
+            QTest.keySequence(QApplication.focusWidget() or self.window, QKeySequence(sequence))
+            self.wait()
+
+    def type(self, field, text, enter=True):
+        field.setFocus()
+        field.selectAll()
+        QTest.keyClicks(field, text)
+        if enter:
+            QTest.keyClick(field, Qt.Key.Key_Return)
+        self.wait()
+
+    def set(self, setting, value):
+        self.type(self.window.findChild(QLineEdit, setting), str(value))
+        self.canvas.setFocus()
+
+    def answer(self, text):
+        self.type(self.dialog().findChild(QLineEdit), text)
+        if not self.dialog():
+            self.activate()
+
+    # What is shown
+
+    def dialog(self):
+        return next((d for d in reversed(self.window.findChildren(QDialog)) if d.isVisible()), None)
+
+    def page(self, name):
+        if self.window.drawer.tabs.key != name:
+            self.push(self.window.drawer.tabs.buttons[name])
+        return self.window.drawer.currentWidget()
+
+    def cells(self, view, column, role=Qt.ItemDataRole.EditRole):
+        model = (self.window.findChild(QAbstractItemView, view) if isinstance(view, str) else view).model()
+        return [model.index(line, column).data(role) for line in range(model.rowCount())]
+
+    @property
+    def coefficients(self):
+        return np.array(self.cells("coefficients", 1))
+
+    @property
+    def metrics(self):
+        return dict(zip(self.cells("metrics", 0), self.cells("metrics", 1), strict=True))
+
+    @property
+    def notice(self):
+        return self.window.notice.label.text()
+
+    @property
+    def undo_name(self):
+        return self.window.commands["undo"].text().replace("&", "")
+
+    def values(self, name):
+        return self.session.document.column(name).values.array
