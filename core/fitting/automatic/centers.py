@@ -16,7 +16,6 @@ from core.fitting.triangle import reduce
 
 _COUNTS = (4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128, 192)
 _MOST_POINTS = 1500
-_WORTHWHILE = 0.985  # more centres must bring the error below this share of the best so far
 
 
 def find_centers(sample: Sample, fit: Fit) -> tuple[int | str, float]:
@@ -56,12 +55,14 @@ def find_centers(sample: Sample, fit: Fit) -> tuple[int | str, float]:
     count: int | str = fit.centers or min(_COUNTS[0], distinct)
     if fit.centers is None:
         least, since = np.inf, 0
+        # More centres must lower the error by more than luck would, which is much with few points.
+        worthwhile = 1 - float(np.clip(4 / len(proxy), 0.015, 0.15))
         for candidate in _COUNTS:
             if candidate > 1.5 * distinct or sample.count * (candidate + 1) ** 2 > MAX_WORK:
                 break
             error = best_width(candidate, zooms=0)[1]
             since += 1
-            if error < least * _WORTHWHILE:
+            if error < least * worthwhile:
                 count, least, since = candidate, error, 0
             if least < 1e-6 * (high - low) or (since >= 3 and not _patterned(proxy, least)):
                 break

@@ -1,7 +1,10 @@
 """The period of a Fourier series: candidates from a periodogram, judged and refined by real fits."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,6 +12,7 @@ from core.arrays import Floats
 from core.document.settings import Fit
 from core.fitting.automatic.search import descend, rounded
 from core.fitting.bases import Fourier, Polynomial, Span, spans_of
+from core.fitting.rounding import spread
 from core.fitting.sample import Sample
 from core.fitting.solver import Problem
 from core.fitting.triangle import reduce
@@ -24,9 +28,64 @@ class Period:
     note: str = ""
 
 
+class _Candidate(NamedTuple):
+    cycles: float  # over the range of x
+    gain: float  # the log-likelihood by which it beats the trend alone
+
+    @property
+    def merit(self) -> float:
+        # There are more fast periods than slow ones to be lucky with. This also picks the slowest alias.
+        return self.gain - 2 * math.log(max(self.cycles, 1))
+
+
+@dataclass(frozen=True)
+class _Search:
+    sample: Sample
+    span: Span
+    trend: int
+    harmonics: int
+    fastest: float
+
+    @property
+    def slowest(self) -> float:
+        return 0.2 if self.harmonics == 1 else 0.5
+
+    @cached_property
+    def trend_sse(self) -> float:
+        return _detrended(self.sample, self.span, self.trend)[1] or math.inf
+
+    def settle(self, cycles: float, steps: int, waves: int = 0, tolerance: float = 1e-8) -> _Candidate:
+        """The nearest best number of cycles."""
+        # Harmonics too fast for the sampling fold back onto slow tones, and would let a false period claim them.
+        waves = waves or max(min(self.harmonics, int(self.fastest / cycles)), 1)
+        across = 2 * self.span.half
+        period, sse = descend(
+            lambda p: Fourier((self.span,), waves, p, self.trend, searched=steps > 1),
+            self.sample, across / cycles, across / cycles / max(4 * cycles * waves, 4),
+            (across / self.fastest, across / self.slowest), steps, tolerance,
+        )  # fmt: skip
+        freedom = self.sample.count - self.trend - 2 * self.harmonics - 2
+        return _Candidate(across / period, -freedom / 2 * math.log(max(sse / self.trend_sse, 1e-22)))
+
+    def ranked(self, peaks: list[float]) -> list[_Candidate]:
+        """The periods that the periodogram's peaks lead to, the best first."""
+        tones = [self.settle(cycles, 3, waves=1).cycles for cycles in peaks]
+        # The strongest tone may be a harmonic of the fundamental.
+        starts = [tone / k for tone in tones for k in range(1, min(self.harmonics, 4) + 1)] + [0.5, 0.75, 1, 1.5, 2]
+        rough = _by_merit(self.settle(cycles, 1) for cycles in starts if self.slowest <= cycles <= self.fastest)
+        ranked = _by_merit(self.settle(each.cycles, 12) for each in _apart(rough)[:6])
+        best, idle = ranked[0], self.harmonics + 3 * math.sqrt(self.harmonics) + 3
+        # Twice the true period fits as well, with every second harmonic idle.
+        for k in range(min(self.harmonics, int(self.fastest / best.cycles)), 1, -1):
+            shorter = self.settle(best.cycles * k, 12)
+            if shorter.gain > max(best.gain - idle, best.gain / 2):
+                return _apart([shorter, *ranked])
+        return _apart(ranked)
+
+
 def find_period(sample: Sample, fit: Fit) -> Period:
-    spans = spans_of(sample)
-    across = 2 * spans[0].half
+    span = spans_of(sample)[0]
+    across = 2 * span.half
     smooth = Period(
         rounded(2 * across, 12),
         estimated=False,
@@ -36,65 +95,46 @@ def find_period(sample: Sample, fit: Fit) -> Period:
     harmonics = min(fit.harmonics, max((distinct - fit.trend - 5) // 2, 1))
     if distinct < fit.trend + 5 or sample.y_range[0] == sample.y_range[1]:
         return smooth
-    peaks, strength = _peaks(sample, spans[0], max(fit.trend, 2 * (distinct > 20)), fastest)
+    trend, tame = _tamer(sample, span, max(fit.trend, 2 * (distinct > 20)))
+    peaks, strength = _peaks(sample, span, lambda block: tame(block).y - trend(block), fastest)
     # A strong signal shows in a few thousand points. Only the last steps need them all.
-    few = sample.subset(int(np.clip(300 / strength, 2000, 100_000)))
-    slowest = 0.2 if harmonics == 1 else 0.5
-    bounds = across / fastest, across / slowest
-    freedom = few.count - fit.trend - 2 * harmonics - 2
-    trend_only = _detrended(few, spans[0], fit.trend)[1]
-    if trend_only <= 0:
+    few = tame(sample.subset(int(np.clip(300 / strength, 2000, 100_000))))
+    search = _Search(few, span, fit.trend, harmonics, fastest)
+    if search.trend_sse * 1e26 < few.w @ few.y**2 or search.trend_sse == math.inf:
         return smooth
+    best, *others = search.ranked(peaks)
+    chance = harmonics + math.sqrt(harmonics) + 2
+    others = [each for each in others if each.cycles > 1 and each.merit > max(best.merit / 10, chance)]
+    others = [c for c in others if not any(abs(c.cycles * k - best.cycles) < 0.3 for k in range(2, harmonics + 1))]
+    rivals = tuple(rounded(across / each.cycles, 6) for each in others[:4])
+    if best.merit < chance or best.cycles < search.slowest * 1.001:
+        return replace(smooth, rivals=rivals)
 
-    def settle(
-        cycles: float, steps: int, waves: int = harmonics, on: Sample = few, tolerance: float = 1e-8
-    ) -> tuple[float, float]:
-        """The nearest best number of cycles, and the log-likelihood by which it beats the trend alone."""
-        period, sse = descend(
-            lambda p: Fourier(spans, waves, p, fit.trend, searched=steps > 1),
-            on, across / cycles, across / cycles / max(4 * cycles * waves, 4), bounds, steps, tolerance,
-        )  # fmt: skip
-        return across / period, -freedom / 2 * math.log(max(sse / trend_only, 1e-22))
-
-    def merit(candidate: tuple[float, float]) -> float:
-        # There are more fast periods than slow ones to be lucky with. This also picks the slowest alias.
-        return candidate[1] - 2 * math.log(max(candidate[0], 1))
-
-    tones = [settle(cycles, 3, waves=1)[0] for cycles in peaks]
-    # The strongest tone may be a harmonic of the fundamental.
-    starts = [tone / k for tone in tones for k in range(1, min(harmonics, 4) + 1) if tone / k >= slowest]
-    starts += [cycles for cycles in (0.5, 0.75, 1, 1.5, 2) if cycles <= fastest]
-    rough = sorted((settle(cycles, 1) for cycles in starts), key=merit, reverse=True)
-    ranked = sorted((settle(cycles, 12) for cycles, _ in _apart(rough)[:6]), key=merit, reverse=True)
-    best = ranked[0]
-    # Twice the true period fits as well, with every second harmonic idle.
-    for k in range(harmonics, 1, -1):
-        if best[0] * k <= fastest:
-            shorter = settle(best[0] * k, 12)
-            if shorter[1] > max(best[1] - harmonics - 3 * math.sqrt(harmonics) - 3, best[1] / 2):
-                best = shorter
-                break
-    others = [c for c in _apart([best, *ranked])[1:] if c[0] > 1 and merit(c) > max(merit(best) / 10, harmonics + 3)]
-    others = [c for c in others if not any(abs(c[0] * k - best[0]) < 0.3 for k in range(2, harmonics + 1))][:4]
-    rivals = tuple(rounded(across / cycles, 6) for cycles, _ in others)
-    if merit(best) < harmonics + 2 or best[0] < slowest * 1.001:
-        return Period(smooth.value, False, rivals, smooth.note)
-    cycles = best[0] if few.count == sample.count else settle(best[0], 4, on=sample, tolerance=0.02)[0]
+    steps, tolerance = (12, 1e-8) if few.count == sample.count else (4, 0.02)
+    last = replace(search, sample=sample).settle(best.cycles, steps, harmonics, tolerance)
+    # Least squares has the last word, unless wild points drown the signal.
+    cycles = last.cycles if last.merit > min(2 * chance, best.merit / 2) else best.cycles
     note = ""
-    if cycles < 1:
+    if best.merit < 2 * chance:
+        note = "The pattern is faint, so this period may be chance."
+    elif cycles < 1:
         note = "The data cover less than one period, so the period is poorly known."
     elif cycles > fastest * 0.999:
         note = "The period is at the end of its range: the shortest that these x can show."
-    elif others and merit(others[0]) > merit(best) - 3:
+    elif others and others[0].merit > best.merit - 3:
         note = f"A period of {rivals[0]:.6g} fits about as well."
     return Period(rounded(across / cycles, 12), True, rivals, note)
 
 
-def _apart(candidates: list[tuple[float, float]]) -> list[tuple[float, float]]:
+def _by_merit(candidates: Iterable[_Candidate]) -> list[_Candidate]:
+    return sorted(candidates, key=lambda each: -each.merit)
+
+
+def _apart(candidates: list[_Candidate]) -> list[_Candidate]:
     """The candidates less any that repeat an earlier one."""
-    kept: list[tuple[float, float]] = []
+    kept: list[_Candidate] = []
     for candidate in candidates:
-        if all(abs(candidate[0] - other[0]) > 0.1 for other in kept):
+        if all(abs(candidate.cycles - other.cycles) > 0.1 for other in kept):
             kept.append(candidate)
     return kept
 
@@ -120,17 +160,36 @@ def _detrended(sample: Sample, span: Span, degree: int) -> tuple[Floats, float]:
     return solution.coefficients, solution.sse
 
 
-def _peaks(sample: Sample, span: Span, degree: int, fastest: float) -> tuple[list[float], float]:
+def _tamer(sample: Sample, span: Span, degree: int) -> tuple[Callable[[Sample], Floats], Callable[[Sample], Sample]]:
+    """A trend, and a way to pull wild points in to it, so that they do not spread power over every frequency."""
+    basis, few = Polynomial((span,), degree), sample.subset(20_000)
+    middle, reach = np.median(few.y), 10 * spread(few.y) or np.inf
+    y = np.clip(few.y, middle - reach, middle + reach)
+    for _ in range(3):
+        coefficients = _detrended(replace(few, y=y), span, degree)[0]
+        level = basis.design(few.x) @ coefficients
+        limit = 2.5 * np.quantile(np.abs(few.y - level), 0.75, method="lower") or np.inf
+        y = np.clip(few.y, level - limit, level + limit)
+
+    def trend(points: Sample) -> Floats:
+        return basis.design(points.x) @ coefficients
+
+    def tame(points: Sample) -> Sample:
+        level = trend(points)
+        return replace(points, y=np.clip(points.y, level - limit, level + limit))
+
+    return trend, tame
+
+
+def _peaks(
+    sample: Sample, span: Span, residuals: Callable[[Sample], Floats], fastest: float
+) -> tuple[list[float], float]:
     """The strongest tones, in cycles over the range, and the share of the variance that the first explains."""
-    trend, few = Polynomial((span,), degree), sample.subset(20_000)
-    coefficients = _detrended(few, span, degree)[0]
-    # Clipped, so that one wild point does not spread its power over every frequency.
-    limit = 3 * np.quantile(np.abs(few.y - trend.design(few.x) @ coefficients), 0.9) or np.inf
     padding = 8 if fastest < 20_000 else 2
     length = 2 ** math.ceil(math.log2(fastest * padding * (8 if fastest < 20_000 else 4)))
     series, weight, squares = np.zeros(length // padding + 1), 0.0, 0.0
     for block in sample.used_blocks():
-        residual = np.clip(block.y - trend.design(block.x) @ coefficients, -limit, limit)
+        residual = residuals(block)
         cells = np.rint((span.unit(block.x[0]) + 1) * (length / padding / 2)).astype(np.intp)
         np.add.at(series, cells, block.w * residual)
         weight, squares = weight + block.w.sum(), squares + block.w @ residual**2
