@@ -7,6 +7,7 @@ import numpy as np
 
 from core.arrays import Floats, Mask, Rows
 from core.fitting import distributions
+from core.fitting.bases import Polynomial
 from core.fitting.result import Result
 from core.fitting.robust import scaled_residuals
 from core.fitting.sample import Sample
@@ -21,64 +22,76 @@ _SD_FROM_MEDIAN_STEP = 1.048  # the median of |a − b|, for normal a and b, is 
 @dataclass(frozen=True, eq=False)
 class Pattern:
     abrupt: Mask  # for each suspect: whether it leaps from its neighbours, as no smooth curve would
-    local_noise: Floats  # for each suspect
-    freedom: float  # of the local noise
-    uneven: bool
     verdict: str
+    local_noise: Floats | None = None  # for each suspect, if the scatter is uneven
+    freedom: float = math.inf  # of the local noise
 
 
-def examine(clean: Result, sample: Sample, suspects: Rows, noise: float, floor: float) -> Pattern:
-    """`clean` is the fit without the suspects, and `noise` the scatter about it."""
-    rest = clean.reduction.sample if clean.reduction else sample
-    few = rest.subset(_MOST_POINTS)
-    bends = noise > floor * 1.001 and _bends(clean, few)
-    if not len(suspects):
-        return Pattern(np.empty(0, bool), np.empty(0), math.inf, False, WRONG_MODEL if bends else "")
+def examine(ordinary: Result, clean: Result, suspects: Rows, scores: Floats, noise: float, floor: float) -> Pattern:
+    """`clean` is the `ordinary` fit without the suspects, and `noise` the scatter about it."""
+    assert ordinary.reduction and clean.reduction
+    sample, few = ordinary.reduction.sample, clean.reduction.sample.subset(_MOST_POINTS)
+    few = few[_along_x(few)]
+    left = scaled_residuals(clean.basis, clean.solution.coefficients, few)
+    bends = bool(noise > floor * 1.001) and (_runs(few, left) or _needs_powers(clean, few, left))
+    if not len(suspects) or (len(sample.x) > 1 and not bends):
+        return Pattern(np.ones(len(suspects), bool), WRONG_MODEL * bends)
+
+    # A wrong model strays further still where points are left out, so it is judged with all of them.
+    curve = ordinary if bends else clean
+    residuals = scaled_residuals(curve.basis, curve.solution.coefficients, sample)
     if len(sample.x) > 1:
-        # With several inputs points have no neighbours in a row, and a suspect stands.
-        return Pattern(np.ones(len(suspects), bool), np.full(len(suspects), noise), math.inf, False, "")
+        # Points have no neighbours in a row here, so only those far beyond the model's own error stand.
+        return Pattern(np.abs(residuals[suspects]) > 5 * np.quantile(np.abs(residuals[sample.w > 0]), 0.9), WRONG_MODEL)
 
     order = _along_x(sample)
-    residuals = scaled_residuals(clean.basis, clean.solution.coefficients, sample)[order]
-    place = np.empty(len(sample), np.intp)
-    place[order] = np.arange(len(order))
-    places = place[suspects]
+    signs = np.zeros(len(sample), np.int8)
+    signs[suspects] = np.sign(scores)
+    places = np.flatnonzero(signs[order])
+    residuals, back = residuals[order], np.argsort(order[places])
     steps = np.abs(np.diff(residuals))
-    local, window, uneven = _local_noise(steps, places)
-    local = np.maximum(local, floor) if uneven else np.full(len(places), min(noise, np.median(local)))
-    abrupt = _abrupt(residuals, places, local, always=bends)
-    verdict = WRONG_MODEL if bends or not abrupt.all() else UNEVEN if uneven else ""
-    return Pattern(abrupt, local, window / 3, uneven, verdict)
+    parts = np.array_split(steps, int(np.clip(math.sqrt(len(steps)) / 1.5, 1, 200)))
+    levels = np.array([np.median(part) for part in parts]) * _SD_FROM_MEDIAN_STEP
+    uneven = _steps_differ(steps, levels) or (not bends and _fans(left))
+    if uneven or bends:
+        around = np.lib.stride_tricks.sliding_window_view(np.pad(levels, 1, "edge"), 3).max(axis=1)
+        local = np.maximum(around[np.minimum(places * len(parts) // len(steps), len(parts) - 1)], floor)
+    else:
+        local = np.full(len(places), min(noise, np.median(levels)))
+    abrupt = _abrupt(sample.x[0][order], residuals, places, signs[order[places]] * 1.0, local, strict=bends)[back]
+    verdict = WRONG_MODEL if bends or not abrupt.all() else UNEVEN * uneven
+    return Pattern(abrupt, verdict, local[back] if uneven else None, len(parts[0]))
 
 
 def _along_x(sample: Sample) -> Rows:
     """The used rows by rising x. Ties fall in an order that neither y nor the row order decides."""
-    used = np.flatnonzero(sample.w > 0)
-    order = used[np.argsort(sample.used().x[0])]
-    if not np.diff(sample.x[0][order]).all():
-        order = used[np.lexsort((sample.used().fingerprints(), sample.used().x[0]))]
-    return order
+    used = sample.used()
+    order = np.argsort(used.x[0])
+    if not np.diff(used.x[0][order]).all():
+        order = np.lexsort((used.fingerprints(), used.x[0]))
+    return order if used is sample else np.flatnonzero(sample.w > 0)[order]
 
 
-def _bends(clean: Result, few: Sample) -> bool:
-    """Whether the clean points' residuals have a shape that is both certain and large."""
-    if len(few.x) > 1:
-        return False
-    few = few[_along_x(few)]
-    residuals = scaled_residuals(clean.basis, clean.solution.coefficients, few)
-    count, sse = len(few), residuals @ residuals
-    if residuals[1:] @ residuals[:-1] > sse * max(0.5, 3.5 / math.sqrt(count)):
-        return True
+def _runs(few: Sample, residuals: Floats) -> bool:
+    """Whether neighbours' residuals are alike, both certainly and strongly."""
+    alike = residuals[1:] @ residuals[:-1] > residuals @ residuals * max(0.5, 3.5 / math.sqrt(len(few)))
+    return len(few.x) == 1 and bool(alike)
+
+
+def _needs_powers(clean: Result, few: Sample, residuals: Floats) -> bool:
+    """Whether one or three more powers of x explain much of the residuals, by an F test."""
+    inputs, root, sse = len(few.x), np.sqrt(few.w)[:, None], residuals @ residuals
     if clean.solution.parameters > 12:
         return False
-    # An F test of a few more powers of x.
-    root, span = np.sqrt(few.w)[:, None], clean.basis.spans[0]
-    own = clean.basis.design(few.x) @ clean.solution.inverse[:, clean.solution.filters > 0.5]
-    for degree in (own.shape[1], own.shape[1] + 2):
-        wider = np.hstack([own * root, np.polynomial.chebyshev.chebvander(span.unit(few.x[0]), degree)])
-        wider[:, own.shape[1] :] *= root / np.linalg.norm(root)
+    own = clean.basis.design(few.x) @ clean.solution.inverse[:, clean.solution.filters > 0.5] * root
+    own /= np.linalg.norm(own, axis=0)
+    least = next(degree for degree in range(14) if math.comb(inputs + degree, degree) > own.shape[1])
+    for degree in (least, least + 2):
+        if math.comb(inputs + degree, degree) > 60:
+            break
+        wider = np.hstack([own, Polynomial(clean.basis.spans, degree).design(few.x) * root / np.linalg.norm(root)])
         found, _, rank, _ = np.linalg.lstsq(wider, residuals, rcond=1e-8)
-        left, extra, freedom = np.sum((residuals - wider @ found) ** 2), rank - own.shape[1], count - rank
+        left, extra, freedom = np.sum((residuals - wider @ found) ** 2), rank - own.shape[1], len(few) - rank
         if extra > 0 and freedom >= 3 and left < 0.7 * sse:
             f = (sse - left) / extra / max(left / freedom, sse * 1e-30)
             if distributions.f_tail(f, extra, freedom) < 1e-3:
@@ -86,42 +99,50 @@ def _bends(clean: Result, few: Sample) -> bool:
     return False
 
 
-def _local_noise(steps: Floats, places: Rows) -> tuple[Floats, float, bool]:
-    """The noise near each place, from steps between neighbours; the points behind it; and whether it is uneven."""
-    bins = int(np.clip(math.sqrt(len(steps)) / 1.5, 1, 200))
-    parts = np.array_split(steps, bins)
-    levels = np.array([np.median(part) for part in parts]) * _SD_FROM_MEDIAN_STEP
-    around = np.max(np.lib.stride_tricks.sliding_window_view(np.pad(levels, 1, "edge"), 3), axis=1)
-    local = around[np.minimum(places * bins // len(steps), bins - 1)]
-    # Kruskal–Wallis, on steps that share no point.
-    apart = steps[:: 2 * (len(steps) // 20_000 + 1)]
-    _, level, ties = np.unique(apart, return_inverse=True, return_counts=True)
-    ranks = (np.cumsum(ties) - (ties - 1) / 2)[level] - (len(apart) + 1) / 2
-    groups = np.array_split(ranks, min(max(bins // 2, 2), 20))
-    h = sum(group.sum() ** 2 / max(len(group), 1) for group in groups) * 12 / (len(apart) * (len(apart) + 1))
-    uneven = distributions.chi2_tail(h, len(groups) - 1) < 1e-3 and levels.max() > 1.5 * levels.min()
-    return (local if uneven else np.full(len(places), np.median(levels))), 3 * len(steps) / bins, uneven
+def _ranks(values: Floats) -> Floats:
+    """Centred, and scaled to a variance of 1 if none tie."""
+    _, level, ties = np.unique(values, return_inverse=True, return_counts=True)
+    count = len(values)
+    return np.asarray((np.cumsum(ties) - (ties + count) / 2)[level] * math.sqrt(12 / (count * (count + 1))))
 
 
-def _abrupt(residuals: Floats, places: Rows, noise: Floats, always: bool) -> Mask:
-    """Whether each suspect lies in a run that is entered or left by a leap.
+def _steps_differ(steps: Floats, levels: Floats) -> bool:
+    """Whether some stretches of x are rougher than others: Kruskal–Wallis, on steps that share no point."""
+    groups = np.array_split(_ranks(steps[:: 2 * (len(steps) // 20_000 + 1)]), min(max(len(levels) // 2, 2), 20))
+    h = sum(group.sum() ** 2 / max(len(group), 1) for group in groups)
+    return bool(levels.max() > 1.5 * levels.min()) and distributions.chi2_tail(h, len(groups) - 1) < 1e-3
 
-    Short runs pass unexamined unless `always`: nothing else suggests a shape there.
+
+def _fans(residuals: Floats) -> bool:
+    """Whether the scatter grows or shrinks steadily along x: Spearman's test."""
+    count = len(residuals)
+    correlation = _ranks(np.abs(residuals)) @ _ranks(np.arange(count, dtype=float)) / (count - 1)
+    return bool(abs(correlation) > max(2.6 / math.sqrt(count - 1), 0.15))
+
+
+def _abrupt(x: Floats, residuals: Floats, places: Rows, signs: Floats, noise: Floats, strict: bool) -> Mask:
+    """Whether each suspect lies in a run that is entered or left by a leap; if `strict`, both.
+
+    Short runs pass unexamined unless `strict`: nothing else suggests a shape there.
     """
-    order = np.argsort(places)
-    at, signs = places[order], np.sign(residuals[places[order]])
-    starts = np.flatnonzero(np.r_[True, (np.diff(at) > 1) | (np.diff(signs) != 0)])
-    lengths = np.diff(np.r_[starts, len(at)])
-    padded = np.pad(residuals, 2, "edge")
-    before, after = padded[at + 2] - padded[at + 1], padded[at + 2] - padded[at + 3]
-    leaps = np.maximum(before * signs, after * signs)
-    if always:
-        # A step that only continues the one before it is a slope, not a leap.
-        rising = np.maximum((padded[at + 1] - padded[at]) * signs, 0)
-        falling = np.maximum((padded[at + 3] - padded[at + 4]) * signs, 0)
-        leaps = np.maximum(before * signs - rising, after * signs - falling)
-    leap, height, scatter = (np.maximum.reduceat(v, starts) for v in (leaps, np.abs(residuals[at]), noise[order]))
-    abrupt = ((leap > 0.5 * height) & (leap > 4 * scatter)) | ((lengths < 4) & (not always))
-    found = np.empty(len(places), bool)
-    found[order] = np.repeat(abrupt, lengths)
-    return found
+    last = len(x) - 1
+    starts = np.flatnonzero(np.r_[True, (np.diff(places) > 1) | (np.diff(signs) != 0)])
+    lengths = np.diff(np.r_[starts, len(places)])
+    height = np.maximum.reduceat(np.abs(residuals[places]), starts)
+    typical = np.median(np.abs(residuals[:: len(x) // _MOST_POINTS + 1]))
+    leaps, open_ended = [], []
+    for side, ends in (-1, starts), (1, starts + lengths - 1):
+        near, far = np.clip(places + side, 0, last), np.clip(places + 2 * side, 0, last)
+        step, before = (residuals[places] - residuals[near]) * signs, (residuals[near] - residuals[far]) * signs
+        # A step that continues the one before it, even if steeper or across a wider gap, is a slope.
+        wider = np.clip(np.nan_to_num((x[places] - x[near]) / (x[near] - x[far]), nan=1), 1, 5 if strict else 1)
+        beyond = step - 2.5 * wider * np.maximum(before, 0)
+        leap = np.maximum.reduceat(np.where(beyond > 4 * noise, step, 0), starts) > height / 3
+        if not strict:
+            leap |= step[ends] > np.maximum(height / 2, 4 * noise[ends])
+        leaps.append(leap)
+        # At an end of the data there is no way back to leap, and a wrong model strays most.
+        open_ended.append((near[ends] == places[ends]) & (height > 6 * typical))
+    either = leaps[0] | leaps[1]
+    both = either & (leaps[0] | open_ended[0]) & (leaps[1] | open_ended[1])
+    return np.repeat(both if strict else either | (lengths < 3), lengths)

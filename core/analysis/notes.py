@@ -10,6 +10,7 @@ from core.fitting.sample import sigma_source
 from core.text.numbers import counted, listed, short
 
 
+@np.errstate(all="ignore")
 def warnings_of(result: Result, found: Survey | None = None) -> list[str]:
     """Reasons to doubt the fit, the gravest first."""
     problem, count, parameters = result.problem, result.count, result.solution.parameters

@@ -12,17 +12,19 @@ import numpy as np
 from core.analysis import misfit
 from core.analysis.influence import FULL_LEVERAGE, Influence, whole_sample
 from core.arrays import NO_ROWS, Floats, Mask, Rows, blocks
+from core.errors import Refusal
 from core.fitting import distributions
-from core.fitting.cold import guarded
+from core.fitting.cold import guarded, hold_basis, retuned
 from core.fitting.estimate import estimate
-from core.fitting.resistant import least_noise, resistant_fit
+from core.fitting.resistant import resistant_fit
 from core.fitting.result import Result
 from core.fitting.robust import scaled_residuals
 from core.fitting.sample import Sample
 from core.fitting.solver import Problem
-from core.fitting.triangle import Reduction, reduce
+from core.fitting.triangle import reduce
 
 _NEVER_BELOW = 2.0  # standard deviations; nearer points are not even tested
+_MISLEADING = 0.6  # suspects that leave less than this share of the SSE may have misled the automatic settings
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,54 +35,85 @@ class Outliers:
     judged: bool = True
 
 
-@guarded()
+_TOO_FEW = Outliers(verdict="Too few points for this model to tell whether any is an outlier.", judged=False)
+
+
 def find_outliers(result: Result) -> Outliers:
-    ordinary = result.ordinary or result
+    try:
+        return _find(result.ordinary or result, result.fit.fdr)
+    except Refusal:
+        return Outliers(verdict="The model cannot be refitted without the suspects, so none is judged.", judged=False)
+
+
+@guarded()
+def _find(ordinary: Result, rate: float) -> Outliers:
     sample, parameters = whole_sample(ordinary), ordinary.solution.parameters
-    if sample.count < max(parameters + 3, 1.6 * parameters) - 1e-6:
-        return Outliers(verdict="Too few points for this model to tell whether any is an outlier.", judged=False)
-    floor = max(least_noise(sample), float(result.fit.known_noise))
-    coefficients, scale = resistant_fit(ordinary.problem, ordinary.solution, sample, floor)
-    suspects = _first_suspects(scaled_residuals(ordinary.basis, coefficients, sample) / scale, sample.count)
-    clean = ordinary
+    if sample.count < max(parameters + 2, 1.6 * parameters) - 1e-6:
+        return _TOO_FEW
+    if ordinary.reduction is None:
+        ordinary = replace(ordinary, reduction=reduce(ordinary.basis, sample))
+    suspects, floor = _first_suspects(ordinary, sample)
+    clean = _refit(ordinary, sample, suspects, ordinary)
+    if ordinary.resolved != ordinary.fit and clean.solution.sse < _MISLEADING * ordinary.solution.sse:
+        assert clean.reduction
+        ordinary = retuned(ordinary, sample, clean.reduction.sample)
+        suspects, floor = _first_suspects(ordinary, sample)
+        clean = _refit(ordinary, sample, suspects, ordinary)
     for _ in range(8):
-        clean = _refit(ordinary, sample, suspects, clean.reduction)
-        freedom = max(clean.count - clean.solution.parameters - 1, 1e-3)
+        noise, freedom = _noise(clean, len(suspects), floor)
         rows, scores = _scores(clean, sample, suspects, floor)
-        rejected = _discoveries(scores, freedom, sample.count, result.fit.fdr)
+        rejected = _discoveries(scores, freedom, sample.count, rate)
         rows, scores = rows[rejected], scores[rejected]
         if np.array_equal(rows, suspects):
             break
-        suspects = rows
+        suspects, clean = rows, _refit(ordinary, sample, rows, clean)
 
-    noise = max(math.sqrt(clean.solution.sse / freedom), floor)
-    pattern = misfit.examine(clean, sample, rows, noise, floor)
-    if pattern.uneven:
-        scores = scores * np.minimum(noise / pattern.local_noise, 1)
-    kept = pattern.abrupt & (_discoveries(scores, pattern.freedom, sample.count, result.fit.fdr) | (not pattern.uneven))
-    verdict = pattern.verdict if not kept.all() or not kept.any() else ""
+    pattern = misfit.examine(ordinary, clean, rows, scores, noise, floor)
+    if pattern.local_noise is not None:
+        scores, freedom = scores * np.minimum(noise / pattern.local_noise, 1), pattern.freedom
+    kept = _discoveries(scores * pattern.abrupt, freedom, sample.count, rate) & pattern.abrupt
+    if not kept.any() and sample.count < parameters + 3 - 1e-6:
+        return _TOO_FEW
+    verdict = pattern.verdict if 2 * kept.sum() <= len(kept) else ""
     order = np.argsort(-np.abs(scores[kept]), kind="stable")
     return Outliers(rows[kept][order], scores[kept][order], verdict)
 
 
-def _first_suspects(scores: Floats, count: int) -> Rows:
-    far = np.flatnonzero(np.abs(scores) > 2.5)
-    if count > 200 and len(far) < 0.03 * count:
+def _first_suspects(ordinary: Result, sample: Sample) -> tuple[Rows, float]:
+    """The rows far from the high-breakdown fit, and the least noise that is to be believed."""
+    solution = ordinary.solution
+    if ordinary.fit.ridge is None and ordinary.resolved.ridge:
+        # Outliers pass for noise and inflate an automatic λ, whose bias would then hide them.
+        solution = ordinary.problem.solve(ordinary.resolved.ridge * ordinary.problem.weight_unit / 10)
+    coefficients, scale, floor = resistant_fit(ordinary.problem, solution, sample)
+    distances = np.abs(scaled_residuals(ordinary.basis, coefficients, sample))
+    far = np.flatnonzero(distances > 2.5 * scale)
+    if sample.count > 200 and len(far) < 0.03 * sample.count:
         # No more than normal noise gives: setting so many aside would only shrink the scatter.
-        return far[np.abs(scores[far]) > math.sqrt(2 * math.log(count))]
-    return far
+        far = far[distances[far] > scale * math.sqrt(2 * math.log(sample.count))]
+    return far, floor
 
 
-def _refit(ordinary: Result, sample: Sample, without: Rows, previous: Reduction | None) -> Result:
+def _refit(ordinary: Result, sample: Sample, without: Rows, previous: Result) -> Result:
     if not 0 < len(without) < sample.count:
         return ordinary
     kept = np.ones(len(sample), bool)
     kept[without] = False
     rest = sample.reweighted(kept)
-    reduction = reduce(ordinary.basis, rest, previous)
+    reduction = reduce(ordinary.basis, rest, previous.reduction)
     # Outliers inflate an automatic λ, so it is found again.
-    problem = Problem(ordinary.basis, reduction.triangle, ordinary.problem.fit)
+    problem = Problem(ordinary.basis, reduction.triangle, hold_basis(ordinary.fit, ordinary.resolved))
     return replace(estimate(ordinary.document, ordinary.fit, problem, rest), reduction=reduction)
+
+
+def _noise(clean: Result, suspects: int, floor: float) -> tuple[float, float]:
+    """The clean points' scatter, and the degrees of freedom of a score against it."""
+    sse, spare = clean.solution.sse, max(clean.count - clean.solution.parameters, 1e-3)
+    noise = max(math.sqrt(sse / spare), floor)
+    if clean.fit.known_noise and distributions.chi2_tail(sse, spare) > 1e-3:
+        return noise, math.inf
+    # Choosing among sets of suspects flatters the scatter, and so does tuning a setting to the clean points.
+    return noise, max(spare - (suspects != 1) - (clean.resolved != clean.fit), 1e-3)
 
 
 def _scores(clean: Result, sample: Sample, outside: Rows, floor: float) -> tuple[Rows, Floats]:
@@ -99,9 +132,10 @@ def _scores(clean: Result, sample: Sample, outside: Rows, floor: float) -> tuple
         inside = ~np.isin(rows[part], outside)
         share = np.where(inside, np.where(h < FULL_LEVERAGE, 1 - h, np.inf), 1 + h)
         others = np.maximum(solution.sse - inside * residual**2 / share, 0) / np.maximum(freedom - inside, 1e-3)
-        # Where the clean points leave the curve undetermined, they cannot speak against a point.
-        loose = np.abs(clean.basis.design(points.sample.x) @ clean.problem.undetermined).sum(axis=1) > 1e-6
-        scores[part] = residual / np.sqrt(share * np.maximum(others, floor**2)) * ~(loose & ~clean.resolved.penalised)
+        scores[part] = residual / np.sqrt(share * np.maximum(others, floor**2))
+        if clean.undetermined:
+            # Where the clean points leave the curve undetermined, they cannot speak against a point.
+            scores[part][clean.is_loose(clean.basis.design(points.sample.x))] = 0
     far = np.abs(scores) > _NEVER_BELOW
     return rows[far], scores[far]
 

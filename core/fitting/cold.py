@@ -124,6 +124,17 @@ def _refined(result: Result, sample: Sample) -> Result:
     return replace(result, solution=solution, values=values[result.shown], noise=noise)
 
 
+def retuned(ordinary: Result, sample: Sample, trusted: Sample) -> Result:
+    """The least-squares fit of the whole sample, with the automatic settings that its trusted points call for."""
+    document, fit = ordinary.document, ordinary.fit
+    settled, period = _settle_basis(fit, trusted)
+    basis = build_basis(document, settled, sample)
+    tuned = estimate(document, fit, Problem(basis, reduce(basis, trusted).triangle, settled), trusted)
+    result = _least_squares(document, fit, tuned.resolved, period, sample)
+    # Settings that cannot follow the other points even when given them would only confirm the distrust.
+    return result if result.solution.sse < 4 * ordinary.solution.sse else ordinary
+
+
 def _robust(ordinary: Result, sample: Sample) -> Result:
     document, fit, start = ordinary.document, ordinary.fit, ordinary
 
@@ -140,8 +151,5 @@ def _robust(ordinary: Result, sample: Sample) -> Result:
         # Outliers mislead the automatic settings too, so those are found again without them.
         first = reweighted(ordinary).reduction
         assert first is not None
-        settled, period = _settle_basis(fit, first.sample)
-        basis = build_basis(document, settled, sample)
-        tuned = estimate(document, fit, Problem(basis, reduce(basis, first.sample).triangle, settled), first.sample)
-        start = _least_squares(document, fit, tuned.resolved, period, sample)
+        start = retuned(ordinary, sample, first.sample)
     return reweighted(start)

@@ -40,7 +40,8 @@ def estimate(
     if fit.known_noise:
         noise, freedom = 1.0, math.inf
     elif resolved.bayes and resolved.noise_sd:
-        noise, freedom = resolved.noise_sd * math.sqrt(problem.weight_unit), math.inf
+        noise = resolved.noise_sd * math.sqrt(problem.weight_unit)
+        freedom = math.inf if fit.noise_sd else max(freedom, 1.0)
     elif freedom < 1e-6:
         noise, freedom = math.nan, 0.0
     else:

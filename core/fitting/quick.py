@@ -35,7 +35,8 @@ class Holdout:
         moved = sample_of(document, fit, self.rows[self.rows < len(document)])
         if base.robustness:
             residuals = scaled_residuals(base.basis, base.solution.coefficients, moved)
-            moved = moved.reweighted(base.robustness.weights(residuals))
+            trusted = moved.reweighted(base.robustness.weights(residuals))
+            moved = trusted if trusted.count or self._rest.count else moved
         triangle = self._rest.plus(base.basis, moved)
         if not triangle.count:
             raise Refusal("There are no points to fit. Add or include some.")

@@ -1,10 +1,12 @@
 """A high-breakdown start: the bisquare S-estimate, by the fast-S algorithm (Salibián-Barrera and Yohai 2006)."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
-from core.arrays import EPSILON, Floats
+from core.arrays import Floats
+from core.fitting.rounding import arithmetic_noise, reading_noise, spread
 from core.fitting.sample import Sample
 from core.fitting.solver import Problem, Solution
 from core.progress import checkpoint
@@ -22,26 +24,18 @@ def bisquare_loss(scaled: Floats) -> Floats:
     return np.asarray(1 - inside * inside * inside)
 
 
-def least_noise(sample: Sample) -> float:
-    """The scatter, for weight 1, that rounding alone explains: of floating point, or of a coarse instrument."""
-    few = sample.subset(_MOST_POINTS)
-    spread = float(np.subtract(*np.quantile(few.y, [0.75, 0.25])))
-    offset = max(max(abs(low), abs(high)) / (high - low or math.inf) for low, high in sample.ranges)
-    floor = 64 * EPSILON * (float(np.quantile(np.abs(few.y), 0.75)) + spread * offset)
-    levels, counts = np.unique(few.y, return_counts=True)
-    if len(levels) <= len(few) / 2 and np.count_nonzero(counts > 1) > 1:
-        floor = max(floor, float(np.diff(levels[counts > 1]).min()) / math.sqrt(12) * _stepped(few))
-    return (floor or 1e-150) * math.sqrt(np.median(few.w))
+class Start(NamedTuple):
+    coefficients: Floats  # working ones, which follow the majority of the points
+    scale: float  # of √w·r about them
+    floor: float  # the least scale that rounding, or a known σ, allows
 
 
-def _stepped(few: Sample) -> bool:
-    """Whether y repeats because it is coarse, rather than because whole points repeat."""
-    return bool(np.unique(np.stack([*few.x, few.y]), axis=1).shape[1] > 1.5 * len(np.unique(few.y)))
-
-
-def resistant_fit(problem: Problem, ordinary: Solution, sample: Sample, floor: float) -> tuple[Floats, float]:
-    """Working coefficients that follow the majority of the points, and the scale of √w·r about them."""
+def resistant_fit(problem: Problem, ordinary: Solution, sample: Sample) -> Start:
     few = sample.subset(max(_MOST_POINTS, 5 * problem.rank))
+    floor = max(arithmetic_noise(few), float(problem.fit.known_noise))
+    if problem.fit.kind == "rbf":
+        # Radial functions only approximate, so even exact data leave them residuals, most of all at the ends.
+        floor = max(floor, 1e-3 * spread(few.y) * math.sqrt(np.median(few.w)))
     # In the ordinary solution's own directions the design is well conditioned, and the penalty diagonal.
     active = ordinary.filters > 1e-6
     directions, root = ordinary.inverse[:, active], np.sqrt(few.w)
@@ -50,7 +44,8 @@ def resistant_fit(problem: Problem, ordinary: Solution, sample: Sample, floor: f
     count, size = design.shape
     penalty = np.maximum(1 - ordinary.filters[active], 1e-22) / sample.count  # for each point
     parameters = min(math.ceil(ordinary.parameters - 1e-6), count)
-    share = max(1 - parameters / count, 1 / count) / 2
+    # Half of the points beyond those that any curve can meet may be outliers, even if that is one of four.
+    share = (max(count - parameters, 1) + 0.5) / (2 * count)
 
     def solve(rows: Floats, targets: Floats, points: float) -> Floats:
         """A stack of penalised least-squares problems, by QR."""
@@ -66,7 +61,7 @@ def resistant_fit(problem: Problem, ordinary: Solution, sample: Sample, floor: f
         return np.concatenate([solve(design * part[:, :, None], y * part, count) for part in _batches(roots, size)])
 
     def scales(residuals: Floats, steps: int) -> Floats:
-        half = min((count + parameters) // 2, count - 1)
+        half = (count + parameters - 1) // 2
         scale = np.maximum(np.partition(np.abs(residuals), half, axis=1)[:, half : half + 1] / 0.675, floor)
         for _ in range(steps):
             loss = bisquare_loss(residuals / (_BREAKDOWN_TUNING * scale)).mean(axis=1, keepdims=True)
@@ -91,7 +86,9 @@ def resistant_fit(problem: Problem, ordinary: Solution, sample: Sample, floor: f
     best = improve(improve(best, 2, 6), 1, 0)
     coefficients = directions @ best[0]
     coefficients[0] += problem.offset
-    return coefficients, float(scales(y - best @ design.T, 30)[0, 0])
+    residuals = y - best @ design.T
+    floor = max(floor, reading_noise(few, residuals[0] / root, floor))
+    return Start(coefficients, float(scales(residuals, 30)[0, 0]), floor)
 
 
 def _batches(stack: Floats, size: int) -> list[Floats]:

@@ -9,7 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
-from core.arrays import Floats, blocks
+from core.arrays import Floats, Mask, blocks
 from core.document.column import Column
 from core.document.document import Document
 from core.document.naming import inputs_of
@@ -118,11 +118,14 @@ class Result:
         def error(design: Floats) -> Floats:
             errors = self.noise * np.linalg.norm(design @ self.error_root, axis=1)
             if self.undetermined:
-                loose = np.abs(design @ self.problem.undetermined).sum(axis=1) > 1e-7 * np.abs(design).sum(axis=1)
-                errors[loose] = np.nan
+                errors[self.is_loose(design)] = np.nan
             return np.asarray(errors)
 
         return self._along(x, error)
+
+    def is_loose(self, design: Floats) -> Mask:
+        """Whether the data leave the curve undetermined at each row of a design."""
+        return np.asarray(np.abs(design @ self.problem.undetermined).sum(axis=1) > 1e-7 * np.abs(design).sum(axis=1))
 
     @np.errstate(all="ignore")
     def draws(self, x: Inputs, number: int) -> Floats:

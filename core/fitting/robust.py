@@ -8,7 +8,7 @@ import numpy as np
 
 from core.arrays import Floats, blocks
 from core.fitting.bases import Basis
-from core.fitting.resistant import bisquare_weights, least_noise, resistant_fit
+from core.fitting.resistant import bisquare_weights, resistant_fit
 from core.fitting.sample import Sample
 from core.fitting.solver import Problem, Solution
 from core.fitting.triangle import Reduction, reduce
@@ -41,7 +41,7 @@ def reweight(
 ) -> tuple[Reduction, Robustness]:
     """The reduction under the robust weights, once they have settled."""
     basis = problem.basis
-    coefficients, scale = resistant_fit(problem, ordinary, sample, least_noise(sample))
+    coefficients, scale, _ = resistant_fit(problem, ordinary, sample)
     # On large data a subset gets close first, and the rest stops well within the coefficients' errors.
     stages = [(sample, 1e-7)] if sample.count <= 50_000 else [(sample.subset(30_000), 0.01), (sample, 0.05)]
     for points, tolerance in stages:
@@ -57,7 +57,9 @@ def reweight(
                 break
     # With v the weight, the bisquare has ψ² = r²v² and ψ′ = 5v − 4√v.
     used = weights if sample.count == len(sample) else weights[sample.w > 0]
-    slope = max(float(np.mean(5 * used - 4 * np.sqrt(used))), 0.1)
+    slopes = 5 * used - 4 * np.sqrt(used)
+    slope = max(float(slopes.mean()), 0.1)
+    slope /= 1 + solution.parameters / sample.count * float(slopes.var()) / slope**2  # Huber's, for few points
     pulls = scaled_residuals(basis, coefficients, sample) * weights
     freedom = sample.count - solution.parameters
     noise = math.sqrt(pulls @ pulls / freedom * used.mean()) / slope if freedom > 1e-9 else math.nan

@@ -63,6 +63,8 @@ class Problem:
         """`extra` is one more unpenalised direction: a nonlinear parameter's, for its share in the errors."""
         if not np.isfinite(triangle.r).all():
             raise Refusal("The model is undefined or too large at some of these points. Try other settings or units.")
+        if (size := np.hypot.reduce(triangle.r[:, -1])) and not 1e-140 < size < 1e154:
+            raise Refusal(f"The y values are too {'large' if size > 1 else 'small'} to square. Use other units.")
         self.basis, self.triangle, self.fit = basis, triangle, fit
         self._extra = np.empty((basis.size, 0)) if extra is None else extra[:, None] / np.abs(extra).max()
         r, z = triangle.r[:-1, :-1], triangle.r[:-1, -1]

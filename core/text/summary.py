@@ -22,6 +22,7 @@ from core.text.glossary import POINT_QUANTITIES
 from core.text.numbers import counted, name_rows, short
 
 
+@np.errstate(all="ignore")
 def summarise(
     reviewed: Review, at: Sequence[Sequence[float]] = (), readings: Sequence[float] = (), points: bool = False
 ) -> dict[str, Any]:
