@@ -65,7 +65,8 @@ def _link(shortcut: Path, program: Path) -> None:
 
     def invoke(interface: ctypes.c_void_p, slot: int, *arguments: object) -> None:
         table = ctypes.cast(interface, ctypes.POINTER(ctypes.POINTER(ctypes.c_void_p)))[0]
-        ctypes.WINFUNCTYPE(ctypes.HRESULT)(table[slot])(interface, *arguments)
+        method = ctypes.WINFUNCTYPE(ctypes.HRESULT, *[ctypes.c_void_p] * (1 + len(arguments)))(table[slot])
+        method(interface, *arguments)
 
     shell_link, i_shell_link, i_persist_file = guid(0x21401), guid(0x214F9), guid(0x10B)
     query_interface, set_icon_location, set_path, save = 0, 17, 20, 6
