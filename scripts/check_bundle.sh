@@ -1,0 +1,68 @@
+#!/usr/bin/env bash
+# Uses the Linux bundle as a lab computer would: read-only, with no network and an empty environment.
+# Usage: scripts/check_bundle.sh [FOLDER]    Needs Xvfb, xdotool and unshare.
+source "$(dirname "$0")/checking.sh"
+offline "$@"
+
+bundle=$work/tugfit
+mkdir "$bundle" "$work/home" "$work/files"
+mount --bind -o ro "${1:-$root/dist/tugfit}" "$bundle"
+[[ ! -w $bundle ]] || fail "the bundle is writable"
+[[ -z $(find "$bundle" -type l -o -iname '*virtualkeyboard*' -o -name '*readline*') ]] || fail "a link or GPL code is in it"
+grep -q "GNU LESSER GENERAL PUBLIC LICENSE" "$bundle/THIRD-PARTY-NOTICES.txt"
+cd "$work/files"
+cp "$root/resources/examples/motorcycle.csv" data.csv
+tugfit() { env -i "$bundle/tugfit" "$@"; }
+
+check_command tugfit png svg pdf html report.pdf
+tugfit fit "$root/tests/core/importing/fixtures/cooling.xlsx" >/dev/null
+for options in "--model rbf" "--model fourier" "--robust" "--bayes --degree 5"; do
+    tugfit fit data.csv $options >/dev/null
+done
+passed "every model, and a workbook"
+
+mount -t tmpfs none /tmp/.X11-unix 2>/dev/null || true # keeps this display apart from any others
+Xvfb -displayfd 3 -screen 0 1400x900x24 3>"$work/display" 2>/dev/null &
+await test -s "$work/display"
+export DISPLAY=:$(<"$work/display")
+env -i DISPLAY="$DISPLAY" HOME="$work/home" "$bundle/tugfit" data.csv 2>"$work/errors" &
+program=$!
+
+shown() { xdotool search --onlyvisible --name "$1"; }
+focus() {
+    await shown "$1"
+    window=$(shown "$1" | tail -1)
+    xdotool windowfocus --sync "$window" sleep 1
+}
+fitted() { tugfit fit data.tugfit --summary; }
+refitted() { [[ $(fitted) != "$1" ]]; }
+
+focus "data.csv.*Tugfit"
+grep -q "$bundle/.*libxcb-cursor" "/proc/$program/maps" || fail "it uses the system's xcb helpers"
+# A click adds a point, and so there is one to drag at a known place.
+xdotool mousemove --window "$window" 520 200 click 1 sleep 1 key ctrl+s
+focus "^Save$"
+xdotool key Return
+await test -s data.tugfit
+before=$(fitted)
+focus "data.tugfit.*Tugfit"
+xdotool mousemove --window "$window" 520 200 mousedown 1
+for _ in 1 2 3 4 5; do xdotool sleep 0.1 mousemove_relative 10 25; done
+xdotool mouseup 1 sleep 1 key ctrl+s
+await refitted "$before"
+passed "open, drag and save in the window"
+
+xdotool key ctrl+e
+focus "^Export$"
+xdotool key alt+e sleep 2
+focus "^Export$"
+xdotool key Return
+await test -s data-fit.png
+focus "data.tugfit.*Tugfit"
+xdotool key ctrl+q
+await test ! -e "/proc/$program/maps"
+wait "$program"
+! grep -A30 Traceback "$work/errors" || fail "the window met an error"
+passed "export and quit in the window"
+
+check_desktop "$bundle"

@@ -1,0 +1,61 @@
+# What the check_*.sh scripts share. Each works in a temporary folder, and stops at the first fault.
+set -euo pipefail
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+
+fail() {
+    echo "FAILED: $*" >&2
+    exit 1
+}
+passed() { echo "ok: $*"; }
+
+# Waits up to a minute for a command to succeed.
+await() {
+    local end=$((SECONDS + 60))
+    until "$@" >/dev/null 2>&1; do
+        ((SECONDS < end)) || fail "waited in vain for: $*"
+        sleep 0.25
+    done
+}
+
+# Runs the calling script again with no network. Its mounts and its processes end with it.
+offline() {
+    if [[ -z ${TUGFIT_CHECK_FOLDER:-} ]]; then
+        TUGFIT_CHECK_FOLDER=$work unshare --map-root-user --net --mount --pid --fork --kill-child --mount-proc \
+            bash "$0" "$@" || exit
+        exit
+    fi
+    [[ $(wc -l </proc/net/route) -le 1 ]] || fail "there is a network"
+}
+
+# Fits data.csv with the command $1, and exports one file for each ending after it.
+check_command() {
+    local program=$1 ending exports=()
+    shift
+    for ending in "$@"; do exports+=(--export "out.$ending"); done
+    "$program" fit data.csv --degree 3 --save out.tugfit "${exports[@]}" >fit.txt
+    grep -q "R²" fit.txt || fail "no fit was printed"
+    for ending in tugfit "$@"; do [[ -s out.$ending ]] || fail "out.$ending was not written"; done
+    "$program" fit out.tugfit --json | grep '"coefficients"' >/dev/null || fail "the project did not open"
+    passed "tugfit fit, with a project and $*"
+}
+
+# Registers the programs in the folder $1 with a desktop of their own, and takes them out again.
+check_desktop() (
+    export XDG_DATA_HOME=$work/share XDG_CONFIG_HOME=$work/config
+    "$1/tugfit-desktop" >/dev/null
+    desktop-file-validate "$XDG_DATA_HOME/applications/tugfit.desktop"
+    "$(sed -n 's/^Exec=\(.*\) %f$/\1/p' "$XDG_DATA_HOME/applications/tugfit.desktop")" --version >/dev/null
+    # Told of no desktop, xdg-mime asks file(1), which does not read the desktop's database.
+    [[ $(XDG_CURRENT_DESKTOP=GNOME xdg-mime query filetype out.tugfit) == application/x-tugfit ]] || fail "no file type"
+    [[ $(xdg-mime query default application/x-tugfit) == tugfit.desktop ]] || fail "no association"
+    "$1/tugfit-desktop" --remove >/dev/null
+    [[ -z $(find "$XDG_DATA_HOME" -name '*tugfit*') ]] || fail "the removal left files"
+    passed "the desktop entry and the file type"
+)
+
+trap 'echo "FAILED: $BASH_COMMAND" >&2' ERR
+work=${TUGFIT_CHECK_FOLDER:-}
+if [[ -z $work ]]; then
+    work=$(mktemp -d)
+    trap 'rm -rf "$work"' EXIT
+fi
