@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication
 THEMES = ("system", "light", "dark")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Colors:
     window: str
     paper: str
@@ -30,9 +30,14 @@ class Colors:
     ramp: tuple[str, ...]
 
     def __call__(self, role: str, alpha: float = 1.0) -> QColor:
-        color = QColor(self.pins[int(role[3:])] if role.startswith("pin") else getattr(self, role))
-        color.setAlphaF(alpha)
-        return color
+        return _color(self.pins[int(role[3:])] if role.startswith("pin") else getattr(self, role), alpha)
+
+
+@cache
+def _color(name: str, alpha: float) -> QColor:
+    color = QColor(name)
+    color.setAlphaF(alpha)
+    return color
 
 
 LIGHT = Colors(

@@ -57,6 +57,8 @@ class Cells:
             return self.array
         if len(self.parts) == 1 or (self._joined and self._joined() is not None):
             return self.array[rows]
+        if len(rows) < 8 * len(self.parts):  # too few in each block to be worth grouping
+            return np.array([self.parts[row // BLOCK][row % BLOCK] for row in rows.tolist()], self.parts[0].dtype)
         taken = np.empty(len(rows), self.parts[0].dtype)
         for part, places in _by_part(rows):
             taken[places] = self.parts[part][rows[places] - part * BLOCK]

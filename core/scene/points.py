@@ -6,7 +6,7 @@ import numpy as np
 
 from core.analysis.influence import Influence
 from core.arrays import NO_ROWS, Floats, Rows, among
-from core.document.document import EXCLUDED, INCLUDED, Document
+from core.document.document import DELETED, INCLUDED, Document
 from core.fitting.result import Result
 from core.scene.projection import Projection
 from core.scene.shapes import Marks, Segments, Shape
@@ -37,26 +37,21 @@ def state_marks(
     document: Document, rows: Rows, dots: Marks, selected: Rows = NO_ROWS, flagged: Rows = NO_ROWS, fresh: bool = True
 ) -> list[Shape]:
     """`dots` has an entry for each of `rows`. They come back split by state, each state with a shape of its own."""
-    status, radius = document.status.take(rows), np.broadcast_to(dots.radius, rows.shape)
+    status, radius = document.status.take(rows), dots.radius + np.zeros(len(rows))
     used = (status == INCLUDED) & (document.weight.take(rows) > 0)
-    excluded = (status >= EXCLUDED) | ((status == INCLUDED) & ~used)
-    added = (rows >= document.imported) & bool(document.imported)
-
-    def some(which: Rows, kind: str, color: str, grow: float = 0, label: str = "", alpha: float = 1) -> Marks:
-        return Marks(dots.x[which], dots.y[which], kind, color, radius[which] + grow, alpha=alpha, label=label)
-
-    def points(which: Rows, kind: str, label: str) -> Marks:
-        shade, fill = (None if values is None else values[which] for values in (dots.shade, dots.fill))
-        return replace(some(which, kind, "point", label=label, alpha=dots.alpha), shade=shade, fill=fill)
-
-    marks = [
-        some(np.flatnonzero(among(rows, selected)), "halo", "selected", 4.5),
-        some(np.flatnonzero(excluded), "cross", "muted", label="Excluded"),
-        points(np.flatnonzero(used & ~added), "dot", dots.label),
-        points(np.flatnonzero(used & added), "square", "Added by hand"),
-        some(np.flatnonzero(among(rows, flagged) & used), "ring", "flag", 4.5, "Possible outlier", 1 if fresh else 0.4),
-    ]
-    return [each for each in marks if len(each.x)]
+    added = rows >= (document.imported or len(document))
+    marks: list[Shape] = []
+    for which, kind, color, grow, alpha, label in (
+        (among(rows, selected), "halo", "selected", 4.5, 1.0, ""),
+        (~used & (status != DELETED), "cross", "muted", 0, 1.0, "Excluded"),
+        (used & ~added, "dot", "point", 0, dots.alpha, dots.label),
+        (used & added, "square", "point", 0, dots.alpha, "Added by hand"),
+        (used & among(rows, flagged), "ring", "flag", 4.5, 1.0 if fresh else 0.4, "Possible outlier"),
+    ):
+        if len(at := which.nonzero()[0]):
+            shade, fill = (None if look is None or color != "point" else look[at] for look in (dots.shade, dots.fill))
+            marks.append(Marks(dots.x[at], dots.y[at], kind, color, radius[at] + grow, shade, fill, alpha, label))
+    return marks
 
 
 @np.errstate(all="ignore")

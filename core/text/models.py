@@ -1,6 +1,7 @@
 """A fit's settings in words."""
 
 import re
+from functools import lru_cache
 
 from core.document.settings import Fit
 from core.fitting.result import Result
@@ -57,6 +58,7 @@ def symbol(name: str) -> str:
     return name if re.fullmatch(r"[^\W\d][\w.]*|\w+\([^()]*\)", name) else f"({name})"
 
 
+@lru_cache(maxsize=2048)
 def raised(text: str) -> str:
     """With whole powers as superscripts, and products as dots."""
     return re.sub(r"\^(\d+)(?![\d.])", lambda power: power[1].translate(_RAISED), text).replace("*", "·")

@@ -249,7 +249,7 @@ class PointsModel(QAbstractTableModel):
             self.session.complain(str(refusal))
             return False
         self.session.apply(name, document)
-        self.session.revealed.emit(np.sort(rows))
+        self.session.entered.emit(np.sort(rows))
         return True
 
     def _read(self, text: str, field: Field) -> float:

@@ -64,15 +64,15 @@ class Notice(QWidget):
         if Change.DOCUMENT in change:
             self._passing = None
         skipped = len(fitter.findings.skipped) if fitter.findings else 0
+        warnings, facts = self._warnings(), self._facts()
+        shown = warnings, facts, self._passing, self.label.width(), skipped
+        if shown == self._shown:
+            return
+        self._shown = shown
         self.skipped.setText(f"{counted(skipped, 'row')} skipped")
         self.skipped.setAccessibleName(self.skipped.text())
         self.skipped.setVisible(skipped > 0)
         self.resume.setVisible(fitter.stopped)
-        warnings, facts = self._warnings(), self._facts()
-        shown = warnings, facts, self._passing, self.label.width()
-        if shown == self._shown:
-            return
-        self._shown = shown
         text, self._warning = self._passing or ((warnings[0], True) if warnings else (facts, False))
         text = "⚠  " * self._warning + text
         metrics, room = self.fontMetrics(), self.label.width() - 4

@@ -11,7 +11,7 @@ from core.fitting.bases import Fourier
 from core.fitting.result import Result
 from core.text.glossary import METRICS, metric_label
 from core.text.models import term_labels
-from core.text.numbers import UNDEFINED, exact, short, with_error
+from core.text.numbers import UNDEFINED, short, with_error
 from gui.widgets.sheet import Cell, number_heading
 
 Maker = Callable[[int], Sequence[Cell]]
@@ -24,7 +24,7 @@ def number(value: float, digits: int = 4, hint: str = "", color: str = "ink") ->
 
 def measured(value: float, error: float, hint: str = "", error_hint: str = "") -> list[Cell]:
     texts = with_error(value, error)
-    return [Cell(texts[0], value, f"{exact(value)}\n{hint}".strip()), Cell(texts[1], error, error_hint, "muted")]
+    return [Cell(texts[0], value, hint), Cell(texts[1], error, error_hint, "muted")]
 
 
 def coefficient_headings(result: Result | None, ghost_heading: str, intervals: bool) -> list[Cell]:
@@ -43,7 +43,8 @@ def coefficient_headings(result: Result | None, ghost_heading: str, intervals: b
 
 
 def coefficient_rows(result: Result, ghost: Result | None, intervals: bool) -> Maker:
-    labels, names, basis = term_labels(result), _short_labels(result), error_basis(result)
+    labels, basis = term_labels(result), error_basis(result)
+    names = _short_labels(result, labels)
     values, errors = result.values.tolist(), result.errors.tolist()
     p_values, bars = result.p_values if intervals else None, None if intervals or ghost else _bars(result)
 
@@ -51,7 +52,7 @@ def coefficient_rows(result: Result, ghost: Result | None, intervals: bool) -> M
         value, error = values[term], errors[term]
         why = basis if math.isfinite(error) else "Undefined: the points do not determine this term and its noise."
         cells = [
-            Cell(names[term], hint=labels[term]),
+            Cell(names[term], hint=labels[term] * (names[term] != labels[term])),
             *measured(value, error, f"The coefficient of {labels[term]}.", why),
         ]
         if p_values is not None:
@@ -66,9 +67,9 @@ def coefficient_rows(result: Result, ghost: Result | None, intervals: bool) -> M
     return make
 
 
-def _short_labels(result: Result) -> list[str]:
+def _short_labels(result: Result, labels: list[str]) -> list[str]:
     """A wave's full name does not fit the panel, so its angle 2πx/P is θ."""
-    labels = term_labels(result)
+    labels = labels.copy()
     if isinstance(basis := result.basis, Fourier):
         multiples = ["", *range(2, basis.harmonics + 1)]
         labels[-2 * basis.harmonics :] = [f"{wave} {k}θ" for k in multiples for wave in ("cos", "sin")]
@@ -77,7 +78,7 @@ def _short_labels(result: Result) -> list[str]:
 
 @np.errstate(all="ignore")
 def _bars(result: Result) -> list[float]:
-    """Each coefficient times its term's reach over the data. λ does not change the scale, so bars are seen to shrink."""
+    """Each coefficient times its term's reach. λ does not change the scale, so the bars are seen to shrink."""
     basis, triangle = result.basis, result.problem.triangle
     units = np.abs(np.einsum("ij,ji->i", basis.to_user[:, : basis.terms], basis.from_scaled))
     if isinstance(basis, Fourier):
@@ -95,7 +96,7 @@ def metric_cell(key: str, value: float | None, color: str = "ink") -> Cell:
         return Cell(UNDEFINED, value, f"Undefined. {entry.undefined}", color)
     # An R² of 0.99998 must not read as 1.
     nines = min(int(-math.log10(1 - value)), 10) if key.endswith("r2") and 0 < value < 1 else 0
-    return Cell(short(value, max(4, nines + 2)), value, f"{exact(value)}\n{entry.meaning}", color)
+    return Cell(short(value, max(4, nines + 2)), value, entry.meaning, color)
 
 
 def metric_rows(result: Result, *columns: Mapping[str, float]) -> list[list[Cell]]:

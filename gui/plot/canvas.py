@@ -12,7 +12,7 @@ from core.analysis.influence import per_point
 from core.arrays import Floats, Rows, among
 from core.scene.curves import curve_shapes
 from core.scene.points import point_shapes, radii, strength
-from core.scene.shapes import Frame, Line, Marks, Shape
+from core.scene.shapes import Frame, Line, Marks, Shape, padded_range
 from core.text.readouts import curve_readout, point_card
 from gui.plot import gestures
 from gui.plot.furniture import Entry, legend_entries, paint_card
@@ -37,19 +37,21 @@ class Canvas(PointsPlot):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setMinimumHeight(180)
         self._axes_key: object = None
-        self._opened = session.project
+        self._opened, self._held = session.project, session.view.held
         self._placed_by: tuple[object, ...] = ()
         self._shade: tuple[object, Callable[[], Floats | None]] = None, lambda: None
         self._pointer_inside = False
         session.changed.connect(self.refresh)
-        session.revealed.connect(self.reveal)
+        session.sought.connect(self._pan_to)
+        session.entered.connect(self._show_entered)
 
     def refresh(self, change: Change) -> None:
         session, projection = self.session, self.session.projection
         self.placing, self.horizontal, self.vertical = projection, projection.horizontal, projection.vertical
         key = self.horizontal, self.vertical, projection.mode
+        held = session.view.held
         if Change.LOADED in change:
-            self._opened = session.project
+            self._opened, self._held = session.project, held
         if Change.LOADED in change or key != self._axes_key:
             self._axes_key = key
             self.forget()
@@ -60,24 +62,36 @@ class Canvas(PointsPlot):
                 self.set_ranges(saved.x_range, saved.y_range)
             else:
                 self.show_all()
+        elif held != self._held and projection.mode == "slice":
+            self._held = held
+            self._make_room_for_slice()
         self.redraw()
 
     def show_all(self) -> None:
         self.set_ranges(*self.session.projection.extent())
         self.range_changed()
 
-    def reveal(self, rows: Rows) -> None:
-        """Pan to one point that is out of view; show all if there are several."""
-        frame, (x, y) = self.frame, self.session.projection.places(rows)
-        if frame.holds(x, y)[np.isfinite(x + y)].all():
-            return
-        (left, right), (bottom, top) = self.session.projection.extent()
-        zoomed = np.ptp(frame.x_range) < (right - left) / 2
-        if len(rows) == 1 and zoomed:
-            ranges = np.array([frame.x_range, frame.y_range])
-            self.set_ranges(*(ranges - ranges.mean(axis=1, keepdims=True) + [x, y]).tolist())
-        else:
-            self.set_ranges((left, right), (bottom, top))
+    def _hides(self, rows: Rows) -> bool:
+        x, y = self.session.projection.places(rows)
+        return not self.frame.holds(x, y)[np.isfinite(x + y)].all()
+
+    def _pan_to(self, rows: Rows) -> None:
+        if self._hides(rows):
+            ranges = np.array([self.frame.x_range, self.frame.y_range])
+            self.set_ranges(
+                *(ranges - ranges.mean(axis=1, keepdims=True) + self.session.projection.places(rows)).tolist()
+            )
+
+    def _show_entered(self, rows: Rows) -> None:
+        """A table that is all typed has no view yet that is worth keeping."""
+        if self._hides(rows) or not self.session.document.imported:
+            self.show_all()
+
+    def _make_room_for_slice(self) -> None:
+        """Another slice lifts or lowers all the points, and the view grows to keep them."""
+        count, frame = len(self.session.document), self.frame
+        low, high = padded_range(self.session.projection.places(np.arange(0, count, count // 2000 + 1))[1])
+        self.set_ranges(frame.x_range, (min(low, frame.y_range[0]), max(high, frame.y_range[1])))
 
     def zoom(self, factor: float, about: QPointF | None = None, x: bool = True, y: bool = True) -> None:
         frame = self.frame

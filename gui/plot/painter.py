@@ -1,7 +1,9 @@
 """Paints shapes, on the screen or on a page. Coordinates become pixels first, so Qt never sees 1e-34 or 1e9."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import lru_cache
+from itertools import pairwise
+from typing import Any
 
 import numpy as np
 from pyqtgraph.functions import create_qpolygonf, ndarray_from_qpolygonf
@@ -56,31 +58,42 @@ class ShapePainter:
 
     def _line(self, line: Line) -> None:
         x, y = self._pixels(line.x, line.y)
-        pen = line_pen(line, self.colors)
+        pen, ratio = line_pen(line, self.colors), self.painter.device().devicePixelRatioF()
         # Qt strokes a wide path slowly, and wide separate lines quickly.
-        separate = (
-            not self.vector and line.dash == "solid" and line.width * self.painter.device().devicePixelRatioF() > 1
-        )
+        separate = not self.vector and line.dash == "solid" and line.width * ratio > 1
         if separate and line.alpha == 1:
             pen.setCapStyle(Qt.PenCapStyle.SquareCap)
         self.painter.setPen(pen)
-        if separate:
-            self._lines(x[:-1], y[:-1], x[1:], y[1:])
-            return
-        # Only stretches that touch the frame: dashing what lies far outside it is costly.
-        above, below = y < self.frame.top, y > self.frame.top + self.frame.height
-        hidden = np.zeros(len(y), bool)
-        hidden[1:-1] = (above[:-2] & above[1:-1] & above[2:]) | (below[:-2] & below[1:-1] & below[2:])
-        for run in _runs(~np.isnan(x + y) & ~hidden):
-            self.painter.drawPolyline(_polygon(x[run], y[run]))
+        shown = ~np.isnan(x + y)
+        if line.dash != "solid":
+            # Only stretches that touch the frame: dashing what lies far outside it is costly.
+            side = np.add(y > self.frame.top, y > self.frame.top + self.frame.height, dtype=np.int8)
+            shown[1:-1] &= (side[1:-1] == 1) | (side[:-2] != side[1:-1]) | (side[2:] != side[1:-1])
+        for run in _runs(shown):
+            corners = self._corners(x[run], y[run])
+            if separate:
+                self._lines(*corners[:, :-1], *corners[:, 1:])
+            else:
+                self.painter.drawPolyline(_polygon(corners))
+
+    def _corners(self, x: Floats, y: Floats) -> Floats:
+        """A curve with only as many corners as keep it within a tenth of a pixel, (2, corners)."""
+        points = np.array((x, y))
+        if self.vector or len(x) < 20:
+            return points
+        # A chord strays by an eighth of the square of this sum.
+        bend = np.sqrt(np.abs(points[:, :-2] - 2 * points[:, 1:-1] + points[:, 2:]).sum(axis=0)).cumsum() // 0.7
+        kept = np.ones(len(x), bool)
+        kept[2:-1] = bend[1:] != bend[:-1]
+        return points[:, kept]
 
     def _band(self, band: Band) -> None:
         (x, low), (_, high) = self._pixels(band.x, band.low), self._pixels(band.x, band.high)
         self.painter.setPen(Qt.PenStyle.NoPen)
         self.painter.setBrush(self.colors(band.color, band.alpha))
         for run in _runs(~np.isnan(low + high)):
-            outline = np.concatenate([x[run], x[run][::-1]]), np.concatenate([low[run], high[run][::-1]])
-            self.painter.drawPolygon(_polygon(*outline))
+            edges = self._corners(x[run], low[run]), self._corners(x[run], high[run])[:, ::-1]
+            self.painter.drawPolygon(_polygon(np.concatenate(edges, axis=1)))
 
     def _segments(self, segments: Segments) -> None:
         (x0, y0), (x1, y1) = self._pixels(segments.x0, segments.y0), self._pixels(segments.x1, segments.y1)
@@ -91,34 +104,35 @@ class ShapePainter:
                 self._lines(x - segments.cap, y, x + segments.cap, y)
 
     def _lines(self, *ends: Floats) -> None:
-        table = np.stack(ends, axis=1)
+        table = np.array(ends).T
         table = table[~np.isnan(table.sum(axis=1))]
         if len(table):
-            lines = PrimitiveArray(QLineF, 4)
-            lines.resize(len(table))
-            lines.ndarray()[:] = table
-            self.painter.drawLines(*lines.drawargs())
+            held = _primitives(QLineF, table)
+            self.painter.drawLines(*held.drawargs())
 
     def _marks(self, marks: Marks) -> None:
-        x, y = self.frame.column(marks.x), self.frame.line(marks.y)
-        box = rectangle(self.frame).adjusted(-20, -20, 20, 20)
-        seen = (x > box.left()) & (x < box.right()) & (y > box.top()) & (y < box.bottom())
-        looks = np.empty((len(x), 3))
-        looks[:, 0] = np.round(np.multiply(marks.radius, 4)) / 4
-        looks[:, 1] = -1 if marks.shade is None else np.round(marks.shade * 24) / 24
-        looks[:, 2] = 1 if marks.fill is None else np.round(marks.fill * 10) / 10
-        painter, ratio = self.painter, self.painter.device().devicePixelRatioF()
-        sprites: dict[tuple[float, ...], tuple[QPixmap, float]] = {}
-        for column, line, look in zip(
-            x[seen].tolist(), y[seen].tolist(), map(tuple, looks[seen].tolist()), strict=True
-        ):
+        x, y = self._pixels(marks.x, marks.y, far=30)
+        # One number for each way that a symbol can look.
+        looks = np.rint(np.multiply(marks.radius, 4)) + 0 * (x + y)
+        looks += 0 if marks.shade is None else 1000 * np.rint(1 + marks.shade * 24)
+        looks += 0 if marks.fill is None else 100_000 * np.rint(10 - marks.fill * 10)
+        style, ratio = (self.colors, marks.kind, marks.color, marks.alpha), self.painter.device().devicePixelRatioF()
+        for code in sorted(set(looks[looks > 0].tolist())):
+            look, alike = (code % 1000 / 4, (code // 1000 % 100 - 1) / 24, 1 - code // 100_000 / 10), looks == code
             if self.vector:
-                paint_symbol(painter, QPointF(column, line), self.colors, marks.kind, marks.color, marks.alpha, *look)
+                near = rectangle(self.frame).adjusted(-20, -20, 20, 20)
+                for at in filter(near.contains, map(QPointF, x[alike].tolist(), y[alike].tolist())):
+                    paint_symbol(self.painter, at, *style, *look)
                 continue
-            if look not in sprites:
-                sprites[look] = _sprite(ratio, self.colors, marks.kind, marks.color, marks.alpha, look)
-            sprite, half = sprites[look]
-            painter.drawPixmap(QPointF(column - half, line - half), sprite)
+            sprite = _sprite(ratio, *style, look)
+            fragments = np.empty((np.count_nonzero(alike), 10))
+            # On whole pixels, where Qt copies rather than resamples.
+            fragments[:, :2] = (np.floor(np.array((x[alike], y[alike])).T * ratio) + 0.5) / ratio
+            fragments[:, 2:] = 0, 0, sprite.width(), sprite.height(), 1 / ratio, 1 / ratio, 0, 1
+            self.painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+            held = _primitives(QPainter.PixmapFragment, fragments)
+            self.painter.drawPixmapFragments(*held.drawargs(), sprite)
+            self.painter.setRenderHint(QPainter.RenderHint.Antialiasing)
 
     def _label(self, label: Label) -> None:
         at = QPointF(self.frame.column(label.x) + 5, self.frame.line(label.y) - 6)
@@ -150,7 +164,7 @@ def paint_symbol(
     painter: QPainter, at: QPointF, colors: Colors, kind: str, role: str, alpha: float,
     radius: float, shade: float = -1, fill: float = 1,
 ) -> None:  # fmt: skip
-    color = colors(role) if shade < 0 else QColor(blend(colors.ramp, shade))
+    color = QColor(colors(role) if shade < 0 else blend(colors.ramp, shade))
     color.setAlphaF(alpha)
     x, y, r = at.x(), at.y(), radius
     if kind in ("ring", "cross"):
@@ -177,18 +191,16 @@ def paint_symbol(
 
 
 @lru_cache(maxsize=2048)
-def _sprite(
-    ratio: float, colors: Colors, kind: str, role: str, alpha: float, look: tuple[float, ...]
-) -> tuple[QPixmap, float]:
+def _sprite(ratio: float, colors: Colors, kind: str, role: str, alpha: float, look: tuple[float, ...]) -> QPixmap:
     size = 2 * int((look[0] + 2.5) * ratio) + 1
     sprite = QPixmap(size, size)
-    sprite.setDevicePixelRatio(ratio)
     sprite.fill(Qt.GlobalColor.transparent)
-    half = size / ratio / 2
     with QPainter(sprite) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        paint_symbol(painter, QPointF(half, half), colors, kind, role, alpha, *look)
-    return sprite, half
+        painter.translate(size / 2, size / 2)
+        painter.scale(ratio, ratio)
+        paint_symbol(painter, QPointF(), colors, kind, role, alpha, *look)
+    return sprite
 
 
 class _Same:
@@ -224,13 +236,21 @@ def _color_table(table: str, colors: Colors) -> list[int]:
     return [0, *ramp, *(colors(role).rgba() for role in ("muted", "selected", "flag"))]
 
 
-def _polygon(x: Floats, y: Floats) -> QPolygonF:
-    polygon: QPolygonF = create_qpolygonf(len(x))
-    points = ndarray_from_qpolygonf(polygon)
-    points[:, 0], points[:, 1] = x, y
+def _primitives(kind: type, table: Floats) -> Any:
+    """Rows of numbers as an array of Qt's own, which it draws in one call."""
+    array = PrimitiveArray(kind, table.shape[1])
+    array.resize(len(table))
+    array.ndarray()[:] = table
+    return array
+
+
+def _polygon(corners: Floats) -> QPolygonF:
+    polygon: QPolygonF = create_qpolygonf(corners.shape[1])
+    ndarray_from_qpolygonf(polygon)[:] = corners.T
     return polygon
 
 
-def _runs(kept: Mask) -> Iterator[slice]:
-    edges = np.flatnonzero(np.diff(kept, prepend=False, append=False)).tolist()
-    return (slice(start, stop) for start, stop in zip(edges[::2], edges[1::2], strict=True) if stop > start + 1)
+def _runs(kept: Mask) -> list[slice]:
+    """The stretches of two or more."""
+    edges = [0, *((kept[1:] != kept[:-1]).nonzero()[0] + 1).tolist(), len(kept)]
+    return [slice(start, stop) for start, stop in pairwise(edges) if stop > start + 1 and kept[start]]

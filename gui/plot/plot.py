@@ -55,6 +55,8 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
 
     def set_ranges(self, x_range: Sequence[float], y_range: Sequence[float]) -> None:
         """Ranges that floating point cannot resolve are ignored."""
+        if [list(x_range), list(y_range)] == self.box.viewRange():
+            return
         if all(1e-13 * max(abs(low), abs(high), 1e-280) < high - low < 1e305 for low, high in (x_range, y_range)):
             self.box.setRange(xRange=x_range, yRange=y_range, padding=0)
 

@@ -65,7 +65,7 @@ class Fitter(QObject):
         self._pinned_tracks: dict[Fit, Track] = {}
         self._gesture = self._final = False
         self._worker = Worker(self, "Fitting")
-        self._worker.stopped.connect(self._on_stopped)
+        self._worker.stopped.connect(self.stop)
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self._submit)
 
@@ -208,6 +208,7 @@ class Fitter(QObject):
         if document is self.document:
             self.refusal, self.result, self.survey, self.findings, self.pinned = str(refusal), None, None, None, {}
 
-    def _on_stopped(self) -> None:
+    def stop(self) -> None:
+        self.cancel()
         self.stopped = True
         self.changed.emit()

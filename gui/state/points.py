@@ -73,7 +73,7 @@ def select_all(session: Session) -> None:
 
 def show(session: Session, row: int) -> None:
     session.select(np.array([row]))
-    session.revealed.emit(session.selection)
+    session.sought.emit(session.selection)
 
 
 def step(session: Session, direction: int) -> None:

@@ -37,7 +37,8 @@ class Change(Flag):
 class Session(QObject):
     changed = Signal(Change)
     said = Signal(str, bool)  # a passing message, and whether it is a complaint
-    revealed = Signal(object)  # rows that should be brought into view
+    sought = Signal(object)  # one row that should be brought into view
+    entered = Signal(object)  # rows that were typed or pasted, and may lie anywhere
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)

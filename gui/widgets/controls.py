@@ -72,7 +72,7 @@ def button(text: str, hint: str, run: Callable[[], object]) -> QPushButton:
 def dialog_buttons(accept: str) -> tuple[QDialogButtonBox, QPushButton]:
     """The button that accepts, and Cancel, without the dated icons of the standard ones."""
     box = QDialogButtonBox()
-    box.addButton("Cancel", QDialogButtonBox.ButtonRole.RejectRole)
+    box.addButton("Cancel", QDialogButtonBox.ButtonRole.RejectRole).setAutoDefault(False)
     go = box.addButton(accept, QDialogButtonBox.ButtonRole.AcceptRole)
     go.setDefault(True)
     return box, go

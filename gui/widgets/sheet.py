@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Callable, Sequence
+from itertools import zip_longest
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from PySide6.QtCore import QAbstractTableModel, QEvent, QModelIndex, QPersistentModelIndex, QRect, Qt
@@ -18,6 +20,9 @@ Role = Qt.ItemDataRole
 ROOT = QModelIndex()
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+_MEASURED_ROWS = 30
+_ZEROS = str.maketrans("123456789", "0" * 9)
+_look = itemgetter(0, 3, 4)  # of a cell: its text, colour and bar
 HEADER_STYLE = """QHeaderView { background: palette(base); }
 QHeaderView::section { background: palette(base); color: palette(placeholder-text); padding: 0 2px;
                        border: none; border-bottom: 1px solid palette(mid); }"""
@@ -77,7 +82,7 @@ def _facet(cell: Cell, role: int) -> Any:
         case Role.EditRole:
             return cell.text if cell.value is None else float(cell.value)
         case Role.ToolTipRole:
-            return tip(cell.hint or cell.text)
+            return tip(f"{cell.text if cell.value is None else exact(cell.value)}\n{cell.hint}".strip() or cell.text)
         case Role.TextAlignmentRole:
             return _LEFT if cell.value is None else _RIGHT
     return None
@@ -112,15 +117,25 @@ class Sheet(QTableView):
         self.horizontalHeader().setMinimumSectionSize(24)
         self.horizontalHeader().setFixedHeight(self.line_height + 2)
         self.horizontalHeader().setStyleSheet(HEADER_STYLE)
-        self._stretch, self._stale, self._widths = stretch, False, list[int]()
+        self._stretch, self._stale = stretch, False
+        self._columns: list[tuple[Cell, ...]] = []
+        self._advances: dict[str, int] = {}
 
     def fill(
         self, headings: Sequence[Cell], count: int, make: Callable[[int], Sequence[Cell]], stale: bool = False
     ) -> None:
-        self._stale = stale
-        self.table.fill(headings, count, make)
-        self._fit_columns()
-        self.viewport().update()
+        table, before = self.table, self._columns
+        table.fill(headings, count, make)
+        self._columns = list(zip(headings, *map(table.cells, range(min(count, _MEASURED_ROWS))), strict=True))
+        if stale != self._stale or count > _MEASURED_ROWS or len(before) != len(self._columns):
+            self.set_stale(stale)
+            before = []
+        # In a drag most columns stay as they look, and are not painted again.
+        for number, (cells, old) in enumerate(zip_longest(self._columns, before, fillvalue=())):
+            if list(map(_look, cells)) != list(map(_look, old)):
+                self._fit_column(number, max((cell.text for cell in cells), key=len))
+                height = self.viewport().height()
+                self.viewport().update(self.columnViewportPosition(number), 0, self.columnWidth(number), height)
 
     def set_stale(self, stale: bool) -> None:
         self._stale = stale
@@ -129,22 +144,21 @@ class Sheet(QTableView):
     def fill_rows(self, headings: Sequence[Cell], rows: Sequence[Sequence[Cell]], stale: bool = False) -> None:
         self.fill(headings, len(rows), rows.__getitem__, stale)
 
-    def _fit_columns(self) -> None:
-        """Columns grow at once, but shrink only by much, so that they stand still during a drag."""
-        table, header, advance = self.table, self.horizontalHeader(), self.fontMetrics().horizontalAdvance
-        lines = [table.headings, *map(table.cells, range(min(table.rowCount(), 30)))]
-        if len(self._widths) != len(table.headings):
-            self._widths = [0] * len(table.headings)
-            header.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
-        for number, cells in enumerate(zip(*lines, strict=True)):
-            if number == self._stretch:
-                if header.sectionResizeMode(number) != QHeaderView.ResizeMode.Stretch:
-                    header.setSectionResizeMode(number, QHeaderView.ResizeMode.Stretch)
-                continue
-            needed = min(advance(max((cell.text for cell in cells), key=len)) + 11, 320)
-            if not self._widths[number] - 16 < needed <= self._widths[number] + 1:
-                self._widths[number] = needed
-            header.resizeSection(number, self._widths[number])
+    def _fit_column(self, number: int, longest: str) -> None:
+        """A column grows at once, but shrinks only by much, so that it stands still during a drag."""
+        header, modes = self.horizontalHeader(), QHeaderView.ResizeMode
+        if header.sectionResizeMode(number) != (mode := modes.Stretch if number == self._stretch else modes.Fixed):
+            header.setSectionResizeMode(number, mode)
+        needed, width = min(self._advance(longest) + 11, 320), header.sectionSize(number)
+        if number != self._stretch and not width - 16 < needed <= width + 1:
+            header.resizeSection(number, needed)
+
+    def _advance(self, text: str) -> int:
+        """Digits are all as wide, so numbers of one shape share a measurement."""
+        shape = text.translate(_ZEROS)
+        if shape not in self._advances:
+            self._advances[shape] = self.fontMetrics().horizontalAdvance(shape)
+        return self._advances[shape]
 
     def fit_height(self, most: int) -> None:
         header = 0 if self.horizontalHeader().isHidden() else self.line_height + 2
@@ -159,8 +173,8 @@ class Sheet(QTableView):
         spans = [
             (number, self.columnViewportPosition(number), self.columnWidth(number))
             for number in range(max(self.columnAt(0), 0), len(self.table.headings))[:40]
-            if not self.isColumnHidden(number)
         ]
+        spans = [span for span in spans if event.region().intersects(QRect(span[1], 0, span[2], 10_000))]
         selected = [(part.top(), part.bottom()) for part in self.selectionModel().selection().toList()]
         metrics, top, pen = self.fontMetrics(), self.rowViewportPosition(first), ""
         baseline = (height + metrics.capHeight()) // 2
@@ -180,7 +194,7 @@ class Sheet(QTableView):
                     elif text:
                         if color != pen:
                             painter.setPen(colors(pen := color))
-                        if (advance := metrics.horizontalAdvance(text)) > width - 7:
+                        if (advance := self._advance(text)) > width - 7:
                             text, advance = metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, width - 7), width - 7
                         painter.drawText(left + (5 if value is None else width - 4 - advance), top + baseline, text)
                 top += height

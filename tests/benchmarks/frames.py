@@ -8,7 +8,7 @@ import sys
 import time
 
 import numpy as np
-from PySide6.QtCore import QPoint
+from PySide6.QtCore import QPoint, QSettings, QStandardPaths
 from PySide6.QtWidgets import QApplication
 
 from tests.benchmarks import data
@@ -35,6 +35,9 @@ def open_window(document):
     from tests.user import User
 
     prepare(QApplication.instance() or QApplication([]))
+    # The user's own settings and recovery files are left alone.
+    QStandardPaths.setTestModeEnabled(True)
+    QSettings().clear()
     user = User(Window(), None)
     user.session.load(Project(document))
     user.wait()

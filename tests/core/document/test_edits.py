@@ -1,0 +1,92 @@
+from dataclasses import replace
+from datetime import datetime
+
+import numpy as np
+import pytest
+
+from core.analysis.changes import changes_of
+from core.document import edits, history
+from core.document.column import Clock, Column
+from core.document.document import Document
+from core.document.history import History
+from core.document.settings import Fit
+from core.errors import Refusal
+
+
+def table(fit=None, **columns):
+    return Document.of([Column.of(name, np.array(v, float)) for name, v in columns.items()], fit or Fit())
+
+
+def rows(*numbers):
+    return np.array(numbers)
+
+
+def test_a_moved_point_keeps_its_measured_value_and_can_be_restored():
+    moved = edits.set_values(table(x=[1, 2, 3], y=[4, 5, 6]), rows(1), {"y": 9})
+    assert (moved.column("y").values[1], moved.column("y").measured[1]) == (9, 5)
+    assert str(changes_of(moved)) == "1 moved"
+    assert not changes_of(edits.restore(edits.scale_weights(moved, rows(1), 3), rows(1)))
+
+
+def test_a_formula_column_follows_its_source():
+    document, name = edits.with_column(table(x=[1, 2], y=[3, 4]), "y^2")
+    document = edits.add_rows(edits.set_values(document, rows(0), {"y": 5}), 1, {"x": 3, "y": 6})
+    assert document.column(name).values.array.tolist() == [25, 16, 36]
+    assert edits.untouched(document).column(name).values.array.tolist() == [9, 16]
+
+
+def test_a_new_point_gets_a_typical_sigma():
+    document = table(Fit(weighting="sigma", weight_column="s"), x=[1, 2, 3], y=[1, 2, 3], s=[0.1, 0.2, 5])
+    assert edits.add_rows(document, 1, {"x": 4, "y": 4}).column("s").values[3] == 0.2
+
+
+def test_weights_that_go_up_and_down_again_are_untouched():
+    document = table(x=[1], y=[1])
+    for factor in [2**0.5] * 3 + [2**-0.5] * 3:
+        document = edits.scale_weights(document, rows(0), factor)
+    assert not changes_of(document)
+
+
+def test_reasons_belong_to_their_rows_and_a_deleted_row_stays_deleted():
+    document = edits.delete(table(x=[1, 2, 3], y=[1, 2, 3]), rows(2))
+    document = edits.exclude(edits.exclude(document, rows(0, 2), "spilt"), rows(1), "cold")
+    assert [document.reason(row) for row in range(3)] == ["spilt", "cold", ""]
+    assert str(changes_of(edits.include(document, rows(0, 1, 2)))) == "1 deleted"
+
+
+def test_settings_carry_over_by_name_with_their_formulas():
+    template, name = edits.with_column(table(t=[1, 2], n=[3, 4]), "ln(n)")
+    template = replace(template, fit=Fit(x=("t",), y=name, degree=2))
+    fitted = edits.apply_settings(table(N=[1, 1], other=[0, 0], T=[5, 6]), template)
+    assert (fitted.fit.x, fitted.fit.degree) == (("T",), 2)
+    assert fitted.column(fitted.fit.y).values.array.tolist() == [0, 0]
+    with pytest.raises(Refusal, match="no column “t”"):
+        edits.apply_settings(table(a=[1], b=[2]), template)
+
+
+def test_settings_carry_over_in_the_unit_of_time_that_they_were_made_for():
+    def log(unit):
+        times = Column.of("x", np.array([0.0, 120]), clock=Clock(datetime(2024, 1, 1), unit), unit=unit)
+        return Document.of([times, Column.of("y", np.zeros(2))], Fit())
+
+    assert edits.apply_settings(log("min"), log("h")).column("x").values.array.tolist() == [0, 2]
+
+
+def test_history_names_its_steps_and_merges_a_burst():
+    first = table(x=[1], y=[1])
+    steps = History(first)
+    for merge in (False, True):
+        steps.push("Weight point", edits.scale_weights(steps.document, rows(0), 2), merge)
+    assert (steps.undo_name, steps.document.weight[0]) == ("Weight point", 4)
+    steps.undo()
+    assert (steps.document, steps.undo_name, steps.redo_name) == (first, "", "Weight point")
+
+
+def test_history_forgets_the_oldest_steps_past_its_memory_limit(monkeypatch):
+    monkeypatch.setattr(history, "MAX_BYTES", 1_000_000)
+    steps = History(table(x=np.zeros(100_000), y=np.zeros(100_000)))
+    for number in range(100):
+        steps.push("Move", edits.set_values(steps.document, rows(0), {"y": number + 1}))
+    while steps.undo_name:
+        steps.undo()
+    assert 65 < steps.document.column("y").values[0] < 75  # 32 kB a step

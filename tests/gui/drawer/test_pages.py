@@ -1,0 +1,131 @@
+import numpy as np
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication
+from scipy import stats
+
+from gui.state.worker import Worker
+
+
+def test_the_stars_tell_their_story_in_three_clicks(user):
+    user.example("Stars")
+    assert user.coefficients[1] < 0
+    user.push("◎")
+    page = user.page("Outliers")
+    assert sorted(user.cells(page.suspects, 0)[:4]) == [11, 20, 30, 34]
+    user.type(page.reason, "giants", enter=False)
+    user.push("Exclude all")
+    assert user.coefficients[1] > 2
+    assert "× excluded: giants" in user.cells(page.suspects, 4)
+    user.push("With and without")
+    slopes = [user.cells(page.sides, column)[2] for column in (1, 3)]
+    assert slopes == pytest.approx(
+        [np.polyfit(user.values("log.Te"), user.values("log.light"), 1)[0], user.coefficients[1]]
+    )
+    user.push("Suspects")
+    user.push("Restore")
+    assert user.session.fitter.result.count == 47
+
+
+def test_suspects_are_stepped_through_by_key_and_picked_in_the_plots(user):
+    user.example("Phone calls")
+    page = user.page("Outliers")
+    user.keys("N", "N")
+    assert user.session.selection.tolist() == [user.cells(page.suspects, 0)[1] - 1]
+    user.push("Plots")
+    plot = page.plots[2]
+    user.click(user.pixel(24, plot.placing.y[23], plot), plot=plot)
+    assert user.session.selection.tolist() == [23]
+
+
+@pytest.mark.parametrize(
+    ("number", "verdict"), [("I:", "No outliers"), ("III", "1 possible outlier"), ("IV", "1 influential point")]
+)
+def test_anscombe(user, number, verdict):
+    user.example(f"Anscombe {number}")
+    assert verdict in user.window.results.outliers.text()
+
+
+def test_anscombe_two_blames_the_model(user):
+    user.example("Anscombe II:")
+    assert "model misses" in user.notice
+    assert not len(user.session.fitter.flagged)
+
+
+def test_overlaid_degrees_follow_the_data_and_have_f_tests(user):
+    user.example("Ten points")
+    page = user.page("Compare")
+    user.push("Overlay degrees 0 to 9")
+    user.drag(user.point(4), user.pixel(0, 2))
+    x, y = user.values("x"), user.values("y")
+    sse = [np.sum((np.polyval(np.polyfit(x, y, degree), x) - y) ** 2) for degree in range(6)]
+    np.testing.assert_allclose(user.cells(page.pinned, 2)[1:7], np.sqrt(np.array(sse) / 10))
+    assert user.cells(page.pinned, 6)[2] == pytest.approx(stats.f.sf((sse[1] - sse[3]) / 2 / (sse[3] / 6), 2, 6))
+    user.click_cell(page.pinned, 3, 0)
+    user.push("Use")
+    assert user.session.document.fit.degree == 2
+
+
+def test_a_click_on_a_plot_adopts_its_setting(user):
+    user.example("Ten points")
+    page = user.page("Compare")
+    user.click(user.pixel(5.1, 0, page.by_size), plot=page.by_size)
+    user.click(user.pixel(-1, 0, page.by_ridge), plot=page.by_ridge)
+    fit = user.session.document.fit
+    assert (fit.degree, fit.ridge) == (5, pytest.approx(0.1, rel=0.2))
+
+
+def test_the_suggestion_for_seasons_is_a_fourier_series(user):
+    user.example("Nottingham")
+    user.push("Poly")
+    page = user.page("Compare")
+    user.push("Suggest a model")
+    user.click_cell(page.suggestions, 0, 0)
+    assert user.session.fitter.result.resolved.period == pytest.approx(1, rel=0.002)
+
+
+def test_predictions_have_their_intervals_and_say_what_is_wrong(line):
+    page = line.page("Predict")
+    page.values.setPlainText("2,5\n40\nabc")
+    line.wait()
+    x, y = line.values("x"), line.values("y")
+    slope, intercept = np.polyfit(x, y, 1)
+    sd = np.sqrt(np.sum((y - intercept - slope * x) ** 2) / 10)
+    reach = stats.t.ppf(0.975, 10) * sd * np.sqrt(1 + 1 / 12 + 16 / np.sum((x - 6.5) ** 2))
+    assert line.cells(page.table, 5)[0] == pytest.approx(intercept + 2.5 * slope + reach)
+    assert line.cells(page.table, 6) == ["", "outside the data’s range", "not a number"]
+
+
+def test_the_design_matrix_marks_the_selected_point(line):
+    line.set("degree", 2)
+    page = line.page("Matrices")
+    assert line.cells(page.design, 3) == pytest.approx(line.values("x") ** 2)
+    line.click(line.point(7))
+    assert [index.row() for index in page.design.selectionModel().selectedRows()] == [7]
+    line.push("Correlations")
+    inverse = np.linalg.inv((design := np.vander(line.values("x"), 3, True)).T @ design)
+    assert line.cells(page.correlations, 1)[1] == pytest.approx(
+        inverse[0, 1] / np.sqrt(inverse[0, 0] * inverse[1, 1]), abs=1e-6
+    )
+    line.set("ridge", 0.5)
+    line.push("Singular values")
+    assert sum(line.cells(page.singular, 2)) == pytest.approx(line.metrics["Effective parameters"])
+
+
+def test_a_closed_page_does_no_work(line):
+    page = line.page("Compare")
+    line.keys("Ctrl+3")
+    line.session.change_fit("Change degree", degree=3)
+    assert not any(worker.job for worker in page.findChildren(Worker))
+
+
+def test_copies_carry_every_digit(line):
+    sheet = line.window.results.coefficients
+    line.click_cell(sheet, 1, 0)
+    line.keys("Ctrl+C")
+    assert float(QApplication.clipboard().text().splitlines()[1].split("\t")[1]) == line.coefficients[1]
+    assert len(line.cells(sheet, 1, Qt.ItemDataRole.DisplayRole)[1]) < 7
+    line.menu("Edit", "Copy", "Equation: Python")
+    assert "import numpy" in QApplication.clipboard().text()
+    line.menu("Edit", "Copy figure")
+    assert QApplication.clipboard().image().width() > 1000

@@ -1,0 +1,107 @@
+import sys
+from unittest.mock import patch
+
+import numpy as np
+from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QApplication, QFileDialog
+
+from gui import app
+from tests.user import LEFT, PLAIN
+
+
+def test_a_project_reopens_with_its_numbers_and_its_view(line):
+    source = (line.folder / "data.csv").read_bytes()
+    line.drag(line.point(2), line.point(2) + QPoint(9, -30))
+    line.keys("+", "Ctrl+P")
+    line.set("degree", 3)
+    line.menu("View", "Logarithmic y")
+    line.wheel(QPoint(100, 20), 2)
+    assert line.window.isWindowModified()
+    coefficients, frame, path = line.coefficients, line.canvas.frame, line.save()
+    assert not line.window.isWindowModified()
+    line.keys("Ctrl+N")
+    line.menu("File", "Open recent", path.name)
+    np.testing.assert_array_equal(line.coefficients, coefficients)
+    assert (line.canvas.frame, len(line.session.fitter.pinned)) == (frame, 1)
+    assert (line.folder / "data.csv").read_bytes() == source
+
+
+def test_unsaved_work_is_not_replaced_or_closed_unasked(line):
+    line.click(line.pixel(2, 8))
+    work = line.session.document
+    for leave in (lambda: line.example("Stars"), line.window.close):
+        leave()
+        assert "Save the changes" in line.dialog().text()
+        line.push("Cancel")
+        assert line.session.document is work
+    line.window.close()
+    with patch.object(QFileDialog, "getSaveFileName", return_value=(str(line.folder / "kept"), "")):
+        line.push("Save")
+    assert (line.folder / "kept.tugfit").exists()
+    assert not line.window.isVisible()
+
+
+def test_a_bad_file_or_a_failed_save_leaves_the_work_open(line):
+    line.click(line.pixel(2, 8))
+    work = line.session.document
+    (line.folder / "bad.tugfit").write_bytes(b"PK nonsense")
+    line.open(line.folder / "bad.tugfit")
+    assert "damaged" in line.dialog().text()
+    line.push("OK")
+    line.save("no such folder/work.tugfit")
+    assert "could not be written" in line.dialog().text()
+    assert (line.session.document, line.window.isWindowModified()) == (work, True)
+
+
+def test_ambiguous_dates_open_the_preview(user):
+    user.paste("date;y\n01/02/2024;1\n02/03/2024;2\n04/03/2024;3\n")
+    dialog = user.dialog()
+    assert "month" in dialog.message.text()
+    user.choose(dialog.choices["dates"], "Day first: 31/12/2024")
+    user.push("Open")
+    assert user.cells("points", 1) == ["2024-02-01", "2024-03-02", "2024-03-04"]
+    assert "since 2024-02-01" in user.notice
+
+
+def test_another_table_of_the_file_is_one_click_away(user):
+    (user.folder / "two.csv").write_text("a,b\n1,2\n2,4\n3,6\n4,8\n5,10\n\n\nc,d,e\n1,7,0\n2,14,5\n4,28,1\n")
+    user.open(user.folder / "two.csv")
+    assert "table" in user.notice
+    user.push("Read as")
+    choice = user.dialog().choices["table"]
+    user.choose(choice, choice.itemText(2))
+    user.push("Open")
+    np.testing.assert_allclose(user.coefficients, [0, 7], atol=1e-12)
+
+
+def test_a_dropped_file_opens_and_its_columns_can_change(user):
+    dropped = QMimeData()
+    dropped.setUrls([QUrl.fromLocalFile(user.write("three.csv", a=[1, 2, 4], b=[2, 4, 8], c=[5, 4, 2]))])
+    how = Qt.DropAction.CopyAction, dropped, LEFT, PLAIN
+    QApplication.sendEvent(user.window, QDragEnterEvent(QPointF(600, 300), *how))
+    QApplication.sendEvent(user.window, QDropEvent(QPointF(600, 300), *how))
+    user.wait()
+    user.choose(user.window.data.y_column, "c")
+    np.testing.assert_allclose(user.coefficients, [6, -1])
+
+
+def test_new_data_can_take_the_present_settings(line):
+    line.set("degree", 2)
+    line.save()
+    other = line.write("other.csv", y=[0, 1, 4, 9, 25], x=[0, 1, 2, 3, 5])
+    with patch.object(QFileDialog, "getOpenFileName", return_value=(str(other), "")):
+        line.menu("File", "Fit new data")
+    np.testing.assert_allclose(line.coefficients, [0, 0, 1], atol=1e-12)
+
+
+def test_an_unexpected_error_is_logged_and_reported_and_the_work_stays(line):
+    work = line.session.document
+    try:
+        raise KeyError("surprise")
+    except KeyError:
+        app.report(*sys.exc_info())
+    line.wait()
+    assert "surprise" in (line.folder / "data" / "errors.log").read_text()
+    assert "still open" in line.dialog().text()
+    assert line.session.document is work
