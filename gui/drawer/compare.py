@@ -17,11 +17,11 @@ from core.text.glossary import METRICS
 from core.text.models import model_name
 from core.text.numbers import short
 from gui.drawer.page import Page
-from gui.panels.tables import metric_cell
 from gui.plot.small import CurvePlot
 from gui.state import fits
 from gui.state.session import Change, Session
 from gui.state.worker import Worker
+from gui.widgets.cells import metric_cell
 from gui.widgets.controls import button, column, holder, row
 from gui.widgets.sheet import Cell, Sheet, number_heading
 from gui.widgets.text import plain

@@ -3,22 +3,12 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget
 
-from gui.drawer.compare import ComparePage
-from gui.drawer.matrices import MatricesPage
-from gui.drawer.outliers import OutliersPage
 from gui.drawer.page import Page
 from gui.drawer.points import PointsPage
-from gui.drawer.predict import PredictPage
 from gui.state.session import Session
 from gui.widgets.segments import Segments
 
-PAGES: dict[str, type[Page]] = {
-    "Points": PointsPage,
-    "Outliers": OutliersPage,
-    "Compare": ComparePage,
-    "Predict": PredictPage,
-    "Matrices": MatricesPage,
-}
+PAGES = ("Points", "Outliers", "Compare", "Predict", "Matrices")
 
 
 class Drawer(QStackedWidget):
@@ -42,13 +32,19 @@ class Drawer(QStackedWidget):
         else:
             self.open(name)
 
-    def open(self, name: str) -> Page:
-        """A page is built when it is first opened, which keeps the launch short."""
+    def open(self, name: str) -> None:
         if name not in self._pages:
-            self._pages[name] = PAGES[name](self._session)
+            self._pages[name] = _page_type(name)(self._session)
             self.addWidget(self._pages[name])
         self.setCurrentWidget(self._pages[name])
         self.tabs.show_key(name)
         self.show()
         self.switched.emit()
-        return self._pages[name]
+
+
+def _page_type(name: str) -> type[Page]:
+    """Imported on first use, which keeps the launch short."""
+    from gui.drawer import compare, matrices, outliers, predict
+
+    pages = outliers.OutliersPage, compare.ComparePage, predict.PredictPage, matrices.MatricesPage
+    return pages[PAGES.index(name) - 1]

@@ -13,11 +13,11 @@ from core.scene.shapes import Axis, Line, Marks, Picture, Segments, Shape, padde
 from core.text.models import objective, term_labels
 from core.text.numbers import short
 from gui.drawer.page import Page
-from gui.panels.tables import number
 from gui.plot.small import CurvePlot
 from gui.state import points
 from gui.state.session import Change, Session
 from gui.state.worker import Worker
+from gui.widgets.cells import number
 from gui.widgets.controls import column, holder, row
 from gui.widgets.sheet import Cell, Sheet, number_heading
 from gui.widgets.text import plain

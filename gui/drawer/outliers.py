@@ -19,12 +19,12 @@ from core.text.glossary import METRICS
 from core.text.models import term_labels
 from core.text.numbers import cell_text, counted
 from gui.drawer.page import Page
-from gui.panels.tables import measured, metric_cell, number
 from gui.plot.small import ScatterPlot
 from gui.state import points
 from gui.state.fitter import Findings
 from gui.state.session import Change, Session
 from gui.state.worker import Worker
+from gui.widgets.cells import measured, metric_cell, number
 from gui.widgets.controls import Field, NumberField, button, column, holder, named, row
 from gui.widgets.sheet import Cell, Sheet, number_heading
 from gui.widgets.text import plain, tip

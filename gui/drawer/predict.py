@@ -17,9 +17,9 @@ from core.files.opening import read_value
 from core.fitting.result import Result
 from core.text.numbers import cell_text, short
 from gui.drawer.page import Page
-from gui.panels.tables import measured, number
 from gui.state.session import Change, Session
 from gui.state.worker import Worker
+from gui.widgets.cells import measured, number
 from gui.widgets.controls import button, column, named, row
 from gui.widgets.segments import Segments
 from gui.widgets.sheet import Cell, Sheet, number_heading

@@ -11,10 +11,10 @@ from core.fitting.result import Result
 from core.text.equation import equation_text
 from core.text.models import term_labels
 from core.text.numbers import counted
-from gui.panels import tables
 from gui.state.session import Change, Session
 from gui.state.track import FEW_POINTS
 from gui.state.worker import Worker
+from gui.widgets import cells
 from gui.widgets.controls import button, column, flat_button, holder, named, row
 from gui.widgets.sheet import Cell, Sheet, number_heading
 from gui.widgets.text import heading, plain
@@ -81,7 +81,7 @@ class ResultsPanel(QWidget):
         if result is None:
             self._show_equation("", 0)
             self._basis.clear()
-            self.coefficients.fill_rows(tables.coefficient_headings(None, "", False), [])
+            self.coefficients.fill_rows(cells.coefficient_headings(None, "", False), [])
             self.coefficients.fit_height(0)
             self.metrics.fill_rows([], [])
             return
@@ -90,12 +90,12 @@ class ResultsPanel(QWidget):
         if ghost and len(ghost.values) != len(result.values):
             ghost = None
         intervals = self.intervals.isChecked() and fitter.warm
-        headings = tables.coefficient_headings(result, what_if.heading if ghost else "", intervals)
-        self.coefficients.fill(headings, len(result.values), tables.coefficient_rows(result, ghost, intervals), stale)
+        headings = cells.coefficient_headings(result, what_if.heading if ghost else "", intervals)
+        self.coefficients.fill(headings, len(result.values), cells.coefficient_rows(result, ghost, intervals), stale)
         self.coefficients.fit_height(7 if result.fit.kind == "fourier" or result.fit.outputs else 11)
         columns = [all_metrics(result, fitter.survey, fitter.warm), *([self._metrics_of(ghost)] if ghost else [])]
         titles = [Cell("Metric"), *(number_heading("") for _ in columns)]
-        self.metrics.fill_rows(titles, tables.metric_rows(result, *columns), stale)
+        self.metrics.fill_rows(titles, cells.metric_rows(result, *columns), stale)
 
     def _show_equation(self, text: str, terms: int) -> None:
         """The height goes by the number of terms, not by the text, so that it stands still during a drag."""
@@ -107,7 +107,7 @@ class ResultsPanel(QWidget):
         self.equation.setEnabled(not stale)
         self._basis.setText(error_basis(result) + " Metrics use the robust weights." * result.fit.robust)
         if result.fit.kind == "fourier":
-            self.waves.fill_rows([Cell(""), number_heading(""), number_heading("")], tables.wave_rows(result), stale)
+            self.waves.fill_rows([Cell(""), number_heading(""), number_heading("")], cells.wave_rows(result), stale)
             self.waves.fit_height(5)
         document = self._session.document
         if document.fit.outputs and document is not self._outputs_of:
@@ -129,7 +129,7 @@ class ResultsPanel(QWidget):
             for terms, r in zip(labels, results, strict=True)
         ]
         rows = [
-            [Cell(term), *(tables.measured(*found[term])[0] if term in found else Cell("") for found in by_term)]
+            [Cell(term), *(cells.measured(*found[term])[0] if term in found else Cell("") for found in by_term)]
             for term in dict.fromkeys(term for terms in labels for term in terms)
         ]
         hint = "Click a column to show that output on the plot."

@@ -16,9 +16,11 @@ from gui.theme import Colors, colors_for
 Range = tuple[float, float]
 
 
-class Plot(pg.PlotWidget):  # type: ignore[misc]
+class Plot(pg.GraphicsView):  # type: ignore[misc]
     def __init__(self, name: str, label_x: bool = True, small: bool = False) -> None:
-        super().__init__(background=None, enableMenu=False)
+        self.box = pg.ViewBox(enableMenu=False, enableMouse=False)
+        self._margins = 0, 0, 0, 0
+        super().__init__(background=None)
         self.setAccessibleName(name)
         self.setAcceptDrops(False)  # a file dropped here is for the window
         self.horizontal = self.vertical = Axis("")
@@ -33,11 +35,8 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
             self.setFont(font)
         text = self.fontMetrics().height()
         self._margins = round((4.2 if small else 4.8) * text), 8, 14, round(2 * text + 12) if label_x else 8
-        self.box = self.plotItem.vb
         self.box.disableAutoRange()
-        self.plotItem.hideButtons()
-        self.plotItem.showAxes(False)
-        self.plotItem.layout.setContentsMargins(*self._margins)
+        self.addItem(self.box)
         self.setMinimumSize(150, 50 + self._margins[3])
         self.set_ranges((0, 10), (0, 10))
         self.box.sigRangeChanged.connect(self.range_changed)
@@ -52,6 +51,10 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         x_range, y_range = self.box.viewRange()
         width, height = max(self.width() - left - right, 1), max(self.height() - top - bottom, 1)
         return Frame(left, top, width, height, tuple(x_range), tuple(y_range))
+
+    def getViewBox(self) -> Any:
+        """As pyqtgraph's own plots have it."""
+        return self.box
 
     def set_ranges(self, x_range: Sequence[float], y_range: Sequence[float]) -> None:
         """Ranges that floating point cannot resolve are ignored."""
@@ -78,6 +81,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
 
     def resizeEvent(self, event: QEvent | None) -> None:
         super().resizeEvent(event)
+        self.box.setGeometry(rectangle(self.frame))
         self._shapes = None
 
     def paintEvent(self, event: QPaintEvent) -> None:

@@ -93,7 +93,8 @@ def test_a_point_in_a_gap_narrows_the_posterior(user):
     user.set("degree", 9)
     user.push("Bayesian")
     before = user.session.fitter.result.curve_error((np.array([5.0]),))
-    user.click(user.pixel(5, -0.65))
+    user.keys("Ctrl+-", "Ctrl+-")
+    user.click(user.pixel(5, -0.9))
     assert user.session.fitter.result.curve_error((np.array([5.0]),)) < before / 2
     assert "Log evidence" in user.metrics
 

@@ -1,0 +1,142 @@
+"""Times Tugfit beside its peers, and prints the ratios as Markdown. It needs a display, such as Xvfb's.
+
+xvfb-run -s "-screen 0 1366x768x24" uv run --group bench python -m tests.benchmarks [headline] [width] [scale]
+"""
+
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from itertools import product
+from pathlib import Path
+
+from tests.benchmarks import data
+
+MILLION = 1_000_000
+VEUSZ_MEGABYTES = 490  # quoted, not run here
+COMMANDS = {
+    "line": "",
+    "degree 10": "--degree 10",
+    "automatic λ": "--degree 10 --ridge auto",
+    "robust": "--degree 10 --robust",
+    "Bayesian": "--degree 10 --bayes",
+    "Fourier, automatic period": "--model fourier --trend 1",
+    "RBF, all automatic": "--model rbf",
+    "custom terms": "--terms x;sin(1.3*x)",
+    "predict and solve": "--degree 10 --at 3 --solve-for 2",
+    "save": "--degree 10 --save {folder}/a.tugfit",
+    "export a figure": "--degree 10 --export {folder}/a.png",
+    "export a report": "--degree 10 --export {folder}/a.html",
+    "export the points": "--degree 10 --export {folder}/a.csv",
+}
+
+
+class Bench:
+    def __init__(self, folder):
+        self.folder = folder
+        self.environment = os.environ | {"XDG_CONFIG_HOME": folder, "XDG_DATA_HOME": folder}
+        for name in ("PYTHONDONTWRITEBYTECODE", "OPENBLAS_NUM_THREADS"):
+            self.environment.pop(name, None)
+
+    def run(self, *arguments, peer=False):
+        """The seconds and the output. Peers have every core; Tugfit keeps BLAS to one, as `main.py` does."""
+        environment = self.environment | ({} if peer else {"OPENBLAS_NUM_THREADS": "1"})
+        start, command = time.perf_counter(), [sys.executable, *map(str, arguments)]
+        done = subprocess.run(command, env=environment, stdout=subprocess.PIPE, check=True)
+        return time.perf_counter() - start, done.stdout
+
+    def ask(self, module, *arguments, peer=False):
+        return json.loads(self.run("-m", f"tests.benchmarks.{module}", *arguments, peer=peer)[1])
+
+    def process_ms(self, *arguments, peer=False, runs=5):
+        return 1e3 * statistics.median(self.run(*arguments, peer=peer)[0] for _ in range(runs))
+
+    def csv(self, count):
+        path = Path(self.folder, f"{count}.csv")
+        return path if path.exists() else data.write_csv(path, count)
+
+
+def table(*rows):
+    lines = [rows[0], ["---"] * len(rows[0]), *rows[1:]]
+    print("\n".join("| " + " | ".join(map(str, line)) + " |" for line in lines), end="\n\n", flush=True)
+
+
+def ms(value):
+    return f"{value:,.0f} ms" if value >= 20 else f"{value:.1f} ms"
+
+
+def headline(bench):
+    def compared(work, peer, mine, theirs):
+        ratio = (
+            f"{theirs / mine:,.{theirs < 20 * mine:d}f}× faster" if mine < theirs else f"{mine / theirs:.2f}× its time"
+        )
+        return work, ms(mine), peer, ms(theirs), ratio
+
+    big, processes = bench.csv(MILLION), ("-m", "tests.benchmarks.processes")
+    few, many = (bench.ask("frames", "tugfit", count) for count in (100, MILLION))
+    bare_few, bare_many = (bench.ask("frames", "bare", count, peer=True) for count in (100, MILLION))
+    fits, peers = bench.ask("solvers", MILLION), bench.ask("solvers", MILLION, "peers", peer=True)
+    command = bench.process_ms("main.py", "fit", big, "--degree", 10)
+    script = bench.process_ms(*processes, "pandas_and_statsmodels", big, peer=True)
+    launch = bench.process_ms(*processes, "launch", "resources/examples/motorcycle.csv", runs=9)
+    empty = bench.process_ms(*processes, "empty_window", peer=True, runs=9)
+    peak, growth = bench.ask("processes", "memory", big)
+    table(
+        ("work", "Tugfit", "against", "its figure", "ratio"),
+        compared("drag frame, 1M points", "`setData` and `Polynomial.fit`", many["drag"], bare_many["drag"]),
+        compared("drag frame, 100 points", "the same script", few["drag"], bare_few["drag"]),
+        compared("pan frame, 1M points", "the same script", many["pan"], bare_many["pan"]),
+        compared("zoom frame, 1M points", "the same script", many["zoom"], bare_many["zoom"]),
+        compared("cold fit, 1M points", "`Polynomial.fit`", fits["cold"], peers["cold"]),
+        compared("with leverage and Cook's distance", "statsmodels", fits["influence"], peers["influence"]),
+        compared("with automatic λ", "`RidgeCV`, 50 candidates", fits["ridge"], peers["ridge"]),
+        compared("`tugfit fit`, 1M-row CSV", "pandas and statsmodels", command, script),
+        compared("launch to the first fit", "an empty pyqtgraph window", launch, empty),
+        (
+            "peak memory, 1M points",
+            f"{peak:.0f} MB",
+            "Veusz (quoted)",
+            f"{VEUSZ_MEGABYTES} MB",
+            f"{peak / VEUSZ_MEGABYTES:.2f}× its size",
+        ),
+    )
+    searches = {"period": "period search", "centres": "RBF search", "robust": "robust fit", "flags": "outlier flags"}
+    print("At 1M points:", ", ".join(f"{name} {ms(fits[key])}" for key, name in searches.items()))
+    print(f"A thousand drags add {growth:.0f} MB.\n")
+
+
+def width(bench):
+    counts, worst = (100, 10_000, MILLION), {}
+    for count, family, layout in product(counts, ("polynomial", "fourier", "rbf"), data.LAYOUTS):
+        for feature, times in bench.ask("width", count, family, layout).items():
+            worst.setdefault(feature, {}).setdefault(count, []).append(times)
+    heads = [f"{count:,} points" for count in counts]
+    cells = {
+        feature: ["{:,.0f} / {:,.0f}".format(*map(max, zip(*by_count[count], strict=True))) for count in counts]
+        for feature, by_count in worst.items()
+    }
+    table(("window: held / at rest, ms", *heads), *((feature, *row) for feature, row in cells.items()))
+
+    def command(options, count):
+        options = options.format(folder=bench.folder).split()
+        return f"{bench.process_ms('main.py', 'fit', bench.csv(count), *options, runs=1) / 1e3:.2f}"
+
+    table(("command, s", *heads), *((name, *(command(o, n) for n in counts)) for name, o in COMMANDS.items()))
+
+
+def scale(bench):
+    rows = []
+    for count in MILLION, 10 * MILLION:
+        frames, (peak, _) = bench.ask("frames", "tugfit", count), bench.ask("processes", "memory", bench.csv(count))
+        command = bench.process_ms("main.py", "fit", bench.csv(count), "--degree", 10, runs=1)
+        rows.append((f"{count:,}", ms(frames["drag"]), ms(frames["pan"]), ms(command), f"{peak:,.0f} MB"))
+    table(("points", "drag frame", "pan frame", "`tugfit fit`", "the window's peak memory"), *rows)
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder:
+        for part in sys.argv[1:] or ["headline"]:
+            {"headline": headline, "width": width, "scale": scale}[part](Bench(folder))
