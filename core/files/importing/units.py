@@ -26,6 +26,8 @@ def unbracketed(text: str) -> str:
 
 def name_and_unit(heading: str) -> tuple[str, str]:
     """Split `Time (s)`, `Time [s]`, `t / s` or `Temp, °F (probe 2)`, but not `ln(x)` or `dy/dx`."""
+    if heading.isalnum():
+        return heading, ""  # which spares a launch the compiling of these patterns
     if match := re.fullmatch(rf"(.+?), ({_UNIT})(?: \(.*\))?", heading):
         return match[1], match[2]
     match = re.fullmatch(rf"(.+?)( ?){_BRACKETED}", heading)
