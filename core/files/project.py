@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import json
+import math
+import os
 import types
 import typing
 from dataclasses import asdict, dataclass, field, fields, is_dataclass
@@ -23,6 +25,7 @@ from core.errors import Refusal
 from core.files.atomic import replacing
 from core.files.importing import MAX_ROWS
 from core.progress import checkpoint
+from core.text.glossary import POINT_QUANTITIES
 
 if TYPE_CHECKING:
     from zipfile import ZipFile
@@ -61,6 +64,7 @@ class _Index:
     pinned: tuple[Fit, ...]
     source: Source
     view: View
+    members: tuple[str, ...]  # a zip's own list has no checksum, and a lost name would silently undo edits
 
 
 def is_project(path: Path) -> bool:
@@ -72,13 +76,8 @@ def save_project(project: Project, path: Path) -> None:
 
     document = project.document
     columns = tuple(_ColumnEntry(c.name, c.unit, c.header, c.formula, c.clock) for c in document.columns)
-    index = _Index(
-        "tugfit", VERSION, len(document), document.imported, columns,
-        document.reasons, document.fit, document.pinned, document.source, project.view,
-    )  # fmt: skip
     with replacing(path, [document.source.path]) as file, ZipFile(file, "w") as archive:
-        archive.writestr(_INDEX, json.dumps(asdict(index), indent=1, default=datetime.isoformat))
-        _write_cells(archive, "status", document.status, unless=0)
+        _write_cells(archive, "status", document.status, "<u2", unless=0)
         _write_cells(archive, "weight", document.weight, unless=1)
         for number, column in enumerate(document.columns, 1):
             checkpoint(number / len(columns))
@@ -89,15 +88,24 @@ def save_project(project: Project, path: Path) -> None:
                 with archive.open(f"{number}/labels", "w", force_zip64=True) as member:
                     for start in range(0, len(column.labels), 50_000):
                         member.write(json.dumps(column.labels[start : start + 50_000].tolist()).encode() + b"\n")
+        index = _Index(
+            "tugfit", VERSION, len(document), document.imported, columns, document.reasons,
+            document.fit, document.pinned, document.source, project.view, tuple(archive.namelist()),
+        )  # fmt: skip
+        archive.writestr(_INDEX, json.dumps(asdict(index), indent=1, default=_plain))
 
 
-def _write_cells(archive: ZipFile, name: str, cells: Cells, unless: float | None = None) -> None:
+def _plain(value: datetime | np.generic) -> object:
+    return value.isoformat() if isinstance(value, datetime) else value.item()
+
+
+def _write_cells(archive: ZipFile, name: str, cells: Cells, dtype: str = "<f8", unless: float | None = None) -> None:
     if unless is None or any((part != unless).any() for part in cells.parts):
         with archive.open(name, "w", force_zip64=True) as member:
             for start in range(0, len(cells.parts), 64):
                 checkpoint()
                 joined = np.concatenate(cells.parts[start : start + 64])
-                member.write(joined.astype(joined.dtype.newbyteorder("<"), copy=False).data)
+                member.write(joined.astype(dtype, copy=False).data)
 
 
 def open_project(path: Path) -> Project:
@@ -108,20 +116,27 @@ def open_project(path: Path) -> Project:
         with path.open("rb") as file:
             try:
                 with zipfile.ZipFile(file) as archive:
-                    return _read(archive)
+                    return _read(archive, os.fstat(file.fileno()).st_size)
             except (
-                zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, LookupError, TypeError, ValueError
+                zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, LookupError, TypeError, ValueError,
+                OverflowError,
             ) as error:  # fmt: skip
                 raise Refusal(f"“{path.name}” is damaged, or is not a Tugfit project ({error}).") from None
     except OSError as error:
         raise Refusal(f"“{path}” could not be opened: {error.strerror}.") from None
+    except MemoryError:
+        raise Refusal(f"There is not enough memory to open “{path.name}”.") from None
 
 
-def _read(archive: ZipFile) -> Project:
-    unpacked, packed = (sum(getattr(m, size) for m in archive.infolist()) for size in ("file_size", "compress_size"))
+def _read(archive: ZipFile, packed: int) -> Project:
+    from zipfile import ZIP_DEFLATED, ZIP_STORED
+
+    if any(member.compress_type not in (ZIP_STORED, ZIP_DEFLATED) for member in archive.infolist()):
+        raise ValueError("it is compressed in an unknown way")  # other methods cannot be stopped at a size
+    unpacked = sum(member.file_size for member in archive.infolist())
     if unpacked > min(MAX_BYTES, 100 * packed + 10**8) or archive.getinfo(_INDEX).file_size > _MAX_INDEX_BYTES:
-        raise Refusal(f"This project unpacks to {unpacked / 1e9:.1f} GB, far more than its size or the limit allows.")
-    raw = json.loads(archive.read(_INDEX))
+        raise Refusal(f"This project unpacks to {unpacked / 1e6:,.0f} MB, far more than its size or the limit allows.")
+    raw = json.loads(_unpacked(archive, _INDEX))
     if raw["format"] != "tugfit":
         raise ValueError("it is of another format")
     if raw["version"] > VERSION:
@@ -130,23 +145,29 @@ def _read(archive: ZipFile) -> Project:
         )
     try:
         index: _Index = _typed(_Index, raw)
-        if not 0 <= index.imported <= index.rows <= 2 * MAX_ROWS:
-            raise ValueError("its number of rows is impossible")
+        if not 0 <= index.imported <= index.rows <= 2 * MAX_ROWS or index.version < 1 or not index.columns:
+            raise ValueError("its version or the size of its table is impossible")
         document = _document(archive, index)
-        _check(document, index.view)
+        _check(document)
     except Refusal as error:
         raise ValueError(str(error).rstrip(".")) from None
-    return Project(document, index.view)
+    return Project(document, _usable(index.view))
+
+
+def _unpacked(archive: ZipFile, name: str) -> bytes:
+    """No more than the size that it declares, whatever it would inflate to."""
+    with archive.open(name) as member:
+        return member.read(archive.getinfo(name).file_size + 1)
 
 
 def _document(archive: ZipFile, index: _Index) -> Document:
-    members = set(archive.namelist())
+    members = set(index.members)
 
     def cells(name: str, dtype: str = "<f8", absent: Cells | None = None) -> Cells:
         if absent is not None and name not in members:
             return absent
         checkpoint()
-        values = np.frombuffer(archive.read(name), dtype)
+        values = np.frombuffer(_unpacked(archive, name), dtype)
         if len(values) != index.rows:
             raise ValueError(f"{name} has the wrong length")
         return Cells.of(values)
@@ -154,9 +175,12 @@ def _document(archive: ZipFile, index: _Index) -> Document:
     def labels(name: str) -> NDArray[Any] | None:
         if name not in members:
             return None
-        with archive.open(name) as member:
-            parts = [np.array(json.loads(line), np.dtypes.StringDType()) for line in member]
-        return np.concatenate(parts) if parts else None
+        text = np.dtypes.StringDType(coerce=False)
+        parts = [np.array(json.loads(line), text) for line in _unpacked(archive, name).splitlines()]
+        joined = np.concatenate([np.empty(0, text), *parts]).astype(np.dtypes.StringDType())
+        if not index.imported <= len(joined) <= index.rows:
+            raise ValueError(f"{name} has the wrong length")
+        return joined
 
     columns = []
     for number, entry in enumerate(index.columns, 1):
@@ -170,7 +194,7 @@ def _document(archive: ZipFile, index: _Index) -> Document:
     )
 
 
-def _check(document: Document, view: View) -> None:
+def _check(document: Document) -> None:
     """Whatever the rest of the program takes for granted."""
     for fit in (document.fit, *document.pinned):
         for name in (*fit.x, fit.y, *fit.outputs, *[fit.weight_column] * (fit.weighting in ("weight", "sigma"))):
@@ -180,16 +204,28 @@ def _check(document: Document, view: View) -> None:
     for column in document.columns:
         if column.formula:
             formula_of(document, column)
-        if column.clock and column.clock.unit not in SECONDS_IN:
-            raise ValueError("a time unit is unknown")
+        if column.clock and (column.clock.unit not in SECONDS_IN or column.clock.origin.tzinfo):
+            raise ValueError("a time's unit or origin is impossible")
     if len({column.name for column in document.columns}) < len(document.columns):
         raise ValueError("two columns share a name")
     if document.status.array.max(initial=0) > EXCLUDED + len(document.reasons):
         raise ValueError("a row's status is unknown")
-    if not np.all((document.weight.array >= 0) & np.isfinite(document.weight.array)):
+    if not np.all(document.weight.array >= 0):
         raise ValueError("a weight is impossible")
-    if any(limits and (len(limits) != 2 or not limits[0] < limits[1]) for limits in (view.x_range, view.y_range)):
-        raise ValueError("its view is impossible")
+    if any(not 0 <= row < len(document) for row, _, _ in document.source.unreadable):
+        raise ValueError("an unreadable cell lies outside the table")
+
+
+def _usable(view: View) -> View:
+    """A view that cannot be shown gives way to the usual one. It is no reason to withhold the data."""
+    ranges = [limits for limits in (view.x_range, view.y_range) if limits]
+    usable = (
+        all(len(limits) == 2 and 0 < limits[1] - limits[0] < math.inf for limits in ranges)
+        and all(math.isfinite(value) for _, value in view.held)
+        and {view.size_by, view.color_by} <= {"", *POINT_QUANTITIES}
+        and view.mode in ("slice", "observed", "contour")
+    )
+    return view if usable else View(locked=view.locked)
 
 
 def _typed(kind: Any, value: Any) -> Any:
