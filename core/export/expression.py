@@ -7,7 +7,6 @@ from functools import reduce
 
 import numpy as np
 
-from core import formula
 from core.arrays import Floats
 from core.document.column import Column
 from core.document.naming import formula_of, sources_of
@@ -24,12 +23,15 @@ class Expression:
     """The curve is the sum of `terms`. They use the arguments, the steps, and the function `phi`."""
 
     arguments: dict[str, Column]  # measured columns, as x or x1, x2…
+    output: Column
     terms: list[Node] = field(default_factory=list)
     steps: dict[str, Node] = field(default_factory=dict)
     phi: Node | None = None  # of the variable r
 
     def define(self, letters: str, value: Node, number: int | None = None) -> Variable:
-        name = spare_letter(letters, [column.name for column in self.arguments.values()]) + str(number or "")
+        name = spare_letter(letters, [column.name for column in (*self.arguments.values(), self.output)]) + str(
+            number or ""
+        )
         self.steps[name] = value
         return Variable(name)
 
@@ -40,7 +42,7 @@ def expression_of(result: Result) -> Expression:
     measured = dict.fromkeys(name for column in result.inputs for name in sources_of(document, column.name))
     measured = measured or {result.inputs[0].name: None}
     keys = {name: Variable(f"x{number}" if len(measured) > 1 else "x") for number, name in enumerate(measured, 1)}
-    model = Expression({key.name: document.column(name) for name, key in keys.items()})
+    model = Expression({key.name: document.column(name) for name, key in keys.items()}, result.output)
     x = [keys.get(c.name) or substituted(formula_of(document, c), keys) for c in result.inputs]
     values = np.concatenate([[0.0] * (not result.fit.intercept), result.values])
     if isinstance(basis, Polynomial):
@@ -160,7 +162,7 @@ def _fourier(model: Expression, basis: Fourier, x: Node, values: Floats, working
 
 
 def _radial(model: Expression, basis: Radial, x: list[Node], values: list[float]) -> list[Node]:
-    model.phi = formula.parse(KERNELS[basis.kernel].replace("√", "sqrt"), {"r": "r"})
+    model.phi = KERNELS[basis.kernel]
     if basis.kernel == "thin-plate":
         model.phi = Apply("*", (Apply("^", (Variable("r"), 2.0)), Apply("finite_ln", (Variable("r"),))))
     terms: list[Node] = [values[0]]

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from core.export.expression import substituted
 from core.export.notation import ATOM, NEGATIVE, POWER, PRODUCT, Notation, Printed
 from core.export.provenance import one_line
-from core.formula import FUNCTIONS, Node
+from core.formula import FUNCTIONS, Apply, Node
 
 _ASCII = {"+": " + ", "-": " - ", "*": "*", "/": "/", "^": "^", "negative": "-"}
 _TINY = "1e-300"  # keeps r²·ln(r) at 0 where r is 0
@@ -94,6 +94,9 @@ class Latex(Text):
     def applied(self, operation: str, *arguments: Node) -> Printed:
         if operation == "/":
             return rf"\frac{{{self(arguments[0])}}}{{{self(arguments[1])}}}", POWER
+        if operation == "phi" and isinstance(distance := arguments[0], Apply) and distance.operation == "sqrt":
+            # A distance in several inputs is too long for one line, and a root sign cannot be broken.
+            return rf"\varphi\Bigl(\Bigl[{self(distance.arguments[0])}\Bigr]^{{1/2}}\Bigr)", ATOM
         if operation not in self.calls and operation not in self.signs:
             name = self.functions.get(operation, "\\" + operation)
             return f"{{{name}{self.bracketed(self(arguments[0]))}}}", ATOM

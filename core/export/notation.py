@@ -13,7 +13,7 @@ Printed = tuple[str, int]  # the text, and how tightly it binds
 
 
 class Notation:
-    """Plain Unicode text, which Tugfit's own formulas can read back."""
+    """Plain Unicode text."""
 
     signs: Mapping[str, str] = {"+": " + ", "-": " − ", "*": "·", "/": "/", "^": "^", "negative": "−"}
     calls: Mapping[str, str] = {}  # templates, for operations that are not written as name(argument)

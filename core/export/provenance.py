@@ -1,6 +1,7 @@
 """What every export says about where its numbers came from."""
 
 import re
+from collections.abc import Callable
 from dataclasses import replace
 
 from core import __version__
@@ -40,10 +41,10 @@ def origin(result: Result) -> str:
     return f"{model_name(result.resolved)}, fitted to {counted(result.count, 'point')} {source}."
 
 
-def valid_range(result: Result) -> str:
+def valid_range(result: Result, written: Callable[[float], str] = exact) -> str:
     ranges = []
     for column, span in zip(result.inputs, result.basis.spans, strict=True):
-        text = f"{column.title} from {exact(span.low)} to {exact(span.high)}"
+        text = f"{column.title} from {written(span.low)} to {written(span.high)}"
         if clock := column.clock:
             text += f" ({moment(clock, span.low)} to {moment(clock, span.high)})"
         ranges.append(text)

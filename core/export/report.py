@@ -26,30 +26,38 @@ from core.text.glossary import METRICS, POINT_QUANTITIES, metric_label
 from core.text.models import model_name, objective, term_labels
 from core.text.numbers import UNDEFINED, counted, moment, name_rows, short, with_error
 
-FIGURE_PIXELS = (660, 330)  # as CSS counts them, 96 to the inch
+FIGURE_PIXELS = (678, 370)  # as CSS counts them, 96 to the inch
 ALL_POINTS_UP_TO = 50  # with more, only the changed ones are listed
 MOST_LISTED = 2000
+_LETTERS_ACROSS = 90
 
 _STYLE = """
-body { font-family: Arial, Helvetica, sans-serif; font-size: 11px; color: #1d232b; background-color: #ffffff; }
-h1 { margin: 0 0 2px 0; font-size: 19px; }
-h2 { margin: 10px 0 3px 0; font-size: 13px; break-after: avoid; }
+body { font-size: 11px; color: #1d232b; background-color: #ffffff; }
+h1 { margin: 0 0 2px 0; font-size: x-large; }
+h2 { margin: 8px 0 3px 0; font-size: large; }
 p { margin: 2px 0; }
 .quiet { color: #606a76; }
 .equation { font-size: 13px; margin: 4px 0; }
-table { border-collapse: collapse; }
+table { border-collapse: collapse; margin-bottom: 6px; }
 th, td { padding: 1px 6px; font-size: 11px; }
 th { border-bottom: 1px solid #606a76; background-color: #f4f5f7; }
 td { border-bottom: 1px solid #dfe2e7; }
+.words { padding-left: 16px; }
+.whole { white-space: nowrap; }
 """
 _BROWSER_STYLE = """
 @page { size: A4; margin: 15mm; }
+body { font-family: Arial, Helvetica, "Nimbus Sans", sans-serif; }
 body { max-width: 680px; margin: 0 auto; overflow-wrap: break-word; }
+h1 { font-size: 19px; }
+h2 { font-size: 13px; break-after: avoid; }
 img { max-width: 100%; height: auto; }
+@media print { body { zoom: 0.92; } }
 @media screen { body { margin: 24px auto; zoom: 1.3; } }
 """
 
 
+@np.errstate(all="ignore")
 def report_html(review: Review, figure: str, for_browser: bool = True) -> str:
     """`figure` is the address of an image of FIGURE_PIXELS: a `data:` one, if the page is to stand alone."""
     result, points = review.result, Points(review)
@@ -78,24 +86,38 @@ def _escaped(text: str) -> str:
     return html.escape(one_line(text))
 
 
+def _lines(text: str) -> str:
+    return "<br>".join(map(_escaped, text.split("\n")))
+
+
 def _shortened(text: str, most: int = 140) -> str:
     return text if len(text) <= most else text[: most - 1] + "…"
 
 
+def _class(name: str) -> str:
+    return f' class="{name}"' if name else ""
+
+
 def _paragraph(text: str, style: str = "") -> str:
-    return f'<p class="{style}">{_escaped(text)}</p>'.replace(' class=""', "", not style) if text else ""
+    return f"<p{_class(style)}>{_escaped(text)}</p>" if text else ""
 
 
-def _table(headings: Sequence[str], rows: Iterable[Sequence[str]], words: Sequence[int] = (0,)) -> str:
+def _table(headings: Sequence[str], rows: Sequence[Sequence[str]], words: Sequence[int] = (0,)) -> str:
     """The columns in `words` are set to the left, and the others, as numbers, to the right."""
+    columns = (column for place, column in enumerate(zip(headings, *rows, strict=True)) if place not in words)
+    letters = sum(max(len(part) for cell in column for part in cell.split("\n")) + 2 for column in columns)
+    # A number is broken across lines only where the table would otherwise run off the page.
+    number = "whole" * (letters < _LETTERS_ACROSS)
+    looks = [
+        f'align="left"{_class("words" * bool(place))}' if place in words else f'align="right"{_class(number)}'
+        for place in range(len(headings))
+    ]
 
-    def line(tag: str, cells: Sequence[str]) -> str:
-        sides = ("left" if place in words else "right" for place in range(len(cells)))
-        parts = (f'<{tag} align="{side}">{_escaped(cell)}</{tag}>' for side, cell in zip(sides, cells, strict=True))
-        return f"<tr>{''.join(parts)}</tr>"
+    def line(tag: str, cells: Iterable[str]) -> str:
+        return f"<tr>{''.join(f'<{tag} {look}>{cell}</{tag}>' for look, cell in zip(looks, cells, strict=True))}</tr>"
 
-    head = line("th", [_shortened(heading, 40) for heading in headings])
-    lines = "\n".join(line("td", row) for row in rows)
+    head = line("th", map(_lines, headings))
+    lines = "\n".join(line("td", map(_escaped, row)) for row in rows)
     return f'<table width="100%" cellspacing="0">\n<thead>{head}</thead>\n{lines}\n</table>'
 
 
@@ -114,11 +136,11 @@ def _untouched(result: Result) -> tuple[Result | None, str]:
 
 
 def _equation(result: Result) -> str:
-    return f'<p class="equation">{"<br>".join(map(_escaped, equation_text(result).splitlines()))}</p>'
+    return f'<p class="equation">{_lines(equation_text(result))}</p>'
 
 
 def _model(result: Result) -> list[str]:
-    how = f"{model_name(result.resolved)}. Minimises {objective(result.resolved)}. {valid_range(result)}"
+    how = f"{model_name(result.resolved)}. Minimises {objective(result.resolved)}. {valid_range(result, _reading)}"
     return ["<h2>Model</h2>", _equation(result), _paragraph(how)]
 
 
@@ -130,12 +152,23 @@ def _estimates(result: Result) -> list[tuple[str, float, float, float]]:
     return rows
 
 
+def _chance(p: float) -> str:
+    return "< 1e−15" if p < 1e-15 else short(p, 2)
+
+
 def _coefficient_table(result: Result, beside: Result | None = None) -> str:
     headings = ["Term", "Value", "± Error", f"{100 * result.fit.level:g}% interval", "p"]
     rows = []
     for name, value, error, p in _estimates(result):
         ends = (with_error(value + side * result.reach * error, error)[0] for side in (-1, 1))
-        rows.append([name, *with_error(value, error), " to ".join(ends) if error >= 0 else UNDEFINED, short(p, 2)])
+        rows.append(
+            [
+                name,
+                *with_error(value, error),
+                " to ".join(ends) if math.isfinite(value + error) else UNDEFINED,
+                _chance(p),
+            ]
+        )
     if beside:
         headings.append("Untouched data")
         for row, (_, value, error, _) in zip(rows, _estimates(beside), strict=True):
@@ -178,7 +211,7 @@ def _metrics(review: Review, untouched: Result | None) -> list[str]:
     headings, across = ["Metric", "Value", "Untouched"][: len(sets) + 1], 2 if untouched else 3
     down = math.ceil(len(cells) / across)
     cells += [[""] * len(headings)] * (down * across - len(cells))
-    rows = ([cell for group in cells[line::down] for cell in group] for line in range(down))
+    rows = [[cell for group in cells[line::down] for cell in group] for line in range(down)]
     table = _table(headings * across, rows, range(0, len(headings) * across, len(headings)))
     undefined = (f"{metric_label(k, result)}: {METRICS[k].undefined}" for k in keys if math.isnan(sets[0][k]))
     return ["<h2>Metrics</h2>", table, _paragraph(" ".join(undefined), "quiet")]
@@ -207,29 +240,41 @@ def _points(points: Points) -> list[str]:
 def _point_table(points: Points, rows: Rows) -> str:
     found, result = points.diagnostics(rows), points.result
     table = [("Row", [str(row + 1) for row in rows])]
-    table += [(c.name if c.clock else c.title, [_value(c, c.values[row]) for row in rows]) for c in points.columns]
+    table += [(_heading(c), [_value(c, c.values[row]) for row in rows]) for c in points.columns]
     # To the place that the scatter makes worth reading, so that the decimal points line up.
     scatter = (
         float(np.median(sizes)) if len(sizes := np.abs(found["residual"][points.sample.w[rows] > 0])) else math.nan
     )
     scatter = scatter if scatter > 0 else math.sqrt(result.solution.sse / result.problem.triangle.weight)
+    places = np.fmin(scatter, np.maximum(np.abs(found["fitted"]), np.abs(found["residual"])))
     for key in ("fitted", "residual"):
-        table.append((POINT_QUANTITIES[key].label, [with_error(value, scatter)[0] for value in found[key]]))
+        table.append(
+            (POINT_QUANTITIES[key].label, [with_error(*pair)[0] for pair in zip(found[key], places, strict=True)])
+        )
     if detection_limits(result) and not result.inputs[0].clock:
-        table.append(("Back-calculated", [short(value) for value in found["back_calculated"]]))
-        table.append(("Error (%)", [with_error(value, 1.0)[0] for value in found["percent_error"]]))
+        table.append(("Back-\ncalculated", [short(value) for value in found["back_calculated"]]))
+        table.append(("Error\n(%)", [with_error(value, 1.0)[0] for value in found["percent_error"]]))
     states = zip(rows.tolist(), points.kinds_of_change(rows), points.statuses(rows), strict=True)
     if any(remarks := [_remark(points, *state) for state in states]):
         table.append(("Remarks", remarks))
     headings, cells = zip(*table, strict=True)
-    return _table(headings, zip(*cells, strict=True), (0, len(table) - 1) if any(remarks) else (0,))
+    return _table(headings, list(zip(*cells, strict=True)), (0, len(table) - 1) if any(remarks) else (0,))
+
+
+def _heading(column: Column) -> str:
+    unit = f"\n({_shortened(one_line(column.unit), 20)})" if column.unit and not column.clock else ""
+    return _shortened(one_line(column.name), 30) + unit
 
 
 def _value(column: Column, value: float) -> str:
     if column.clock and math.isfinite(value):
         return moment(column.clock, value)
+    return _reading(value)
+
+
+def _reading(value: float) -> str:
     typed = float(f"{value:.12g}") == value  # and so worth all its digits, unlike a computed or a dragged one
-    return short(value, 12 if typed or abs(value) > 1e6 else 6)
+    return short(value, 12 if typed or 1e9 < abs(value) < 1e10 else 6)  # seconds since 1970 need them too
 
 
 def _remark(points: Points, row: int, kinds: tuple[str, ...], status: str) -> str:
@@ -252,5 +297,5 @@ def _notes(review: Review) -> list[str]:
         rate = f"at a false discovery rate of {100 * result.fit.fdr:g}%"
         notes.append(f"Possible outliers, {rate}, and still in the fit: {name_rows(np.sort(outliers.rows), 30)}.")
     if len(skipped := skipped_rows(result.document, result.fit)):
-        notes.append(f"{counted(len(skipped), 'row')} skipped, for want of a number: {name_rows(skipped, 30)}.")
+        notes.append(f"{counted(len(skipped), 'row')} skipped, for want of a number: {name_rows(skipped, 12)}.")
     return ["<h2>Notes</h2>", *map(_paragraph, notes)] if any(notes) else []

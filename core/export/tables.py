@@ -115,8 +115,9 @@ def _coefficients(result: Result) -> Fields:
         terms, p = [*terms, "width"], np.append(p, np.nan)
         values, errors = np.append(values, result.resolved.width or np.nan), np.append(errors, np.nan)
     fields = [("term", list(map(_text, terms))), ("value", _numbers(values)), ("se", _numbers(errors))]
+    basis = error_basis(result).replace("σ", "sigma").replace("’", "'")  # an ASCII file needs no byte order mark
     fields += _interval(result, "interval", values, result.reach * errors)
-    return [*fields, ("p", _numbers(p)), ("se_is", [_text(error_basis(result))] + [""] * (len(terms) - 1))]
+    return [*fields, ("p", _numbers(p)), ("se_is", [_text(basis)] + [""] * (len(terms) - 1))]
 
 
 @np.errstate(all="ignore")
@@ -143,7 +144,7 @@ def summary_csv(entries: Sequence[dict[str, Any]]) -> str:
     rows = [_summary_groups(entry) for entry in entries]
     keys = list(dict.fromkeys((group, key) for row in rows for group, fields in enumerate(row) for key in fields))
     keys.sort(key=lambda key: key[0])
-    lines = [[key for _, key in keys], *([row[group].get(key) for group, key in keys] for row in rows)]
+    lines: list[list[Any]] = [[key for _, key in keys], *([row[group].get(key) for group, key in keys] for row in rows)]
     return "".join(",".join(map(_cell, line)) + "\n" for line in lines)
 
 
@@ -151,7 +152,8 @@ def _summary_groups(entry: dict[str, Any]) -> list[dict[str, Any]]:
     """A summary's fields, in groups that stay together however the rows differ."""
     model = entry.get("model", {})
     found = {key: model[key] for key in ("period", "period_se", "width", "ridge") if model.get(key)}
-    coefficients, readings = {}, {}
+    coefficients: dict[str, Any] = {}
+    readings: dict[str, Any] = {}
     for each in entry.get("coefficients", ()):
         coefficients |= {f"value[{each['term']}]": each["value"], f"se[{each['term']}]": each["se"]}
     for each in entry.get("predictions", ()):
@@ -166,7 +168,7 @@ def _summary_groups(entry: dict[str, Any]) -> list[dict[str, Any]]:
         f"{key}_limit": value for key in ("detection", "quantitation") if (value := entry.get("limits", {}).get(key))
     }
     opening = {key: entry.get(key) for key in ("file", "x", "y", "n")} | {"model": model.get("kind")}
-    clock = {key: entry[key] for key in ("x_origin", "x_unit") if key in entry}
+    clock: dict[str, Any] = {key: entry[key] for key in ("x_origin", "x_unit") if key in entry}
     closing = {
         "outliers": entry.get("outliers"),
         "notes": " ".join(entry.get("notes", ())),

@@ -11,6 +11,7 @@ from core.document.column import Column
 from core.export.notation import POWER, Notation
 from core.fitting.bases import Custom, Fourier, Polynomial, Radial, Span
 from core.fitting.result import Result
+from core.formula import parse
 from core.text.models import raised, symbol
 from core.text.numbers import moment, short
 
@@ -18,11 +19,14 @@ MOST_TERMS = 60  # with more, only the form of the sum is shown
 _LEAST_DIGITS, _EASY_DIGITS, _MOST_DIGITS = 4, 9, 14
 _LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 KERNELS = {
-    "gaussian": "exp(−r²)",
-    "multiquadric": "√(1 + r²)",
-    "inverse-multiquadric": "1/√(1 + r²)",
-    "thin-plate": "r²·ln(r)",
-    "cubic": "r³",
+    name: parse(text, {"r": "r"})
+    for name, text in {
+        "gaussian": "exp(-r^2)",
+        "multiquadric": "sqrt(1 + r^2)",
+        "inverse-multiquadric": "1/sqrt(1 + r^2)",
+        "thin-plate": "r^2*ln(r)",
+        "cubic": "r^3",
+    }.items()
 }
 
 Term = tuple[float, str, float]  # a coefficient, what it multiplies, and the greatest size of that
@@ -34,22 +38,22 @@ def equation_text(result: Result) -> str:
     """The equation, and on further lines whatever its symbols stand for."""
     basis, symbols = result.basis, tuple(symbol(column.name) for column in result.inputs)
     values = [0.0] * (not result.fit.intercept) + result.values.tolist()
-    slack = _slack(result)
+    output, slack = result.output.name, _slack(result)
     terms: list[Term] = []
     if basis.terms > MOST_TERMS:
         definitions = [f"fⱼ are the {len(result.values):,} terms, and bⱼ their coefficients"]
     elif isinstance(basis, Polynomial):
-        terms, definitions = _polynomial(basis, values, result.solution.coefficients, symbols, slack)
+        terms, definitions = _polynomial(basis, values, result.solution.coefficients, symbols, output, slack)
     elif isinstance(basis, Fourier):
-        terms, definitions = _fourier(basis, values, result.solution.coefficients, symbols, slack)
+        terms, definitions = _fourier(basis, values, result.solution.coefficients, symbols, output, slack)
     elif isinstance(basis, Radial):
-        terms, definitions = _radial(basis, values, symbols, slack)
+        terms, definitions = _radial(basis, values, symbols, output, slack)
     else:
         assert isinstance(basis, Custom)
         terms, definitions = _custom(basis, values, symbols), []
     total = _written(terms, slack) if terms else f"Σ bⱼ·fⱼ({', '.join(symbols)})"
     clocks = [clock_text(column) for column in (*result.inputs, result.output) if column.clock]
-    return "\n".join([f"{result.output.name} = {total}", *definitions, *clocks])
+    return "\n".join([f"{output} = {total}", *definitions, *clocks])
 
 
 def clock_text(column: Column) -> str:
@@ -109,16 +113,21 @@ def _less(name: str, origin: str) -> str:
     return name if origin == "0" else f"({name} + {origin[1:]})" if origin[0] == "−" else f"({name} − {origin})"
 
 
-def _polynomial(basis: Polynomial, values: list[float], working: Floats, symbols: tuple[str, ...], slack: float) -> Sum:
+def _polynomial(
+    basis: Polynomial, values: list[float], working: Floats, symbols: tuple[str, ...], output: str, slack: float
+) -> Sum:
     raw = _powers(basis, values, symbols)
     # The constant's digits are the data's own where y is far from 0, and centring x would save none.
-    if not basis.degree or _longest(raw[1:], slack) <= _EASY_DIGITS:
+    if not basis.degree or (raw_digits := _longest(raw[1:], slack)) <= _EASY_DIGITS:
         return raw, []
-    letter = spare_letter("uvz", symbols)
+    letter = spare_letter("uvz", (*symbols, output))
     units = tuple(letter + str(k).translate(_LOWERED) * (len(symbols) > 1) for k in range(1, len(symbols) + 1))
     maps, centred = _centred(basis)
     terms, notes = _powers(centred, (centred.to_user @ working).tolist(), units), []
-    if _longest(terms[1:], slack) > _MOST_DIGITS:
+    digits = _longest(terms[1:], slack)
+    if raw_digits <= min(digits + 1, _MOST_DIGITS):
+        return raw, []
+    if digits > _MOST_DIGITS:
         maps, notes = [(span.middle, span.half) for span in basis.spans], ["Tₖ are the Chebyshev polynomials"]
         factors = [zip(row, units, strict=True) for row in basis.powers.tolist()]
         labels = ["·".join(f"T{str(k).translate(_LOWERED)}({u})" for k, u in row if k) or "1" for row in factors]
@@ -152,16 +161,18 @@ def _labels_and_sizes(basis: Polynomial, symbols: tuple[str, ...]) -> tuple[list
     return [blank.format(*symbols) for blank in blanks], np.prod(farthest**basis.powers, axis=1).tolist()
 
 
-def _fourier(basis: Fourier, values: list[float], working: Floats, symbols: tuple[str, ...], slack: float) -> Sum:
+def _fourier(
+    basis: Fourier, values: list[float], working: Floats, symbols: tuple[str, ...], output: str, slack: float
+) -> Sum:
     first, span, period = basis.waves.start, basis.spans[0], basis.period
-    terms, definitions = _polynomial(basis.trend, values[:first], working[:first], symbols, slack)
+    terms, definitions = _polynomial(basis.trend, values[:first], working[:first], symbols, output, slack)
     rate = math.tau / period * sum(abs(value) * (index // 2 + 1) for index, value in enumerate(values[first:]))
-    letter, name, reach = spare_letter("PTL", symbols), symbols[0], abs(span.middle) + span.half
+    letter, name, reach = spare_letter("PTL", (*symbols, output)), symbols[0], abs(span.middle) + span.half
     origin = ""
     if reach > 100 * span.half and _digits(period, rate * reach / period, slack) > _EASY_DIGITS:
         # Whole periods are taken off x, which leaves the coefficients as they are.
         start, reach = span.middle - math.remainder(span.middle, period), span.half + period
-        name = spare_letter("tsz", symbols)
+        name = spare_letter("tsz", (*symbols, output))
         origin = f", {name} = {_less(symbols[0], _number(start, rate, slack))}"
     for index, value in enumerate(values[first:]):
         angle = f"{index // 2 * 2 + 2}π{'·' * (len(name) > 1)}{name}/{letter}"
@@ -169,7 +180,7 @@ def _fourier(basis: Fourier, values: list[float], working: Floats, symbols: tupl
     return terms, [f"{letter} = {_number(period, rate * reach / period, slack)}{origin}", *definitions]
 
 
-def _radial(basis: Radial, values: list[float], symbols: tuple[str, ...], slack: float) -> Sum:
+def _radial(basis: Radial, values: list[float], symbols: tuple[str, ...], output: str, slack: float) -> Sum:
     height, scales = 1 / float(basis.to_user[1, 1]), basis.scales
     # No kernel's slope is above 3 times its height, over a width or over the data, whichever is less.
     slopes = [3 * height / min(scale, span.half) for scale, span in zip(scales, basis.spans, strict=True)]
@@ -178,14 +189,14 @@ def _radial(basis: Radial, values: list[float], symbols: tuple[str, ...], slack:
         places = (_number(c, abs(value) * slope, slack) for c, slope in zip(center, slopes, strict=True))
         terms.append((value, f"φ({', '.join(places)})", height))
     widths = [_number(scale, 3 * height * sum(map(abs, values[1:])) / scale, slack) for scale in scales]
-    c, r = spare_letter("cmk", symbols), spare_letter("rdq", symbols)
+    c, r = spare_letter("cmk", (*symbols, output)), spare_letter("rdq", (*symbols, output))
     if len(symbols) == 1:
         centers, distance = [c], f"|{symbols[0]} − {c}|/{widths[0]}"
     else:
         centers = [c + str(k).translate(_LOWERED) for k in range(1, len(symbols) + 1)]
         steps = (f"(({name} − {at})/{width})²" for name, at, width in zip(symbols, centers, widths, strict=True))
-        distance = f"√({' + '.join(steps)})"
-    kernel = KERNELS[basis.kernel].replace("r", r)
+        distance = f"sqrt({' + '.join(steps)})"
+    kernel = Notation({"r": r})(KERNELS[basis.kernel])
     return terms, [f"φ({', '.join(centers)}) = {kernel}, {r} = {distance}"]
 
 

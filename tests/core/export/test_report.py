@@ -1,0 +1,99 @@
+from html.parser import HTMLParser
+
+import numpy as np
+
+from core.analysis.calibration import detection_limits
+from core.analysis.review import review
+from core.document import edits
+from core.document.column import Column
+from core.document.document import Document
+from core.document.settings import Fit
+from core.export.report import MOST_LISTED, report_html
+from core.fitting.cold import fit_document
+from core.text.numbers import short, with_error
+
+TAGS = {
+    "html",
+    "head",
+    "meta",
+    "title",
+    "style",
+    "body",
+    "h1",
+    "h2",
+    "p",
+    "br",
+    "img",
+    "table",
+    "thead",
+    "tr",
+    "th",
+    "td",
+}
+
+
+class Page(HTMLParser):
+    def __init__(self, reviewed):
+        super().__init__()
+        self.tags, self.sources, self.text = set(), [], ""
+        self.feed(report_html(reviewed, "data:,figure"))
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.add(tag)
+        self.sources += [value for name, value in attributes if name in ("src", "href")]
+
+    def handle_data(self, data):
+        self.text += data + "|"
+
+
+def test_changes_stand_beside_the_untouched_result(edited, standards):
+    text, untouched = Page(edited).text, fit_document(standards)
+    for remark in [
+        'excluded: a bubble, "large"',
+        "moved from signal = 0.415",
+        "added by hand",
+        "weight × 3",
+        "deleted",
+    ]:
+        assert remark in text
+    assert " ± ".join(with_error(untouched.values[1], untouched.errors[1])) in text
+    assert f"RMSE|{short(edited.metrics['rmse'])}|{short(review(untouched).metrics['rmse'])}|" in text
+    assert "standards.csv" in text and "Minimises" in text
+
+
+def test_a_line_has_its_limits(standards):
+    result = fit_document(standards)
+    text = Page(review(result)).text
+    assert f"Detection limit {short(detection_limits(result).detection, 3)} mg/L" in text
+    assert "the residual SD" in text and "Untouched" not in text
+
+
+def test_every_model_has_a_report(result):
+    document = edits.exclude(result.document, np.array([0]))
+    page = Page(review(fit_document(document)))
+    assert "ntouched" in page.text and "nan" not in page.text
+
+
+def test_names_stay_text(hostile):
+    reviewed, name = hostile
+    page = Page(reviewed)
+    assert page.tags <= TAGS and page.sources == ["data:,figure"]
+    assert f"excluded: {' '.join(name.split())}" in page.text
+
+
+def test_untouched_data_that_cannot_be_fitted_are_explained(standards):
+    columns = [Column.of("conc", np.arange(8.0)), standards.columns[1]]
+    document = edits.exclude(Document.of(columns, standards.fit.but(weighting="1/x")), np.array([0]), "the blank")
+    assert "The untouched data cannot be fitted in the same way. 1/x" in Page(review(fit_document(document))).text
+
+
+def test_points_entered_by_hand_are_not_called_changes():
+    text = Page(review(fit_document(edits.add_rows(Document.empty(), 2, {"x": [1, 2], "y": [3, 5]})))).text
+    assert "2 points entered by hand" in text and "changed" not in text
+
+
+def test_very_many_changes_are_counted_by_reason():
+    x = np.arange(MOST_LISTED + 100.0)
+    document = Document.of([Column.of("x", x), Column.of("y", np.sin(x))], Fit())
+    text = Page(review(fit_document(edits.exclude(document, np.arange(MOST_LISTED + 7), "warming up")))).text
+    assert text.count("excluded: warming up|") == MOST_LISTED and "7 excluded: warming up." in text
