@@ -51,13 +51,13 @@ class ExportDialog(QDialog):
 
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
         self.go = buttons.addButton("&Export…", QDialogButtonBox.ButtonRole.AcceptRole)
-        self.go.setDefault(True)
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
         body, foot = row(column(self.kinds, self.figure_box), self._pages, spacing=12), row(self.status, buttons)
         body.setStretch(1, 1)
         foot.setStretch(0, 1)
         self.setLayout(column(body, foot, spacing=10, margin=12))
+        self.go.setDefault(True)  # only now, when it has a dialog to be the default of
         self.resize(980, 600)
         self.kinds.currentRowChanged.connect(self._refresh)
         self.kinds.itemDoubleClicked.connect(self.go.click)
@@ -75,6 +75,7 @@ class ExportDialog(QDialog):
 
     def done(self, result: int) -> None:
         self._worker.cancel()
+        self._worker.join()  # a thread that is still painting when the program ends would crash it
         super().done(result)
 
     def _figure_controls(self) -> QGroupBox:

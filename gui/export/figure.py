@@ -1,30 +1,34 @@
 """Lays a scene out on white paper, in pixels of 1/96 inch, whatever the device."""
 
 import re
+from dataclasses import replace
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QFont, QFontMetricsF, QPainter
 
 from core.analysis.review import Review
 from core.document.view import View
+from core.errors import Refusal
 from core.export.provenance import one_line
 from core.scene.shapes import Axis, Frame
 from core.scene.ticks import ticks_of
 from core.text.equation import equation_text
+from gui.export.legend import Legend
 from gui.export.options import ExportOptions
 from gui.export.scene import Range, Scene
-from gui.plot.furniture import legend_box, legend_entries, paint_axes, paint_legend
+from gui.plot.furniture import paint_axes
 from gui.plot.painter import ShapePainter
 from gui.theme import LIGHT
 
 PIXELS_A_MM = 96 / 25.4
-_EDGE, _RIGHT, _GAP = 6, 14, 12
+_EDGE, _GAP = 6, 12
+_RESIDUAL = Axis("Residual")
 _TOO_LONG = "The equation is too long for a figure of this size."
 
 
 def font(pixels: int) -> QFont:
     # Every system has Arial or a font of the same widths, so an SVG keeps its layout wherever it is opened.
-    made = QFont(["Arial", "Helvetica", "Liberation Sans"])
+    made = QFont(["Arial", "Helvetica", "Liberation Sans", "Nimbus Sans"])
     made.setStyleHint(QFont.StyleHint.SansSerif)
     made.setPixelSize(pixels)
     made.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
@@ -40,46 +44,64 @@ class Figure:
         self.title = one_line(f"{projection.vertical.title} against {projection.horizontal.title}")
 
     def paint(self, painter: QPainter, detail: float) -> None:
-        scene, projection, text = self.scene, self.scene.projection, QFontMetricsF(font(self.text_size)).height()
+        """`detail` is the pixels of a cloud's image for each of the figure's."""
         painter.fillRect(QRectF(0, 0, self.width, self.height), LIGHT("paper"))
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        top, bottom = self._paint_equation(painter) + _EDGE, self._paint_caption(painter) - 2 * text - 8
-        below = round((bottom - top) * 0.24) if self.options.residuals else 0
-        height = round(bottom - top) - (below + _GAP if below else 0)
-        panels = [(_plain(projection.vertical), scene.y_range, height)]
-        panels += [(Axis("Residual"), scene.residual_range, below)] if below else []
-        left = round(max(self._margin(*panel) for panel in panels))
-        width, across = round(self.width - left - _RIGHT), _plain(projection.horizontal)
+        top, bottom = self._paint_equation(painter) + _EDGE, self._paint_caption(painter)
+        frame, strip = self._frames(top, bottom)
+        shapes, outline = self.scene.main_shapes(frame, detail), self.scene.cloud_outline()
+        legend = Legend([*shapes, *outline], font(self.text_size - 1))
+        if (corner := legend.free_corner(frame)) is None:
+            rows = legend.paint_in_rows(painter, QRectF(_EDGE, 0, self.width - 2 * _EDGE, bottom))
+            frame, strip = self._frames(top, bottom - rows)
+            shapes = self.scene.main_shapes(frame, detail)
 
+        across, up = _plain(self.scene.projection.horizontal), _plain(self.scene.projection.vertical)
         painter.setFont(font(self.text_size))
-        frame = Frame(left, round(top), width, height, scene.x_range, scene.y_range)
-        shapes = scene.main_shapes(frame, detail)
-        paint_axes(painter, frame, across, panels[0][0], LIGHT, label_x=not below)
+        paint_axes(painter, frame, across, up, LIGHT, label_x=strip is None)
         ShapePainter(painter, frame, LIGHT, vector=True).paint(shapes)
-        if below:
-            strip = Frame(left, frame.top + height + _GAP, width, below, scene.x_range, panels[1][1])
-            paint_axes(painter, strip, across, panels[1][0], LIGHT)
-            ShapePainter(painter, strip, LIGHT, vector=True).paint(scene.residual_shapes(strip, detail))
-        shapes += scene.cloud_outline()
-        if entries := legend_entries(shapes):
-            painter.setFont(font(self.text_size - 1))
-            paint_legend(painter, legend_box(QFontMetricsF(painter.font()), frame, entries, shapes), entries, LIGHT)
+        if strip:
+            paint_axes(painter, strip, across, _RESIDUAL, LIGHT)
+            ShapePainter(painter, strip, LIGHT, vector=True).paint(self.scene.residual_shapes(strip, detail))
+        if corner:
+            legend.paint_in_box(painter, corner)
+
+    def _frames(self, top: float, bottom: float) -> tuple[Frame, Frame | None]:
+        """The plot's, and that of the residuals if they are wanted."""
+        scene, text = self.scene, QFontMetricsF(font(self.text_size)).height()
+        top, room = round(top), round(bottom - top - 2 * text - 8)
+        below = round(room * 0.24) if self.options.residuals else 0
+        height = room - (below + _GAP if below else 0)
+        if height < 3 * text:
+            raise Refusal("The figure is too small for its legend and captions. Make it larger.")
+        panels = [(scene.projection.vertical, scene.y_range, height)]
+        panels += [(_RESIDUAL, self._residual_range(below), below)] if below else []
+        left = round(max(self._margin(*panel) for panel in panels))
+        frame = Frame(left, top, round(self.width - left - text - 2), height, scene.x_range, scene.y_range)
+        return frame, replace(frame, top=top + height + _GAP, height=below, y_range=panels[1][1]) if below else None
+
+    def _labels(self, axis: Axis, limits: Range, height: float) -> list[str]:
+        """Those of an upright axis, with its ticks as close as they ever are."""
+        return ticks_of(axis, limits, height, 1.3 * QFontMetricsF(font(self.text_size)).height()).labels
+
+    def _residual_range(self, height: float) -> Range:
+        """Widened until there is a tick on each side of 0, without which the strip would have no scale."""
+        ranges = [(-reach, reach) for reach in (self.scene.residual_reach * 1.05**step for step in range(20))]
+        return next((each for each in ranges if len(self._labels(_RESIDUAL, each, height)) > 2), ranges[0])
 
     def _margin(self, axis: Axis, limits: Range, height: float) -> float:
-        """Room for the title and the labels, however close together the ticks turn out to be."""
+        """Room for the title and the labels."""
         metrics = QFontMetricsF(font(self.text_size))
-        labels = [
-            label for room in (1.3, 2.6) for label in ticks_of(axis, limits, height, room * metrics.height()).labels
-        ]
-        widest = max(map(metrics.horizontalAdvance, labels), default=0)
+        widest = max(map(metrics.horizontalAdvance, self._labels(axis, limits, height)), default=0)
         return max(widest + metrics.height() + 12, 4 * metrics.height()) + _EDGE
 
     def _paint_equation(self, painter: QPainter) -> float:
         """Returns where it ends. It shrinks to fit, and is never cut short, which would make it another curve."""
         if not self.options.equation:
             return _EDGE
+        equation, *definitions = equation_text(self.scene.result).split("\n")
         for size in range(self.text_size, 6, -1):
-            lines = self._wrapped(equation_text(self.scene.result), size)
+            lines = self._wrapped(equation, size) + self._wrapped(";  ".join(definitions), size)
             if len(lines) * QFontMetricsF(font(size)).height() < 0.3 * self.height:
                 break
         else:
@@ -98,12 +120,11 @@ class Figure:
     def _wrapped(self, text: str, size: int) -> list[str]:
         """Broken at spaces, but never between a sign and its term."""
         metrics, room, lines = QFontMetricsF(font(size)), self.width - 2 * _EDGE, list[str]()
-        for paragraph in text.splitlines():
-            for number, word in enumerate(re.split(r"(?<![+−]) ", one_line(paragraph))):
-                if number and metrics.horizontalAdvance(f"{lines[-1]} {word}") <= room:
-                    lines[-1] += f" {word}"
-                else:
-                    lines.append(metrics.elidedText(word, Qt.TextElideMode.ElideMiddle, room))
+        for word in re.split(r"(?<![+−]) ", one_line(text)) if text else ():
+            if lines and metrics.horizontalAdvance(f"{lines[-1]} {word}") <= room:
+                lines[-1] += f" {word}"
+            else:
+                lines.append(metrics.elidedText(word, Qt.TextElideMode.ElideMiddle, room))
         return lines
 
 

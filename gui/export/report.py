@@ -17,6 +17,8 @@ from gui.theme import LIGHT
 _PAGE = QSizeF(210, 297) * PIXELS_A_MM
 _MARGIN = 15 * PIXELS_A_MM
 _BODY = _PAGE - QSizeF(2 * _MARGIN, 2 * _MARGIN)
+_FIGURE_BLOCK = 2  # after the title and the source
+_SMALLER = (0.95, 0.9, 0.85)  # to keep a report that only just overflows on one page
 
 
 def as_html(review: Review, view: View) -> str:
@@ -64,19 +66,28 @@ class _Pages:
         self.text.setUseDesignMetrics(True)
         self.text.setDocumentMargin(0)
         self.text.setHtml(report_html(review, "figure", for_browser=False))
-        self.text.setPageSize(_BODY)
-        self.count = self.text.pageCount()
+        self.scale, self.count = 1.0, self._paginated(1)
+        if self.count == 2:
+            self.scale = next((scale for scale in _SMALLER if self._paginated(scale) == 1), 1.0)
+            self.count = self._paginated(self.scale)
+
+    def _paginated(self, scale: float) -> int:
+        self.text.setPageSize(_BODY / scale)
+        return self.text.pageCount()
 
     def paint(self, painter: QPainter, number: int) -> None:
+        body = QRectF(QPointF(0, number * self.text.pageSize().height()), self.text.pageSize())
         layout, context = self.text.documentLayout(), QAbstractTextDocumentLayout.PaintContext()
-        context.clip = QRectF(QPointF(0, number * _BODY.height()), _BODY)  # type: ignore[attr-defined]
-        context.palette.setColor(QPalette.ColorRole.Text, LIGHT("ink"))  # type: ignore[attr-defined]
+        context.clip = body
+        context.palette.setColor(QPalette.ColorRole.Text, LIGHT("ink"))
         painter.save()
         painter.translate(_MARGIN, _MARGIN - number * _BODY.height())
-        painter.setClipRect(context.clip)  # type: ignore[attr-defined]
+        painter.scale(self.scale, self.scale)
+        painter.setClipRect(body)
         layout.draw(painter, context)
         if not number:
-            painter.translate(layout.blockBoundingRect(self.text.findBlockByNumber(2)).topLeft())
+            blank = layout.blockBoundingRect(self.text.findBlockByNumber(_FIGURE_BLOCK))
+            painter.translate((body.width() - self.figure.width) / 2, blank.top())
             self.figure.paint(painter, devices.VECTOR_DETAIL)
         painter.restore()
         if self.count > 1:

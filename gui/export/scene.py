@@ -52,7 +52,7 @@ class Scene:
         return np.where(np.isnan(self.projection.values()[1]), np.nan, self.review.survey.residuals)
 
     @property
-    def residual_range(self) -> Range:
+    def residual_reach(self) -> float:
         """Room for the included points and their error bars."""
         if is_exact(self.result):  # rounding is not a pattern
             reach = float(np.ptp(self.projection.vertical.value(np.array(self.y_range)))) / 20
@@ -60,19 +60,23 @@ class Scene:
             sigmas = self.projection.sigmas(None) if len(self.document) <= MOST_SYMBOLS else None
             bar = 0 if sigmas is None else np.fmax.reduce(sigmas[np.isfinite(sigmas)], initial=0)
             reach = 1.25 * self.review.survey.max_error + float(bar)
-        return (-reach, reach) if 0 < reach < np.inf else (-1, 1)
+        return reach if 0 < reach < np.inf else 1.0
 
     @property
     def caption(self) -> str:
         """What the picture alone does not say."""
         projection, view = self.projection, self.view
         held = ", ".join(f"{name} = {short(value, 6)}" for name, value in projection.held.items())
+        curved = projection.mode in ("curve", "slice")
         looks = (("Size", view.size_by), ("Colour", view.color_by))
         sentences = [
             f"Slice at {held}." * (projection.mode == "slice"),
             f"Contours of {projection.output.title}: {model_name(self.result.resolved)}."
             * (projection.mode == "contour"),
             "Error bars are ±1 σ." * (projection.sigmas(NO_ROWS) is not None and len(self.document) <= MOST_SYMBOLS),
+            "Hollow points are those that the robust fit sets aside." * self.result.fit.robust,
+            "Thin curves are drawn from the posterior." * (curved and self.result.fit.bayes and view.draws),
+            "Triangles mark the centres." * (projection.mode == "curve" and self.result.fit.kind == "rbf"),
             *(f"{look}: {POINT_QUANTITIES[key].label}." for look, key in looks if key in POINT_QUANTITIES),
             declaration(self.document),
         ]
@@ -96,7 +100,7 @@ class Scene:
         x, y = self.x[rows], self.residuals[rows]
         shapes.append(Line(np.array(frame.x_range), np.zeros(2), "curve"))
         if (sigma := self.projection.sigmas(rows)) is not None:
-            shapes.append(Segments(x, y - sigma, x, y + sigma, "point", 0.7))
+            shapes.append(Segments(np.where(frame.holds(x, y), x, np.nan), y - sigma, x, y + sigma, "point", 0.7))
         dots = Marks(x, y, "dot", "point", radii(self.document, rows, len(self.document)) * 0.75)
         return [*shapes, *state_marks(self.document, rows, dots, flagged=self.flagged)]
 

@@ -1,0 +1,69 @@
+"""A figure's legend. On paper it cannot be moved aside, so it goes under the plot if it would hide a point."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QFont, QFontMetricsF, QPainter
+
+from core.export.provenance import one_line
+from core.scene.shapes import Band, Frame, Line, Marks, Shape
+from gui.plot.furniture import Entry, legend_box, legend_entries, paint_legend
+from gui.plot.painter import rectangle
+from gui.theme import LIGHT
+
+_BORDERLESS = replace(LIGHT, rule=LIGHT.paper)
+_AROUND_LABEL = 42  # an entry's width beyond that of its label
+
+
+class Legend:
+    def __init__(self, shapes: Sequence[Shape], font: QFont) -> None:
+        self.shapes, self.font, self.metrics = shapes, font, QFontMetricsF(font)
+        self.entries = [replace(e, label=one_line(e.label)) for e in sorted(legend_entries(shapes), key=_rank)]
+
+    @np.errstate(all="ignore")
+    def free_corner(self, frame: Frame) -> QRectF | None:
+        if not self.entries:
+            return None
+        box = legend_box(self.metrics, frame, self.entries, self.shapes)
+        (left, top), (right, bottom) = (
+            frame.place(box.left() - 4, box.top() - 4),
+            frame.place(box.right() + 4, box.bottom() + 4),
+        )
+        covered = replace(frame, x_range=(left, right), y_range=(bottom, top))
+        hides = any(covered.holds(shape.x, shape.y).any() for shape in self.shapes if isinstance(shape, Marks))
+        whole = rectangle(frame).contains(box) and box.width() >= max(map(self._width, self.entries))
+        return box if whole and not hides else None
+
+    def paint_in_box(self, painter: QPainter, box: QRectF) -> None:
+        painter.setFont(self.font)
+        paint_legend(painter, box, self.entries, LIGHT)
+
+    def paint_in_rows(self, painter: QPainter, room: QRectF) -> float:
+        """Centred, along the bottom of `room`. Returns the height that it takes."""
+        rows: list[list[Entry]] = []
+        for entry in self.entries:
+            if not rows or sum(map(self._width, [*rows[-1], entry])) > room.width():
+                rows.append([])
+            rows[-1].append(entry)
+        height = len(rows) * self.metrics.height() + 8
+        painter.setFont(self.font)
+        for number, row in reversed(list(enumerate(rows))):  # so that no unseen border cuts the row above
+            left = max(room.center().x() - sum(map(self._width, row)) / 2, room.left())
+            top = room.bottom() - height + number * self.metrics.height()
+            for entry in row:
+                width = min(self._width(entry), room.width())
+                paint_legend(painter, QRectF(left, top, width, 0), [entry], _BORDERLESS)
+                left += width
+        return height
+
+    def _width(self, entry: Entry) -> float:
+        return self.metrics.horizontalAdvance(entry.label) + _AROUND_LABEL
+
+
+def _rank(entry: Entry) -> int:
+    """The data come first, then the fit and its bands, then whatever it is compared with."""
+    if entry.color == "curve":
+        return 2 if isinstance(entry, Band) else 1
+    return 3 if isinstance(entry, Line) else 0 if entry.label == "Data" else 4
