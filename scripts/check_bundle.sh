@@ -16,10 +16,8 @@ tugfit() { env -i "$bundle/tugfit" "$@"; }
 
 check_command tugfit png svg pdf html report.pdf
 tugfit fit "$root/tests/core/importing/fixtures/cooling.xlsx" >/dev/null
-for options in "--model rbf" "--model fourier" "--robust" "--bayes --degree 5"; do
-    tugfit fit data.csv $options >/dev/null
-done
-passed "every model, and a workbook"
+passed "a workbook"
+check_models tugfit
 
 mount -t tmpfs none /tmp/.X11-unix 2>/dev/null || true # keeps this display apart from any others
 Xvfb -displayfd 3 -screen 0 1400x900x24 3>"$work/display" 2>/dev/null &

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Installs the Windows kit under Wine with no network, and runs `tugfit fit`. Wine 8 cannot load Qt, so no window.
+# Installs the Windows kit under Wine with no network, and runs `tugfit fit`.
+# Wine 8 lacks system libraries that Qt and the workbook reader need, so windows, figures and workbooks go unchecked.
 # Usage: scripts/check_windows_kit.sh WINDOWS_PYTHON_FOLDER    docs/installation.md says how to get one.
 source "$(dirname "$0")/checking.sh"
 python=$(realpath "${1:?Name the folder of a Python for Windows}")
@@ -22,16 +23,12 @@ cd "$work/mesures µ"
 cp "$root/resources/examples/motorcycle.csv" data.csv
 echo | wine cmd /c call "$(winepath -w "$kit/install.bat")" 2>&1 | tail -4
 programs=$(echo "$WINEPREFIX"/drive_c/users/*/AppData/Local/Programs/Tugfit/Scripts)
-tugfit() { : | wine "$programs/tugfit.exe" "$@" 2>&1 | cat; }
+tugfit() { : | wine "$programs/tugfit.exe" "$@" 2> >(cat >&2) | cat; }
 passed "install.bat"
 
 check_command tugfit csv txt py c tex
 check_command tugfit csv # over the files that are there
-tugfit fit "$(winepath -w "$root/tests/core/importing/fixtures/cooling.xlsx")" >/dev/null
-for options in "--model rbf" "--model fourier" "--robust" "--bayes --degree 5"; do
-    tugfit fit data.csv $options >/dev/null
-done
-passed "every model, and a workbook"
+check_models tugfit
 
 shortcuts() { find "$WINEPREFIX/drive_c/users" -name Tugfit.lnk -exec grep -l tugfit-window.exe {} + | wc -l; }
 opener() { wine reg query 'HKCU\Software\Classes\Tugfit.Project\shell\open\command' | cat; }

@@ -39,6 +39,14 @@ check_command() {
     passed "tugfit fit, with a project and $*"
 }
 
+# Each reaches other parts of NumPy and SciPy.
+check_models() {
+    for options in "--model rbf" "--model fourier" "--robust" "--bayes --degree 5"; do
+        "$1" fit data.csv $options >/dev/null
+    done
+    passed "other models and solvers"
+}
+
 # Registers the programs in the folder $1 with a desktop of their own, and takes them out again.
 check_desktop() (
     export XDG_DATA_HOME=$work/share XDG_CONFIG_HOME=$work/config
@@ -53,7 +61,8 @@ check_desktop() (
     passed "the desktop entry and the file type"
 )
 
-trap 'echo "FAILED: $BASH_COMMAND" >&2' ERR
+set -o errtrace
+trap 'echo "FAILED: line $LINENO: $BASH_COMMAND" >&2' ERR
 work=${TUGFIT_CHECK_FOLDER:-}
 if [[ -z $work ]]; then
     work=$(mktemp -d)

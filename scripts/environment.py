@@ -36,7 +36,7 @@ def synced_python(folder: Path, *choices: str) -> Path:
 
 @cache
 def uv() -> str:
-    private = str(_TOOLS / "bin" / "uv")
+    private = str(_TOOLS / "bin" / ("uv.exe" if os.name == "nt" else "uv"))
     for candidate in (private, "uv"):
         if (found := shutil.which(candidate)) and _version(found) >= _OLDEST_UV:
             return found
