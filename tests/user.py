@@ -1,7 +1,7 @@
 """Drives the real window with mouse and key events, and reads what it shows."""
 
 import time
-from unittest.mock import patch
+from contextlib import contextmanager
 
 import numpy as np
 from PySide6.QtCore import QPoint, QPointF, Qt
@@ -14,6 +14,17 @@ from resources.examples import EXAMPLES
 
 LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 SHIFT, CTRL = Qt.KeyboardModifier.ShiftModifier, Qt.KeyboardModifier.ControlModifier
+
+
+@contextmanager
+def choosing(path):
+    """The system's file dialogs answer with this path."""
+    before = QFileDialog.getOpenFileName, QFileDialog.getSaveFileName
+    QFileDialog.getOpenFileName = QFileDialog.getSaveFileName = lambda *_: (str(path), "")
+    try:
+        yield
+    finally:
+        QFileDialog.getOpenFileName, QFileDialog.getSaveFileName = before
 
 
 class User:
@@ -47,7 +58,7 @@ class User:
         return path
 
     def open(self, path):
-        with patch.object(QFileDialog, "getOpenFileName", return_value=(str(path), "")):
+        with choosing(path):
             self.keys("Ctrl+O")
 
     def load(self, **columns):
@@ -62,7 +73,7 @@ class User:
         self.keys("Ctrl+V")
 
     def save(self, name="work.tugfit"):
-        with patch.object(QFileDialog, "getSaveFileName", return_value=(str(self.folder / name), "")):
+        with choosing(self.folder / name):
             self.keys("Ctrl+Shift+S")
         return self.folder / name
 
@@ -70,7 +81,7 @@ class User:
         self.keys("Ctrl+E")
         dialog = self.dialog()
         dialog.kinds.setCurrentItem(dialog.kinds.findItems(kind, Qt.MatchFlag.MatchExactly)[0])
-        with patch.object(QFileDialog, "getSaveFileName", return_value=(str(self.folder / name), "")):
+        with choosing(self.folder / name):
             QTest.mouseClick(dialog.go, LEFT)
             self.activate()
         return self.folder / name

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import threading
 import weakref
 from collections.abc import Iterator
 from itertools import compress, count
@@ -12,6 +13,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from core.arrays import BLOCK, Rows
+
+_joining = threading.Lock()  # or two workers would each make, and keep, a copy of one column
 
 
 class Cells:
@@ -45,10 +48,11 @@ class Cells:
     def array(self) -> NDArray[Any]:
         if len(self.parts) == 1:
             return self.parts[0]
-        joined = self._joined() if self._joined else None
-        if joined is None:
-            joined = np.concatenate(self.parts)
-            self._joined = weakref.ref(joined)
+        with _joining:
+            joined = self._joined() if self._joined else None
+            if joined is None:
+                joined = np.concatenate(self.parts)
+                self._joined = weakref.ref(joined)
         return joined
 
     def take(self, rows: Rows | None) -> NDArray[Any]:

@@ -57,7 +57,7 @@ def add_rows(document: Document, count: int, values: Mapping[str, ArrayLike]) ->
 
 
 def set_weights(document: Document, rows: Rows, weights: ArrayLike) -> Document:
-    if not np.all(np.asarray(weights) >= 0):
+    if not np.all(np.isfinite(weights) & (np.asarray(weights) >= 0)):
         raise Refusal("A weight must be a number, 0 or more.")
     return replace(document, weight=document.weight.put(rows, weights))
 

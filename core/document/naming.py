@@ -60,4 +60,18 @@ def find_column(document: Document, wanted: str) -> Column:
 
     now = computed("values")
     untouched = all(source.values is source.measured for source in sources)
-    return Column(wanted, now.values, (now if untouched else computed("measured")).values, formula=wanted)
+    measured = now if untouched else computed("measured")
+    return Column(wanted, now.values, measured.values, _unit(document, tree), formula=wanted)
+
+
+def _unit(document: Document, tree: formula.Node) -> str:
+    """Only that of a plain square, cube or reciprocal. No unit is better than a wrong one."""
+    match tree:
+        case formula.Apply("^", (formula.Variable(name), 2.0 | 3.0 as power)):
+            form = "{}²" if power == 2 else "{}³"
+        case formula.Apply("/", (1.0, formula.Variable(name))):
+            form = "1/{}"
+        case _:
+            return ""
+    unit = document.column(name).unit
+    return unit and form.format(unit if unit.isalpha() else f"({unit})")

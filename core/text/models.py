@@ -7,6 +7,7 @@ from core.document.settings import Fit
 from core.fitting.result import Result
 from core.text.numbers import counted, short
 
+_PRIVATE = 0xF0000  # Unicode's private plane
 _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 WEIGHTING_NAMES = {
@@ -58,7 +59,6 @@ def symbol(name: str) -> str:
     return name if re.fullmatch(r"[^\W\d][\w.]*|\w+\([^()]*\)", name) else f"({name})"
 
 
-@lru_cache(maxsize=2048)
 def raised(text: str) -> str:
     """With whole powers as superscripts, and products as dots."""
     return re.sub(r"\^(\d+)(?![\d.])", lambda power: power[1].translate(_RAISED), text).replace("*", "·")
@@ -66,9 +66,14 @@ def raised(text: str) -> str:
 
 def term_labels(result: Result) -> list[str]:
     """The terms in the columns' own names."""
-    symbols = [symbol(column.name) for column in result.inputs]
-    if result.fit.kind == "fourier" and len(symbols[0]) > 1:
-        names = [name.replace("π", "π·", 1) for name in result.basis.names(symbols)]
-    else:
-        names = result.basis.names(symbols)
-    return [raised(name) for name in names[result.shown]]
+    names = tuple(column.name for column in result.inputs)
+    placeholders = [chr(_PRIVATE + number) for number in range(len(names))]
+    return [_labelled(term, names) for term in result.basis.names(placeholders)[result.shown]]
+
+
+@lru_cache(maxsize=2048)
+def _labelled(term: str, names: tuple[str, ...]) -> str:
+    """The names go in last, so that a * or ^ of their own stays as it is."""
+    if len(names[0]) > 1:
+        term = term.replace(f"π{chr(_PRIVATE)}", f"π·{chr(_PRIVATE)}")
+    return raised(term).translate({_PRIVATE + number: symbol(name) for number, name in enumerate(names)})

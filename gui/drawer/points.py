@@ -59,7 +59,10 @@ class PointsTable(QTableView):
             yield np.arange(part.top(), part.bottom() + 1), range(part.left(), part.right() + 1)
 
     def _selected_rows(self) -> Rows:
-        return union(*(np.sort(self.table.rows_at(lines)) for lines, _ in self._ranges()))
+        chosen = np.zeros(len(self.table.document), bool)
+        for lines, _ in self._ranges():
+            chosen[self.table.rows_at(lines)] = True
+        return np.flatnonzero(chosen)
 
     def _tell_selection(self) -> None:
         if not self._linking:

@@ -49,7 +49,7 @@ class Scene:
 
     @cached_property
     def residuals(self) -> Floats:
-        return np.where(np.isnan(self.projection.values()[1]), np.nan, self.review.survey.residuals)
+        return np.where(np.isnan(self.projection.values()[1]), np.nan, per_point(self.result, "residual")[0])
 
     @property
     def residual_reach(self) -> float:

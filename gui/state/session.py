@@ -112,9 +112,11 @@ class Session(QObject):
             self.fitter.follow_later(edit, adopt)
 
     def commit(self) -> None:
-        name, self.gesture = self.gesture, ""
-        if name and self.document is not self.history.document:
-            self.apply(name, self.document)
+        start = self.history.document
+        if self.document.same_rows(start) and self.document.fit == start.fit:
+            self.cancel()
+        elif self.gesture:
+            self.apply(self.gesture, self.document)
 
     def cancel(self) -> None:
         if self.gesture:

@@ -87,6 +87,8 @@ class Worker(QObject):
                 answer = job.work()
                 for each in answer if isinstance(answer, Generator) else [answer]:
                     self._post(job, [each])
+        except (Cancelled, Refusal) as error:
+            last = error.with_traceback(None)  # whose frames hold the job's arrays
         except Exception as error:
             last = error
         self._post(job, last)

@@ -35,6 +35,12 @@ def test_a_formula_column_follows_its_source():
     assert edits.untouched(document).column(name).values.array.tolist() == [9, 16]
 
 
+@pytest.mark.parametrize(("wanted", "unit"), [("T^2", "s²"), ("1/T", "1/s"), ("v^3", "(m/s)³"), ("ln(T)", "")])
+def test_simple_formulas_have_units(wanted, unit):
+    document = Document.of([Column.of("T", np.ones(2), unit="s"), Column.of("v", np.ones(2), unit="m/s")], Fit())
+    assert edits.with_column(document, wanted)[0].column(wanted).unit == unit
+
+
 def test_a_new_point_gets_a_typical_sigma():
     document = table(Fit(weighting="sigma", weight_column="s"), x=[1, 2, 3], y=[1, 2, 3], s=[0.1, 0.2, 5])
     assert edits.add_rows(document, 1, {"x": 4, "y": 4}).column("s").values[3] == 0.2

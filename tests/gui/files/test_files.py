@@ -1,13 +1,12 @@
 import sys
-from unittest.mock import patch
 
 import numpy as np
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QApplication, QFileDialog
+from PySide6.QtWidgets import QApplication
 
 from gui import app
-from tests.user import LEFT, PLAIN
+from tests.user import LEFT, PLAIN, choosing
 
 
 def test_a_project_reopens_with_its_numbers_and_its_view(line):
@@ -36,7 +35,7 @@ def test_unsaved_work_is_not_replaced_or_closed_unasked(line):
         line.push("Cancel")
         assert line.session.document is work
     line.window.close()
-    with patch.object(QFileDialog, "getSaveFileName", return_value=(str(line.folder / "kept"), "")):
+    with choosing(line.folder / "kept"):
         line.push("Save")
     assert (line.folder / "kept.tugfit").exists()
     assert not line.window.isVisible()
@@ -90,7 +89,7 @@ def test_new_data_can_take_the_present_settings(line):
     line.set("degree", 2)
     line.save()
     other = line.write("other.csv", y=[0, 1, 4, 9, 25], x=[0, 1, 2, 3, 5])
-    with patch.object(QFileDialog, "getOpenFileName", return_value=(str(other), "")):
+    with choosing(other):
         line.menu("File", "Fit new data")
     np.testing.assert_allclose(line.coefficients, [0, 0, 1], atol=1e-12)
 
