@@ -46,7 +46,8 @@ def estimate(
         noise, freedom = math.nan, 0.0
     else:
         noise = robustness.noise if robustness else math.sqrt(solution.sse / freedom)
-    values = (basis.to_user @ solution.coefficients)[not fit.intercept :]
+    shown = solution.shown
+    values = shown.coefficients if shown else (basis.to_user @ solution.coefficients)[not fit.intercept :]
     root = errors.inverse if fit.bayes else errors.sampling
     notes = (note,) if note else ()
     return Result(document, fit, resolved, problem, solution, values, noise, freedom, root, notes, None, robustness)

@@ -44,13 +44,23 @@ def penalty_of(basis: Basis, fit: Fit) -> Penalty:
     if fit.penalty == "curvature":
         directions = allowed_directions(basis, fit.intercept)
         return _standard_form(_curvature(basis) @ directions, directions)
-    from_user = np.linalg.inv(basis.to_user[:, : basis.terms])[:, not fit.intercept :]
+    from_user = user_directions(basis, fit)
     if fit.penalty == "plain":
         return Penalty(from_user[:, :0], from_user)
-    gamma, needed = np.array(fit.gamma, ndmin=2), from_user.shape[1]
-    if gamma.shape[1] != needed:
-        raise Refusal(f"The penalty matrix Γ needs {needed} columns, one for each term, and has {gamma.shape[1]}.")
-    return _standard_form(gamma, from_user)
+    return _standard_form(gamma_of(fit, from_user.shape[1]), from_user)
+
+
+def user_directions(basis: Basis, fit: Fit) -> Floats:
+    """Each term that the user sees, as working coefficients."""
+    return np.asarray(np.linalg.inv(basis.to_user[:, : basis.terms])[:, not fit.intercept :], float)
+
+
+def gamma_of(fit: Fit, terms: int) -> Floats:
+    """Γ on the coefficients as shown, for the plain penalty or a given matrix."""
+    gamma = np.eye(terms) if fit.penalty == "plain" else np.array(fit.gamma, ndmin=2)
+    if gamma.shape[1] != terms:
+        raise Refusal(f"The penalty matrix Γ needs {terms} columns, one for each term, and has {gamma.shape[1]}.")
+    return gamma
 
 
 def _standard_form(gamma: Floats, directions: Floats) -> Penalty:

@@ -81,6 +81,8 @@ class Result:
     @np.errstate(all="ignore")
     def covariance_root(self) -> Floats:
         """A root of the covariance of `values`."""
+        if shown := self.solution.shown:
+            return self.noise * (shown.inverse if self.fit.bayes else shown.sampling)
         root = self.noise * (self.basis.to_user[self.shown] @ self.error_root)
         root[self.undetermined] = np.nan
         return root

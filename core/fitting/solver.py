@@ -6,7 +6,7 @@ Rank comes from an SVD, a ridge solution from the QR of [R; √λ·I], and the w
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -15,7 +15,15 @@ from core.arrays import EPSILON, Floats
 from core.document.settings import Fit
 from core.errors import Refusal
 from core.fitting.bases import Basis
-from core.fitting.penalty import UNITLESS, Penalty, allowed_directions, penalty_of, scaled_penalty
+from core.fitting.penalty import (
+    UNITLESS,
+    Penalty,
+    allowed_directions,
+    gamma_of,
+    penalty_of,
+    scaled_penalty,
+    user_directions,
+)
 from core.fitting.triangle import Triangle
 
 
@@ -26,6 +34,7 @@ class Solution:
     inverse: Floats  # G, such that GGᵀ = (XᵀWX + λΓᵀΓ)⁻¹, and GᵀXᵀWXG is diagonal
     filters: Floats  # that diagonal: the share of each direction that the data decide, not the penalty
     sse: float
+    shown: Solution | None = None  # the same in the user's terms, if it was solved in them
 
     @property
     def parameters(self) -> float:
@@ -76,8 +85,8 @@ class Problem:
         self._tolerance = EPSILON * max(4 * len(right), 2 * math.sqrt(triangle.count))
         significant = self.singular_values > self.singular_values[0] * self._tolerance
         self.rank = rank = min(int(np.count_nonzero(significant)), triangle.count)
-        self.rows = left[:, :rank].T @ r
-        self.target = left[:, :rank].T @ z
+        self._left = left[:, :rank]
+        self.rows, self.target = self._left.T @ r, self._left.T @ z
         self.whiten = allowed @ right[:rank].T / self.singular_values[:rank]
         self.undetermined = allowed @ right[rank:].T
         self.floor = float(triangle.r[-1, -1] ** 2 + np.sum((left[:, rank:].T @ z) ** 2))
@@ -89,19 +98,48 @@ class Problem:
 
     def solve(self, ridge: float) -> Solution:
         if ridge == 0:
-            inverse, filters, sse = self.whiten, np.ones(self.rank), self.floor
-            gain = self._least_norm() if self.undetermined.size else inverse
+            gain = self._least_norm() if self.undetermined.size else self.whiten
+            return self._solution(gain, self.whiten, np.ones(self.rank), self.floor)
+        shown = None
+        if self._suits_user_terms:
+            shown, inverse, top = self._stacked_in_user_terms(ridge)
         else:
             inverse, top = self._stacked(self._penalty, ridge)
-            left, kept, right = np.linalg.svd(top)
-            gain, inverse = inverse @ top.T, inverse @ right.T
-            filters = np.append(kept**2, np.zeros(len(right) - len(kept)))
-            missed = left.T @ self.target
-            missed[: len(kept)] *= 1 - kept**2
-            sse = self.floor + float(missed @ missed)
+        if self.fit.penalty not in UNITLESS and np.abs(self.rows @ inverse - top).max(initial=0) > 1e-4:
+            raise Refusal("These terms differ too much in size for a penalty on them as shown. Use the scaled penalty.")
+        left, kept, right = np.linalg.svd(top)
+        filters = np.append(kept**2, np.zeros(len(right) - len(kept)))
+        missed = left.T @ self.target
+        missed[: len(kept)] *= 1 - kept**2
+        sse = self.floor + float(missed @ missed)
+        solution = self._solution(inverse @ top.T, inverse @ right.T, filters, sse)
+        if shown is None:
+            return solution
+        return replace(solution, shown=self._solution(shown @ top.T, shown @ right.T, filters, sse))
+
+    def _solution(self, gain: Floats, inverse: Floats, filters: Floats, sse: float) -> Solution:
         coefficients = gain @ self.target
         coefficients[0] += self.offset
         return Solution(coefficients, gain, inverse, filters, sse)
+
+    @property
+    def _suits_user_terms(self) -> bool:
+        """Raw powers differ so in size that a penalty on them loses its digits in any other terms."""
+        # Rounding in the triangle's spare rows would pass for data, and only Γ = I is sure to decide the rest.
+        sound = not self.undetermined.size or (self.fit.penalty == "plain" and self.rank == self.triangle.count)
+        return self.fit.penalty not in UNITLESS and self.basis.size == self.basis.terms and sound
+
+    def _stacked_in_user_terms(self, ridge: float) -> tuple[Floats, Floats, Floats]:
+        """The root in the user's terms, then as `_stacked`. Unturned and largest first, the rows keep their grading."""
+        from_user = user_directions(self.basis, self.fit)
+        data = self.triangle.r[:-1, :-1] @ from_user
+        stack = np.vstack([data, math.sqrt(ridge) * gamma_of(self.fit, from_user.shape[1])])
+        columns = np.argsort(-np.abs(stack).max(axis=0))
+        rows = np.argsort(-np.abs(stack).max(axis=1))
+        q, t = np.linalg.qr(stack[np.ix_(rows, columns)])
+        shown, top = np.linalg.inv(t)[np.argsort(columns)], self._left.T @ q[np.argsort(rows)[: len(data)]]
+        determined = not self.undetermined.size and self.singular_values[0] < 1e8 * self.singular_values[-1]
+        return shown, self.whiten @ top if determined else from_user @ shown, top
 
     @cached_property
     def spectrum(self) -> Spectrum:
