@@ -29,7 +29,8 @@ OPERATORS: dict[str, Callable[..., Any]] = {
 _SYNONYMS = {"log": "ln", "arcsin": "asin", "arccos": "acos", "arctan": "atan"}
 _CONSTANTS = {"pi": math.pi, "π": math.pi, "e": math.e}
 _BINARY = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.Pow: "^"}
-_SPELLINGS = {"^": "**", "−": "-", "×": "*", "·": "*", "²": "**2", "³": "**3"}
+_SPELLINGS = {"^": "**", "−": "-", "×": "*", "·": "*"}
+_RAISED = {"²": 2.0, "³": 3.0}
 _NUMBER = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
 _WORD = r"[^\W\d²³][^\W²³]*"
 
@@ -158,6 +159,8 @@ def _translate(text: str, variables: Mapping[str, str]) -> tuple[str, list[int],
             atoms[atom] = Variable(variables.get(name) or folded[name.casefold()])
         elif word.lower() in _CONSTANTS:
             atoms[atom] = _CONSTANTS[word.lower()]
+        elif word in _RAISED:
+            atoms[atom], atom = _RAISED[word], f"** {atom}"
         elif word in _SPELLINGS or word in ("+", "-", "*", "/", "**", "(", ")"):
             atom = _SPELLINGS.get(word, word)
         else:
