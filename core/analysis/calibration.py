@@ -77,7 +77,7 @@ def slope(result: Result, x: Floats) -> Floats:
     span = result.basis.spans[0]
     step = np.maximum(2e-5 * span.half / len(result.basis.knots), 4 * np.spacing(np.abs(x)))
     left, right = x - step, x + step
-    return (result.predict((right,)) - result.predict((left,))) / (right - left)
+    return np.asarray((result.predict((right,)) - result.predict((left,))) / (right - left))
 
 
 def _errors(result: Result, roots: Floats, reading: float) -> Floats:

@@ -72,22 +72,27 @@ class Influence:
     @np.errstate(all="ignore")
     def studentized(self) -> Floats:
         """Externally: against the scatter of the other points, or under a robust fit against its noise."""
-        result, solution, h = self.result, self.result.solution, self.leverage
-        if is_exact(result) and not result.robustness:
-            return self.residual * np.nan
+        result, h = self.result, self.leverage
         if result.robustness:
             noise = max(result.robustness.noise, result.robustness.scale / 2)
             return np.asarray(np.sqrt(self._given) * self.residual / (noise * np.sqrt(1 - h)))
+        return np.asarray(self.deleted * np.sqrt(1 - h) / (math.nan if is_exact(result) else self.others_noise))
+
+    @cached_property
+    @np.errstate(all="ignore")
+    def others_noise(self) -> Floats:
+        """The residual SD of the fit without each point."""
+        result, solution, h = self.result, self.result.solution, self.leverage
         sse = solution.sse - self.deleted**2 * (1 - self._hat_squared)
-        freedom: Floats | float = result.count - 1 - solution.parameters
+        freedom = np.full(len(h), result.count - 1 - solution.parameters)
         if result.resolved.penalised:
             problem, shifted = result.problem, solution.coefficients.copy()
             shifted[0] -= problem.offset
             pull = (problem.rows @ solution.inverse).T @ (problem.target - problem.rows @ shifted)
             sse += 2 * self.deleted * np.sqrt(self.weight) * (pull @ self._coordinates)
-            freedom = freedom - (self._hat_squared - h) / (1 - h)
-        noise = np.sqrt(np.maximum(sse, 4 * EPSILON * solution.sse) / np.where(freedom > 1e-6, freedom, np.nan))
-        return np.asarray(self.deleted * np.sqrt(1 - h) / noise)
+            freedom -= (self._hat_squared - h) / (1 - h)
+        sse = np.maximum(sse, 4 * EPSILON * solution.sse)
+        return np.asarray(np.sqrt(sse / np.where(freedom > 1e-6, freedom, np.nan)))
 
     @cached_property
     @np.errstate(all="ignore")

@@ -48,19 +48,28 @@ def examine(ordinary: Result, clean: Result, suspects: Rows, scores: Floats, noi
     signs = np.zeros(len(sample), np.int8)
     signs[suspects] = np.sign(scores)
     places = np.flatnonzero(signs[order])
+    if _recur(places, len(order)):
+        return Pattern(np.zeros(len(suspects), bool), WRONG_MODEL)
     residuals, back = residuals[order], np.argsort(order[places])
     steps = np.abs(np.diff(residuals))
-    parts = np.array_split(steps, int(np.clip(math.sqrt(len(steps)) / 1.5, 1, 200)))
-    levels = np.array([np.median(part) for part in parts]) * _SD_FROM_MEDIAN_STEP
-    uneven = _steps_differ(steps, levels) or (not bends and _fans(left))
+    stretches = int(np.clip(math.sqrt(len(steps)) / 1.5, 1, 200))
+    levels = np.array([np.median(part) for part in np.array_split(steps, stretches)]) * _SD_FROM_MEDIAN_STEP
+    uneven = _steps_differ(steps, levels)
+    if not (uneven or bends) and _fans(left):
+        # So gentle a change shows best in the clean points, whose steps no outlier inflates.
+        uneven, levels = True, np.array([np.sqrt(np.mean(part**2)) for part in np.array_split(left, stretches)])
     if uneven or bends:
         around = np.lib.stride_tricks.sliding_window_view(np.pad(levels, 1, "edge"), 3).max(axis=1)
-        local = np.maximum(around[np.minimum(places * len(parts) // len(steps), len(parts) - 1)], floor)
+        local = np.maximum(around[np.minimum(places * stretches // len(steps), stretches - 1)], floor)
     else:
         local = np.full(len(places), min(noise, np.median(levels)))
-    abrupt = _abrupt(sample.x[0][order], residuals, places, signs[order[places]] * 1.0, local, strict=bends)[back]
+    abrupt = _abrupt(sample.x[0][order], residuals, places, signs[order[places]].astype(float), local, strict=bends)[
+        back
+    ]
+    if ordinary.solution.parameters > 4.5:
+        abrupt &= ~_level(sample.y, order, places, residuals[places] / np.sqrt(sample.w[order[places]]))[back]
     verdict = WRONG_MODEL if bends or not abrupt.all() else UNEVEN * uneven
-    return Pattern(abrupt, verdict, local[back] if uneven else None, len(parts[0]))
+    return Pattern(abrupt, verdict, local[back] if uneven else None, len(steps) / stretches)
 
 
 def _along_x(sample: Sample) -> Rows:
@@ -118,6 +127,25 @@ def _fans(residuals: Floats) -> bool:
     count = len(residuals)
     correlation = _ranks(np.abs(residuals)) @ _ranks(np.arange(count, dtype=float)) / (count - 1)
     return bool(abs(correlation) > max(2.6 / math.sqrt(count - 1), 0.15))
+
+
+def _recur(places: Rows, count: int) -> bool:
+    """Whether many suspects come in run after run, as the other level of a square wave does."""
+    lengths = np.diff(np.flatnonzero(np.r_[True, np.diff(places) > 1, True]))
+    long = lengths[lengths >= 3]
+    return len(long) >= 3 and bool(long.sum() > max(0.6 * len(places), 0.12 * count))
+
+
+def _level(y: Floats, order: Rows, places: Rows, residuals: Floats) -> Mask:
+    """Whether each suspect has the y of its three neighbours on one side: then it is the curve that leaps."""
+    found = np.zeros(len(places), bool)
+    for side in -1, 1:
+        beside = places[:, None] + side * np.arange(1, 4)
+        gaps = np.abs(y[order.take(beside, mode="clip")] - y[order[places], None]).max(axis=1)
+        # Neighbours that are suspects themselves vouch for nothing, and the third must be there.
+        free = (beside[:, -1] >= 0) & (beside[:, -1] < len(order)) & ~np.isin(beside[:, -1], places)
+        found |= free & (gaps < np.abs(residuals) / 6)
+    return found
 
 
 def _abrupt(x: Floats, residuals: Floats, places: Rows, signs: Floats, noise: Floats, strict: bool) -> Mask:

@@ -63,10 +63,15 @@ def _find(ordinary: Result, rate: float) -> Outliers:
         noise, freedom = _noise(clean, len(suspects), floor)
         rows, scores = _scores(clean, sample, suspects, floor)
         rejected = _discoveries(scores, freedom, sample.count, rate)
-        rows, scores = rows[rejected], scores[rejected]
+        # Once outliers are certain, a suspect that just misses the mark stays out too, or it would mask them again.
+        certain = _discoveries(scores, freedom, sample.count, rate / 6).any()
+        doubtful = certain & np.isin(rows, suspects) & (distributions.two_sided(scores, freedom) < rate / 3)
+        rows, scores = rows[rejected | doubtful], scores[rejected | doubtful]
         if np.array_equal(rows, suspects):
             break
         suspects, clean = rows, _refit(ordinary, sample, rows, clean)
+    if clean.resolved.penalised and freedom < 2:
+        return _TOO_FEW
 
     pattern = misfit.examine(ordinary, clean, rows, scores, noise, floor)
     if pattern.local_noise is not None:
@@ -122,7 +127,8 @@ def _scores(clean: Result, sample: Sample, outside: Rows, floor: float) -> tuple
     freedom = clean.count - solution.parameters
     if freedom <= 1e-3:
         return NO_ROWS, np.empty(0)
-    near = _NEVER_BELOW * 1.4 * math.sqrt(solution.sse / freedom) if sample.count > 20_000 else 0.0
+    scatter = math.sqrt(solution.sse / freedom)
+    near = _NEVER_BELOW * 1.4 * scatter if sample.count > 20_000 else 0.0
     residuals = scaled_residuals(clean.basis, solution.coefficients, sample)
     rows = np.flatnonzero(np.abs(residuals) > max(near, floor))
     scores = np.empty(len(rows))
@@ -131,8 +137,8 @@ def _scores(clean: Result, sample: Sample, outside: Rows, floor: float) -> tuple
         residual, h = residuals[rows[part]], points.sample.w * points.variance
         inside = ~np.isin(rows[part], outside)
         share = np.where(inside, np.where(h < FULL_LEVERAGE, 1 - h, np.inf), 1 + h)
-        others = np.maximum(solution.sse - inside * residual**2 / share, 0) / np.maximum(freedom - inside, 1e-3)
-        scores[part] = residual / np.sqrt(share * np.maximum(others, floor**2))
+        noise = np.where(inside, points.others_noise, scatter)
+        scores[part] = residual / (np.sqrt(share) * np.maximum(noise, floor))
         if clean.undetermined:
             # Where the clean points leave the curve undetermined, they cannot speak against a point.
             scores[part][clean.is_loose(clean.basis.design(points.sample.x))] = 0

@@ -27,7 +27,8 @@ def predict(result: Result, x: Inputs) -> Prediction:
 
 
 def is_outside(result: Result, x: Inputs) -> Mask:
-    return np.any([(v < span.low) | (v > span.high) for v, span in zip(x, result.basis.spans, strict=True)], axis=0)
+    beyond = [(v < span.low) | (v > span.high) for v, span in zip(x, result.basis.spans, strict=True)]
+    return np.asarray(np.any(beyond, axis=0))
 
 
 @np.errstate(all="ignore")

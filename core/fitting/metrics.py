@@ -18,11 +18,10 @@ def metrics_of(result: Result, probabilities: bool = True) -> dict[str, float]:
     freedom = n - p if n - p > 1e-6 else np.float64(math.nan)
     y = triangle.r[1:, -1] if fit.intercept else triangle.r[:, -1] + triangle.offset * triangle.r[:, 0]
     unexplained = sse / (y @ y) if y.any() else math.nan
-    if fit.known_noise:
-        deviance, estimated = sse, p
-    else:
-        deviance, estimated = n * np.log(sse / n) - triangle.log_weight, p + 1
-        deviance = math.nan if is_exact(result) else deviance
+    deviance, estimated = float(sse), p
+    if not fit.known_noise:
+        deviance = math.nan if is_exact(result) else float(n * np.log(sse / n)) - triangle.log_weight
+        estimated = p + 1
     spare = n - estimated - 1
     metrics = {
         "sse": sse,

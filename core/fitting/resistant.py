@@ -1,11 +1,12 @@
 """A high-breakdown start: the bisquare S-estimate, by the fast-S algorithm (Salibián-Barrera and Yohai 2006)."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from core.arrays import Floats
+from core.arrays import Floats, Rows
 from core.fitting.rounding import arithmetic_noise, reading_noise, spread
 from core.fitting.sample import Sample
 from core.fitting.solver import Problem, Solution
@@ -53,7 +54,7 @@ def resistant_fit(problem: Problem, ordinary: Solution, sample: Sample) -> Start
         stack = np.zeros((len(rows), size + 1, rows.shape[1] + size))
         stack[:, :size, : rows.shape[1]], stack[:, size, : rows.shape[1]] = rows.transpose(0, 2, 1), targets
         stack[:, :size, rows.shape[1] :] = np.diag(np.sqrt(penalty * points))
-        r = np.linalg.qr(stack.transpose(0, 2, 1), mode="r")
+        r = np.asarray(np.linalg.qr(stack.transpose(0, 2, 1), mode="r"))
         return np.asarray(np.linalg.solve(r[:, :size, :size], r[:, :size, size:])[:, :, 0])
 
     def reweighted(weights: Floats) -> Floats:
@@ -66,7 +67,7 @@ def resistant_fit(problem: Problem, ordinary: Solution, sample: Sample) -> Start
         for _ in range(steps):
             loss = bisquare_loss(residuals / (_BREAKDOWN_TUNING * scale)).mean(axis=1, keepdims=True)
             scale = np.maximum(scale * np.sqrt(loss / share), floor)
-        return scale
+        return np.asarray(scale)
 
     def improve(candidates: Floats, keep: int, steps: int) -> Floats:
         candidates = candidates[np.argsort(scales(y - candidates @ design.T, 2)[:, 0], kind="stable")[:keep]]
@@ -91,13 +92,13 @@ def resistant_fit(problem: Problem, ordinary: Solution, sample: Sample) -> Start
     return Start(coefficients, float(scales(residuals, 30)[0, 0]), floor)
 
 
-def _batches(stack: Floats, size: int) -> list[Floats]:
+def _batches(stack: NDArray[Any], size: int) -> list[NDArray[Any]]:
     """Parts of a stack of problems, small enough that other threads get their turn."""
     step = max(1, int(1e7 / ((stack.shape[1] + size) * size**2 or 1)))
     return [stack[start : start + step] for start in range(0, len(stack), step)]
 
 
-def _subsets(count: int, size: int, number: int) -> Floats:
+def _subsets(count: int, size: int, number: int) -> Rows:
     """Seeded subsets of sorted points: half wholly at random, half with one point from each stretch of x."""
     random = np.random.default_rng(0)
     anywhere = np.argpartition(random.random((number // 2, count)), size - 1, axis=1)[:, :size]

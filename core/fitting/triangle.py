@@ -120,10 +120,10 @@ def _upper(matrix: Floats) -> Floats:
     """The square R of a QR. Wide matrices go in slabs, which stay in the cache and let other threads run."""
     width = matrix.shape[1]
     slab = BLOCK if width <= 16 else max(2048 if width <= 100 else 1024, width)
-    r = np.linalg.qr(matrix[:slab], mode="r")
+    r = np.asarray(np.linalg.qr(matrix[:slab], mode="r"))
     for start in range(slab, len(matrix), slab):
         checkpoint()
-        r = np.linalg.qr(np.hstack([r.T, matrix[start : start + slab].T]).T, mode="r")
+        r = np.asarray(np.linalg.qr(np.hstack([r.T, matrix[start : start + slab].T]).T, mode="r"))
     return r if len(r) == width else np.vstack([r, np.zeros((width - len(r), width))])
 
 

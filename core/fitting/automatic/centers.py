@@ -43,6 +43,9 @@ def find_centers(sample: Sample, fit: Fit) -> tuple[int | str, float]:
 
     def best_width(count: int | str, zooms: int) -> tuple[float, float]:
         centers = place_centers(sample if isinstance(count, str) else proxy, spans, count)
+        if len(centers[0]) > _COUNTS[-1]:
+            # So many centres are slow to try, and once they overlap their number hardly bears on the best width.
+            centers = place_centers(proxy, spans, _COUNTS[-1])
         spacing = across / max(len(centers[0]) ** (1 / inputs) - 1, 1)
         score = partial(errors, centers)
         widest = across if isinstance(count, str) or count == fit.centers else 3 * spacing

@@ -95,7 +95,7 @@ def find_period(sample: Sample, fit: Fit) -> Period:
     harmonics = min(fit.harmonics, max((distinct - fit.trend - 5) // 2, 1))
     if distinct < fit.trend + 5 or sample.y_range[0] == sample.y_range[1]:
         return smooth
-    trend, tame = _tamer(sample, span, max(fit.trend, 2 * (distinct > 20)))
+    trend, tame = _tamer(sample, span, max(fit.trend, 2 * (distinct > 20)), reach=1.2 if fit.robust else 2.5)
     peaks, strength = _peaks(sample, span, lambda block: tame(block).y - trend(block), fastest)
     # A strong signal shows in a few thousand points. Only the last steps need them all.
     few = tame(sample.subset(int(np.clip(300 / strength, 2000, 100_000))))
@@ -160,15 +160,20 @@ def _detrended(sample: Sample, span: Span, degree: int) -> tuple[Floats, float]:
     return solution.coefficients, solution.sse
 
 
-def _tamer(sample: Sample, span: Span, degree: int) -> tuple[Callable[[Sample], Floats], Callable[[Sample], Sample]]:
-    """A trend, and a way to pull wild points in to it, so that they do not spread power over every frequency."""
+def _tamer(
+    sample: Sample, span: Span, degree: int, reach: float
+) -> tuple[Callable[[Sample], Floats], Callable[[Sample], Sample]]:
+    """A trend, and a way to pull wild points in to it, so that they do not spread power over every frequency.
+
+    A point is wild beyond `reach` times the distance that three quarters of them keep within.
+    """
     basis, few = Polynomial((span,), degree), sample.subset(20_000)
-    middle, reach = np.median(few.y), 10 * spread(few.y) or np.inf
-    y = np.clip(few.y, middle - reach, middle + reach)
+    middle, far = np.median(few.y), 10 * spread(few.y) or np.inf
+    y = np.clip(few.y, middle - far, middle + far)
     for _ in range(3):
         coefficients = _detrended(replace(few, y=y), span, degree)[0]
         level = basis.design(few.x) @ coefficients
-        limit = 2.5 * np.quantile(np.abs(few.y - level), 0.75, method="lower") or np.inf
+        limit = reach * np.quantile(np.abs(few.y - level), 0.75, method="lower") or np.inf
         y = np.clip(few.y, level - limit, level + limit)
 
     def trend(points: Sample) -> Floats:
@@ -192,7 +197,7 @@ def _peaks(
         residual = residuals(block)
         cells = np.rint((span.unit(block.x[0]) + 1) * (length / padding / 2)).astype(np.intp)
         np.add.at(series, cells, block.w * residual)
-        weight, squares = weight + block.w.sum(), squares + block.w @ residual**2
+        weight, squares = weight + block.w.sum(), squares + float(block.w @ residual**2)
     series = (series / (math.sqrt(weight * squares) or 1)).astype(np.float32)
     power = 2 * np.abs(np.fft.rfft(series, length)[: int(fastest * padding) + 2]) ** 2
     tops = np.flatnonzero((power[1:-1] >= power[:-2]) & (power[1:-1] > power[2:]) & (power[1:-1] > power.max() / 20))

@@ -36,6 +36,7 @@ class Custom(Basis):
                 values -= anchor[:, None]
                 sums += values.sum(axis=1)
                 squares += np.einsum("ij,ij->i", values, values)
+        assert anchor is not None
         means = sums / sample.count + anchor
         deviations = np.sqrt(np.maximum(squares / sample.count - (sums / sample.count) ** 2, 0))
         # A term that varies only by rounding is a constant, and must not be blown up into noise.
