@@ -1,0 +1,35 @@
+import numpy as np
+import pytest
+
+from core.analysis.compare import f_test, ridge_path, score, size_path, suggest
+from core.fitting.cold import fit_document
+from tests.core.fitting.support import example, table
+
+
+def test_f_test_of_one_more_term_is_its_t_test():
+    small, large = (fit_document(example("ten-points", degree=degree)) for degree in (2, 3))
+    assert f_test(small, large) == pytest.approx(((large.values[3] / large.errors[3]) ** 2, large.p_values[3]))
+    assert f_test(small, fit_document(example("ten-points", kind="fourier", period=6.0))) is None
+
+
+def test_paths_equal_separate_fits():
+    result = fit_document(example("ten-points", degree=5))
+    path = ridge_path(result)
+    alone = score(fit_document(example("ten-points", degree=5, ridge=path.ridges[30])))
+    assert (path.rmse[30], path.loo_rmse[30]) == pytest.approx((alone.rmse, alone.loo_rmse))
+    assert [each.fit.degree for each in size_path(result)] == list(range(10))
+
+
+@pytest.mark.parametrize(
+    ("shape", "wanted"),
+    [
+        (lambda x: x, {"kind": "polynomial", "degree": 1}),
+        (lambda x: (x - 4) ** 3 / 20, {"kind": "polynomial", "degree": 3}),
+        (lambda x: np.sin(7 * x), {"kind": "fourier", "harmonics": 1}),
+    ],
+)
+def test_the_simplest_good_model_is_suggested(shape, wanted):
+    random = np.random.default_rng(0)
+    x = random.uniform(0, 10, 60)
+    best = suggest(table(x, shape(x) + 0.1 * random.standard_normal(60)))[0].fit
+    assert {name: getattr(best, name) for name in wanted} == wanted

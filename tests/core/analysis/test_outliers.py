@@ -1,0 +1,107 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+from core.analysis.misfit import WRONG_MODEL
+from core.analysis.outliers import find_outliers
+from core.fitting.cold import fit_document
+from core.fitting.quick import Holdout
+from tests.benchmarks.outliers import false_alarm_share, found_share
+from tests.core.fitting.support import example, fitted
+
+
+def flagged(result):
+    return sorted(find_outliers(result).rows + 1)
+
+
+def noise(count, seed=0):
+    return np.random.default_rng(seed).standard_normal(count)
+
+
+@pytest.mark.parametrize("robust", [False, True])
+def test_classic_masked_outliers(robust):
+    assert flagged(fit_document(example("stars", robust=robust))) == [11, 20, 30, 34]
+    calls = find_outliers(fit_document(example("phone-calls", robust=robust)))
+    assert (sorted(calls.rows + 1), calls.verdict) == (list(range(14, 22)), "")
+
+
+@pytest.mark.parametrize(
+    ("name", "settings"),
+    [
+        *(("ten-points", {"degree": degree}) for degree in range(10)),
+        *(("motorcycle", model) for model in ({}, {"degree": 12}, {"kind": "rbf"})),
+        *(("co2", model) for model in ({}, {"kind": "fourier", "harmonics": 2, "trend": 2})),
+        ("anscombe", {"x": ("x2",), "y": "y2", "degree": 2}),
+        ("ten-points", {"degree": 9, "ridge": 0.01}),
+    ],
+)
+def test_good_points_are_not_flagged(name, settings):
+    assert flagged(fit_document(example(name, **settings))) == []
+
+
+def test_a_doubtful_suspect_does_not_mask_the_certain_ones():
+    plant = example("stackloss", x=("Air.Flow", "Water.Temp", "Acid.Conc."), y="stack.loss")
+    assert flagged(fit_document(plant)) == [3, 4, 21]
+
+
+def test_a_wrong_model_is_named_instead_of_its_points():
+    x, (a, b) = np.linspace(0, 10, 15), np.random.default_rng(0).random((2, 80))
+    for result in (
+        fit_document(example("anscombe", x=("x2",), y="y2")),
+        fitted(x, 100 * np.exp(-x) + 0.5 * noise(15)),
+        fitted(np.arange(300), np.sign(np.sin(np.arange(300) / 15)) + 0.03 * noise(300), kind="fourier"),
+        fitted([a, b], 10 * a * b + 0.02 * noise(80)),
+    ):
+        assert (flagged(result), find_outliers(result).verdict) == ([], WRONG_MODEL)
+
+
+@pytest.mark.parametrize("sign", [-1, 1])
+def test_a_spike_stands_out_of_a_wrong_model_with_its_sign(sign):
+    x = np.linspace(0, 10, 50)
+    found = find_outliers(fitted(x, x * x / 10 + 0.05 * noise(50) + 10 * sign * (x == x[20])))
+    assert (list(found.rows), list(np.sign(found.scores))) == ([20], [sign])
+
+
+@pytest.mark.parametrize("count", [4, 5, 9])
+@pytest.mark.parametrize("size", [1e-4, 1, -40, 1e100])
+def test_an_exact_line_with_one_outlier(count, size):
+    x = np.arange(1.0, count + 1)
+    for row in 0, 1, count - 1:
+        for values in (0, 2), (0.7, 0.3):
+            result = fitted(x, values[0] + values[1] * x + size * (x == x[row]), robust=True)
+            assert_allclose(result.values, values, atol=1e-12)
+            assert flagged(result) == [row + 1]
+
+
+def test_the_last_digit_is_no_outlier():
+    x = np.arange(40.0)
+    assert flagged(fitted(x, np.round(3 * x + 0.5 * noise(40)))) == []
+    assert flagged(fitted(x[:6], [0.3, 1.3, 2.4, 3.3, 4.3, 5.3])) == []
+
+
+def test_exact_data_under_a_radial_fit_have_no_outliers():
+    for seed in range(3):
+        x = np.random.default_rng(seed).uniform(0, 10, 50)
+        result = fitted(x, np.sin(x), kind="rbf", robust=True)
+        assert flagged(result) == []
+        assert_allclose(result.predict((x,)), np.sin(x), atol=5e-3)
+
+
+def test_known_sigma_judges_even_a_few_points():
+    assert flagged(fitted(range(5), [0.31, 0.62, 12.13, 3.74, 3.45], sigma=1)) == [3]
+
+
+def test_a_quick_result_has_the_flags_of_a_cold_one():
+    result = fit_document(example("stars"))
+    assert flagged(Holdout(result, np.array([0])).refit(result.document)) == flagged(result)
+
+
+@pytest.mark.parametrize("model", [{"kind": "rbf"}, {"degree": 12}])
+def test_a_robust_flexible_fit_keeps_the_dip(model):
+    assert -135 < fit_document(example("motorcycle", robust=True, **model)).predict((np.array([21.0]),))[0] < -110
+
+
+@pytest.mark.parametrize("model", ["line", "weights", "3 inputs"])
+def test_planted_outliers_are_found_and_clean_sets_left_alone(model):
+    assert found_share(model, "one-sided", 25) >= 0.95
+    assert false_alarm_share(model, 20, 60) <= 0.05

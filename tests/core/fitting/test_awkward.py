@@ -1,0 +1,48 @@
+from itertools import cycle
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+from core.errors import Refusal
+from tests.core.fitting.awkward import DATA, MODELS, OPTIONS, U, Y, exercise
+from tests.core.fitting.support import fitted, table
+
+# Each kind of data meets half of the models, and the options rotate through them.
+PAIRS = [(data, model) for i, data in enumerate(DATA) for model in list(MODELS)[i % 2 :: 2]]
+CASES = [(*pair, option) for pair, option in zip(PAIRS, cycle(OPTIONS))]
+CASES += [("one point", "degree 15", "robust bayes"), ("huge x", "degree 15", "auto λ")]
+
+
+@pytest.mark.parametrize(("data", "model", "option"), CASES)
+def test_an_answer_or_a_refusal(data, model, option):
+    exercise(table(**DATA[data], **MODELS[model] | OPTIONS[option]), paths=model == "line")
+
+
+@pytest.mark.parametrize("size", [1e-200, 1e300])
+def test_y_whose_squares_do_not_exist_is_refused(size):
+    with pytest.raises(Refusal, match="other units"):
+        fitted(U, size * Y)
+
+
+@pytest.mark.parametrize("size", [1e-100, 1e-34, 1e150])
+@pytest.mark.parametrize("option", ["plain", "no constant", "auto λ", "robust", "bayes"])
+def test_extreme_y_only_scales_the_answer(size, option):
+    usual, scaled = (fitted(U, y, degree=3, **OPTIONS[option]) for y in (Y, size * Y))
+    assert_allclose([scaled.values / size, scaled.errors / size], [usual.values, usual.errors], rtol=1e-5)
+
+
+@pytest.mark.parametrize("heavy", [0, 5, 11])
+@pytest.mark.parametrize("ratio", [1e12, 1e20])
+def test_a_huge_weight_pins_the_line_to_its_point(heavy, ratio):
+    result = fitted(U, Y, w=np.where(np.arange(12) == heavy, ratio, 1))
+    across, up = U - U[heavy], Y - Y[heavy]
+    assert result.values[1] == pytest.approx(across @ up / (across @ across), rel=1e-9)
+
+
+@pytest.mark.parametrize("model", ["line", "degree 15", "fourier", "rbf", "custom"])
+@pytest.mark.parametrize("option", ["plain", "robust", "bayes"])
+@pytest.mark.parametrize("data", ["one point", "constant y", "one point repeated"])
+def test_level_data_give_their_level(data, model, option):
+    result = fitted(**DATA[data], **MODELS[model] | OPTIONS[option])
+    assert_allclose(result.predict((np.array([0.3, 2]),)), DATA[data]["y"][0], rtol=1e-9)
