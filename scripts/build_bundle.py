@@ -16,6 +16,8 @@ def main() -> None:
     call(python, "-m", "PyInstaller", "--noconfirm", "--log-level", "WARN", "--workpath", work, "scripts/tugfit.spec")
     if sys.platform == "linux" and (own := [*bundle.glob("_internal/libpython*"), *bundle.rglob("lib-dynload/*.so")]):
         call("strip", "--strip-debug", *own)  # Python's alone: stripping can break the libraries that wheels patch
+    # A part that was wrongly left out shows only when it is imported.
+    call(bundle / "tugfit", "fit", "resources/examples/ten-points.csv", "--export", work / "trial.report.pdf")
     size = sum(path.lstat().st_size for path in bundle.rglob("*")) / 1e6
     if size > _MOST_MB:
         sys.exit(f"{bundle} holds {size:.0f} MB, over the limit of {_MOST_MB}.")

@@ -10,7 +10,7 @@ UNUSED_MODULES = [
     "PySide6.QtNetwork", "_hashlib", "_ssl", "_uuid", "curses", "readline", "setuptools", "sqlite3", "ssl", "tkinter",
 ]  # fmt: skip
 # Optional imports lead from scipy.special to the whole of SciPy.
-_UNUSED_SCIPY = "fft integrate interpolate linalg ndimage optimize signal sparse spatial stats"
+_UNUSED_SCIPY = "fft integrate interpolate ndimage optimize signal sparse spatial stats"
 UNUSED_MODULES += [f"scipy.{name}" for name in _UNUSED_SCIPY.split()]
 
 # A list of what stays, so that a new plugin under the GPL alone, as the virtual keyboard is, cannot slip in.

@@ -30,7 +30,7 @@ check_command tugfit csv txt py c tex
 check_command tugfit csv # over the files that are there
 check_models tugfit
 
-shortcuts() { find "$WINEPREFIX/drive_c/users" -name Tugfit.lnk -exec grep -l tugfit-window.exe {} + | wc -l; }
+shortcuts() { find "$work" -name Tugfit.lnk -exec grep -l tugfit-window.exe {} + | wc -l; }
 opener() { wine reg query 'HKCU\Software\Classes\Tugfit.Project\shell\open\command' | cat; }
 [[ $(shortcuts) == 2 && $(opener) == *'tugfit-window.exe" "%1"'* ]] || fail "no shortcuts or no association"
 : | wine "$programs/tugfit-desktop.exe" --remove 2>&1 | cat
