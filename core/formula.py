@@ -174,7 +174,9 @@ def _unknown(word: str, rest: str, variables: Mapping[str, str]) -> str:
     if word.lower() in FUNCTIONS:
         return f"“{word}” needs brackets, as in {word}(x)."
     if not re.match(rf"{_WORD}|\[", word):
-        return f"“{word}” is not allowed in a formula."
+        return f"“{word}” is not allowed in a formula." + " Put ; between terms, and use a decimal point." * (
+            word == ","
+        )
     if rest.lstrip().startswith("("):
         return f"“{word}” is an unknown function. There are: {', '.join(FUNCTIONS)}."
     names = list(variables)

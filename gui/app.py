@@ -6,6 +6,7 @@ import traceback
 from argparse import Namespace
 from contextlib import suppress
 from datetime import datetime
+from functools import partial
 from types import TracebackType
 
 from PySide6.QtCore import QSettings, QTimer
@@ -13,6 +14,7 @@ from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from core import __version__
+from core.errors import Refusal
 from gui.dialogs.prompts import complain
 from gui.files.recovery import data_folder
 from gui.theme import apply_theme
@@ -25,11 +27,18 @@ def launch(options: Namespace) -> int:
     gc.disable()  # already now, since it would only slow the imports
     from gui.window import Window
 
+    if sys.platform == "win32":
+        import ctypes
+
+        ctypes.windll.shell32.SetCurrentProcessExplicitAppUserModelID("Tugfit")  # or the taskbar shows Python's icon
     app = QApplication(["tugfit"])
     prepare(app)
     sys.excepthook = report
     window = Window()
-    window.opening.open_arguments(options)
+    try:
+        window.opening.open_arguments(options)
+    except Refusal as refusal:
+        QTimer.singleShot(0, partial(complain, window, str(refusal)))
     window.show()
     gc.freeze()
     QTimer.singleShot(0, window.offer_recovery)

@@ -90,4 +90,4 @@ def apply_theme(name: str) -> None:
     QApplication.setPalette(palette)
     # Fusion draws no frame that shows on a dark window, so there a check box is filled instead.
     palette.setColor(role.Base, colors("rule" if colors is DARK else "paper"))
-    QApplication.setPalette(palette, "QCheckBox")
+    QApplication.setPalette(palette, "QCheckBox")  # type: ignore[arg-type]

@@ -37,7 +37,7 @@ class Window(QMainWindow):
         super().__init__()
         self.setAcceptDrops(True)
         _open_windows.add(self)
-        self._leaving = False
+        self._leaving = self._drawer_was_open = False
         self.session = session = Session(self)
         self.saving = Saving(self, session)
         self.opening = Opening(self, session, self.saving)
@@ -67,9 +67,10 @@ class Window(QMainWindow):
         for widget in self.canvas, self.residuals, self.drawer:
             self._rows.addWidget(widget)
         self._rows.setStretchFactor(0, 1)
+        self._rows.setCollapsible(1, True)
         middle = holder(column(self.welcome, self.notice, self._rows, row(self.drawer.tabs, 1, margin=4), spacing=0))
         self._columns = QSplitter(childrenCollapsible=False, handleWidth=3)
-        for part, width in (left, 15 * text), (middle, 0), (_scrolling(self.results), 19 * text):
+        for part, width in (left, 16 * text), (middle, 0), (_scrolling(self.results), 19 * text):
             part.setMinimumWidth(width)
             self._columns.addWidget(part)
         self._columns.setStretchFactor(1, 1)
@@ -78,7 +79,7 @@ class Window(QMainWindow):
         self.resize(usual.boundedTo(room))
         if room.height() < usual.height() + 60:  # the frame needs room too
             self.setWindowState(Qt.WindowState.WindowMaximized)
-        self._columns.setSizes([16 * text, self.width() - 39 * text, 23 * text])
+        self._columns.setSizes([17 * text, self.width() - 40 * text, 23 * text])
         self._rows.setSizes([self.height() - 15 * text, 6 * text, 15 * text])
         for key, (_, restore) in self._remembered.items():
             if isinstance(state := settings.value(key), QByteArray):
@@ -128,8 +129,15 @@ class Window(QMainWindow):
 
     def _drawer_switched(self) -> None:
         self.commands.refresh()
+        text, height, (_, residuals, drawer) = self.fontMetrics().height(), self._rows.height(), self._rows.sizes()
         if self.drawer.isHidden():
             self.canvas.setFocus()
+            residuals = residuals or 6 * text
+        elif not self._drawer_was_open:
+            # On a short screen the residuals give way, so that the plot still dominates.
+            residuals, drawer = residuals * (height > 48 * text), max(drawer, min(17 * text, height * 2 // 5))
+        self._rows.setSizes([height - residuals - drawer, residuals, drawer])
+        self._drawer_was_open = not self.drawer.isHidden()
 
     def _list_skipped(self) -> None:
         self.drawer.open("Points")
@@ -166,6 +174,7 @@ class Window(QMainWindow):
             event.ignore()
             self.saving.before_losing(self.leave)
             return
+        self.drawer.toggle(self.drawer.tabs.key)  # the next window starts with it closed
         for key, (save, _) in self._remembered.items():
             QSettings().setValue(key, save())
         self.saving.finish()

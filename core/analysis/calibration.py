@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from core.analysis.influence import whole_sample
 from core.analysis.predict import point_noise
 from core.arrays import EPSILON, Floats, Rows
 from core.errors import Refusal
@@ -13,6 +14,8 @@ from core.fitting.bases import Polynomial
 from core.fitting.result import Result
 from core.progress import checkpoint
 from core.text.numbers import short
+
+_MOST_STANDARDS = 10_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,14 +96,37 @@ def back_calculate(result: Result, rows: Rows) -> tuple[Floats, Floats]:
     nominal, y = result.inputs[0].values.take(rows), result.output.values.take(rows)
     if len(result.inputs) > 1:
         return nominal * np.nan, nominal * np.nan
-    x, half = nominal.copy(), result.basis.spans[0].half
+    x = _nearest_roots(result, y, nominal)
+    return x, np.where(nominal != 0, 100 * (x / nominal - 1), np.nan)
+
+
+def total_percent_error(result: Result) -> float:
+    """Σ |percentage error| over the included standards, blanks apart: the usual way to choose a weighting."""
+    rows = np.flatnonzero(whole_sample(result).w > 0)
+    rows = rows[result.inputs[0].values.take(rows) != 0]
+    return float(np.abs(back_calculate(result, rows)[1]).sum()) if len(rows) <= _MOST_STANDARDS else math.nan
+
+
+@np.errstate(all="ignore")
+def extrapolate(result: Result, reading: float) -> Roots:
+    """For a reading that the curve does not reach: its x a little beyond the nearer end of the data, if it has one."""
+    span = result.basis.spans[0]
+    ends = np.array([span.low, span.high])
+    x = _nearest_roots(result, np.array([reading]), ends[[np.argmin(np.abs(result.predict((ends,)) - reading))]])
+    x = x[np.abs(x - span.middle) < 2 * span.half]
+    return Roots(reading, x, _errors(result, x, reading))
+
+
+def _nearest_roots(result: Result, y: Floats, start: Floats) -> Floats:
+    """By Newton's method; NaN where it does not settle."""
+    x, half = start.copy(), result.basis.spans[0].half
     for _ in range(30):
         step = np.clip((y - result.predict((x,))) / slope(result, x), -half, half)
         x += step
         if not (unsettled := np.abs(step) > 1e-11 * half + 4 * np.spacing(np.abs(x))).any():
             break
     x[unsettled] = np.nan
-    return x, np.where(nominal != 0, 100 * (x / nominal - 1), np.nan)
+    return x
 
 
 @dataclass(frozen=True)

@@ -123,7 +123,6 @@ def per_point(result: Result, *quantities: str) -> list[Floats]:
 class Survey:
     """What one pass over all the points finds."""
 
-    residuals: Floats
     loo_rmse: float
     max_error: float
     lonely: Rows  # high in leverage, and strong in their pull or impossible to check
@@ -132,16 +131,15 @@ class Survey:
 @np.errstate(all="ignore")
 def survey(result: Result) -> Survey:
     sample, parameters = whole_sample(result), result.solution.parameters
-    residuals, deleted, worst, lonely = np.empty(len(sample)), 0.0, 0.0, []
+    deleted, worst, lonely = 0.0, 0.0, []
     high = max(3 * parameters / result.count, 0.2) if result.count >= 3 * parameters else np.inf
     for rows in blocks(len(sample)):
         influence = Influence(result, sample[rows])
         used = influence.sample.w > 0
-        residuals[rows] = influence.residual
         deleted += np.sum(influence.deleted**2, where=used)
         worst = max(worst, np.max(np.abs(influence.residual), where=used, initial=0))
         if (far := influence.leverage > high).any():
             strong = (influence.cooks_distance > 1) | (influence.leverage >= FULL_LEVERAGE)
             lonely.extend(np.flatnonzero(far & strong) + rows.start)
     loo = float(np.sqrt(deleted / result.problem.triangle.weight))
-    return Survey(residuals, loo, float(worst), np.array(lonely, np.intp))
+    return Survey(loo, float(worst), np.array(lonely, np.intp))

@@ -46,7 +46,7 @@ def field_values(document: Document, result: Result | None, field: Field, rows: 
     if field.kind == "note":
         return -document.status.take(rows).astype(float)
     if field.kind == "row":
-        return (np.arange(count) if rows is None else rows).astype(float) + 1
+        return np.asarray((np.arange(count) if rows is None else rows) + 1, float)
     if result is None:
         return np.full(count, np.nan)
     return per_point(result, field.key)[0] if rows is None else getattr(Influence.of(result, rows), field.key)

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.arrays import Floats, Mask, Rows
+from core.arrays import Floats, Mask, Rows, blocks
 from core.fitting import distributions
 from core.fitting.bases import Polynomial
 from core.fitting.result import Result
 from core.fitting.robust import scaled_residuals
 from core.fitting.sample import Sample
 
-WRONG_MODEL = "The residuals follow a pattern: the model misses the data’s shape. Try more terms, or another family."
+WRONG_MODEL = "The residuals have a pattern: the model misses the shape. Try more terms, less λ, or another family."
 UNEVEN = "The scatter changes along x, so each point is judged against its neighbours’. Weights may suit these data."
 
 _MOST_POINTS = 2000
@@ -51,7 +51,8 @@ def examine(ordinary: Result, clean: Result, suspects: Rows, scores: Floats, noi
     if _recur(places, len(order)):
         return Pattern(np.zeros(len(suspects), bool), WRONG_MODEL)
     residuals, back = residuals[order], np.argsort(order[places])
-    steps = np.abs(np.diff(residuals))
+    steps = np.diff(residuals)
+    np.abs(steps, out=steps)
     stretches = int(np.clip(math.sqrt(len(steps)) / 1.5, 1, 200))
     levels = np.array([np.median(part) for part in np.array_split(steps, stretches)]) * _SD_FROM_MEDIAN_STEP
     uneven = _steps_differ(steps, levels)
@@ -63,9 +64,7 @@ def examine(ordinary: Result, clean: Result, suspects: Rows, scores: Floats, noi
         local = np.maximum(around[np.minimum(places * stretches // len(steps), stretches - 1)], floor)
     else:
         local = np.full(len(places), min(noise, np.median(levels)))
-    abrupt = _abrupt(sample.x[0][order], residuals, places, signs[order[places]].astype(float), local, strict=bends)[
-        back
-    ]
+    abrupt = _abrupt(sample.x[0], order, residuals, places, signs[order[places]].astype(float), local, bends)[back]
     if ordinary.solution.parameters > 4.5:
         abrupt &= ~_level(sample.y, order, places, residuals[places] / np.sqrt(sample.w[order[places]]))[back]
     verdict = WRONG_MODEL if bends or not abrupt.all() else UNEVEN * uneven
@@ -76,7 +75,7 @@ def _along_x(sample: Sample) -> Rows:
     """The used rows by rising x. Ties fall in an order that neither y nor the row order decides."""
     used = sample.used()
     order = np.argsort(used.x[0])
-    if not np.diff(used.x[0][order]).all():
+    if any(not np.diff(used.x[0][order[part.start : part.stop + 1]]).all() for part in blocks(len(order))):
         order = np.lexsort((used.fingerprints(), used.x[0]))
     return order if used is sample else np.flatnonzero(sample.w > 0)[order]
 
@@ -148,22 +147,25 @@ def _level(y: Floats, order: Rows, places: Rows, residuals: Floats) -> Mask:
     return found
 
 
-def _abrupt(x: Floats, residuals: Floats, places: Rows, signs: Floats, noise: Floats, strict: bool) -> Mask:
+def _abrupt(
+    x: Floats, order: Rows, residuals: Floats, places: Rows, signs: Floats, noise: Floats, strict: bool
+) -> Mask:
     """Whether each suspect lies in a run that is entered or left by a leap; if `strict`, both.
 
     Short runs pass unexamined unless `strict`: nothing else suggests a shape there.
     """
-    last = len(x) - 1
+    last = len(order) - 1
     starts = np.flatnonzero(np.r_[True, (np.diff(places) > 1) | (np.diff(signs) != 0)])
     lengths = np.diff(np.r_[starts, len(places)])
     height = np.maximum.reduceat(np.abs(residuals[places]), starts)
-    typical = np.median(np.abs(residuals[:: len(x) // _MOST_POINTS + 1]))
+    typical = np.median(np.abs(residuals[:: len(order) // _MOST_POINTS + 1]))
     leaps, open_ended = [], []
     for side, ends in (-1, starts), (1, starts + lengths - 1):
         near, far = np.clip(places + side, 0, last), np.clip(places + 2 * side, 0, last)
         step, before = (residuals[places] - residuals[near]) * signs, (residuals[near] - residuals[far]) * signs
         # A step that continues the one before it, even if steeper or across a wider gap, is a slope.
-        wider = np.clip(np.nan_to_num((x[places] - x[near]) / (x[near] - x[far]), nan=1), 1, 5 if strict else 1)
+        gaps = np.diff(x[order[[places, near, far]]], axis=0)
+        wider = np.clip(np.nan_to_num(gaps[0] / gaps[1], nan=1), 1, 5 if strict else 1)
         beyond = step - 2.5 * wider * np.maximum(before, 0)
         leap = np.maximum.reduceat(np.where(beyond > 4 * noise, step, 0), starts) > height / 3
         if not strict:

@@ -20,7 +20,8 @@ def warnings_of(result: Result, found: Survey | None = None) -> list[str]:
     if result.undetermined:
         notes.append(_undetermined(result))
     elif count - parameters < 1e-6:
-        notes.append("The curve passes through every point, so nothing is left to estimate its errors. Add points.")
+        cure = "Add points." if count <= 3 else "That is overfitting: use fewer terms, or raise λ."
+        notes.append(f"The curve passes through every point, so nothing is left to estimate its errors. {cure}")
     elif found and _overfits(result, found):
         rmse = math.sqrt(result.solution.sse / problem.triangle.weight)
         notes.append(
@@ -31,6 +32,17 @@ def warnings_of(result: Result, found: Survey | None = None) -> list[str]:
         sizes = problem.singular_values
         if sizes[0] > 1e7 * sizes[-1]:
             notes.append("The data can hardly tell some terms apart, so trust the curve but not its coefficients.")
+    freedom = count - parameters
+    # So far above its mean that no quantile, and so no slow import, is needed to know that χ² is too large.
+    if (
+        result.fit.known_noise
+        and freedom >= 1
+        and result.solution.sse > max(freedom + 7 * freedom**0.5 + 5, 2 * freedom)
+    ):
+        notes.append(
+            f"The points scatter {short((result.solution.sse / freedom) ** 0.5, 2)} times as much as their σ allows, "
+            "so the errors are too small. Check the model and the outliers, or take the noise from the scatter."
+        )
     if result.period and result.period.note:
         notes.append(result.period.note)
     return [*notes, *result.notes]
@@ -48,7 +60,7 @@ def _undetermined(result: Result) -> str:
     if all(span.low == span.high for span in result.basis.spans):
         return "All the points share one x, so they give a level but no shape. Add a point at another x."
     if rank < result.count and len(result.undetermined) <= 6 and result.fit.kind in ("custom", "fourier"):
-        names = listed([result.terms[term] for term in result.undetermined])
+        names = listed([f"“{result.terms[term]}”" for term in result.undetermined])
         problem = f"The terms {names} depend on each other" if len(result.undetermined) > 1 else f"{names} is zero"
         return f"{problem} at these points, so this is the smallest of many equally good fits. Remove a term."
     return (

@@ -91,7 +91,8 @@ def _first_suspects(ordinary: Result, sample: Sample) -> tuple[Rows, float]:
         # Outliers pass for noise and inflate an automatic λ, whose bias would then hide them.
         solution = ordinary.problem.solve(ordinary.resolved.ridge * ordinary.problem.weight_unit / 10)
     coefficients, scale, floor = resistant_fit(ordinary.problem, solution, sample)
-    distances = np.abs(scaled_residuals(ordinary.basis, coefficients, sample))
+    distances = scaled_residuals(ordinary.basis, coefficients, sample)
+    np.abs(distances, out=distances)
     far = np.flatnonzero(distances > 2.5 * scale)
     if sample.count > 200 and len(far) < 0.03 * sample.count:
         # No more than normal noise gives: setting so many aside would only shrink the scatter.
@@ -130,7 +131,7 @@ def _scores(clean: Result, sample: Sample, outside: Rows, floor: float) -> tuple
     scatter = math.sqrt(solution.sse / freedom)
     near = _NEVER_BELOW * 1.4 * scatter if sample.count > 20_000 else 0.0
     residuals = scaled_residuals(clean.basis, solution.coefficients, sample)
-    rows = np.flatnonzero(np.abs(residuals) > max(near, floor))
+    rows = np.flatnonzero((residuals > max(near, floor)) | (residuals < -max(near, floor)))
     scores = np.empty(len(rows))
     for part in blocks(len(rows)):
         points = Influence(clean, sample[rows[part]])

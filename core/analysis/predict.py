@@ -62,17 +62,28 @@ class Wave:
     amplitude_se: float
     phase: float
     phase_se: float
+    crest: float  # the x of its peak nearest the middle of the data, which is well known even where x = 0 is far
+    crest_se: float
 
 
 @np.errstate(all="ignore")
 def waves_of(result: Result) -> list[Wave]:
     if not isinstance(result.basis, Fourier):
         return []
-    waves = []
-    count = result.basis.harmonics
-    pairs, roots = result.values[-2 * count :].reshape(count, 2), np.split(result.covariance_root[-2 * count :], count)
-    for k, ((a, b), root) in enumerate(zip(pairs, roots, strict=True), 1):
-        amplitude = np.hypot(a, b)
-        along, across = np.linalg.norm(np.array([[a, b], [-b, a]]) / amplitude @ root, axis=1)
-        waves.append(Wave(k, float(amplitude), float(along), math.atan2(b, a), float(across / amplitude)))
+    basis, waves = result.basis, []
+    for k in range(1, basis.harmonics + 1):
+        shown = len(result.values) - 2 * (basis.harmonics - k + 1) + np.arange(2)
+        working = basis.waves.start + 2 * (k - 1) + np.arange(2)
+        # The working coefficients count their phase from the middle of the data.
+        *_, turn, turn_se = _polar(result.solution.coefficients[working], result.noise * result.error_root[working])
+        length = basis.period / (k * math.tau)
+        crest = basis.spans[0].middle + turn * length, turn_se * length
+        waves.append(Wave(k, *_polar(result.values[shown], result.covariance_root[shown]), *crest))
     return waves
+
+
+def _polar(pair: Floats, root: Floats) -> tuple[float, float, float, float]:
+    """The length and the angle of two coefficients, each with its error."""
+    (a, b), length = pair, np.hypot(*pair)
+    along, across = np.linalg.norm(np.array([[a, b], [-b, a]]) / length @ root, axis=1)
+    return float(length), float(along), math.atan2(b, a), float(across / length)

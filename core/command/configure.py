@@ -24,9 +24,13 @@ def read_options(options: Namespace) -> ReadOptions:
     return ReadOptions(**{f.name: getattr(options, f.name) for f in fields(ReadOptions) if f.name in options})
 
 
+def standard_input() -> bytes:
+    return sys.stdin.buffer.read() if sys.stdin else b""  # a windowed program has none
+
+
 def load(file: str, options: Namespace) -> Project:
     if file == "-":
-        return Project(document_of(read_bytes(sys.stdin.buffer.read(), read_options(options)), "standard input"))
+        return Project(document_of(read_bytes(standard_input(), read_options(options)), "standard input"))
     path = Path(file)
     if is_project(path):
         return open_project(path)

@@ -10,15 +10,13 @@ from core.fitting.result import Result
 from core.text.equation import equation_text
 from core.text.glossary import METRICS, POINT_QUANTITIES, metric_label
 from core.text.models import model_name, term_labels
-from core.text.numbers import UNDEFINED, counted, moment, name_rows, short, with_error
+from core.text.numbers import UNDEFINED, counted, name_rows, short, with_error
 
 
 def readable(result: Result, summary: dict[str, Any]) -> str:
     level, inputs = f"{100 * result.fit.level:g}%", ", ".join(column.title for column in result.inputs)
     heading = [f"{summary['file']}: {result.output.title} against {inputs}, {counted(summary['n'], 'point')}"]
     heading += [f"Read as: {summary['read_as']}"] * bool(summary["read_as"])
-    if clock := result.inputs[0].clock:
-        heading.append(f"{result.inputs[0].name} is the time in {clock.unit} since {moment(clock, 0)}")
     terms = [
         [label, *with_error(_float(c["value"]), _float(c["se"])), _range(c["interval"]), _number(c["p"], 2)]
         for label, c in zip(term_labels(result), summary["coefficients"], strict=True)

@@ -1,15 +1,20 @@
 """`tugfit fit`: the window's fit, with no window."""
 
+import errno
+import glob
 import json
+import os
 import sys
 from argparse import Namespace
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from core.analysis.review import Review, review
 from core.command.configure import configure, load
 from core.command.options import fit_parser
+from core.command.printing import readable
 from core.document.view import View
 from core.errors import Refusal
 from core.files.opening import read_value
@@ -29,41 +34,56 @@ def run(arguments: Sequence[str], export: Export) -> int:
     fits: list[dict[str, Any]] = []
     failures: list[dict[str, str]] = []
     written: set[Path] = set()
+    texts: list[str] = []
+    options.files = [match for pattern in options.files for match in _matches(pattern)]
     for file in _with_progress(options.files):
         try:
             project = load(file, options)
             document = configure(project.document, options)
+            view = replace(project.view, unknowns="\n".join(map(repr, options.solve_for)) or project.view.unknowns)
             for result in fit_outputs(document, document.fit.outputs or [document.fit.y]):
                 reviewed = review(result)
                 at = [_place(text, result) for text in options.at]
                 fits.append(summarise(reviewed, at, options.solve_for, options.points) | {"file": file})
                 if not (options.json or options.summary):
-                    from core.command.printing import readable
-
-                    print(
-                        readable(result, fits[-1]),
-                        end="\n\n" if len(options.files) > 1 or document.fit.outputs else "\n",
-                    )
+                    texts.append(readable(result, fits[-1]))
                 for pattern in options.export:
-                    export(reviewed, project.view, _target(pattern, file, result.fit.y, written), options)
+                    export(reviewed, view, _target(pattern, file, result.fit.y, written), options)
             if options.save:
                 name = options.save if options.save.lower().endswith(SUFFIX) else options.save + SUFFIX
-                save_project(Project(document, project.view), _target(name, file, "", written))
+                save_project(Project(document, view), _target(name, file, "", written))
         except Refusal as refusal:
             print(f"{file}: {refusal}", file=sys.stderr)
             failures.append({"file": file, "error": str(refusal)})
+    # Only now, so that a reader who stops early, such as `head`, cannot stop a file from being written.
     if options.json and (fits or len(options.files) > 1):
         report = {"fits": fits} | ({"failures": failures} if failures else {})
-        print(json.dumps(report, indent=None if options.points else 1, allow_nan=False))
+        _print(json.dumps(report, indent=None if options.points else 1, allow_nan=False))
     elif options.summary:
         from core.export.tables import summary_csv
 
-        print(summary_csv([*fits, *failures]), end="")
+        _print(summary_csv([*fits, *failures]).removesuffix("\n"))
+    elif texts:
+        _print("\n\n".join(texts))
     return REFUSED if failures else 0
 
 
+def _print(text: str) -> None:
+    try:
+        print(text, flush=True)
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the exit would try again
+        if error.errno not in (errno.EPIPE, errno.EINVAL):  # the reader has gone; Windows says EINVAL
+            raise Refusal(f"The result could not be printed: {error.strerror}.") from None
+
+
+def _matches(pattern: str) -> list[str]:
+    """Windows' shells leave wildcards to the program."""
+    return [pattern] if Path(pattern).exists() else sorted(glob.glob(pattern)) or [pattern]  # noqa: PTH207
+
+
 def _with_progress(files: Sequence[str]) -> Iterator[str]:
-    shown = len(files) > 1 and sys.stderr.isatty()
+    shown = len(files) > 1 and sys.stderr is not None and sys.stderr.isatty()
     for number, file in enumerate(files, 1):
         if shown:
             print(f"[{number}/{len(files)}] {file}", file=sys.stderr)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from typing import Any
@@ -48,7 +49,10 @@ class Column:
 
     @property
     def title(self) -> str:
-        return f"{self.name} ({self.unit})" if self.unit else self.name
+        name = (
+            re.sub(r"\^([23])(?![\d.])", lambda power: "²³"[power[1] == "3"], self.name) if self.formula else self.name
+        )
+        return f"{name} ({self.unit})" if self.unit else name
 
     @property
     def numeric(self) -> bool:

@@ -8,11 +8,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from core import formula
-from core.arrays import Rows
+from core.arrays import Floats, Rows
 from core.document.cells import Cells
 from core.document.column import Column
 from core.document.document import DELETED, EXCLUDED, INCLUDED, Document
-from core.document.naming import find_column, formula_of
+from core.document.inverse import solve_source
+from core.document.naming import find_column, formula_of, sources_of
 from core.document.settings import Fit
 from core.errors import Refusal
 
@@ -20,7 +21,31 @@ LIGHTEST, HEAVIEST = 1e-4, 1e4
 
 
 def set_values(document: Document, rows: Rows, values: Mapping[str, ArrayLike]) -> Document:
-    """Put new values in some rows of some columns. Formula columns follow their sources."""
+    """Put new values in some rows of some columns. A formula column and its source follow each other."""
+    given = dict(values)
+    for name in values:
+        if document.column(name).formula:
+            given |= _worked_back(document, rows, name, given)
+    return _put(document, rows, given)
+
+
+def _worked_back(document: Document, rows: Rows, name: str, given: Mapping[str, ArrayLike]) -> dict[str, Floats]:
+    """The source's values behind new ones in a formula column, if it is clear which source that is."""
+    column = document.column(name)
+    tree = formula_of(document, column)
+    sources = formula.variables_in(tree)
+    inputs = {source for x in document.fit.x if x != name for source in sources_of(document, x)}
+    free = [source for source in sources if source not in given and source not in inputs]
+    if len(free) != 1:
+        return {}
+    now = {s: np.broadcast_to(given.get(s, document.column(s).values.take(rows)), rows.shape) for s in sources}
+    known = document.column(free[0]).values.parts[0]
+    known = known[np.isfinite(known) & np.isfinite(column.values.parts[0])]
+    now[free[0]] = np.nan_to_num(now[free[0]], nan=np.sort(known)[len(known) // 2] if len(known) else 1.0)
+    return {free[0]: solve_source(tree, now, free[0], np.broadcast_to(given[name], rows.shape).astype(float))}
+
+
+def _put(document: Document, rows: Rows, values: Mapping[str, ArrayLike]) -> Document:
     columns = {column.name: column for column in document.columns}
     for name, new in values.items():
         columns[name] = replace(columns[name], values=columns[name].values.put(rows, new))
@@ -86,7 +111,7 @@ def restore(document: Document, rows: Rows) -> Document:
     """Put points back as they were measured, with no weight by hand."""
     imported = rows[rows < document.imported]
     edited = [column for column in document.columns if column.values is not column.measured]
-    restored = set_values(document, imported, {column.name: column.measured.take(imported) for column in edited})
+    restored = _put(document, imported, {column.name: column.measured.take(imported) for column in edited})
     return set_weights(restored, rows, 1.0)
 
 

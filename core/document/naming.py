@@ -1,5 +1,7 @@
 """Finding columns by what users call them: a name, a position or a formula."""
 
+import re
+
 import numpy as np
 
 from core import formula
@@ -35,6 +37,18 @@ def inputs_of(document: Document, fit: Fit) -> tuple[str, ...]:
     """The fit's x columns, and then any others that its custom terms name."""
     terms = terms_of(document, fit) if fit.kind == "custom" else ()
     return tuple(dict.fromkeys([*fit.x, *(name for _, term in terms for name in formula.variables_in(term))]))
+
+
+def likely_sigma(document: Document) -> str:
+    """An unused column whose name says that it holds y's uncertainty, if the fit has no weights. It is only offered."""
+    fit = document.fit
+    if fit.weighting != "equal":
+        return ""
+    names = "|".join(re.escape(name) for name in (*sources_of(document, fit.y), "y"))
+    marks = r"σ|±|sigma|sd|std(?:ev)?|err(?:or)?|unc(?:ertainty)?"
+    pattern = rf"(?:{marks})|(?:{marks}|[dδΔsu])[ _(]*(?:{names})\)?|(?:{names})[ _]?(?:{marks})"
+    unused = (c for c in document.columns if c.name not in (*fit.x, fit.y))
+    return next((c.name for c in unused if re.fullmatch(pattern, c.name, re.IGNORECASE) and c.numeric), "")
 
 
 def find_column(document: Document, wanted: str) -> Column:

@@ -18,6 +18,8 @@ class View:
     locked: bool = False
     size_by: str = ""  # a per-point quantity; by default, the weight
     color_by: str = ""
+    wanted_x: str = ""  # as typed in the Predict view
+    unknowns: str = ""  # the same, for y
     # With several inputs: "slice", "observed" (against predicted) or "contour".
     mode: str = "slice"
     along: str = ""  # the input on the horizontal axis; by default the first

@@ -58,10 +58,14 @@ img { max-width: 100%; height: auto; }
 
 
 @np.errstate(all="ignore")
-def report_html(review: Review, figure: str, for_browser: bool = True) -> str:
-    """`figure` is the address of an image of FIGURE_PIXELS: a `data:` one, if the page is to stand alone."""
+def report_html(review: Review, figure: str, for_browser: bool = True, calibration: bool = False) -> str:
+    """`figure` is the address of an image of FIGURE_PIXELS: a `data:` one, if the page is to stand alone.
+
+    A `calibration`, which any fit weighted by x or y is taken for, also gets its limits and back-calculated values.
+    """
+    calibration = calibration or "/" in review.result.fit.weighting
     result, points = review.result, Points(review)
-    title = _escaped(_shortened(f"{result.output.name} against {', '.join(column.name for column in result.inputs)}"))
+    title = _escaped(_shortened(f"{result.output.title} against {', '.join(column.title for column in result.inputs)}"))
     untouched, trouble = _untouched(result) if points.changes and result.document.imported else (None, "")
     body = [
         f"<h1>{title}</h1>",
@@ -71,9 +75,9 @@ def report_html(review: Review, figure: str, for_browser: bool = True) -> str:
         *_model(result),
         *_coefficients(result, untouched),
         _paragraph(trouble),
-        *_limits(result),
+        *_limits(result) * calibration,
         *_metrics(review, untouched),
-        *_points(points),
+        *_points(points, calibration),
         *_notes(review),
     ]
     head = f'<meta charset="utf-8">\n<meta name="viewport" content="width=device-width">\n<title>{title}</title>'
@@ -223,13 +227,17 @@ def _metric(key: str, value: float) -> str:
     return short(value, min(max(4, nines + 2), 12))
 
 
-def _points(points: Points) -> list[str]:
+def _points(points: Points, calibration: bool) -> list[str]:
     every = len(points.rows) <= ALL_POINTS_UP_TO
     rows = points.rows if every else points.changed_rows[:MOST_LISTED]
     changed = declaration(points.document)
     if not len(rows):
         return ["<h2>Points</h2>", _paragraph("No point was excluded, moved, added or reweighted.")]
-    parts = [f"<h2>{'Points' if every else 'Changed points'}</h2>", _paragraph(changed), _point_table(points, rows)]
+    parts = [
+        f"<h2>{'Points' if every else 'Changed points'}</h2>",
+        _paragraph(changed),
+        _point_table(points, rows, calibration),
+    ]
     if not every and len(rest := points.changed_rows[MOST_LISTED:]):
         reasons = Counter(map(points.document.reason, np.intersect1d(rest, points.changes.excluded).tolist()))
         why = "".join(f" {count:,} excluded: {reason or 'no reason given'}." for reason, count in reasons.items())
@@ -237,7 +245,7 @@ def _points(points: Points) -> list[str]:
     return parts
 
 
-def _point_table(points: Points, rows: Rows) -> str:
+def _point_table(points: Points, rows: Rows, calibration: bool) -> str:
     found, result = points.diagnostics(rows), points.result
     table = [("Row", [str(row + 1) for row in rows])]
     table += [(_heading(c), [_value(c, c.values[row]) for row in rows]) for c in points.columns]
@@ -251,7 +259,7 @@ def _point_table(points: Points, rows: Rows) -> str:
         table.append(
             (POINT_QUANTITIES[key].label, [with_error(*pair)[0] for pair in zip(found[key], places, strict=True)])
         )
-    if detection_limits(result) and not result.inputs[0].clock:
+    if calibration and len(result.inputs) == 1 and not result.inputs[0].clock:
         table.append(("Back-\ncalculated", [short(value) for value in found["back_calculated"]]))
         table.append(("Error\n(%)", [with_error(value, 1.0)[0] for value in found["percent_error"]]))
     states = zip(rows.tolist(), points.kinds_of_change(rows), points.statuses(rows), strict=True)

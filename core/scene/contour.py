@@ -32,7 +32,10 @@ def contour_shapes(projection: Projection, frame: Frame, fresh: bool) -> list[Sh
         if len(x0) > 8:
             spot = np.argsort(y0)[len(y0) * 4 // 5]
             shapes.append(Label(x0[spot], y0[spot], f"{level:.10g}" if ticks.title else text, "ink"))
-    return shapes
+    return [
+        *shapes,
+        Label(*frame.place(frame.left + 2, frame.top + 22), f"Contours of {projection.output.title}", "ink"),
+    ]
 
 
 def _crossings(x: Floats, y: Floats, z: Floats) -> Floats:

@@ -18,6 +18,7 @@ class Axis:
     log: bool = False
     clock: Clock | None = None
     whole: bool = False  # ticks at whole numbers only
+    downward: bool = False  # counts from the top, so its places are the negatives of its values
 
     def place(self, values: Any) -> Any:
         """Plot coordinates: the values, or on a log axis their logarithms, NaN where there is none."""
@@ -99,7 +100,7 @@ class Segments:
 class Marks:
     x: Floats
     y: Floats
-    kind: str  # "dot", "square", "halo", "ring", "cross", "triangle" or "handle"
+    kind: str  # "dot", "square", "halo", "ring", "diamond", "cross", "triangle" or "handle"
     color: str
     radius: Floats | float = 4.0
     shade: Floats | None = None  # from 0 to 1 along the theme's ramp, instead of the colour

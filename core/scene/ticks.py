@@ -8,7 +8,7 @@ import numpy as np
 
 from core.document.column import SECONDS_IN, Clock
 from core.scene.shapes import Axis
-from core.text.numbers import moment, short
+from core.text.numbers import short
 
 _CLOCK_STEPS = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 10800, 21600, 43200)
 _DAY = 86400
@@ -39,8 +39,9 @@ def ticks_of(axis: Axis, limits: tuple[float, float], pixels: float, room: float
         step = max(_round_step(step / 2.5), axis.whole)
     values = np.arange(math.ceil(low / step), math.floor(high / step) + 1) * step
     digits = math.floor(math.log10(max(abs(low), abs(high)))) - math.floor(math.log10(step)) + 1
-    if digits <= 6 or not len(values):
-        return Ticks(axis.place(values).tolist(), _labels(values.tolist(), step, digits), axis.title)
+    if digits <= 6 or axis.downward or not len(values):
+        shown = -values if axis.downward else values
+        return Ticks(axis.place(values).tolist(), _labels(shown.tolist(), step, digits), axis.title)
     coarse = 10.0 ** math.ceil(math.log10(high - low))
     base = math.floor(values[0] / coarse) * coarse
     offsets = (np.round((values - base) / step) * step).tolist()
@@ -97,7 +98,8 @@ def _calendar(axis: Axis, clock: Clock, low: float, high: float, count: float) -
     moments = [at for at in moments if first <= at <= last]
     title = axis.title
     if shown.start and moments and clock.dated:
-        title += f", from {moment(clock, clock.elapsed(moments[0]))}"
+        # What the labels leave out of the first tick.
+        title += f" ({moments[0].isoformat(' ', 'seconds')[: {5: 4, 11: 10}.get(shown.start, 19)]})"
     return Ticks(
         [clock.elapsed(at) for at in moments], [at.isoformat(" ", "milliseconds")[shown] for at in moments], title
     )

@@ -57,4 +57,5 @@ POINT_QUANTITIES = {
 
 def metric_label(key: str, result: Result) -> str:
     uncentred = key.endswith("r2") and not result.fit.intercept
-    return METRICS[key].label + " (uncentred)" * uncentred
+    weighted = key == "rmse" and result.fit.weighting != "equal"
+    return METRICS[key].label + " (uncentred)" * uncentred + " (weighted)" * weighted

@@ -44,7 +44,7 @@ def objective(fit: Fit) -> str:
     """What is minimised."""
     loss = "Σ ρ(√wᵢ rᵢ / s)" if fit.robust else "Σ rᵢ²" if fit.weighting == "equal" else "Σ wᵢ rᵢ²"
     penalty = {"scaled": "λ ‖b‖²", "plain": "λ ‖β‖²", "curvature": "λ ∫ f″(u)² du", "matrix": "λ ‖Γβ‖²"}[fit.penalty]
-    weights = {"equal": "", "weight": f"w = {fit.weight_column}", "sigma": f"w = 1/σ², σ = {fit.weight_column}"}
+    weights = {"equal": "", "weight": f"w = {fit.weight_column}", "sigma": f"w = 1/σ², σ from {fit.weight_column}"}
     where = [
         "ρ is Tukey’s bisquare, s the robust scale" * fit.robust,
         weights.get(fit.weighting, f"w = {WEIGHTING_NAMES[fit.weighting]}"),

@@ -56,7 +56,7 @@ def summarise(
         summary["waves"] = [asdict(wave) for wave in waves]
     if limits := detection_limits(result):
         summary["limits"] = asdict(limits)
-    summary = _plain(summary)
+    summary = {key: _plain(value) for key, value in summary.items()}
     if points:
         summary["points"] = _points(result)
     return summary | {"notes": notes}

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QDialog, QFormLayout, QPlainTextEdit, QSpinBox, QW
 from core.errors import Refusal
 from core.files.importing import Ambiguous, ReadOptions, Table
 from core.text.numbers import cell_text
+from gui.dialogs.prompts import without_options
 from gui.state.worker import Worker
 from gui.widgets.controls import Choice, column, dialog_buttons, named, row
 from gui.widgets.sheet import Cell, Sheet, number_heading
@@ -123,13 +124,13 @@ class PreviewDialog(QDialog):
         roles = {table.x: "x: ", table.y: "y: "}
         titles = [number_heading(roles.get(number, "") + each.title) for number, each in columns]
         self.table.fill(titles, len(table.columns[0].values), make)
-        self.message.setText("\n".join([table.summary, *table.notes]))
+        self.message.setText(without_options("\n".join([table.summary, *table.notes]), "the choices below"))
         self._open.setEnabled(True)
 
     def _show_refusal(self, refusal: Refusal) -> None:
         self.table.fill_rows([], [])
-        self.message.setText(f"⚠ {refusal}")
+        place = "the choices below"
         if isinstance(refusal, Ambiguous) and refusal.option in self.choices:
-            cause = str(refusal).partition(" Choose with --")[0]
-            self.message.setText(f"⚠ {cause} Choose under “{_CHOICES[refusal.option][0]}”.")
+            place = f"“{_CHOICES[refusal.option][0]}”"
             self.choices[refusal.option].setFocus()
+        self.message.setText(f"⚠ {without_options(str(refusal), place)}")

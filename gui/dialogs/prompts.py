@@ -1,5 +1,6 @@
 """Short questions and messages. None blocks: the answer comes to a callback."""
 
+import re
 from collections.abc import Callable, Mapping
 
 from PySide6.QtCore import Qt
@@ -10,6 +11,12 @@ from gui.widgets.controls import column, dialog_buttons, named
 from gui.widgets.text import plain
 
 Role = QMessageBox.ButtonRole
+
+
+def without_options(message: str, place: str = "“Read as…”") -> str:
+    """The importer names the command's options. In the window, their place is the preview."""
+    message = re.sub(r"\bUse --[\w-]+", f"Use {place}", message)
+    return re.sub(r"with --[\w-]+(?: \w+(?: or --[\w-]+ \w+)+)?", f"under {place}", message)
 
 
 def _box(parent: QWidget, icon: QMessageBox.Icon, text: str) -> QMessageBox:

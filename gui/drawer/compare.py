@@ -6,6 +6,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QAbstractItemView
 
+from core.analysis.calibration import total_percent_error
 from core.analysis.compare import SIZE_SETTING, Score, f_test, ridge_path, score, size_path, suggest
 from core.document.document import Document
 from core.document.settings import Fit
@@ -21,7 +22,7 @@ from gui.plot.small import CurvePlot
 from gui.state import fits
 from gui.state.session import Change, Session
 from gui.state.worker import Worker
-from gui.widgets.cells import metric_cell
+from gui.widgets.cells import metric_cell, number
 from gui.widgets.controls import button, column, holder, row
 from gui.widgets.sheet import Cell, Sheet, number_heading
 from gui.widgets.text import plain
@@ -35,7 +36,8 @@ _COLUMNS = {
     "bic": "BIC",
 }
 _F_HINT = "Against the present fit, where one contains the other: the chance that the extra terms gain so much by luck."
-Tested = tuple[Score, tuple[float, float] | None]
+_PERCENT_HINT = "The standards’ percentage errors, summed. Unlike RMSE, it can be compared between weightings."
+Tested = tuple[Score, tuple[float, float] | None, float]  # with the F test, and the sum of percentage errors
 
 
 class ComparePage(Page):
@@ -161,10 +163,17 @@ class ComparePage(Page):
             each.setEnabled(bool(pinned))
         others = {fit: fitter.pinned.get(fit) for fit in pinned}
 
+        def percent(of: Result) -> float:
+            return (
+                total_percent_error(of)
+                if any(fit.weighting != fitter.document.fit.weighting for fit in pinned)
+                else math.nan
+            )
+
         def work() -> list[tuple[Fit, Tested | None]]:
             assert result is not None
-            tested = [(fit, (score(r), f_test(r, result)) if r else None) for fit, r in others.items()]
-            return [(result.fit, (score(result), None)), *tested]
+            tested = [(fit, (score(r), f_test(r, result), percent(r)) if r else None) for fit, r in others.items()]
+            return [(result.fit, (score(result), None, percent(result))), *tested]
 
         if not self.session.gesture:
             self.pinned.set_stale(True)
@@ -175,18 +184,23 @@ class ComparePage(Page):
 
     def _show_table(self, entries: list[tuple[Fit, Tested | None]]) -> None:
         self._tabled, rows = [fit for fit, _ in entries], []
-        for number, (fit, tested) in enumerate(entries):
+        weightings = any(tested and math.isfinite(tested[2]) for _, tested in entries)
+        for place, (fit, tested) in enumerate(entries):
             name = model_name(tested[0].resolved if tested else fit)
             name += f" ({fit.y})" * (fit.y != entries[0][0].y)
             title = (
-                Cell(f"━ {name}", color=f"pin{(number - 1) % 5}")
-                if number
+                Cell(f"━ {name}", color=f"pin{(place - 1) % 5}")
+                if place
                 else Cell(f"━ {name} (present)", color="curve")
             )
             f, p = tested[1] if tested and tested[1] else (math.nan, math.nan)
             test = Cell(short(p, 2), p, f"F = {short(f)}\n{_F_HINT}") if math.isfinite(p) else Cell("", p, _F_HINT)
-            rows.append([title, *_score_cells(tested[0] if tested else None), test])
-        self.pinned.fill_rows([*_headings(), number_heading("F test p", _F_HINT)], rows)
+            last = number(tested[2] if tested else math.nan, 3, _PERCENT_HINT) if weightings else test
+            rows.append([title, *_score_cells(tested[0] if tested else None), last])
+        self.pinned.fill_rows(
+            [*_headings(), number_heading(*(("Σ |error| %", _PERCENT_HINT) if weightings else ("F test p", _F_HINT)))],
+            rows,
+        )
 
     def _with_chosen(self, act: Callable[[Session, Fit], None]) -> None:
         if (line := self.pinned.currentIndex().row()) > 0:

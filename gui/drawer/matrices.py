@@ -39,10 +39,9 @@ class MatricesPage(Page):
         self.heat = CurvePlot("Heat map of the design matrix", f"Each column on its own scale. {_MAP_HINT}")
         self.spectrum = CurvePlot("Singular values", "λ damps the directions whose singular value is below √λ.")
         self.correlation_map = CurvePlot("Heat map of the correlations", _MAP_HINT)
-        self.heat.horizontal = self.correlation_map.horizontal = self.correlation_map.vertical = Axis(
-            "Term", whole=True
-        )
-        self.heat.vertical = Axis("Point", whole=True)
+        self.heat.horizontal = self.correlation_map.horizontal = Axis("Term", whole=True)
+        self.correlation_map.vertical = Axis("Term", whole=True, downward=True)
+        self.heat.vertical = Axis("Point", whole=True, downward=True)
         self.spectrum.horizontal, self.spectrum.vertical = (
             Axis("Direction", whole=True),
             Axis("Singular value", log=True),
@@ -109,8 +108,8 @@ class MatricesPage(Page):
         lines = np.searchsorted(rows, selection)
         lines = lines[rows[np.minimum(lines, len(rows) - 1)] == selection]
         left, right = (np.full(len(lines), end) for end in picture.x_range)
-        marks: list[Shape] = [Segments(left, lines + 1.0, right, lines + 1.0, "ink")]
-        marks.append(Marks(left, lines + 1.0, "dot", "ink", 4.0))
+        marks: list[Shape] = [Segments(left, -1.0 - lines, right, -1.0 - lines, "ink")]
+        marks.append(Marks(left, -1.0 - lines, "dot", "ink", 4.0))
         self.heat.show_shapes([picture, *marks], (picture.x_range, picture.y_range))
         if len(lines) and (scroll or not self.design.selectionModel().hasSelection()):
             self.design.selectRow(int(lines[0]))
@@ -150,6 +149,6 @@ class MatricesPage(Page):
 
 
 def _heat_map(values: Floats, height: int) -> Picture:
-    """Values from −1 to 1, with the first row at the bottom, as the axis counts."""
-    levels = np.ascontiguousarray(np.nan_to_num(128 + 127 * values[::-1]).astype(np.uint8))
-    return Picture(levels, "signed", (0.5, values.shape[1] + 0.5), (0.5, height + 0.5))
+    """Values from −1 to 1."""
+    levels = np.ascontiguousarray(np.nan_to_num(128 + 127 * values).astype(np.uint8))
+    return Picture(levels, "signed", (0.5, values.shape[1] + 0.5), (-height - 0.5, -0.5))

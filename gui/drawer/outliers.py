@@ -125,11 +125,10 @@ class OutliersPage(Page):
         titles = [number_heading(text) for text in ("Row", *(each.name for each in columns))]
         stale = not self.session.fitter.flags_current
         self.suspects.fill([*titles, number_heading("SD off", _SCORE_HINT), Cell("Why")], len(listed), make, stale)
-        found = f"{counted(len(outliers.rows), 'possible outlier')}. Press N to step through them."
-        self.verdict.setText(
-            " ".join(filter(None, [found * bool(len(outliers.rows)), outliers.verdict]))
-            or "No point stands out as an outlier."
-        )
+        counts = {"possible outlier": len(outliers.rows), "influential point": len(suspects) - len(outliers.rows)}
+        found = " and ".join(counted(count, noun) for noun, count in counts.items() if count)
+        found += ". Press N to step through them. " * bool(found)
+        self.verdict.setText(found + outliers.verdict or "No point stands out as an outlier.")
 
     def _choose(self, current: QModelIndex) -> None:
         if (

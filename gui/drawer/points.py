@@ -5,8 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 from PySide6.QtCore import QEvent, QItemSelection, QItemSelectionModel, QModelIndex, QRect, Qt
 from PySide6.QtGui import QGuiApplication, QHideEvent, QKeyEvent, QKeySequence, QPainter, QPaintEvent, QShowEvent
-from PySide6.QtWidgets import QAbstractItemView, QStyle, QStyleOptionButton, QTableView
+from PySide6.QtWidgets import QAbstractItemDelegate, QAbstractItemView, QStyle, QStyleOptionButton, QTableView, QWidget
 
+from core.analysis.listing import Field
 from core.arrays import NO_ROWS, Rows, among, union
 from core.errors import Refusal
 from core.files.importing import read_grid
@@ -15,7 +16,7 @@ from gui.drawer.points_model import PointsModel
 from gui.state.session import Change, Session
 from gui.theme import colors_for
 from gui.widgets.controls import button, column, holder, row
-from gui.widgets.sheet import set_up_table
+from gui.widgets.sheet import set_up_table, widen_soon
 from gui.widgets.text import plain
 
 _MOST_RANGES = 200  # Qt's selection is a list of ranges, and slow when there are many
@@ -37,6 +38,7 @@ class PointsTable(QTableView):
             each.setSelectionModel(QItemSelectionModel(self.table, self))
         header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         header.setSortIndicatorClearable(True)
+        header.setStretchLastSection(True)
         self.setSortingEnabled(True)
         self.selectionModel().selectionChanged.connect(self._tell_selection)
         self.table.modelReset.connect(self._rearranged)
@@ -50,8 +52,8 @@ class PointsTable(QTableView):
         table, advance = self.table, self.fontMetrics().horizontalAdvance
         for number, field in enumerate(table.fields[:60]):
             texts = [table.text(line, number) for line in range(min(table.rowCount(), 8))]
-            least = {"row": advance(str(len(table.document))) + 34, "note": 120}.get(field.kind, 72)
-            widest = max([advance(table.title(field)[0]) + 12, *map(advance, texts)])
+            least = {"row": advance(str(len(table.document))) + 34, "note": 120}.get(field.kind, 56)
+            widest = max([advance(table.title(field)[0]), *map(advance, texts)])
             self.setColumnWidth(number, min(max(widest + 14, least), 240))
 
     def _ranges(self) -> Iterator[tuple[Rows, range]]:
@@ -117,6 +119,8 @@ class PointsTable(QTableView):
                 for place, line in enumerate(lines.tolist()):
                     text = table.text(line, number)
                     if (advance := metrics.horizontalAdvance(text)) > room:
+                        if not words:
+                            widen_soon(self, number, advance + 12)
                         text, advance = metrics.elidedText(text, Qt.TextElideMode.ElideRight, room), room
                     painter.setPen(inks[included[place] and editable])
                     painter.drawText(left + 5 + (0 if words else room - advance), top + place * height + baseline, text)
@@ -167,6 +171,17 @@ class PointsTable(QTableView):
         ):
             return self.table.index(min(at.row() + 1, self.table.rowCount() - 1), 1)
         return super().moveCursor(action, modifiers)
+
+    def closeEditor(self, editor: QWidget, hint: QAbstractItemDelegate.EndEditHint) -> None:
+        """Enter goes to the next cell that wants a number: along a new point, and else down."""
+        super().closeEditor(editor, hint)
+        at, table = self.currentIndex(), self.table
+        if hint == QAbstractItemDelegate.EndEditHint.SubmitModelCache and at.isValid():
+            line, used = at.row(), range(1, table.fields.index(Field("weight")))
+            below = min(line + 1, table.rowCount() - 1)
+            empty = [(line, c) for c in used if c > at.column() and not table.text(line, c)]
+            new = below == table.rowCount() - table.blank and at.column() in used
+            self.setCurrentIndex(table.index(*(empty[0] if empty else (below, 1 if new else at.column()))))
 
     def copy(self) -> None:
         from core.export.tables import safe_cell

@@ -1,19 +1,19 @@
 """The Predict page: y from x, x from y, and how well the standards come back."""
 
 import math
-import re
 from functools import partial
 
 import numpy as np
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QPlainTextEdit
 
-from core.analysis.calibration import back_calculate, detection_limits, solve_for
+from core.analysis.calibration import Roots, back_calculate, detection_limits, extrapolate, solve_for
 from core.analysis.predict import predict
+from core.arrays import Floats
 from core.document.column import Column
 from core.document.document import DELETED, INCLUDED
 from core.errors import Refusal
-from core.files.opening import read_value
+from core.files.entries import MOST_ENTRIES, Entries, read_entries
 from core.fitting.result import Result
 from core.text.numbers import cell_text, short
 from gui.drawer.page import Page
@@ -25,15 +25,14 @@ from gui.widgets.segments import Segments
 from gui.widgets.sheet import Cell, Sheet, number_heading
 from gui.widgets.text import plain
 
-MOST_VALUES = 10_000
 _MODES = {"y": "y from x", "x": "x from y", "standards": "Standards"}
+_KEPT_IN = {"y": "wanted_x", "x": "unknowns"}  # in the view, so that a project saves them
 Answer = tuple[list[Cell], list[list[Cell]]]
 
 
 class PredictPage(Page):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._texts = {"y": "", "x": ""}
         self._worker = Worker(self, "Predicting")
         self.tabs = Segments("Predict view", _MODES)
         self.values = named(QPlainTextEdit(tabChangesFocus=True), "Values to predict for")
@@ -47,26 +46,27 @@ class PredictPage(Page):
 
     def _choose(self, mode: str) -> None:
         self.tabs.show_key(mode)
-        self.values.setVisible(mode in self._texts)
-        self.values.setPlainText(self._texts.get(mode, ""))
+        self.values.setVisible(mode in _KEPT_IN)
+        self.refresh(Change.VIEW)
         self.values.setFocus()
 
     def _typed(self) -> None:
-        if self.tabs.key in self._texts:
-            self._texts[self.tabs.key] = self.values.toPlainText()
-        self.refresh(Change.RESULT)
+        if self.tabs.key in _KEPT_IN:
+            self.session.look(**{_KEPT_IN[self.tabs.key]: self.values.toPlainText()})
 
     def _copy(self) -> None:
-        if self.table.table.rowCount() > 2 * MOST_VALUES:
+        if self.table.table.rowCount() > 2 * MOST_ENTRIES:
             self.session.complain("That is too many rows to copy here. Use Edit ▸ Copy ▸ Points, or export them.")
         else:
             QGuiApplication.clipboard().setText(self.table.as_text())
 
     def refresh(self, change: Change) -> None:
-        if Change.RESULT not in change:
+        if not change & (Change.RESULT | Change.VIEW):
             return
         fitter, mode = self.session.fitter, self.tabs.key
-        result = fitter.result
+        result, text = fitter.result, getattr(self.session.view, _KEPT_IN[mode]) if mode in _KEPT_IN else ""
+        if text != self.values.toPlainText():
+            self.values.setPlainText(text)
         if result is None:
             self._refuse(Refusal("There is no fit to read."))
             return
@@ -79,8 +79,8 @@ class PredictPage(Page):
             self._asked.clear()
             self._show_standards(result)
         else:
-            work = partial(_forward if mode == "y" else _backward, result, self._texts[mode])
-            self.ask(self._worker, (mode, result, self._texts[mode]), work, partial(self._show, result), self._refuse)
+            work = partial(_forward if mode == "y" else _backward, result, text)
+            self.ask(self._worker, (mode, result, text), work, partial(self._show, result), self._refuse)
 
     def _show(self, result: Result, answer: Answer) -> None:
         self.table.fill_rows(*answer)
@@ -96,7 +96,7 @@ class PredictPage(Page):
             return
         status, (x, y) = result.document.status, (result.inputs[0], result.output)
         rows = np.flatnonzero(status.array != DELETED)
-        pages: dict[int, tuple[np.ndarray, np.ndarray]] = {}
+        pages: dict[int, tuple[Floats, Floats]] = {}
 
         def make(line: int) -> list[Cell]:
             at, (page, place) = int(rows[line]), divmod(line, 64)
@@ -132,74 +132,57 @@ def _limits(result: Result) -> str:
     )
 
 
-def _parse(text: str, sources: tuple[Column, ...]) -> list[tuple[str, list[float] | None]]:
-    """Each entry, with its values if it can be read. With one source, a row of values is as good as a column."""
-    between = r"[\t;]|,\s+" if any(source.clock for source in sources) else r"[;,]?\s+|;"
-    entries = [re.split(between, line.strip()) for line in text.splitlines() if line.strip()]
-    if len(sources) == 1:
-        entries = [[piece] for pieces in entries for piece in pieces if piece]
-    if len(entries) > MOST_VALUES:
-        raise Refusal(f"At most {MOST_VALUES:,} values can be read off at once.")
-    parsed = []
-    for pieces in entries:
-        pieces = pieces[0].split(",") if len(pieces) == 1 < len(sources) else pieces
-        values = [v for v in map(read_value, pieces, sources) if v is not None]
-        parsed.append((" ".join(pieces), values if len(values) == len(sources) == len(pieces) else None))
-    return parsed
-
-
-def _unreadable(text: str, width: int, count: int = 1) -> list[Cell]:
-    return [Cell(text), *[Cell("")] * (width - 2), Cell("not a number" if count == 1 else f"needs {count} numbers")]
+def _labelled(entries: Entries, titles: list[Cell], answers: list[list[list[Cell]] | None]) -> Answer:
+    """One or more rows for each entry, after its label if any has one. None stands for an unreadable entry."""
+    count = entries.values.shape[1]
+    problem = [*[Cell("")] * (len(titles) - 2), Cell("not a number" if count == 1 else f"needs {count} numbers")]
+    skip = not any(entries.labels)
+    rows = [
+        [Cell(label), *cells][skip:]
+        for label, typed, answer in zip(entries.labels, entries.typed, answers, strict=True)
+        for cells in answer or [[Cell(typed), *problem]]
+    ]
+    return [Cell("Label"), *titles][skip:], rows
 
 
 def _forward(result: Result, text: str) -> Answer:
-    entries, level = _parse(text, result.inputs), f"{100 * result.fit.level:g}%"
+    entries, level = read_entries(text, result.inputs), f"{100 * result.fit.level:g}%"
     titles = [*(number_heading(each.title) for each in result.inputs), number_heading(result.output.title)]
     for kind, hint in ("Curve", "Where the true curve lies."), ("New point", "Where one new point falls."):
         titles += [number_heading(f"{kind}: {level} from", hint), number_heading("to", hint)]
-    titles.append(Cell(""))
-    places = np.array([values or [math.nan] * len(result.inputs) for _, values in entries]).reshape(
-        -1, len(result.inputs)
-    )
-    found, rows = predict(result, tuple(places.T)), []
-    for line, (typed, values) in enumerate(entries):
-        if values is None:
-            rows.append(_unreadable(typed, len(titles), len(result.inputs)))
-            continue
+    found = predict(result, tuple(entries.values.T))
+
+    def answer(line: int) -> list[list[Cell]]:
         y, reaches = found.y[line], (found.confidence[line], found.prediction[line])
         numbers = [y, *(y + side * reach for reach in reaches for side in (-1, 1))]
         cells = [measured(value, reaches[0] / 2)[0] for value in numbers]
-        rows.append(
-            [*map(_cell, result.inputs, values), *cells, Cell("outside the data’s range" * bool(found.outside[line]))]
-        )
-    return titles, rows
+        note = Cell("outside the data’s range" * bool(found.outside[line]))
+        return [[*map(_cell, result.inputs, entries.values[line]), *cells, note]]
+
+    readable = [np.isfinite(values).all() for values in entries.values]
+    return _labelled(entries, [*titles, Cell("")], [answer(n) if ok else None for n, ok in enumerate(readable)])
 
 
 def _backward(result: Result, text: str) -> Answer:
-    entries, x = _parse(text, (result.output,)), result.inputs[0]
+    entries, x = read_entries(text, (result.output,)), result.inputs[0]
     hint = "For one new reading of y, with the uncertainty of the curve."
     names = (result.output.title, x.title, "± Error", f"{100 * result.fit.level:g}% from", "to")
-    titles = [*(number_heading(name, hint) for name in names), Cell("")]
-    solved, rows = iter(solve_for(result, [values[0] for _, values in entries if values])), []
-    for typed, values in entries:
-        if values is None:
-            rows.append(_unreadable(typed, len(titles)))
-            continue
-        roots, y = next(solved), _cell(result.output, values[0])
-        if not len(roots.x):
-            level = "level" in roots.note
-            rows.append(
-                [
-                    y,
-                    *[Cell("—", math.nan)] * 4,
-                    Cell("every x fits" if level else "outside the calibrated range", hint=roots.note),
-                ]
-            )
+    readings = entries.values[:, 0].tolist()
+    solved = iter(solve_for(result, [reading for reading in readings if math.isfinite(reading)]))
+
+    def answer(roots: Roots) -> list[list[Cell]]:
+        y, why, note = _cell(result.output, roots.y), roots.note, ""
+        if "level" in why:
+            note = "every x fits"
+        elif why:
+            roots, note = extrapolate(result, roots.y), "outside the calibrated range"
+        rows = []
         for count, (root, error) in enumerate(zip(roots.x, roots.se, strict=True), 1):
-            value, low, high = (
-                _cell(x, at) if x.clock else measured(at, error)[0]
-                for at in (root, root - result.reach * error, root + result.reach * error)
-            )
-            note = Cell(f"root {count} of {len(roots.x)}" * (len(roots.x) > 1))
-            rows.append([y, value, measured(root, error)[1], low, high, note])
-    return titles, rows
+            places = root, root - result.reach * error, root + result.reach * error
+            value, low, high = (_cell(x, at) if x.clock else measured(at, error)[0] for at in places)
+            which = f"root {count} of {len(roots.x)}" * (len(roots.x) > 1)
+            rows.append([y, value, measured(root, error)[1], low, high, Cell(note or which, hint=why)])
+        return rows or [[y, *[Cell("—", math.nan)] * 4, Cell(note, hint=why)]]
+
+    answers = [answer(next(solved)) if math.isfinite(reading) else None for reading in readings]
+    return _labelled(entries, [*(number_heading(name, hint) for name in names), Cell("")], answers)

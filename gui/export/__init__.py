@@ -55,9 +55,15 @@ def ending_of(path: Path) -> str:
 
 
 def export(
-    review: Review, view: View, path: Path, options: ExportOptions = _USUAL, inputs: Iterable[str | Path] = ()
+    review: Review,
+    view: View,
+    path: Path,
+    options: ExportOptions = _USUAL,
+    inputs: Iterable[str | Path] = (),
+    ending: str = "",
 ) -> None:
-    ending = ending_of(path)
+    """The `ending` of one of the KINDS says what to write. By default it is the path's."""
+    ending = ending or ending_of(path)
     with replacing(path, [review.result.document.source.path, *map(str, inputs)]) as file:
         file.writelines(_contents(review, view, ending, options))
 

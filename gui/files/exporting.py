@@ -55,7 +55,7 @@ class Exporting(QObject):
         dialog = ExportDialog(review, view, self._window)
 
         def write(path: Path) -> None:
-            work = partial(export, review, view, path, dialog.options, filter(None, [self._saving.path]))
+            work = partial(export, review, view, path, dialog.options, filter(None, [self._saving.path]), dialog.ending)
             self._writer.submit(
                 work, lambda _: self._session.say(f"Exported {path.name}."), self._complain, patient=True
             )
@@ -63,7 +63,7 @@ class Exporting(QObject):
         def accepted() -> None:
             ending = dialog.ending
             kind = next(label for label, each in KINDS if each == ending)
-            choose_target(self._window, "Export", self._saving.beside(f"-fit{ending}"), kind, ending, write)
+            choose_target(self._window, "Export", self._saving.beside(f"-fit{ending}"), kind, write)
 
         dialog.accepted.connect(accepted)
         dialog.finished.connect(dialog.deleteLater)

@@ -1,6 +1,5 @@
 """Bringing data in: from a file, the clipboard, standard input or an example."""
 
-import sys
 from argparse import Namespace
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -12,7 +11,7 @@ from PySide6.QtCore import QMimeData, QObject, Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from core.command.configure import configure, read_options
+from core.command.configure import configure, read_options, standard_input
 from core.document import edits
 from core.document.document import Document
 from core.errors import Refusal
@@ -75,7 +74,10 @@ class Opening(QObject):
 
         def work() -> tuple[Project, Document]:
             project = open_project(path)
-            return replace(project, document=adjust(project.document)) if adjust else project, project.document
+            saved = project.document
+            document = adjust(saved) if adjust else saved
+            unchanged = document.same_rows(saved) and (document.fit, document.pinned) == (saved.fit, saved.pinned)
+            return project if unchanged else replace(project, document=document), saved
 
         self._run(work, lambda found: self._offer(found[0], path=path, safe=found[1]), self._complain, path)
 
@@ -92,7 +94,7 @@ class Opening(QObject):
         elif is_project(Path(options.file)):
             self.open(Path(options.file), adjust)
         elif options.file == "-":
-            data = sys.stdin.buffer.read() if sys.stdin else b""
+            data = standard_input()
             lines = partial(head_lines, data[:100_000].decode(errors="replace"))
             self.read(Origin("Standard input", partial(read_bytes, data), lines, None, read_options(options)), adjust)
         else:
@@ -171,7 +173,7 @@ class Opening(QObject):
             return adjust(document) if adjust else document
 
         def refused(refusal: Refusal) -> None:
-            if isinstance(refusal, Ambiguous):
+            if isinstance(refusal, Ambiguous) or "--no-header" in str(refusal):
                 self.preview(origin, adjust)
             else:
                 self._complain(refusal)

@@ -29,15 +29,14 @@ def last_folder() -> Path:
     return next((path.parent for path in recent_files()), Path.home())
 
 
-def choose_target(
-    window: QWidget, title: str, suggestion: Path, kind: str, ending: str, use: Callable[[Path], None]
-) -> None:
+def choose_target(window: QWidget, title: str, suggestion: Path, kind: str, use: Callable[[Path], None]) -> None:
     """Ask for a file name, and add the ending if it was left off."""
-    name = QFileDialog.getSaveFileName(window, title, str(suggestion), f"{kind} (*{ending})")[0]
-    if name.lower().endswith(ending):
+    suffix = suggestion.suffix
+    name = QFileDialog.getSaveFileName(window, title, str(suggestion), f"{kind} (*{suffix})")[0]
+    if name.lower().endswith(suffix):
         use(Path(name))
     elif name:
-        path = Path(name.removesuffix(ending[ending.rindex(".") :]) + ending)
+        path = Path(name + suffix)
         if path.exists():  # the file dialog asked about another name, if it asked at all
             keep = {"Cancel": lambda: None, "Replace": lambda: use(path)}
             ask(window, f"“{path.name}” exists already. Replace it?", keep)
@@ -91,9 +90,7 @@ class Saving(QObject):
             self.save_as(then)
 
     def save_as(self, then: Callable[[], object] = lambda: None) -> None:
-        choose_target(
-            self._window, "Save", self.beside(SUFFIX), "Tugfit project", SUFFIX, lambda p: self.save_to(p, then)
-        )
+        choose_target(self._window, "Save", self.beside(SUFFIX), "Tugfit project", lambda p: self.save_to(p, then))
 
     def save_to(self, path: Path, then: Callable[[], object] = lambda: None) -> None:
         self._session.commit()
@@ -123,7 +120,11 @@ class Saving(QObject):
             "Don’t save": then,
             "Cancel": lambda: None,
         }
-        ask(self._window, f"Save the changes to “{self.title}”?", answers)
+        ask(
+            self._window,
+            f"Save the changes to “{self.title}”?" if self.path else f"Save your work on “{self.title}” as a project?",
+            answers,
+        )
 
     def finish(self) -> None:
         self._worker.join()

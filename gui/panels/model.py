@@ -82,8 +82,8 @@ class ModelPanel(QWidget):
         numbers = list(self.settings.values())
         self.setLayout(
             column(
-                heading("Model"), self.family, self.terms, *numbers[:3], self.rivals, *numbers[3:7],
-                row(self.switches["robust"], self.switches["bayes"]), *numbers[7:],
+                heading("Model"), self.family, self.terms, *numbers[:3], self.rivals, *numbers[3:6],
+                row(self.switches["robust"], self.switches["bayes"]), *numbers[6:],
                 heading("Bands"), row(*self.bands.values()), row(self.more, 1), self._more,
                 spacing=7,
             )

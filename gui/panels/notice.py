@@ -1,16 +1,18 @@
 """The line above the plot: why there is no fit, why to doubt it, or else how the data were read."""
 
-from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtCore import QTimer, Signal
 from PySide6.QtGui import QPainter, QPaintEvent, QPalette
-from PySide6.QtWidgets import QSizePolicy, QWidget
+from PySide6.QtWidgets import QWidget
 
 from core.analysis.notes import warnings_of
+from core.document.naming import likely_sigma
 from core.fitting.sample import sigma_source
 from core.text.numbers import counted, moment
+from gui.dialogs.prompts import without_options
 from gui.state.session import Change, Session
 from gui.theme import colors_for
 from gui.widgets.controls import flat_button, row
-from gui.widgets.text import plain, tip
+from gui.widgets.text import TwoLines, menu_text, tip
 
 _PASSING_MS = 6000
 
@@ -26,16 +28,19 @@ class Notice(QWidget):
         self._session = session
         self._passing: tuple[str, bool] | None = None
         self._warning = False
+        self._sigma = ""
         self._shown: object = None
         self._timer = QTimer(self, singleShot=True, interval=_PASSING_MS)
-        self.label = plain(wrap=True)
+        self.label = TwoLines()
         self.label.setObjectName("notice")
-        self.label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        self.label.setAlignment(Qt.AlignmentFlag.AlignVCenter)
         self.skipped = flat_button("", "List the rows that lack a number that the fit needs.")
         self.reading = flat_button("Read as…", "See how the file was read, and change it.")
         self.resume = flat_button("Fit again", "Start the fit that was stopped.")
-        layout = row(self.label, self.resume, self.skipped, self.reading)
+        self.use_sigma = flat_button("", "This column looks like uncertainties. Use it for weights and error bars.")
+        self.use_sigma.clicked.connect(
+            lambda: session.change_fit("Change weights", weighting="sigma", weight_column=self._sigma)
+        )
+        layout = row(self.label, self.resume, self.use_sigma, self.skipped, self.reading)
         layout.setContentsMargins(10, 0, 6, 0)
         layout.setStretch(0, 1)
         self.setLayout(layout)
@@ -63,9 +68,10 @@ class Notice(QWidget):
         fitter = self._session.fitter
         if Change.DOCUMENT in change:
             self._passing = None
+            self._sigma = self._sigma if self._session.gesture else likely_sigma(self._session.document)
         skipped = len(fitter.findings.skipped) if fitter.findings else 0
         warnings, facts = self._warnings(), self._facts()
-        shown = warnings, facts, self._passing, self.label.width(), skipped
+        shown = warnings, facts, self._passing, skipped, self._sigma
         if shown == self._shown:
             return
         self._shown = shown
@@ -73,16 +79,10 @@ class Notice(QWidget):
         self.skipped.setAccessibleName(self.skipped.text())
         self.skipped.setVisible(skipped > 0)
         self.resume.setVisible(fitter.stopped)
-        text, self._warning = self._passing or ((warnings[0], True) if warnings else (facts, False))
-        text = "⚠  " * self._warning + text
-        metrics, room = self.fontMetrics(), self.label.width() - 4
-        if warnings and not self._passing:
-            # What does not fit on the second line is in the tooltip.
-            if metrics.horizontalAdvance(text) < room and (second := "   ".join([*warnings[1:], facts]).strip()):
-                text += "\n" + metrics.elidedText(second, Qt.TextElideMode.ElideRight, room)
-            elif len(warnings) > 1:
-                text += f"  (+{len(warnings) - 1} more)"
-        self.label.setText(text)
+        self.use_sigma.setText(f"Use {menu_text(self._sigma[:20])} as σ")
+        self.use_sigma.setVisible(bool(self._sigma))
+        text, self._warning = self._passing or ("\n".join([*warnings, facts]), bool(warnings))
+        self.label.setText("⚠  " * self._warning + text)
         self.label.setToolTip(tip("\n\n".join(filter(None, [*warnings, facts]))))
         role = QPalette.ColorRole
         self.label.setForegroundRole(role.WindowText if warnings or self._passing else role.PlaceholderText)
@@ -110,9 +110,9 @@ class Notice(QWidget):
         changed = findings and findings.changes and document.imported
         source = sigma_source(document, document.fit)
         parts = [
-            *document.source.notes,
-            f"Points changed: {findings.changes}." if findings and changed else document.source.summary,
+            *map(without_options, document.source.notes),
             f"{x.name} is fitted in {x.clock.unit} since {moment(x.clock, 0)}." if x.clock else "",
+            f"Points changed: {findings.changes}." if findings and changed else document.source.summary,
             f"σ is that of {source}, carried through {document.fit.y}." if source else "",
             self._verdict(minor=True),
         ]

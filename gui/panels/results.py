@@ -150,11 +150,13 @@ class ResultsPanel(QWidget):
         elif len(fitter.findings.flagged):
             text = f"◎  {counted(len(fitter.findings.flagged), 'possible outlier')}  ▸"
         elif len(fitter.findings.suspects):
-            text = f"{counted(len(fitter.findings.suspects), 'influential point')}  ▸"
+            text = f"◇  {counted(len(fitter.findings.suspects), 'influential point')}  ▸"
+        elif not fitter.findings.review.outliers.judged:
+            text = "Too few points to find outliers"
+        elif fitter.findings.review.outliers.verdict and not fitter.findings.close:
+            text = "No outliers, but check the model  ▸"
         else:
-            text = (
-                "No outliers found  ▸" if fitter.findings.review.outliers.judged else "Too few points to find outliers"
-            )
+            text = "No outliers found  ▸"
         if text != self.outliers.text():
             self.outliers.setText(text)
             self.outliers.setAccessibleDescription(text)

@@ -6,7 +6,7 @@ from functools import cache, partial
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPoint, QPointF, Qt, Signal
-from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QPainter, QWheelEvent
+from PySide6.QtGui import QContextMenuEvent, QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QWheelEvent
 
 from core.analysis.influence import per_point
 from core.arrays import Floats, Rows, among
@@ -40,7 +40,8 @@ class Canvas(PointsPlot):
         self._opened, self._held = session.project, session.view.held
         self._placed_by: tuple[object, ...] = ()
         self._shade: tuple[object, Callable[[], Floats | None]] = None, lambda: None
-        self._pointer_inside = False
+        self._tabbed_to = False
+        self._pointer: QPointF | None = None
         session.changed.connect(self.refresh)
         session.sought.connect(self._pan_to)
         session.entered.connect(self._show_entered)
@@ -65,6 +66,8 @@ class Canvas(PointsPlot):
         elif held != self._held and projection.mode == "slice":
             self._held = held
             self._make_room_for_slice()
+        if Change.RESULT in change:
+            self._read_curve()
         self.redraw()
 
     def show_all(self) -> None:
@@ -131,6 +134,10 @@ class Canvas(PointsPlot):
         curves = curve_shapes(projection, frame, pinned, ghost, fitter.warm, fitter.fresh)
         cloud = self.cloud_shapes(frame, projection.follows_fit)
         dots = point_shapes(projection, self.symbol_rows(), session.selection, fitter.flagged, fitter.flags_current)
+        if len(lonely := fitter.influential):
+            dots.append(
+                Marks(*projection.places(lonely), "diamond", "flag", 10.0, alpha=1 if fitter.flags_current else 0.4)
+            )
         # A cloud would bury the curve; a map would bury the cloud.
         shapes = [*curves, *cloud, *dots] if projection.mode == "contour" else [*cloud, *curves, *dots]
         if (handle := self._handle(frame)) is not None and not session.gesture.startswith("Move"):
@@ -145,10 +152,14 @@ class Canvas(PointsPlot):
 
     def overlay(self, painter: QPainter, frame: Frame) -> None:
         super().overlay(painter, frame)
+        if self.hasFocus() and self._tabbed_to:
+            painter.setPen(self.colors("accent"))
+            painter.setBrush(Qt.BrushStyle.NoBrush)
+            painter.drawRect(rectangle(frame))
         session = self.session
         weighting = session.gesture.startswith("Weight")
         rows = session.selection if weighting else session.hover
-        if len(rows) == 1 and (weighting or (self._pointer_inside and not self.press)):
+        if len(rows) == 1 and (weighting or (self._pointer is not None and not self.press)):
             x, y = session.projection.places(rows)
             if frame.holds(x[0], y[0]):
                 card = point_card(session.projection, int(rows[0]), session.fitter.fresh, session.fitter.flagged)
@@ -196,7 +207,7 @@ class Canvas(PointsPlot):
         return press
 
     def hovered(self, at: QPointF) -> None:
-        self._pointer_inside = True
+        self._pointer = at
         session, frame, rows = self.session, self.frame, self.pick(at)
         weighs = self._weight_drag(at) and (self.crowded or not len(rows))
         session.point_at(rows[:0] if weighs else rows)
@@ -209,11 +220,28 @@ class Canvas(PointsPlot):
             adds = frame.holds(*place) and not session.view.locked
             shape = Qt.CursorShape.CrossCursor if adds else Qt.CursorShape.ArrowCursor
         self.viewport().setCursor(shape)
-        self.read.emit(curve_readout(session.projection, frame, *place, session.fitter.fresh))
+        self._read_curve()
+
+    def _read_curve(self) -> None:
+        session, frame, at = self.session, self.frame, self._pointer
+        if at is None or session.gesture:
+            self.read.emit("")
+        else:
+            self.read.emit(curve_readout(session.projection, frame, *frame.place(at.x(), at.y()), session.fitter.fresh))
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self._pointer = event.position()
+        super().mouseReleaseEvent(event)
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        self._tabbed_to = event.reason() in (Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason)
+        self.viewport().update()
+
+    focusOutEvent = focusInEvent
 
     def leaveEvent(self, event: QEvent) -> None:
-        self._pointer_inside = False
-        self.read.emit("")
+        self._pointer = None
+        self._read_curve()
         super().leaveEvent(event)
 
     def wheelEvent(self, event: QWheelEvent) -> None:

@@ -131,7 +131,7 @@ class ShapePainter:
             fragments[:, 2:] = 0, 0, sprite.width(), sprite.height(), 1 / ratio, 1 / ratio, 0, 1
             self.painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
             held = _primitives(QPainter.PixmapFragment, fragments)
-            self.painter.drawPixmapFragments(*held.drawargs(), sprite)
+            self.painter.drawPixmapFragments(*held.drawargs(), sprite)  # type: ignore[call-arg]
             self.painter.setRenderHint(QPainter.RenderHint.Antialiasing)
 
     def _label(self, label: Label) -> None:
@@ -167,7 +167,7 @@ def paint_symbol(
     color = QColor(colors(role) if shade < 0 else blend(colors.ramp, shade))
     color.setAlphaF(alpha)
     x, y, r = at.x(), at.y(), radius
-    if kind in ("ring", "cross"):
+    if kind in ("ring", "cross", "diamond"):
         painter.setPen(QPen(color, 1.8 if r > 3.5 else 1.2))
         painter.setBrush(Qt.BrushStyle.NoBrush)
     else:
@@ -181,6 +181,8 @@ def paint_symbol(
         painter.drawLines([QLineF(x - r, y - r, x + r, y + r), QLineF(x - r, y + r, x + r, y - r)])
     elif kind == "square":
         painter.drawRect(QRectF(x - 0.9 * r, y - 0.9 * r, 1.8 * r, 1.8 * r))
+    elif kind == "diamond":
+        painter.drawPolygon([QPointF(x, y - r), QPointF(x + r, y), QPointF(x, y + r), QPointF(x - r, y)])
     elif kind == "triangle":
         painter.drawPolygon([QPointF(x, y - r), QPointF(x + r, y + r), QPointF(x - r, y + r)])
     elif kind == "handle":

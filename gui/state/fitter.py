@@ -42,10 +42,15 @@ class Findings:
         return metrics_of(self.review.result, probabilities=False)["r2"] > 0.99
 
     @cached_property
-    def suspects(self) -> Rows:
-        """The outliers, worst first, and then the points that are only influential."""
+    def influential(self) -> Rows:
+        """The points that are no outliers, but lie alone and pull hard."""
         lonely = self.review.survey.lonely
-        return np.concatenate([self.review.outliers.rows, lonely[~among(lonely, self.flagged)]])
+        return lonely[~among(lonely, self.flagged)]
+
+    @cached_property
+    def suspects(self) -> Rows:
+        """The outliers, worst first, and then the influential."""
+        return np.concatenate([self.review.outliers.rows, self.influential])
 
 
 class Fitter(QObject):
@@ -84,7 +89,14 @@ class Fitter(QObject):
 
     @property
     def flagged(self) -> Rows:
-        rows = self.findings.flagged if self.findings else NO_ROWS
+        return self._existing(self.findings.flagged if self.findings else NO_ROWS)
+
+    @property
+    def influential(self) -> Rows:
+        return self._existing(self.findings.influential if self.findings else NO_ROWS)
+
+    def _existing(self, rows: Rows) -> Rows:
+        """An undo may have taken away rows that earlier findings name."""
         return rows[: np.searchsorted(rows, len(self.document))]
 
     @property

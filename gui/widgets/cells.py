@@ -15,6 +15,10 @@ from core.text.numbers import UNDEFINED, short, with_error
 from gui.widgets.sheet import Cell, number_heading
 
 Maker = Callable[[int], Sequence[Cell]]
+_PHASE_HINT = (
+    "The phase, like the cos and sin coefficients, is that at x = 0. Far from the data a slight doubt about the period "
+    "makes it very uncertain; the peak’s position does not suffer from that."
+)
 _BAR_HINT = "The sign of the term, and how much it moves the curve. The bars shrink as λ grows."
 
 
@@ -128,5 +132,7 @@ def wave_rows(result: Result) -> list[list[Cell]]:
             f"Harmonic {wave.harmonic} is amplitude · cos({2 * wave.harmonic}πx/P − phase), with the phase in radians."
         )
         rows.append([Cell(f"Amplitude {wave.harmonic}"), *measured(wave.amplitude, wave.amplitude_se, form)])
-        rows.append([Cell(f"Phase {wave.harmonic}"), *measured(wave.phase, wave.phase_se, form)])
+        rows.append([Cell(f"Phase {wave.harmonic}"), *measured(wave.phase, wave.phase_se, form, _PHASE_HINT)])
+        crest = "The x of this harmonic’s peak nearest the middle of the data."
+        rows.append([Cell(f"Peak {wave.harmonic} at"), *measured(wave.crest, wave.crest_se, crest)])
     return rows

@@ -38,7 +38,7 @@ class Segments(QWidget):
         self.buttons = {key: Segment(label) for key, label in options.items()}
         for key, segment in self.buttons.items():
             segment.clicked.connect(lambda _=False, key=key: self._clicked(key))
-            segment.setMinimumSize(self.fontMetrics().horizontalAdvance(segment.text()) + (8 if fill else 20), 24)
+            segment.setMinimumSize(self.fontMetrics().horizontalAdvance(segment.text()) + (6 if fill else 20), 24)
             segment.setFocusPolicy(Qt.FocusPolicy.TabFocus)
             if fill:
                 segment.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)

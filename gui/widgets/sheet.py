@@ -6,8 +6,8 @@ from itertools import zip_longest
 from operator import itemgetter
 from typing import Any, NamedTuple
 
-from PySide6.QtCore import QAbstractTableModel, QEvent, QModelIndex, QPersistentModelIndex, QRect, Qt
-from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence, QPainter, QPaintEvent
+from PySide6.QtCore import QAbstractTableModel, QEvent, QModelIndex, QPersistentModelIndex, QRect, Qt, QTimer
+from PySide6.QtGui import QFocusEvent, QGuiApplication, QKeyEvent, QKeySequence, QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractItemView, QFrame, QHeaderView, QTableView
 
 from core.text.numbers import exact
@@ -23,9 +23,6 @@ _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _MEASURED_ROWS = 30
 _ZEROS = str.maketrans("123456789", "0" * 9)
 _look = itemgetter(0, 3, 4)  # of a cell: its text, colour and bar
-HEADER_STYLE = """QHeaderView { background: palette(base); }
-QHeaderView::section { background: palette(base); color: palette(placeholder-text); padding: 0 2px;
-                       border: none; border-bottom: 1px solid palette(mid); }"""
 
 
 class Cell(NamedTuple):
@@ -103,6 +100,11 @@ def set_up_table(view: QTableView, name: str) -> None:
     lines.setDefaultSectionSize(lines.minimumSectionSize())
 
 
+def widen_soon(view: QTableView, column: int, width: int) -> None:
+    """A number is never left cut short. Called while painting, when nothing may be resized."""
+    QTimer.singleShot(0, view, lambda: view.setColumnWidth(column, max(width, view.columnWidth(column))))
+
+
 class Sheet(QTableView):
     def __init__(self, name: str, stretch: int | None = 0, header: bool = True) -> None:
         """Column `stretch` takes the spare width."""
@@ -116,24 +118,28 @@ class Sheet(QTableView):
         self.horizontalHeader().setHighlightSections(False)
         self.horizontalHeader().setMinimumSectionSize(24)
         self.horizontalHeader().setFixedHeight(self.line_height + 2)
-        self.horizontalHeader().setStyleSheet(HEADER_STYLE)
+        self._style_header()
         self._stretch, self._stale = stretch, False
         self._columns: list[tuple[Cell, ...]] = []
+        self._fitted: set[int] = set()
+        self.table.modelReset.connect(self._fitted.clear)
         self._advances: dict[str, int] = {}
 
     def fill(
         self, headings: Sequence[Cell], count: int, make: Callable[[int], Sequence[Cell]], stale: bool = False
     ) -> None:
         table, before = self.table, self._columns
+        if (count, len(headings)) != (table.rowCount(), table.columnCount()):
+            before = []
         table.fill(headings, count, make)
         self._columns = list(zip(headings, *map(table.cells, range(min(count, _MEASURED_ROWS))), strict=True))
-        if stale != self._stale or count > _MEASURED_ROWS or len(before) != len(self._columns):
+        if stale != self._stale or count > _MEASURED_ROWS or not before:
             self.set_stale(stale)
             before = []
         # In a drag most columns stay as they look, and are not painted again.
         for number, (cells, old) in enumerate(zip_longest(self._columns, before, fillvalue=())):
             if list(map(_look, cells)) != list(map(_look, old)):
-                self._fit_column(number, max((cell.text for cell in cells), key=len))
+                self._fit_column(number, max(self._advance(cell.text) for cell in cells))
                 height = self.viewport().height()
                 self.viewport().update(self.columnViewportPosition(number), 0, self.columnWidth(number), height)
 
@@ -144,13 +150,15 @@ class Sheet(QTableView):
     def fill_rows(self, headings: Sequence[Cell], rows: Sequence[Sequence[Cell]], stale: bool = False) -> None:
         self.fill(headings, len(rows), rows.__getitem__, stale)
 
-    def _fit_column(self, number: int, longest: str) -> None:
+    def _fit_column(self, number: int, widest: int) -> None:
         """A column grows at once, but shrinks only by much, so that it stands still during a drag."""
         header, modes = self.horizontalHeader(), QHeaderView.ResizeMode
         if header.sectionResizeMode(number) != (mode := modes.Stretch if number == self._stretch else modes.Fixed):
             header.setSectionResizeMode(number, mode)
-        needed, width = min(self._advance(longest) + 11, 320), header.sectionSize(number)
-        if number != self._stretch and not width - 16 < needed <= width + 1:
+        needed, width = min(widest + 12, 320), header.sectionSize(number)
+        roomy = needed < width - 16 and self.table.rowCount() <= _MEASURED_ROWS
+        if number != self._stretch and (needed > width or roomy or number not in self._fitted):
+            self._fitted.add(number)
             header.resizeSection(number, needed)
 
     def _advance(self, text: str) -> int:
@@ -194,10 +202,15 @@ class Sheet(QTableView):
                     elif text:
                         if color != pen:
                             painter.setPen(colors(pen := color))
-                        if (advance := self._advance(text)) > width - 7:
-                            text, advance = metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, width - 7), width - 7
+                        if (advance := self._advance(text)) > width - 9:
+                            if value is not None:
+                                widen_soon(self, number, advance + 12)
+                            text, advance = metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, width - 9), width - 9
                         painter.drawText(left + (5 if value is None else width - 4 - advance), top + baseline, text)
                 top += height
+            if self.hasFocus() and not selected:
+                painter.setPen(colors("accent"))
+                painter.drawRect(self.viewport().rect().adjusted(0, 0, -1, -1))
 
     def as_text(self, rows: Sequence[int] | None = None) -> str:
         """Tab-separated, for a spreadsheet."""
@@ -208,6 +221,26 @@ class Sheet(QTableView):
         titles = [[safe_cell(cell.text) for cell in table.headings]] * (not self.horizontalHeader().isHidden())
         body = [[safe_cell(c.text) if c.value is None else exact(c.value) for c in cells] for cells in lines]
         return "".join("\t".join(line) + "\n" for line in [*titles, *body])
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.PaletteChange:
+            self._style_header()
+        super().changeEvent(event)
+
+    def _style_header(self) -> None:
+        colors = colors_for(self.palette())
+        self.horizontalHeader().setStyleSheet(
+            f"QHeaderView, QHeaderView::section {{ background: {colors.paper}; color: {colors.muted}; }}"
+            f"QHeaderView::section {{ padding: 0 3px; border: none; border-bottom: 1px solid {colors.rule}; }}"
+        )
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        super().focusInEvent(event)
+        self.viewport().update()
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        super().focusOutEvent(event)
+        self.viewport().update()
 
     def event(self, event: QEvent) -> bool:
         if is_offer_of(event, QKeySequence.StandardKey.Copy, QKeySequence.StandardKey.SelectAll):

@@ -133,7 +133,7 @@ def test_tables_of_any_length_come_back(rows, tmp_path):
 
 
 def test_whatever_can_be_saved_can_be_opened(tmp_path):
-    document = edits.set_weights(everything().document, np.array([0]), np.inf)
+    document = edits.set_weights(everything().document, np.array([0]), 1e308)
     source = Source("\udcff.csv", unreadable=((np.int64(5), "counts", "?"),))
     project = Project(replace(document, source=source), View((np.float32(0), np.int64(2)), log_x=np.True_))
     assert contents(reopened(project, tmp_path)) == contents(project)

@@ -31,7 +31,8 @@ def name_and_unit(heading: str) -> tuple[str, str]:
     if match := re.fullmatch(rf"(.+?), ({_UNIT})(?: \(.*\))?", heading):
         return match[1], match[2]
     match = re.fullmatch(rf"(.+?)( ?){_BRACKETED}", heading)
-    if match and not _is_function(match[1]) and (match[2] or heading[-1] != ")" or is_unit(match[3])):
+    uncertainty = match and match[1] in ("u", "σ") and not match[2]  # u(T) is T's, and not in tesla
+    if match and not (_is_function(match[1]) or uncertainty) and (match[2] or heading[-1] != ")" or is_unit(match[3])):
         return match[1], match[3]
     if match := re.fullmatch(rf"(.+?) ?/ ?({_UNIT})", heading) or re.fullmatch(r"(.+?) / (\S*[^\w\s]\S*)", heading):
         return (

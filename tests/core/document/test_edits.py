@@ -41,6 +41,19 @@ def test_simple_formulas_have_units(wanted, unit):
     assert edits.with_column(document, wanted)[0].column(wanted).unit == unit
 
 
+@pytest.mark.parametrize(
+    ("wanted", "target", "source"),
+    [("y^2", 9, -3), ("ln(-y)", -20, -np.exp(-20)), ("1/y", -1e3, -1e-3), ("y/x", 5, 10), ("y^2", -1, np.nan)],
+)
+def test_a_source_follows_its_formula_column(wanted, target, source):
+    document, name = edits.with_column(table(x=[1, 2], y=[-1, -4]), wanted)
+    moved = edits.set_values(document, rows(1), {name: target})
+    added = edits.add_rows(document, 1, {"x": 2, name: target})
+    np.testing.assert_allclose([moved.column("y").values[1], added.column("y").values[2]], source, rtol=1e-12)
+    assert moved.column(name).values[1] == target
+    assert not changes_of(edits.restore(moved, rows(1)))
+
+
 def test_a_new_point_gets_a_typical_sigma():
     document = table(Fit(weighting="sigma", weight_column="s"), x=[1, 2, 3], y=[1, 2, 3], s=[0.1, 0.2, 5])
     assert edits.add_rows(document, 1, {"x": 4, "y": 4}).column("s").values[3] == 0.2

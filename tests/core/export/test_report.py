@@ -36,7 +36,7 @@ class Page(HTMLParser):
     def __init__(self, reviewed):
         super().__init__()
         self.tags, self.sources, self.text = set(), [], ""
-        self.feed(report_html(reviewed, "data:,figure"))
+        self.feed(report_html(reviewed, "data:,figure", calibration=True))
 
     def handle_starttag(self, tag, attributes):
         self.tags.add(tag)

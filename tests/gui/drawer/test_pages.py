@@ -129,3 +129,29 @@ def test_copies_carry_every_digit(line):
     assert "import numpy" in QApplication.clipboard().text()
     line.menu("Edit", "Copy figure")
     assert QApplication.clipboard().image().width() > 1000
+
+
+def test_unknowns_keep_their_labels_and_one_number_format_and_are_saved(user):
+    user.load(x=[1, 2, 4, 8], y=[1000, 2000, 4000, 8000])
+    page = user.page("Predict")
+    user.push("x from y")
+    user.paste("S1\t1520.5\n2\t1,250\nlow\t900\nhigh\t92,500.5\n")
+    assert user.cells(page.table, 0) == ["S1", "2", "low", "high"]
+    assert user.cells(page.table, 2) == pytest.approx([1.5205, 1.25, 0.9, np.nan], nan_ok=True)
+    assert user.cells(page.table, 6)[1:] == ["", *["outside the calibrated range"] * 2]
+    path = user.save()
+    user.keys("Ctrl+N")
+    assert not page.values.toPlainText()
+    user.open(path)
+    assert user.cells(page.table, 0)[0] == "S1"
+
+
+def test_pinned_weightings_are_compared_by_percentage_error(user):
+    x, y = np.array([1, 2, 5, 10, 100.0]), np.array([10.2, 19.7, 50.9, 99, 985])
+    user.load(x=x, y=y)
+    user.keys("Ctrl+P")
+    user.choose(user.window.data.weighting, "1/x²")
+    page = user.page("Compare")
+    user.push("Pinned")
+    lines = np.polyfit(x, y, 1, w=1 / x), np.polyfit(x, y, 1)
+    assert user.cells(page.pinned, 6) == pytest.approx([100 * np.abs((y - b) / a / x - 1).sum() for a, b in lines])

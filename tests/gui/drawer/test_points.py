@@ -87,3 +87,13 @@ def test_leverage_in_the_table_is_that_of_the_hat_matrix(line):
     design = np.c_[np.ones(12), line.values("x")]
     leverage = [float(text) for text in line.cells("points", 6)]
     assert leverage == pytest.approx(np.diag(design @ np.linalg.pinv(design)))
+
+
+def test_enter_moves_on_and_never_overwrites(user):
+    table = user.page("Points").view
+    user.click_cell(table, 0, 1)
+    type_cells(user, "1\t2\n2\t4\n3\n6\n")
+    assert (user.values("x").tolist(), user.values("y").tolist()) == ([1, 2, 3], [2, 4, 6])
+    user.click_cell(table, 0, 2)
+    type_cells(user, "7\n8\n")
+    assert user.values("y").tolist() == [7, 8, 6]

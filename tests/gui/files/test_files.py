@@ -5,6 +5,7 @@ from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication
 
+from core.command.options import window_parser
 from gui import app
 from tests.user import LEFT, PLAIN, choosing
 
@@ -31,7 +32,7 @@ def test_unsaved_work_is_not_replaced_or_closed_unasked(line):
     work = line.session.document
     for leave in (lambda: line.example("Stars"), line.window.close):
         leave()
-        assert "Save the changes" in line.dialog().text()
+        assert "Save your work" in line.dialog().text()
         line.push("Cancel")
         assert line.session.document is work
     line.window.close()
@@ -66,7 +67,7 @@ def test_ambiguous_dates_open_the_preview(user):
 def test_another_table_of_the_file_is_one_click_away(user):
     (user.folder / "two.csv").write_text("a,b\n1,2\n2,4\n3,6\n4,8\n5,10\n\n\nc,d,e\n1,7,0\n2,14,5\n4,28,1\n")
     user.open(user.folder / "two.csv")
-    assert "table" in user.notice
+    assert "Table 1 of 2 was read. Choose another under “Read as…”" in user.notice
     user.push("Read as")
     choice = user.dialog().choices["table"]
     user.choose(choice, choice.itemText(2))
@@ -104,3 +105,9 @@ def test_an_unexpected_error_is_logged_and_reported_and_the_work_stays(line):
     assert "surprise" in (line.folder / "data" / "errors.log").read_text()
     assert "still open" in line.dialog().text()
     assert line.session.document is work
+
+
+def test_a_project_named_on_the_command_line_opens_unchanged(line):
+    line.window.opening.open_arguments(window_parser().parse_args([str(line.save())]))
+    line.wait()
+    assert not line.window.isWindowModified()

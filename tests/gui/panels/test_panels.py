@@ -196,3 +196,33 @@ def test_help_lists_the_keys_and_the_numbers(user):
     pages = [tabs.widget(number).toPlainText() for number in range(tabs.count())]
     assert "Lock points" in pages[1]
     assert "Leave-one-out" in pages[2]
+
+
+def test_a_column_of_uncertainties_is_offered_and_an_impossible_chi2_is_named(user):
+    user.paste("L\tT\tu(T)\n1\t2\t0.01\n2\t4.5\t0.01\n3\t5.6\t0.01\n4\t8.3\t0.01\n")
+    assert user.session.document.fit.weighting == "equal"
+    user.push("Use u(T) as σ")
+    assert "times as much as their σ" in user.notice
+
+
+def test_no_number_is_cut_short(user):
+    x = np.arange(3000.0)
+    user.load(x=x, y=1e-7 * x + np.random.default_rng(0).normal(0, 1e-6, 3000))
+    for sheet in user.window.results.metrics, user.window.results.coefficients:
+        for text in user.cells(sheet, 1, Qt.ItemDataRole.DisplayRole):
+            assert sheet.fontMetrics().horizontalAdvance(text) <= sheet.columnWidth(1) - 9
+
+
+def test_the_switches_stay_under_the_mouse(line):
+    box = line.window.model.switches["bayes"]
+    before = box.pos()
+    line.push(box)
+    assert box.pos() == before
+
+
+def test_the_peak_of_a_wave_is_well_known_although_x_0_is_far(user):
+    user.example("Nottingham")
+    waves = user.window.results.waves
+    peak = user.cells(waves, 0).index("Peak 1 at")
+    assert user.cells(waves, 1)[peak] % 1 == pytest.approx(0.52, abs=0.02)  # in July
+    assert user.cells(waves, 2)[peak] < 0.01
