@@ -1,5 +1,7 @@
 """Starts Tugfit: the window, or with `fit` as the first argument, the command."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -16,8 +18,10 @@ def main() -> int:
             stream.reconfigure(encoding="utf-8", errors="replace")
     try:
         if sys.argv[1:2] == ["fit"]:
+            gc.set_threshold(100_000)  # imports make many objects, and no garbage
             from core.command.run import run
 
+            atexit.register(gc.freeze)  # nor is there any point in looking for it at the exit
             return run(sys.argv[2:], _export)
         from core.command.options import window_parser
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.arrays import Floats, Mask, Rows, blocks
+from core.arrays import Floats, Mask, Rows, union
 from core.fitting import distributions
 from core.fitting.bases import Polynomial
 from core.fitting.result import Result
@@ -16,6 +16,7 @@ WRONG_MODEL = "The residuals have a pattern: the model misses the shape. Try mor
 UNEVEN = "The scatter changes along x, so each point is judged against its neighbours’. Weights may suit these data."
 
 _MOST_POINTS = 2000
+_MOST_NEIGHBOURS = 50_000
 _SD_FROM_MEDIAN_STEP = 1.048  # the median of |a − b|, for normal a and b, is 0.954 SD
 
 
@@ -37,6 +38,10 @@ def examine(ordinary: Result, clean: Result, suspects: Rows, scores: Floats, noi
     if not len(suspects) or (len(sample.x) > 1 and not bends):
         return Pattern(np.ones(len(suspects), bool), WRONG_MODEL * bends)
 
+    # Among very many points, a share of the others shows a suspect's surroundings as well as all would.
+    if sample.count > 2 * (enough := max(_MOST_NEIGHBOURS, 50 * len(suspects))):
+        rows = union(np.flatnonzero(sample.drawn(enough)), suspects)
+        sample, suspects = sample[rows], np.searchsorted(rows, suspects)
     # A wrong model strays further still where points are left out, so it is judged with all of them.
     curve = ordinary if bends else clean
     residuals = scaled_residuals(curve.basis, curve.solution.coefficients, sample)
@@ -75,8 +80,11 @@ def _along_x(sample: Sample) -> Rows:
     """The used rows by rising x. Ties fall in an order that neither y nor the row order decides."""
     used = sample.used()
     order = np.argsort(used.x[0])
-    if any(not np.diff(used.x[0][order[part.start : part.stop + 1]]).all() for part in blocks(len(order))):
-        order = np.lexsort((used.fingerprints(), used.x[0]))
+    x = used.x[0]
+    level = np.diff(x[order]) == 0
+    tied = np.r_[level, False] | np.r_[False, level]
+    among = order[tied]
+    order[tied] = among[np.lexsort((used[among].fingerprints(), x[among]))]
     return order if used is sample else np.flatnonzero(sample.w > 0)[order]
 
 

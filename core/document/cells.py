@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import threading
 import weakref
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import compress, count
 from operator import is_not
 from typing import Any
@@ -24,13 +24,13 @@ class Cells:
         self.parts = parts
         self._length = length
         # Weak, so that the undo history never keeps a whole column alive.
-        self._joined: weakref.ref[NDArray[Any]] | None = None
+        self._joined: Callable[[], NDArray[Any] | None] | None = None
 
     @classmethod
     def of(cls, values: NDArray[Any]) -> Cells:
         """Wrap an array, without copying it. It must not be changed afterwards."""
         cells = cls(tuple(values[i : i + BLOCK] for i in range(0, max(len(values), 1), BLOCK)), len(values))
-        cells._joined = weakref.ref(values)
+        cells._joined = lambda: values  # which its parts keep alive anyway
         return cells
 
     @classmethod
@@ -55,12 +55,16 @@ class Cells:
                 self._joined = weakref.ref(joined)
         return joined
 
-    def take(self, rows: Rows | None) -> NDArray[Any]:
+    def take(self, rows: Rows | slice | None) -> NDArray[Any]:
         """The values in some rows, or in all."""
         if rows is None:
             return self.array
-        if len(self.parts) == 1 or (self._joined and self._joined() is not None):
-            return self.array[rows]
+        if (joined := self.parts[0] if len(self.parts) == 1 else self._joined and self._joined()) is not None:
+            return joined[rows]
+        if isinstance(rows, slice):
+            first = rows.start // BLOCK
+            run = np.concatenate(self.parts[first : (rows.stop - 1) // BLOCK + 1])
+            return run[rows.start - first * BLOCK : rows.stop - first * BLOCK]
         if len(rows) < 8 * len(self.parts):  # too few in each block to be worth grouping
             return np.array([self.parts[row // BLOCK][row % BLOCK] for row in rows.tolist()], self.parts[0].dtype)
         taken = np.empty(len(rows), self.parts[0].dtype)

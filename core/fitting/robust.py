@@ -32,7 +32,9 @@ def scaled_residuals(basis: Basis, coefficients: Floats, sample: Sample) -> Floa
     residuals = np.empty(len(sample))
     for rows in blocks(len(sample)):
         block = sample[rows]
-        residuals[rows] = np.where(block.w > 0, np.sqrt(block.w) * (block.y - basis.design(block.x) @ coefficients), 0)
+        np.subtract(block.y, basis.design(block.x) @ coefficients, out=residuals[rows])
+        if (block.w != 1).any():
+            residuals[rows] = np.where(block.w > 0, np.sqrt(block.w) * residuals[rows], 0)
     return residuals
 
 

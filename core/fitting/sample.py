@@ -67,15 +67,19 @@ class Sample:
             mixed *= np.uint64(0x9E3779B97F4A7C15)
         return mixed
 
-    def subset(self, size: int) -> Sample:
-        """About `size` of the used points, in order of x: the same ones whatever the order of the rows."""
+    def drawn(self, size: int) -> Mask:
+        """About `size` of the used rows: the same points whatever the order of the rows."""
         chosen = self.w > 0
-        if self.count > size:
-            limit = np.uint64(2**64 * size // self.count)
-            drawn = chosen & np.concatenate([self[block].fingerprints() < limit for block in blocks(len(self))])
-            # Points that repeat exactly are drawn or passed over together, which can leave too few.
-            chosen = drawn if np.count_nonzero(drawn) > size // 2 else chosen
-        part = self[np.flatnonzero(chosen)]
+        if self.count <= size:
+            return chosen
+        limit = np.uint64(2**64 * size // self.count)
+        drawn = chosen & np.concatenate([self[block].fingerprints() < limit for block in blocks(len(self))])
+        # Points that repeat exactly are drawn or passed over together, which can leave too few.
+        return drawn if np.count_nonzero(drawn) > size // 2 else chosen
+
+    def subset(self, size: int) -> Sample:
+        """The `drawn` points, in order of x."""
+        part = self[np.flatnonzero(self.drawn(size))]
         order = np.lexsort((part.w, part.y, *part.x[::-1]))
         return part[order[:: max(1, len(order) // size)]]
 

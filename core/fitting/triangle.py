@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.linalg import lapack_lite
 
 from core.arrays import BLOCK, Floats, Rows, blocks
 from core.fitting.bases import Basis
@@ -117,9 +118,14 @@ def _factor(basis: Basis, samples: Sequence[Sample], offsets: Sequence[float]) -
 
 
 def _upper(matrix: Floats) -> Floats:
-    """The square R of a QR. Wide matrices go in slabs, which stay in the cache and let other threads run."""
-    width = matrix.shape[1]
-    slab = BLOCK if width <= 16 else max(2048 if width <= 100 else 1024, width)
+    """The square R of a QR, which may overwrite the matrix. Wide ones go in slabs, to let other threads run."""
+    height, width = matrix.shape
+    if width <= 32 and height >= width:
+        # In place: the two copies that np.linalg.qr makes cost as much as the factorisation itself.
+        columns, scratch = np.ascontiguousarray(matrix.T), np.empty((2, width))
+        lapack_lite.dgeqrf(height, width, columns, height, scratch[0], scratch[1], width, 0)
+        return np.triu(columns.T[:width])
+    slab = max(2048 if width <= 100 else 1024, width)
     r = np.asarray(np.linalg.qr(matrix[:slab], mode="r"))
     for start in range(slab, len(matrix), slab):
         checkpoint()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -16,13 +17,12 @@ MOST_SYMBOLS = 1500
 _CHUNK = 65_536
 
 Levels = NDArray[np.uint8]
+Places = Callable[[Rows | slice], tuple[Floats, Floats]]  # asked chunk by chunk, so that no copy of a column is made
 
 
 @dataclass(frozen=True, eq=False)
 class Cloud:
     frame: Frame  # in the image's own pixels
-    x: Floats  # every row's place
-    y: Floats
     rows: Rows  # where so few are in view that they can be symbols, these; then there is no picture
     picture: Picture | None = None
     selection: Picture | None = None  # apart, so that it can be dragged without drawing anything again
@@ -41,8 +41,7 @@ class Cloud:
 @np.errstate(all="ignore")
 def draw_cloud(
     document: Document,
-    x: Floats,
-    y: Floats,
+    places: Places,
     frame: Frame,
     scale: float = 1.0,
     selected: Rows = NO_ROWS,
@@ -55,7 +54,8 @@ def draw_cloud(
     outside = width * height
 
     def pixels(rows: slice | Rows) -> Rows:
-        column, line = frame.column(x[rows]), frame.line(y[rows])
+        x, y = places(rows)
+        column, line = frame.column(x), frame.line(y)
         inside = (column >= 0) & (column < width) & (line >= 0) & (line < height)
         np.floor(line, out=line)
         line *= width
@@ -64,25 +64,23 @@ def draw_cloud(
 
     counts, owners = np.zeros(outside + 1, np.int32), np.full(outside + 1, -1, np.int32)
     levels, chosen = np.zeros((2, outside + 1), np.uint8)
-    status, seen, visible = document.status.array, [NO_ROWS], 0
-    for start in range(0, len(x), _CHUNK):
-        checkpoint()
-        part = slice(start, start + _CHUNK)
-        at = pixels(part)
+    seen, visible = [NO_ROWS], 0
+    for part in _chunks(len(document)):
+        start, at = part.start, pixels(part)
         owners[at] = np.arange(start, start + len(at), dtype=np.int32)
         if visible <= MOST_SYMBOLS:
             seen.append(np.flatnonzero(at < outside) + start)
             visible += len(seen[-1])
         own = selected[slice(*np.searchsorted(selected, (start, part.stop)))] - start
         chosen[at[own]], at[own] = SELECTED_LEVEL, outside
-        if (excluded := status[part] >= EXCLUDED).any():
+        if (excluded := document.status.take(part) >= EXCLUDED).any():
             levels[at[excluded]], at[excluded] = EXCLUDED_LEVEL, outside
         if shade is None:
             np.add.at(counts, at, np.int32(1))
         else:
             np.maximum.at(counts, at, (1 + np.nan_to_num(shade[part]) * (DENSEST - 1)).astype(np.int32))
     if visible <= MOST_SYMBOLS:
-        return Cloud(frame, x, y, np.concatenate(seen))
+        return Cloud(frame, np.concatenate(seen))
 
     filled = np.flatnonzero(counts[:outside])
     strength = counts[filled]
@@ -98,7 +96,19 @@ def draw_cloud(
         return Picture(spread, "cloud" if shade is None else "shaded", frame.x_range, frame.y_range)
 
     selection = picture(chosen) if len(selected) > MOST_SYMBOLS else None
-    return Cloud(frame, x, y, NO_ROWS, picture(levels), selection, owners[:outside].reshape(height, width))
+    return Cloud(frame, NO_ROWS, picture(levels), selection, owners[:outside].reshape(height, width))
+
+
+def rows_within(places: Places, count: int, box: Frame) -> Rows:
+    return np.concatenate(
+        [NO_ROWS, *(np.flatnonzero(box.holds(*places(part))) + part.start for part in _chunks(count))]
+    )
+
+
+def _chunks(count: int) -> Iterator[slice]:
+    for start in range(0, count, _CHUNK):
+        checkpoint()
+        yield slice(start, min(start + _CHUNK, count))
 
 
 def _spread(levels: Levels, radius: int) -> Levels:

@@ -27,7 +27,7 @@ class Scatter:
     ranges: tuple[tuple[float, float], tuple[float, float]]
     guides: Sequence[Shape]
 
-    def places(self, rows: Rows | None = None) -> tuple[Floats, Floats]:
+    def places(self, rows: Rows | slice | None = None) -> tuple[Floats, Floats]:
         return (self.x, self.y) if rows is None else (self.x[rows], self.y[rows])
 
 

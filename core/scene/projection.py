@@ -76,7 +76,7 @@ class Projection:
         return tuple(x if c is self.along else np.full(len(x), self.held[c.name]) for c in self.inputs)
 
     @np.errstate(all="ignore")
-    def values(self, rows: Rows | None = None) -> tuple[Floats, Floats]:
+    def values(self, rows: Rows | slice | None = None) -> tuple[Floats, Floats]:
         """The points, in the axes' units. Deleted ones are NaN."""
         x, y = self.along.values.take(rows), self.upward.values.take(rows)
         if self.follows_fit and self.result:
@@ -85,7 +85,7 @@ class Projection:
         deleted = self.document.status.take(rows) == DELETED
         return x, np.where(deleted, np.nan, y) if deleted.any() else y
 
-    def places(self, rows: Rows | None = None) -> tuple[Floats, Floats]:
+    def places(self, rows: Rows | slice | None = None) -> tuple[Floats, Floats]:
         x, y = self.values(rows)
         return self.horizontal.place(x), self.vertical.place(y)
 

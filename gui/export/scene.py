@@ -114,7 +114,9 @@ class Scene:
         if len(self.document) <= MOST_SYMBOLS:
             return [], np.arange(len(self.document))
         shade = strength(self.result, color_by, *per_point(self.result, color_by)) if color_by else None
-        cloud = draw_cloud(self.document, self.x, y, frame, detail, flagged=self.flagged, shade=shade)
+        cloud = draw_cloud(
+            self.document, lambda rows: (self.x[rows], y[rows]), frame, detail, flagged=self.flagged, shade=shade
+        )
         if cloud.picture is None:
             return [], cloud.rows
         changes = declared_changes(self.document)

@@ -10,7 +10,7 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPen
 
 from core.arrays import NO_ROWS, Floats, Rows, among, union
-from core.scene.cloud import MOST_SYMBOLS, Cloud, draw_cloud
+from core.scene.cloud import MOST_SYMBOLS, Cloud, draw_cloud, rows_within
 from core.scene.points import radii, state_marks
 from core.scene.shapes import Frame, Marks, Shape
 from gui.plot.plot import Plot
@@ -19,12 +19,13 @@ from gui.state.session import Session
 from gui.state.worker import Worker
 
 REACH = 8  # pixels from which a point can be picked
+_MOST_AT_ONCE = 50_000  # rows that a box can search within a frame
 
 
 class Placing(Protocol):
     """An immutable account of where each row lies."""
 
-    def places(self, rows: Rows | None = None) -> tuple[Floats, Floats]: ...
+    def places(self, rows: Rows | slice | None = None) -> tuple[Floats, Floats]: ...
 
 
 class PointsPlot(Plot):
@@ -38,7 +39,7 @@ class PointsPlot(Plot):
         self._drawn: tuple[object, Rows] = None, NO_ROWS  # what the cloud was placed by, and the rows it leaves out
         self._asked: list[object] = []
         self._band: QRectF | None = None
-        self._worker = Worker(self)
+        self._worker, self._selector = Worker(self), Worker(self)
         self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
 
@@ -51,6 +52,7 @@ class PointsPlot(Plot):
     def forget(self) -> None:
         """Drop an image that no longer means anything."""
         self._worker.cancel()
+        self._selector.cancel()
         self.cloud, self._drawn, self._asked, self.press = None, (None, NO_ROWS), [], None
 
     def placing_key(self) -> object:
@@ -99,18 +101,16 @@ class PointsPlot(Plot):
         if asked[:1] == self._asked[:1] and all(a is b for a, b in zip(asked[1:], self._asked[1:], strict=True)):
             return
         self._asked, ratio = asked, self.devicePixelRatioF()
-        known = self.cloud if self._drawn[0] is key else None
 
         def work() -> Cloud:
-            x, y = (known.x, known.y) if known else placing.places()
-            return draw_cloud(document, x, y, frame, ratio, selection, flagged, shade())
+            return draw_cloud(document, placing.places, frame, ratio, selection, flagged, shade())
 
         def done(cloud: Cloud) -> None:
             self.cloud, self._drawn = cloud, (key, selection)
             self.shift = self.shift if session.gesture else (0.0, 0.0)
             self.redraw()
 
-        self._worker.submit(work, done, patient=known is not None)
+        self._worker.submit(work, done, patient=self._drawn[0] is key)
 
     def overlay(self, painter: QPainter, frame: Frame) -> None:
         if self._band is not None:
@@ -154,10 +154,15 @@ class PointsPlot(Plot):
             cancel()
             if band is not None and self.placing is not None:
                 (left, top), (right, bottom) = (frame.place(p.x(), p.y()) for p in (band.topLeft(), band.bottomRight()))
-                drawn = self.cloud if self._drawn[0] is self.placing_key() else None
-                x, y = (drawn.x, drawn.y) if drawn else self.placing.places()
-                rows = np.flatnonzero(replace(frame, x_range=(left, right), y_range=(bottom, top)).holds(x, y))
-                self.session.select(union(self.session.selection, rows) if adding else rows)
+                box = replace(frame, x_range=(left, right), y_range=(bottom, top))
+                find = partial(rows_within, self.placing.places, len(self.session.document), box)
+                if len(self.session.document) > _MOST_AT_ONCE:
+                    self._selector.submit(find, select)
+                else:
+                    select(find())
+
+        def select(rows: Rows) -> None:
+            self.session.select(union(self.session.selection, rows) if adding else rows)
 
         def cancel() -> None:
             self._band = None

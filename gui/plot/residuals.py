@@ -20,7 +20,7 @@ class Residuals:
     projection: Projection
 
     @np.errstate(all="ignore")
-    def places(self, rows: Rows | None = None) -> tuple[Floats, Floats]:
+    def places(self, rows: Rows | slice | None = None) -> tuple[Floats, Floats]:
         projection, (x, y) = self.projection, self.projection.values(rows)
         assert projection.result is not None
         residuals = projection.result.predict(tuple(column.values.take(rows) for column in projection.inputs))

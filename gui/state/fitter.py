@@ -36,6 +36,11 @@ class Findings:
     changes: Changes
     skipped: Rows
 
+    def lightened(self) -> Findings:
+        """Without the copy of the points, once only the flags are wanted: as stand-ins until new ones come."""
+        result = replace(self.review.result, sample=None, reduction=None, ordinary=None)
+        return replace(self, review=replace(self.review, result=result))
+
     @cached_property
     def close(self) -> bool:
         """Whether the curve explains next to all of the variation."""
@@ -199,6 +204,8 @@ class Fitter(QObject):
 
     def _take_result(self, result: Result) -> None:
         self.track.adopt(result)
+        if self.findings and len(result.document) > FEW_POINTS:
+            self.findings = self.findings.lightened()
         if not self.refusal and (result.document is self.document or not self.fresh):
             self._show(result)
 

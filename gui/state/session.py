@@ -142,6 +142,7 @@ class Session(QObject):
 
     def select(self, rows: Rows) -> None:
         """`rows` are sorted."""
+        rows = rows[: np.searchsorted(rows, len(self.document))]
         if not np.array_equal(rows, self.selection):
             self.commit()
             self.selection = rows

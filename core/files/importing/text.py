@@ -99,7 +99,7 @@ class Text:
                 break
             chunk += self._stream.readline(MAX_LINE)
         for mark in _INVISIBLE:
-            chunk = chunk.replace(mark, "")
+            chunk = chunk.replace(mark, "") if mark in chunk else chunk  # looking is far quicker than replacing
         if not chunk.endswith("\n"):
             chunk += "\n"
         return _unwrapped(chunk) if quoted else chunk

@@ -19,6 +19,8 @@ def test_edits_agree_with_a_plain_array(seed):
         cells, plain[rows] = cells.put(rows, new), new
         some = random.integers(0, len(plain), random.choice([0, 2, 3000]))
         np.testing.assert_array_equal(cells.take(some), plain[some])
+        run = slice(*sorted(random.choice(len(plain) + 1, 2, replace=False)))
+        np.testing.assert_array_equal(cells.take(run), plain[run])
     np.testing.assert_array_equal(cells.array, plain)
     np.testing.assert_array_equal(first.array, original)
     changed = np.flatnonzero(plain[: len(original)] != original)

@@ -49,7 +49,7 @@ def test_a_lone_point_among_many_is_plain_to_see_and_can_be_picked():
     x, y = np.random.default_rng(0).uniform(0, 3, (2, 200_000))
     x[777], y[777], x[5], y[5] = 8, 8, 6, 9
     document = edits.exclude(projected(x=x, y=y).document, np.array([5]))
-    cloud = draw_cloud(document, x, y, FRAME)
+    cloud = draw_cloud(document, Projection(document, View(), None).places, FRAME)
     levels = cloud.picture.levels
     assert np.count_nonzero(levels[55:66, 315:326]) >= 20
     assert levels[30, 240] == EXCLUDED_LEVEL
@@ -59,7 +59,8 @@ def test_a_lone_point_among_many_is_plain_to_see_and_can_be_picked():
 
 def test_few_points_in_view_become_symbols():
     x = np.linspace(0, 1000, 100_001)
-    cloud = draw_cloud(projected(x=x, y=x * 0 + 5).document, x, x * 0 + 5, FRAME)
+    projection = projected(x=x, y=x * 0 + 5)
+    cloud = draw_cloud(projection.document, projection.places, FRAME)
     assert cloud.picture is None
     assert cloud.rows.tolist() == list(range(1000))
 
