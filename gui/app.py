@@ -1,5 +1,6 @@
 """Starts the window, and stands by for the unexpected."""
 
+import ctypes
 import gc
 import sys
 import traceback
@@ -21,6 +22,7 @@ from gui.theme import apply_theme
 from resources import FOLDER
 
 _MOST_LOG_BYTES = 1_000_000
+_M_ARENA_MAX = -8  # glibc's
 
 
 def launch(options: Namespace) -> int:
@@ -28,8 +30,6 @@ def launch(options: Namespace) -> int:
     from gui.window import Window
 
     if sys.platform == "win32":
-        import ctypes
-
         ctypes.windll.shell32.SetCurrentProcessExplicitAppUserModelID("Tugfit")  # or the taskbar shows Python's icon
     app = QApplication(["tugfit"])
     prepare(app)
@@ -60,6 +60,9 @@ def prepare(app: QApplication) -> None:
     app.styleHints().colorSchemeChanged.connect(use_theme)
     # The GUI thread waits this long for the interpreter each time that a worker has it.
     sys.setswitchinterval(0.0005)
+    if sys.platform == "linux":
+        # Or each worker thread keeps its own heap of freed columns: 30 MB at a million points.
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
     # The cycle collector must not run on a worker, where it would destroy Qt objects in the wrong thread.
     gc.disable()
     collector = QTimer(app, interval=1000)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.arrays import Floats, Mask, Rows, union
+from core.arrays import Floats, Mask, Rows, among, blocks, union
 from core.fitting import distributions
 from core.fitting.bases import Polynomial
 from core.fitting.result import Result
@@ -17,6 +17,7 @@ UNEVEN = "The scatter changes along x, so each point is judged against its neigh
 
 _MOST_POINTS = 2000
 _MOST_NEIGHBOURS = 50_000
+_AROUND = 20  # neighbours whose median residual shows where the curve should be
 _SD_FROM_MEDIAN_STEP = 1.048  # the median of |a − b|, for normal a and b, is 0.954 SD
 
 
@@ -70,6 +71,8 @@ def examine(ordinary: Result, clean: Result, suspects: Rows, scores: Floats, noi
     else:
         local = np.full(len(places), min(noise, np.median(levels)))
     abrupt = _abrupt(sample.x[0], order, residuals, places, signs[order[places]].astype(float), local, bends)[back]
+    if len(order) >= 10 * _AROUND:
+        abrupt &= ~_carried(residuals, places, local, bends)[back]
     if ordinary.solution.parameters > 4.5:
         abrupt &= ~_level(sample.y, order, places, residuals[places] / np.sqrt(sample.w[order[places]]))[back]
     verdict = WRONG_MODEL if bends or not abrupt.all() else UNEVEN * uneven
@@ -83,8 +86,8 @@ def _along_x(sample: Sample) -> Rows:
     x = used.x[0]
     level = np.diff(x[order]) == 0
     tied = np.r_[level, False] | np.r_[False, level]
-    among = order[tied]
-    order[tied] = among[np.lexsort((used[among].fingerprints(), x[among]))]
+    rows = order[tied]
+    order[tied] = rows[np.lexsort((used[rows].fingerprints(), x[rows]))]
     return order if used is sample else np.flatnonzero(sample.w > 0)[order]
 
 
@@ -143,6 +146,20 @@ def _recur(places: Rows, count: int) -> bool:
     return len(long) >= 3 and bool(long.sum() > max(0.6 * len(places), 0.12 * count))
 
 
+def _carried(residuals: Floats, places: Rows, noise: Floats, bends: bool) -> Mask:
+    """Whether each suspect only rides on a swell that lifts its neighbours too. A model that `bends` has swells."""
+    clean = np.delete(np.arange(len(residuals)), places)
+    offsets, found = np.arange(-_AROUND // 2, _AROUND // 2), np.empty(len(places), bool)
+    for part in blocks(len(places)):
+        at = places[part]
+        first = np.clip(np.searchsorted(clean, at), _AROUND // 2, max(len(clean) - _AROUND // 2, 0))
+        swell = np.median(residuals[clean.take(first[:, None] + offsets, mode="clip")], axis=1)
+        beside = np.median(residuals.take(at[:, None] + offsets, mode="clip"), axis=1)
+        lifted = swell * np.sign(residuals[at]) > noise[part]
+        found[part] = (lifted | bends) & (np.abs(residuals[at] - beside) < 5 * noise[part])
+    return found
+
+
 def _level(y: Floats, order: Rows, places: Rows, residuals: Floats) -> Mask:
     """Whether each suspect has the y of its three neighbours on one side: then it is the curve that leaps."""
     found = np.zeros(len(places), bool)
@@ -150,7 +167,7 @@ def _level(y: Floats, order: Rows, places: Rows, residuals: Floats) -> Mask:
         beside = places[:, None] + side * np.arange(1, 4)
         gaps = np.abs(y[order.take(beside, mode="clip")] - y[order[places], None]).max(axis=1)
         # Neighbours that are suspects themselves vouch for nothing, and the third must be there.
-        free = (beside[:, -1] >= 0) & (beside[:, -1] < len(order)) & ~np.isin(beside[:, -1], places)
+        free = (beside[:, -1] >= 0) & (beside[:, -1] < len(order)) & ~among(beside[:, -1], places)
         found |= free & (gaps < np.abs(residuals) / 6)
     return found
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from core.analysis import misfit
 from core.analysis.influence import FULL_LEVERAGE, Influence, whole_sample
-from core.arrays import NO_ROWS, Floats, Mask, Rows, blocks
+from core.arrays import NO_ROWS, Floats, Mask, Rows, among, blocks, union
 from core.errors import Refusal
 from core.fitting import distributions
 from core.fitting.cold import guarded, hold_basis, retuned
@@ -62,12 +62,14 @@ def _find(ordinary: Result, rate: float) -> Outliers:
     for _ in range(8):
         noise, freedom = _noise(clean, len(suspects), floor)
         rows, scores = _scores(clean, sample, suspects, floor)
-        rejected = _discoveries(scores, freedom, sample.count, rate)
+        p = distributions.two_sided(scores, freedom)
+        rejected = _discoveries(p, sample.count, rate)
         # Once outliers are certain, a suspect that just misses the mark stays out too, or it would mask them again.
-        certain = _discoveries(scores, freedom, sample.count, rate / 6).any()
-        doubtful = certain & np.isin(rows, suspects) & (distributions.two_sided(scores, freedom) < rate / 3)
+        certain = _discoveries(p, sample.count, rate / 6).any()
+        doubtful = certain & among(rows, suspects) & (p < rate / 3)
         rows, scores = rows[rejected | doubtful], scores[rejected | doubtful]
-        if np.array_equal(rows, suspects):
+        # Among many thousands of suspects, the last few to change sides move the curve by nothing.
+        if len(union(rows, suspects)) - np.count_nonzero(among(rows, suspects)) <= len(rows) // 1000:
             break
         suspects, clean = rows, _refit(ordinary, sample, rows, clean)
     if clean.resolved.penalised and freedom < 2:
@@ -76,7 +78,7 @@ def _find(ordinary: Result, rate: float) -> Outliers:
     pattern = misfit.examine(ordinary, clean, rows, scores, noise, floor)
     if pattern.local_noise is not None:
         scores, freedom = scores * np.minimum(noise / pattern.local_noise, 1), pattern.freedom
-    kept = _discoveries(scores * pattern.abrupt, freedom, sample.count, rate) & pattern.abrupt
+    kept = _discoveries(distributions.two_sided(scores * pattern.abrupt, freedom), sample.count, rate) & pattern.abrupt
     if not kept.any() and sample.count < parameters + 3 - 1e-6:
         return _TOO_FEW
     verdict = pattern.verdict if 2 * kept.sum() <= len(kept) else ""
@@ -136,7 +138,7 @@ def _scores(clean: Result, sample: Sample, outside: Rows, floor: float) -> tuple
     for part in blocks(len(rows)):
         points = Influence(clean, sample[rows[part]])
         residual, h = residuals[rows[part]], points.sample.w * points.variance
-        inside = ~np.isin(rows[part], outside)
+        inside = ~among(rows[part], outside)
         share = np.where(inside, np.where(h < FULL_LEVERAGE, 1 - h, np.inf), 1 + h)
         noise = np.where(inside, points.others_noise, scatter)
         scores[part] = residual / (np.sqrt(share) * np.maximum(noise, floor))
@@ -147,8 +149,7 @@ def _scores(clean: Result, sample: Sample, outside: Rows, floor: float) -> tuple
     return rows[far], scores[far]
 
 
-def _discoveries(scores: Floats, freedom: float, tests: int, rate: float) -> Mask:
-    p = distributions.two_sided(scores, freedom)
+def _discoveries(p: Floats, tests: int, rate: float) -> Mask:
     ordered = np.sort(p)
     passing = ordered[ordered <= rate * np.arange(1, len(p) + 1) / tests]
     return np.asarray(p <= passing[-1]) if passing.size else np.zeros(len(p), bool)

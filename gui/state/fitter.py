@@ -167,7 +167,8 @@ class Fitter(QObject):
         return complete
 
     def _submit(self) -> None:
-        document, base, gesture = self.document, self.track.base, self._gesture
+        document, gesture = self.document, self._gesture
+        bases = [self.track.base]  # in a list, so that the job can let go of it
         known = self.result if self._final else None
         lagging = {
             fit: track.base
@@ -176,7 +177,7 @@ class Fitter(QObject):
         }
 
         def work() -> Iterator[Callable[[], None]]:
-            result = known or fit_document(document, previous=base, refined=not gesture)
+            result = known or fit_document(document, previous=bases.pop(), refined=not gesture)
             if not known:
                 yield partial(self._take_result, result)
             for fit, previous in lagging.items():

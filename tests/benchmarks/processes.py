@@ -71,7 +71,8 @@ def memory(file):
     user.open(file)
     user.set("degree", 10)
     row = len(user.session.document) // 3
-    user.drag(user.point(row), user.point(row) + QPoint(20, 20))
+    for _ in range(3):
+        user.drag(user.point(row), user.point(row) + QPoint(10, 10))
     user.drag(QPoint(120, 20), QPoint(150, 40))
     peak, before = megabytes("VmHWM"), megabytes("VmRSS")
     for edit in range(1000):

@@ -105,3 +105,13 @@ def test_a_robust_flexible_fit_keeps_the_dip(model):
 def test_planted_outliers_are_found_and_clean_sets_left_alone(model):
     assert found_share(model, "one-sided", 25) >= 0.95
     assert false_alarm_share(model, 20, 60) <= 0.05
+
+
+@pytest.mark.parametrize("degree", [5, 6])
+def test_a_swell_that_the_model_misses_is_not_flagged_among_many_points(degree):
+    x = np.random.default_rng(0).uniform(0, 10, 60_000)
+    y, planted = np.sin(1.3 * x) + 0.2 * noise(len(x)), np.arange(0, len(x), 200)
+    y[planted] += 3
+    found = find_outliers(fitted(x, y, degree=degree))
+    assert len(np.setdiff1d(found.rows, planted)) <= 3
+    assert len(found.rows) > len(planted) / 2
