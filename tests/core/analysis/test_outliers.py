@@ -113,5 +113,5 @@ def test_a_swell_that_the_model_misses_is_not_flagged_among_many_points(degree):
     y, planted = np.sin(1.3 * x) + 0.2 * noise(len(x)), np.arange(0, len(x), 200)
     y[planted] += 3
     found = find_outliers(fitted(x, y, degree=degree))
-    assert len(np.setdiff1d(found.rows, planted)) <= 3
+    assert len(np.setdiff1d(found.rows, planted)) < 0.03 * len(found.rows)  # 1% is expected
     assert len(found.rows) > len(planted) / 2
