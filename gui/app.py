@@ -2,6 +2,7 @@
 
 import ctypes
 import gc
+import signal
 import sys
 import traceback
 from argparse import Namespace
@@ -9,6 +10,7 @@ from contextlib import suppress
 from datetime import datetime
 from functools import partial
 from types import TracebackType
+from typing import cast
 
 from PySide6.QtCore import QSettings, QTimer
 from PySide6.QtGui import QIcon
@@ -31,7 +33,8 @@ def launch(options: Namespace) -> int:
 
     if sys.platform == "win32":
         ctypes.windll.shell32.SetCurrentProcessExplicitAppUserModelID("Tugfit")  # or the taskbar shows Python's icon
-    app = QApplication(["tugfit"])
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl+C in the terminal ends it; unsaved work has its copy
+    app = cast(QApplication, QApplication.instance() or QApplication(["tugfit"]))
     prepare(app)
     sys.excepthook = report
     window = Window()

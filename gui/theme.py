@@ -24,7 +24,6 @@ class Colors:
     flag: str
     selected: str
     accent: str
-    warning: str
     warning_paper: str
     pins: tuple[str, ...]
     ramp: tuple[str, ...]
@@ -43,14 +42,14 @@ def _color(name: str, alpha: float) -> QColor:
 LIGHT = Colors(
     window="#f4f5f7", paper="#ffffff", ink="#1d232b", muted="#606a76", grid="#eceef1", rule="#c9ced6",
     point="#0072b2", dense="#9fdcff", curve="#d55e00", flag="#b0268c", selected="#ffd24d", accent="#0b66b3",
-    warning="#6b4300", warning_paper="#fff3d6",
+    warning_paper="#fff3d6",
     pins=("#009e73", "#7a52c7", "#c99400", "#3d9fd6", "#cc6699"),
     ramp=("#a9d3ec", "#3f8fc5", "#5b3a9e", "#b3124f"),
 )  # fmt: skip
 DARK = Colors(
     window="#23272e", paper="#181b20", ink="#e6e9ee", muted="#9aa4b1", grid="#262a31", rule="#454c57",
     point="#56b4e9", dense="#174a75", curve="#ff9440", flag="#f58ad6", selected="#9c7c10", accent="#6cb8f0",
-    warning="#ffd98a", warning_paper="#43361a",
+    warning_paper="#43361a",
     pins=("#2fcf9f", "#b49af5", "#f0e442", "#9ad4f5", "#e79ac4"),
     ramp=("#35597a", "#4aa3d8", "#b8e07a", "#ffe94d"),
 )  # fmt: skip

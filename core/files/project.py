@@ -5,9 +5,7 @@ from __future__ import annotations
 import json
 import math
 import os
-import types
-import typing
-from dataclasses import asdict, dataclass, field, fields, is_dataclass
+from dataclasses import asdict, dataclass, field
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -24,6 +22,7 @@ from core.document.view import View
 from core.errors import Refusal
 from core.files.atomic import replacing
 from core.files.importing import MAX_ROWS
+from core.files.typed_json import typed
 from core.progress import checkpoint
 from core.text.glossary import POINT_QUANTITIES
 
@@ -144,7 +143,7 @@ def _read(archive: ZipFile, packed: int) -> Project:
             f"This project was saved by a newer Tugfit, in format {raw['version']}. Update Tugfit to open it."
         )
     try:
-        index: _Index = _typed(_Index, raw)
+        index: _Index = typed(_Index, raw)
         if not 0 <= index.imported <= index.rows <= 2 * MAX_ROWS or index.version < 1 or not index.columns:
             raise ValueError("its version or the size of its table is impossible")
         document = _document(archive, index)
@@ -226,27 +225,3 @@ def _usable(view: View) -> View:
         and view.mode in ("slice", "observed", "contour")
     )
     return view if usable else View(locked=view.locked)
-
-
-def _typed(kind: Any, value: Any) -> Any:
-    """A JSON value as the annotated type. Raises TypeError if it is anything else."""
-    origin, arguments = typing.get_origin(kind), typing.get_args(kind)
-    if is_dataclass(kind) and isinstance(kind, type):
-        hints = typing.get_type_hints(kind)
-        return kind(**{f.name: _typed(hints[f.name], value[f.name]) for f in fields(kind) if f.name in value})
-    if origin in (types.UnionType, typing.Union):
-        for option in arguments:
-            try:
-                return _typed(option, value)
-            except TypeError:
-                continue
-    elif origin is tuple and isinstance(value, list):
-        kinds = [arguments[0]] * len(value) if arguments[-1] is Ellipsis else arguments
-        return tuple(_typed(*pair) for pair in zip(kinds, value, strict=True))
-    elif kind is datetime:
-        return datetime.fromisoformat(value)
-    elif type(value) is kind or (origin is typing.Literal and value in arguments):
-        return value
-    elif kind is float and type(value) is int:
-        return float(value)
-    raise TypeError(f"{str(value)[:40]} is out of place")

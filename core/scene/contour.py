@@ -30,7 +30,7 @@ def contour_shapes(projection: Projection, frame: Frame, fresh: bool) -> list[Sh
         x0, y0, x1, y1 = _crossings(x, y, heights - level)
         shapes.append(Segments(x0, y0, x1, y1, "ink", 0.45))
         if len(x0) > 8:
-            spot = np.argsort(y0)[len(y0) * 4 // 5]
+            spot = np.argsort(y0)[len(y0) // 2]
             shapes.append(Label(x0[spot], y0[spot], f"{level:.10g}" if ticks.title else text, "ink"))
     return [
         *shapes,

@@ -10,6 +10,7 @@ from core.arrays import Floats
 from core.fitting.bases import Fourier, Radial
 from core.fitting.result import Result
 from core.scene.contour import contour_shapes
+from core.scene.points import CROWD
 from core.scene.projection import Projection
 from core.scene.shapes import Band, Frame, Label, Line, Marks, Shape
 from core.text.models import model_name
@@ -64,7 +65,7 @@ def curve_shapes(
     if result.ordinary and not dense:
         shapes.append(Line(x, place(result.ordinary.predict(inputs)), "muted", 1.5, alpha=0.7, label="Least squares"))
     if ghost and not dense:
-        shapes += _ghost(frame, x, place(ghost[0].predict(inputs)), place(y), ghost[1])
+        shapes += _ghost(frame, x, place(ghost[0].predict(inputs)), place(y), ghost[1], ends)
     alpha, name = 1 if fresh else 0.3, model_name(result.resolved)
     if dense:
         shapes.append(_envelope(projection, result, x, alpha, name))
@@ -78,6 +79,16 @@ def curve_shapes(
         foot = frame.place(0, frame.top + frame.height - 4)[1]
         shapes.append(Marks(centers, np.full(len(centers), foot), "triangle", "curve", 3.5, alpha=0.7))
     return shapes
+
+
+def stacked(projection: Projection, cloud: list[Shape], curves: list[Shape], points: list[Shape]) -> list[Shape]:
+    """In the order of painting. Points lie on the curves, unless they are so many that they would bury them."""
+    if projection.mode == "contour":
+        return [*curves, *cloud, *points]
+    if sum(len(shape.x) for shape in points if isinstance(shape, Marks)) <= CROWD:
+        return [*cloud, *curves, *points]
+    lines = [shape for shape in curves if isinstance(shape, Line | Label)]
+    return [*cloud, *(shape for shape in curves if shape not in lines), *points, *lines]
 
 
 def comparable(one: Result, other: Result) -> bool:
@@ -114,11 +125,11 @@ def _envelope(projection: Projection, result: Result, x: Floats, alpha: float, l
     return _band(projection, x, y.min(axis=1), y.max(axis=1), 0.55 * alpha, label)
 
 
-def _ghost(frame: Frame, x: Floats, y: Floats, curve: Floats, name: str) -> list[Shape]:
+def _ghost(frame: Frame, x: Floats, y: Floats, curve: Floats, name: str, ends: Floats) -> list[Shape]:
     """Named where it parts most from the curve, if it parts enough to be seen."""
     line, column = frame.line(y), frame.column(x)
     room = (line > frame.top + 20) & (line < frame.top + frame.height - 20) & (column < frame.left + frame.width - 130)
-    apart = np.nan_to_num(np.abs(line - frame.line(curve))) * room
+    apart = np.nan_to_num(np.abs(line - frame.line(curve))) * room * ~((x < ends[0]) | (x > ends[1]))
     at = int(apart.argmax())
     return [Line(x, y, "ink", 1.0, "dash", 0.9), *[Label(x[at], y[at], name, "ink")] * bool(apart[at] > 14)]
 

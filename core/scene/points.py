@@ -12,11 +12,12 @@ from core.scene.projection import Projection
 from core.scene.shapes import Marks, Segments, Shape
 
 RADIUS = 4.5
+CROWD = 300  # more symbols than this are drawn small and plain
 
 
 def radii(document: Document, rows: Rows, crowd: int) -> Floats:
     """Symbols grow with the weight set by hand, and shrink in a crowd."""
-    base = RADIUS if crowd <= 60 else 3.8 if crowd <= 300 else 2.8
+    base = RADIUS if crowd <= 60 else 3.8 if crowd <= CROWD else 2.8
     return np.asarray(np.clip(base * document.weight.take(rows) ** 0.3, 1.8, 16))
 
 
@@ -68,7 +69,16 @@ def point_shapes(
         influence = Influence.of(result, rows)
         if view.sticks and projection.mode != "contour":
             curve = _floored(projection, heights - influence.residual)
-            shapes.append(Segments(x, np.where(influence.sample.w > 0, y, np.nan), x, curve, "point", 0.35))
+            shapes.append(
+                Segments(
+                    x,
+                    np.where(influence.sample.w > 0, y, np.nan),
+                    x,
+                    curve,
+                    "point",
+                    0.35 if len(rows) <= CROWD else 0.15,
+                )
+            )
         if view.size_by:
             sizes = strength(result, view.size_by, getattr(influence, view.size_by))
             dots = replace(dots, radius=2.2 + 9 * np.sqrt(sizes))
@@ -78,7 +88,7 @@ def point_shapes(
             dots = replace(dots, fill=np.nan_to_num(influence.robust_weight, nan=1))
     if (sigma := projection.sigmas(rows)) is not None:
         low, high = _floored(projection, heights - sigma), projection.vertical.place(heights + sigma)
-        shapes.append(Segments(x, low, x, high, "point", 0.9, cap=3.5 if len(rows) <= 300 else 0))
+        shapes.append(Segments(x, low, x, high, "point", 0.9, cap=3.5 if len(rows) <= CROWD else 0))
     return [
         *shapes,
         *_measured_marks(projection, rows, x, y),

@@ -15,7 +15,8 @@ from core.text.numbers import cell_text
 from gui.dialogs.prompts import without_options
 from gui.state.worker import Worker
 from gui.widgets.controls import Choice, column, dialog_buttons, named, row
-from gui.widgets.sheet import Cell, Sheet, number_heading
+from gui.widgets.sheet import Sheet
+from gui.widgets.sheet_model import Cell, number_heading
 from gui.widgets.text import heading, plain
 
 _AUTOMATIC = {"": "Automatic"}

@@ -24,7 +24,8 @@ from gui.state.session import Change, Session
 from gui.state.worker import Worker
 from gui.widgets.cells import metric_cell, number
 from gui.widgets.controls import button, column, holder, row
-from gui.widgets.sheet import Cell, Sheet, number_heading
+from gui.widgets.sheet import Sheet
+from gui.widgets.sheet_model import Cell, number_heading
 from gui.widgets.text import plain
 
 _SIZE_NAMES = {"degree": "Degree", "harmonics": "Harmonics", "centers": "Centres"}

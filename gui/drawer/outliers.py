@@ -26,7 +26,8 @@ from gui.state.session import Change, Session
 from gui.state.worker import Worker
 from gui.widgets.cells import measured, metric_cell, number
 from gui.widgets.controls import Field, NumberField, button, column, holder, named, row
-from gui.widgets.sheet import Cell, Sheet, number_heading
+from gui.widgets.sheet import Sheet
+from gui.widgets.sheet_model import Cell, number_heading
 from gui.widgets.text import plain, tip
 
 _RATE_HINT = "The false discovery rate: the share of the flags that may be false alarms. Higher flags more."

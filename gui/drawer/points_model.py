@@ -18,7 +18,7 @@ from core.text.numbers import cell_text, exact, short
 from gui.state import points
 from gui.state.session import Change, Session
 from gui.state.worker import Worker
-from gui.widgets.sheet import ROOT, Index, Role
+from gui.widgets.sheet_model import ROOT, Index, Role
 from gui.widgets.text import tip
 
 _PAGE = 32

@@ -7,27 +7,25 @@ import numpy as np
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QPlainTextEdit
 
-from core.analysis.calibration import Roots, back_calculate, detection_limits, extrapolate, solve_for
-from core.analysis.predict import predict
+from core.analysis.calibration import back_calculate
 from core.arrays import Floats
-from core.document.column import Column
 from core.document.document import DELETED, INCLUDED
 from core.errors import Refusal
-from core.files.entries import MOST_ENTRIES, Entries, read_entries
+from core.files.entries import MOST_ENTRIES
 from core.fitting.result import Result
-from core.text.numbers import cell_text, short
 from gui.drawer.page import Page
+from gui.drawer.readings import Answer, limits_text, value_cell, x_from_y, y_from_x
 from gui.state.session import Change, Session
 from gui.state.worker import Worker
-from gui.widgets.cells import measured, number
+from gui.widgets.cells import number
 from gui.widgets.controls import button, column, named, row
 from gui.widgets.segments import Segments
-from gui.widgets.sheet import Cell, Sheet, number_heading
+from gui.widgets.sheet import Sheet
+from gui.widgets.sheet_model import Cell, number_heading
 from gui.widgets.text import plain
 
 _MODES = {"y": "y from x", "x": "x from y", "standards": "Standards"}
 _KEPT_IN = {"y": "wanted_x", "x": "unknowns"}  # in the view, so that a project saves them
-Answer = tuple[list[Cell], list[list[Cell]]]
 
 
 class PredictPage(Page):
@@ -79,12 +77,12 @@ class PredictPage(Page):
             self._asked.clear()
             self._show_standards(result)
         else:
-            work = partial(_forward if mode == "y" else _backward, result, text)
+            work = partial(y_from_x if mode == "y" else x_from_y, result, text)
             self.ask(self._worker, (mode, result, text), work, partial(self._show, result), self._refuse)
 
     def _show(self, result: Result, answer: Answer) -> None:
         self.table.fill_rows(*answer)
-        self.remark.setText(_limits(result) if self.tabs.key == "x" else "")
+        self.remark.setText(limits_text(result) if self.tabs.key == "x" else "")
 
     def _refuse(self, refusal: Refusal) -> None:
         self.table.fill_rows([], [])
@@ -105,7 +103,14 @@ class PredictPage(Page):
             back, error = (float(values[place]) for values in pages[page])
             percent = Cell(f"{error:+.2f}".replace("-", "−") if math.isfinite(error) else "—", error)
             note = Cell("" if status[at] == INCLUDED else "excluded", color="muted")
-            return [number(at + 1, 9), _cell(x, x.values[at]), _cell(y, y.values[at]), _cell(x, back), percent, note]
+            return [
+                number(at + 1, 9),
+                value_cell(x, x.values[at]),
+                value_cell(y, y.values[at]),
+                value_cell(x, back),
+                percent,
+                note,
+            ]
 
         titles = [
             *map(number_heading, ("Row", x.title, y.title)),
@@ -114,75 +119,4 @@ class PredictPage(Page):
             Cell(""),
         ]
         self.table.fill(titles, len(rows), make)
-        self.remark.setText(_limits(result))
-
-
-def _cell(source: Column, value: float) -> Cell:
-    return Cell(cell_text(source, value, 7) or "—", None if source.clock else value)
-
-
-def _limits(result: Result) -> str:
-    if (limits := detection_limits(result)) is None:
-        return ""
-    unit = f" {result.inputs[0].unit}".rstrip()
-    return (
-        f"Detection limit {short(limits.detection, 3)}{unit}, "
-        f"quantitation limit {short(limits.quantitation, 3)}{unit}: "
-        f"3.3 and 10 σ over the slope, where σ = {short(limits.sigma, 3)} is {limits.sigma_is}."
-    )
-
-
-def _labelled(entries: Entries, titles: list[Cell], answers: list[list[list[Cell]] | None]) -> Answer:
-    """One or more rows for each entry, after its label if any has one. None stands for an unreadable entry."""
-    count = entries.values.shape[1]
-    problem = [*[Cell("")] * (len(titles) - 2), Cell("not a number" if count == 1 else f"needs {count} numbers")]
-    skip = not any(entries.labels)
-    rows = [
-        [Cell(label), *cells][skip:]
-        for label, typed, answer in zip(entries.labels, entries.typed, answers, strict=True)
-        for cells in answer or [[Cell(typed), *problem]]
-    ]
-    return [Cell("Label"), *titles][skip:], rows
-
-
-def _forward(result: Result, text: str) -> Answer:
-    entries, level = read_entries(text, result.inputs), f"{100 * result.fit.level:g}%"
-    titles = [*(number_heading(each.title) for each in result.inputs), number_heading(result.output.title)]
-    for kind, hint in ("Curve", "Where the true curve lies."), ("New point", "Where one new point falls."):
-        titles += [number_heading(f"{kind}: {level} from", hint), number_heading("to", hint)]
-    found = predict(result, tuple(entries.values.T))
-
-    def answer(line: int) -> list[list[Cell]]:
-        y, reaches = found.y[line], (found.confidence[line], found.prediction[line])
-        numbers = [y, *(y + side * reach for reach in reaches for side in (-1, 1))]
-        cells = [measured(value, reaches[0] / 2)[0] for value in numbers]
-        note = Cell("outside the data’s range" * bool(found.outside[line]))
-        return [[*map(_cell, result.inputs, entries.values[line]), *cells, note]]
-
-    readable = [np.isfinite(values).all() for values in entries.values]
-    return _labelled(entries, [*titles, Cell("")], [answer(n) if ok else None for n, ok in enumerate(readable)])
-
-
-def _backward(result: Result, text: str) -> Answer:
-    entries, x = read_entries(text, (result.output,)), result.inputs[0]
-    hint = "For one new reading of y, with the uncertainty of the curve."
-    names = (result.output.title, x.title, "± Error", f"{100 * result.fit.level:g}% from", "to")
-    readings = entries.values[:, 0].tolist()
-    solved = iter(solve_for(result, [reading for reading in readings if math.isfinite(reading)]))
-
-    def answer(roots: Roots) -> list[list[Cell]]:
-        y, why, note = _cell(result.output, roots.y), roots.note, ""
-        if "level" in why:
-            note = "every x fits"
-        elif why:
-            roots, note = extrapolate(result, roots.y), "outside the calibrated range"
-        rows = []
-        for count, (root, error) in enumerate(zip(roots.x, roots.se, strict=True), 1):
-            places = root, root - result.reach * error, root + result.reach * error
-            value, low, high = (_cell(x, at) if x.clock else measured(at, error)[0] for at in places)
-            which = f"root {count} of {len(roots.x)}" * (len(roots.x) > 1)
-            rows.append([y, value, measured(root, error)[1], low, high, Cell(note or which, hint=why)])
-        return rows or [[y, *[Cell("—", math.nan)] * 4, Cell(note, hint=why)]]
-
-    answers = [answer(next(solved)) if math.isfinite(reading) else None for reading in readings]
-    return _labelled(entries, [*(number_heading(name, hint) for name in names), Cell("")], answers)
+        self.remark.setText(limits_text(result))

@@ -15,7 +15,7 @@ from core.fitting.cold import fit_document
 from core.fitting.metrics import is_exact
 from core.fitting.result import Result
 from core.scene.cloud import MOST_SYMBOLS, draw_cloud
-from core.scene.curves import curve_shapes
+from core.scene.curves import curve_shapes, stacked
 from core.scene.points import point_shapes, radii, state_marks, strength
 from core.scene.projection import Projection
 from core.scene.shapes import Frame, Line, Marks, Segments, Shape
@@ -90,9 +90,7 @@ class Scene:
         curves = curve_shapes(self.projection, frame, pinned)
         cloud, rows = self._cloud(self.y, frame, detail, self.view.color_by)
         points = point_shapes(self.projection, rows, flagged=self.flagged)
-        if not cloud:
-            return [*curves, *points]
-        return [*cloud, *curves, *points] if self.projection.mode != "contour" else [*curves, *cloud, *points]
+        return stacked(self.projection, cloud, curves, points)
 
     @np.errstate(all="ignore")
     def residual_shapes(self, frame: Frame, detail: float) -> list[Shape]:

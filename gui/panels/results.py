@@ -16,7 +16,8 @@ from gui.state.track import FEW_POINTS
 from gui.state.worker import Worker
 from gui.widgets import cells
 from gui.widgets.controls import button, column, flat_button, holder, named, row
-from gui.widgets.sheet import Cell, Sheet, number_heading
+from gui.widgets.sheet import Sheet
+from gui.widgets.sheet_model import Cell, number_heading
 from gui.widgets.text import heading, plain
 
 
@@ -100,7 +101,7 @@ class ResultsPanel(QWidget):
     def _show_equation(self, text: str, terms: int) -> None:
         """The height goes by the number of terms, not by the text, so that it stands still during a drag."""
         self.equation.setPlainText(text)
-        self.equation.setFixedHeight(min(2 + terms // 2, 5) * (self.fontMetrics().lineSpacing() + 1) + 10)
+        self.equation.setFixedHeight(min(2 + terms // 2, 5) * (self.fontMetrics().lineSpacing() + 1) + 6)
 
     def _show_result(self, result: Result, stale: bool) -> None:
         self._show_equation(equation_text(result), len(result.values))

@@ -1,24 +1,21 @@
-"""The main plot, on which points are added, moved and weighted."""
+"""The main plot under the mouse and the keys: adding, moving and weighting points."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import replace
-from functools import cache, partial
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPoint, QPointF, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QWheelEvent
 
-from core.analysis.influence import per_point
-from core.arrays import Floats, Rows, among
-from core.scene.curves import curve_shapes
-from core.scene.points import point_shapes, radii, strength
-from core.scene.shapes import Frame, Line, Marks, Shape, padded_range
+from core.arrays import among
+from core.scene.shapes import Frame
 from core.text.readouts import curve_readout, point_card
 from gui.plot import gestures
-from gui.plot.furniture import Entry, legend_entries, paint_card
+from gui.plot.fit_plot import FitPlot
+from gui.plot.furniture import paint_card
 from gui.plot.painter import rectangle
 from gui.plot.pointer import Drag, Press
-from gui.plot.points_plot import REACH, PointsPlot
+from gui.plot.points_plot import REACH
 from gui.state import points
 from gui.state.session import Change, Session
 
@@ -26,129 +23,22 @@ _ARROWS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0
 _ZOOM_A_NOTCH = 0.8
 
 
-class Canvas(PointsPlot):
+class Canvas(FitPlot):
     menu_wanted = Signal(QPoint)
     read = Signal(str)  # what lies under the pointer
 
     def __init__(self, session: Session) -> None:
-        super().__init__("Plot of the points and the fit", session)
+        super().__init__(session)
         self.setObjectName("canvas")
         self.setAccessibleDescription("Press [ and ] to select a point, arrows to move it, + and − to weight it.")
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.setMinimumHeight(180)
-        self._axes_key: object = None
-        self._opened, self._held = session.project, session.view.held
-        self._placed_by: tuple[object, ...] = ()
-        self._shade: tuple[object, Callable[[], Floats | None]] = None, lambda: None
         self._tabbed_to = False
         self._pointer: QPointF | None = None
-        session.changed.connect(self.refresh)
-        session.sought.connect(self._pan_to)
-        session.entered.connect(self._show_entered)
 
     def refresh(self, change: Change) -> None:
-        session, projection = self.session, self.session.projection
-        self.placing, self.horizontal, self.vertical = projection, projection.horizontal, projection.vertical
-        key = self.horizontal, self.vertical, projection.mode
-        held = session.view.held
-        if Change.LOADED in change:
-            self._opened, self._held = session.project, held
-        if Change.LOADED in change or key != self._axes_key:
-            self._axes_key = key
-            self.forget()
-            # A project's own ranges hold until it is changed, even if its fit takes a while to arrive.
-            saved = self._opened.view
-            unchanged = replace(session.view, x_range=saved.x_range, y_range=saved.y_range) == saved
-            if saved.x_range and saved.y_range and unchanged and session.document is self._opened.document:
-                self.set_ranges(saved.x_range, saved.y_range)
-            else:
-                self.show_all()
-        elif held != self._held and projection.mode == "slice":
-            self._held = held
-            self._make_room_for_slice()
+        super().refresh(change)
         if Change.RESULT in change:
             self._read_curve()
-        self.redraw()
-
-    def show_all(self) -> None:
-        self.set_ranges(*self.session.projection.extent())
-        self.range_changed()
-
-    def _hides(self, rows: Rows) -> bool:
-        x, y = self.session.projection.places(rows)
-        return not self.frame.holds(x, y)[np.isfinite(x + y)].all()
-
-    def _pan_to(self, rows: Rows) -> None:
-        if self._hides(rows):
-            ranges = np.array([self.frame.x_range, self.frame.y_range])
-            self.set_ranges(
-                *(ranges - ranges.mean(axis=1, keepdims=True) + self.session.projection.places(rows)).tolist()
-            )
-
-    def _show_entered(self, rows: Rows) -> None:
-        """A table that is all typed has no view yet that is worth keeping."""
-        if self._hides(rows) or not self.session.document.imported:
-            self.show_all()
-
-    def _make_room_for_slice(self) -> None:
-        """Another slice lifts or lowers all the points, and the view grows to keep them."""
-        count, frame = len(self.session.document), self.frame
-        low, high = padded_range(self.session.projection.places(np.arange(0, count, count // 2000 + 1))[1])
-        self.set_ranges(frame.x_range, (min(low, frame.y_range[0]), max(high, frame.y_range[1])))
-
-    def zoom(self, factor: float, about: QPointF | None = None, x: bool = True, y: bool = True) -> None:
-        frame = self.frame
-        about = rectangle(frame).center() if about is None else about
-        middle = np.array(frame.place(about.x(), about.y()))[:, None]
-        factors = np.array([[factor if x else 1], [factor if y else 1]])
-        self.set_ranges(*(middle + (np.array([frame.x_range, frame.y_range]) - middle) * factors).tolist())
-
-    def range_changed(self) -> None:
-        frame = self.frame
-        self.session.look(x_range=tuple(map(float, frame.x_range)), y_range=tuple(map(float, frame.y_range)))
-        self.redraw()
-
-    # Drawing
-
-    def placing_key(self) -> object:
-        projection = self.session.projection
-        document, slicing = projection.document, (projection.result, projection.view) if projection.follows_fit else ()
-        now = (document.columns, document.status, *slicing)
-        if len(now) != len(self._placed_by) or any(a is not b for a, b in zip(now, self._placed_by, strict=True)):
-            self._placed_by = now
-        return self._placed_by
-
-    def shading(self) -> tuple[object, Callable[[], Floats | None]]:
-        view, result = self.session.view, self.session.fitter.result
-        quantity = view.color_by or view.size_by
-        if not quantity or result is None or not self.session.fitter.fresh:
-            self._shade = None, lambda: None
-        elif self._shade[0] != (result, quantity):
-            self._shade = (result, quantity), cache(lambda: strength(result, quantity, per_point(result, quantity)[0]))
-        return self._shade
-
-    def compose(self, frame: Frame) -> Sequence[Shape]:
-        session, fitter, projection = self.session, self.session.fitter, self.session.projection
-        ghost = (session.what_if.ghost, session.what_if.label) if session.what_if.ghost else None
-        pinned = [fitter.pinned[fit] for fit in session.document.pinned if fit in fitter.pinned]
-        curves = curve_shapes(projection, frame, pinned, ghost, fitter.warm, fitter.fresh)
-        cloud = self.cloud_shapes(frame, projection.follows_fit)
-        dots = point_shapes(projection, self.symbol_rows(), session.selection, fitter.flagged, fitter.flags_current)
-        if len(lonely := fitter.influential):
-            dots.append(
-                Marks(*projection.places(lonely), "diamond", "flag", 10.0, alpha=1 if fitter.flags_current else 0.4)
-            )
-        # A cloud would bury the curve; a map would bury the cloud.
-        shapes = [*curves, *cloud, *dots] if projection.mode == "contour" else [*cloud, *curves, *dots]
-        if (handle := self._handle(frame)) is not None and not session.gesture.startswith("Move"):
-            x, y = frame.place(handle.x(), handle.y())
-            shapes.append(Marks(np.array([x]), np.array([y]), "handle", "accent", 8.0))
-        return shapes
-
-    def legend(self, shapes: Sequence[Shape]) -> Sequence[Entry]:
-        """Only where there are curves to tell apart."""
-        lines = [entry for entry in legend_entries(shapes) if isinstance(entry, Line)]
-        return [lines[-1], *lines[:-1]] if len(lines) > 1 else []
 
     def overlay(self, painter: QPainter, frame: Frame) -> None:
         super().overlay(painter, frame)
@@ -165,20 +55,10 @@ class Canvas(PointsPlot):
                 card = point_card(session.projection, int(rows[0]), session.fitter.fresh, session.fitter.flagged)
                 paint_card(painter, frame, QPointF(frame.column(x[0]), frame.line(y[0])), card, self.colors)
 
-    def _handle(self, frame: Frame) -> QPointF | None:
-        """Beside the selection's last point."""
-        rows = self.session.selection[-1:]
-        x, y = self.session.projection.places(rows)
-        if not frame.holds(x, y).any():
-            return None
-        return QPointF(frame.column(x[0]) + radii(self.session.document, rows, 1)[0] + 14, frame.line(y[0]))
-
-    # The mouse and the keys
-
     def _weight_drag(self, at: QPointF) -> Callable[[], Drag] | None:
         """The drag that starts here, if this is the selection's handle or an end of its error bar."""
         session, frame = self.session, self.frame
-        if (handle := self._handle(frame)) is None:
+        if (handle := self.handle(frame)) is None:
             return None
         if abs(at.x() - handle.x()) <= 6 and abs(at.y() - handle.y()) <= 9:
             return partial(gestures.weight_by_handle, session)

@@ -175,7 +175,7 @@ def paint_symbol(
         inside.setAlphaF(alpha)
         painter.setPen(QPen(color, 1.2) if fill < 1 else QPen(colors("paper", 0.7 * alpha), 0.8))
         painter.setBrush(inside)
-    if kind == "halo":
+    if kind == "halo" or (kind == "dot" and r < 3 and fill == 1):  # in a crowd, pale rims would wash the dots out
         painter.setPen(Qt.PenStyle.NoPen)
     if kind == "cross":
         painter.drawLines([QLineF(x - r, y - r, x + r, y + r), QLineF(x - r, y + r, x + r, y - r)])

@@ -8,6 +8,7 @@ import numpy as np
 
 from core.arrays import Floats, Rows
 from core.fitting.metrics import is_exact
+from core.scene.points import CROWD
 from core.scene.projection import Projection
 from core.scene.shapes import Axis, Frame, Line, Segments, Shape
 from gui.plot.furniture import Entry
@@ -71,7 +72,7 @@ class ResidualPlot(PointsPlot):
         if self.placing is None:
             return shapes
         shapes.append(Line(np.array(frame.x_range), np.zeros(2), "curve", 1.0, alpha=1 if fresh else 0.3))
-        if len(session.document) <= 300 and (sigma := session.projection.sigmas(None)) is not None:
+        if len(session.document) <= CROWD and (sigma := session.projection.sigmas(None)) is not None:
             x, y = self.placing.places()
             shapes.append(Segments(x, y - sigma, x, y + sigma, "point", 0.7))
         return [*shapes, *self.plain_marks(fresh)]

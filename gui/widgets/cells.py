@@ -12,7 +12,7 @@ from core.fitting.result import Result
 from core.text.glossary import METRICS, metric_label
 from core.text.models import term_labels
 from core.text.numbers import UNDEFINED, short, with_error
-from gui.widgets.sheet import Cell, number_heading
+from gui.widgets.sheet_model import Cell, number_heading
 
 Maker = Callable[[int], Sequence[Cell]]
 _PHASE_HINT = (
@@ -40,7 +40,7 @@ def coefficient_headings(result: Result | None, ghost_heading: str, intervals: b
         ]
         rest = [*ends, number_heading("p", "The chance of a coefficient this far from 0, were it really 0.")]
     else:
-        size = Cell("  Size ", hint=_BAR_HINT)
+        size = Cell("   Size   ", hint=_BAR_HINT)
         what_if = number_heading(ghost_heading, "The coefficient as it would be, without (or with) the chosen points.")
         rest = [number_heading("± Error", error_basis(result) if result else ""), what_if if ghost_heading else size]
     return [Cell("Term"), number_heading("Value", "Rounded to suit its error. A copy has every digit."), *rest]

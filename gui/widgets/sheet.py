@@ -1,92 +1,21 @@
 """A read-only table that repaints within a fraction of a frame, and copies at full precision."""
 
-import math
 from collections.abc import Callable, Sequence
 from itertools import zip_longest
 from operator import itemgetter
-from typing import Any, NamedTuple
 
-from PySide6.QtCore import QAbstractTableModel, QEvent, QModelIndex, QPersistentModelIndex, QRect, Qt, QTimer
+from PySide6.QtCore import QEvent, QRect, Qt, QTimer
 from PySide6.QtGui import QFocusEvent, QGuiApplication, QKeyEvent, QKeySequence, QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractItemView, QFrame, QHeaderView, QTableView
 
 from core.text.numbers import exact
 from gui.theme import colors_for
 from gui.widgets.controls import is_offer_of, named
-from gui.widgets.text import tip
+from gui.widgets.sheet_model import Cell, SheetModel
 
-Index = QModelIndex | QPersistentModelIndex
-Role = Qt.ItemDataRole
-ROOT = QModelIndex()
-_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
-_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _MEASURED_ROWS = 30
 _ZEROS = str.maketrans("123456789", "0" * 9)
 _look = itemgetter(0, 3, 4)  # of a cell: its text, colour and bar
-
-
-class Cell(NamedTuple):
-    text: str
-    value: float | None = None  # a number is set to the right
-    hint: str = ""
-    color: str = "ink"
-    bar: float | None = None  # from −1 to 1, drawn instead of the text
-
-
-class SheetModel(QAbstractTableModel):
-    """Makes a row only when it is looked at."""
-
-    def __init__(self, parent: QTableView) -> None:
-        super().__init__(parent)
-        self.headings: Sequence[Cell] = ()
-        self._count = 0
-        self._make: Callable[[int], Sequence[Cell]] = lambda _: ()
-        self._made: dict[int, Sequence[Cell]] = {}
-
-    def fill(self, headings: Sequence[Cell], count: int, make: Callable[[int], Sequence[Cell]]) -> None:
-        reshaped, renamed = (count, len(headings)) != (self._count, len(self.headings)), headings != self.headings
-        if reshaped:
-            self.beginResetModel()
-        self.headings, self._count, self._make, self._made = headings, count, make, {}
-        if reshaped:
-            self.endResetModel()
-        elif renamed:
-            self.headerDataChanged.emit(Qt.Orientation.Horizontal, 0, len(headings) - 1)
-
-    def cells(self, row: int) -> Sequence[Cell]:
-        if row not in self._made:
-            self._made[row] = self._make(row)
-        return self._made[row]
-
-    def rowCount(self, parent: Index = ROOT) -> int:
-        return 0 if parent.isValid() else self._count
-
-    def columnCount(self, parent: Index = ROOT) -> int:
-        return 0 if parent.isValid() else len(self.headings)
-
-    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
-        return _facet(self.cells(index.row())[index.column()], role) if index.isValid() else None
-
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
-        across = orientation == Qt.Orientation.Horizontal and section < len(self.headings)
-        return _facet(self.headings[section], role) if across else None
-
-
-def _facet(cell: Cell, role: int) -> Any:
-    match role:
-        case Role.DisplayRole:
-            return cell.text
-        case Role.EditRole:
-            return cell.text if cell.value is None else float(cell.value)
-        case Role.ToolTipRole:
-            return tip(f"{cell.text if cell.value is None else exact(cell.value)}\n{cell.hint}".strip() or cell.text)
-        case Role.TextAlignmentRole:
-            return _LEFT if cell.value is None else _RIGHT
-    return None
-
-
-def number_heading(text: str, hint: str = "") -> Cell:
-    return Cell(text, math.nan, hint)
 
 
 def set_up_table(view: QTableView, name: str) -> None:
