@@ -33,19 +33,31 @@ class Header:
 def find_header(layout: Layout, region: Region, top: int) -> Header:
     """`top` is the first line that may belong to the header."""
     lines = range(region.start - 1, max(top, region.start - _REACH) - 1, -1)
-    stack = _stack(layout, region, [line for line in lines if layout.has_content[line]])
+    # A row of units that starts with % or # only looks like a comment.
+    content = [line for line in lines if layout.has_content[line] or _is_unit_row(layout, region, line)]
+    stack = _stack(layout, region, content)
     if not stack:
-        stack = _stack(layout, region, [line for line in lines if re.search(r"\w", layout.text[line])])
+        stack = _stack(layout, region, [line for line in lines if re.match(r"(?!@ ).*\w", layout.text[line])])
+    if not stack and len(content) > 1 and len(layout.cells(content[0])) == 1:  # a mark such as [Data]
+        fits = len(layout.cells(content[1])) == region.pattern.fields and layout.is_prose[content[1]]
+        stack = _stack(layout, region, content[1:]) if fits and (region.pattern.fields > 2 or not content[1]) else {}
     if not stack:
         return Header()
     named = [line for line in stack if not _are_units(stack[line])] or [min(stack)]
+    units = min((line for line in stack if _are_units(stack[line]) and line > min(named)), default=region.start)
+    named = [line for line in named if line < units]  # what follows the units is a remark
     # Names differ from one another, unlike groups above them or kinds of statistic below. The nearest line wins a tie.
     line = max(named, key=lambda line: len(set(filter(None, stack[line]))) * (1.25 if line == named[0] else 1))
     below = [stack[other] for other in reversed(stack) if other > line]
     return header_of(line, stack[line], next(filter(_are_units, below), below[0] if below else []))
 
 
-def header_of(line: int, names: list[str], units: list[str]) -> Header:
+def _is_unit_row(layout: Layout, region: Region, line: int) -> bool:
+    cells = layout.cells(line)
+    return len(cells) == region.pattern.fields and next(filter(None, cells), "") in ("%", "#") and _are_units(cells)
+
+
+def header_of(line: int | None, names: list[str], units: list[str]) -> Header:
     headings = []
     for place, text in enumerate(names):
         name, unit = name_and_unit(" ".join(text.split()))
@@ -66,9 +78,11 @@ def _stack(layout: Layout, region: Region, lines: list[int]) -> dict[int, list[s
         if line and layout.has_values[line] and layout.pattern(line - 1) == layout.pattern(line) and len(used) == 2:
             break  # the last of a list of settings
         unnamed_index = len(used) == 2 and not cells[0] and len(filled) == 1
-        if len(filled) < max(min(2, len(used)), len(used) / 2) and not (_are_units(cells) or unnamed_index):
+        units = len(cells) > 1 and _are_units(cells)
+        if len(filled) < max(min(2, len(used)), len(used) / 2) and not (units or unnamed_index):
             break
-        if stack and not all(map(_are_units, stack.values())) and (len(used) < 3 or line + 1 not in stack):
+        named = stack and not _are_units(stack[min(stack)])
+        if named and ((len(used) < 3 and not units) or line + 1 not in stack):
             break
         stack[line] = cells
     return stack
@@ -89,7 +103,9 @@ def _cells(layout: Layout, region: Region, line: int) -> list[str]:
     if layout.separator == " ":
         return _spaced(text.lstrip(" #%!/;") if COMMENT.match(text) else text, layout, region)
     cells = split(text, layout.separator)
-    if layout.has_content[line]:
+    if layout.has_content[line] or _is_unit_row(layout, region, line):
+        if len(cells) == 1 and len(wide := re.split(r"\s{2,}", cells[0])) == region.pattern.fields > 2:
+            return wide
         one_short = len(cells) == region.pattern.fields - 1 == max(region.pattern.values)
         return ["", *cells] if one_short and _has_row_names(layout, region) else cells
     if len(cells) == 1:
@@ -119,10 +135,11 @@ def _spaced(text: str, layout: Layout, region: Region) -> list[str]:
             return cells
     row = layout.cells(region.start)
     times = [place for place in range(1, len(row)) if is_stamp(row[place - 1]) and is_stamp(row[place])]
+    indexed = row[0] in ("0", "1") or 0 in region.pattern.words or _has_row_names(layout, region)
     for cells in ways:
         if len(cells) == count - 1 and times:  # one name over a date and its time
             return [*cells[: times[0]], "", *cells[times[0] :]]
-        if len(cells) == count - 1 > 1 and (row[0] in ("0", "1") or 0 in region.pattern.words):  # an unnamed index
+        if len(cells) == count - 1 > 1 and indexed:
             return ["", *cells]
         if len(cells) == len(region.pattern.values) > 1:  # the other columns are units
             names = iter(cells)

@@ -16,7 +16,7 @@ from core.files.importing.survey import Survey
 from core.files.importing.text import Text
 from core.progress import checkpoint
 
-COMMENT = re.compile(r"""\s*"?(?:#(?!\w+[/!]|\w+\?)|%|!|//|```)""")  # but not #N/A or #DIV/0!
+COMMENT = re.compile(r"""\s*"?(?:#(?!\w+[/!]|\w+\?)|%|!|//|@ |```)""")  # but not #N/A or #DIV/0!
 _VALUE = re.compile(r"""[($'=" ]*,?0|a 0,? 0|a, (?:a 0,|0 a) 0""")  # the last two are dates that start with a name
 
 

@@ -33,7 +33,9 @@ def name_and_unit(heading: str) -> tuple[str, str]:
     match = re.fullmatch(rf"(.+?)( ?){_BRACKETED}", heading)
     uncertainty = match and match[1] in ("u", "σ") and not match[2]  # u(T) is T's, and not in tesla
     if match and not (_is_function(match[1]) or uncertainty) and (match[2] or heading[-1] != ")" or is_unit(match[3])):
-        return match[1], match[3]
+        return match[1].rstrip(" /") or match[1], match[3]
+    if match := re.fullmatch(rf"(.*\w) ((?=\w\w){_ATOM}/{_UNIT})", heading):  # the slash in km/h divides no name
+        return match[1], match[2]
     if match := re.fullmatch(rf"(.+?) ?/ ?({_UNIT})", heading) or re.fullmatch(r"(.+?) / (\S*[^\w\s]\S*)", heading):
         return (
             (heading, "") if re.fullmatch(r"\d+ ?/.*|d\w/d\w|[mµμnk][gl]/\w+|m/s.*", heading) else (match[1], match[2])
