@@ -32,13 +32,18 @@ def default_axes(columns: Sequence[Column], unnamed: set[int]) -> tuple[int, int
     places = _without(numeric, {place for place in numeric if _is_constant(columns[place])}, keep=2)
     places = _without(places, counters - clocks, keep=2)
     places = _without(places, {place for place in places if filled[place] < max(filled.values()) / 20}, keep=2)
+    settings = {p for p in places if p and columns[p - 1].labels is not None and filled[p] < max(filled.values()) / 2}
+    places = _without(places, settings, keep=2)  # listed beside the first rows
+    if len(numeric) > 3 and (clocks or any(_is_sampling_time(columns[place]) for place in places)):
+        places = _without(places, {place for place in places if _is_state(columns[place])}, keep=2)
     x, following = places[:2]
-    if following in clocks and x not in clocks and (len(places) == 2 or _counts(columns[x])):
+    timed = following in clocks or (len(places) > 2 and _is_sampling_time(columns[following]))
+    if timed and x not in clocks and (len(places) == 2 or _counts(columns[x])):
         x = following
     others = [p for p in places if p != x and p not in clocks] or _without([p for p in numeric if p != x], clocks)
     others = _without(others, set(range(x)))
-    if x in clocks:
-        others = _without(others, {place for place in others if _is_elapsed_time(columns[place])})
+    is_time = _is_elapsed_time if x in clocks else _is_sampling_time
+    others = _without(others, {place for place in others if is_time(columns[place])})
     return x, others[0]
 
 
@@ -49,7 +54,23 @@ def _without(places: list[int], unwanted: set[int], keep: int = 1) -> list[int]:
 
 
 def _is_elapsed_time(column: Column) -> bool:
-    return column.name != "T" and bool(_TIME.fullmatch(column.name)) and bool((np.diff(column.values.array) >= 0).all())
+    named = _TIME.fullmatch(column.name) or re.search(r"time\b|\bdate\b", column.name, re.IGNORECASE)
+    return column.name not in ("T", "Ts") and bool(named) and not (np.diff(column.values.array) < 0).any()
+
+
+def _is_sampling_time(column: Column) -> bool:
+    """Whether it ticks evenly, unlike a time that was measured."""
+    steps = np.diff(column.values.array[:1000])
+    return len(steps) >= 20 and _is_elapsed_time(column) and bool(np.ptp(steps) < steps.mean() / 20)
+
+
+def _is_state(column: Column) -> bool:
+    """Whether it keeps to a few levels, as a log's flags and a thermostat's temperature do."""
+    values = column.values.array
+    levels = np.unique(values[:: len(values) // 1000 + 1])
+    if column.clock or not 1 < len(levels) <= min(10, len(values) / 4):
+        return False
+    return bool((not column.unit and (levels == np.round(levels)).all()) or np.ptp(levels) < abs(levels[0]) / 50)
 
 
 def _is_constant(column: Column) -> bool:
