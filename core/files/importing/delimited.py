@@ -3,6 +3,7 @@
 import io
 import re
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from core.files.importing.formats import find_formats
 from core.files.importing.headers import Header, find_header, header_of
 from core.files.importing.layout import Layout
 from core.files.importing.limits import MAX_CELLS, MAX_ROWS, within
+from core.files.importing.logs import log_names, tabulated
 from core.files.importing.parsing import parse
 from core.files.importing.regions import find_regions, likeliest
 from core.files.importing.separators import choose_separator
@@ -31,6 +33,9 @@ def read_delimited(stream: io.TextIOWrapper, options: ReadOptions, sheet: str | 
     """`sheet` names the sheet that the text was made from, if any."""
     text = Text(stream)
     surveyed = survey(text, options.skip or 0)
+    if names := log_names(surveyed.sample) if options.separator in (None, "tab") else None:
+        text = Text(stream, partial(tabulated, names=names))
+        surveyed, options = survey(text, options.skip or 0), replace(options, separator="tab")
     separator = options.separator or choose_separator(text, surveyed, options.decimal)
     layout = Layout.of(text, surveyed, SEPARATORS[separator])
     regions = find_regions(layout)
@@ -42,6 +47,7 @@ def read_delimited(stream: io.TextIOWrapper, options: ReadOptions, sheet: str | 
         raise Refusal(f"There is no table {options.table}: the data hold {counted(len(regions), 'table')}.")
     tops = [options.skip or 0, *(region.stop for region in regions)]
     header, region = _header(layout, regions[chosen], tops[chosen], options.header)
+    header = header_of(None, list(names), []) if names else header
 
     rows = region.rows(layout)
     count, width = int(rows.sum()), _width(layout, region, header)
@@ -62,9 +68,10 @@ def read_delimited(stream: io.TextIOWrapper, options: ReadOptions, sheet: str | 
     notes = [*formats.notes, *table.notes, *_omissions(layout, region, header, line)]
     if len(regions) > 1 and options.table is None:
         notes.insert(0, f"Table {chosen + 1} of {len(regions)} was read. Choose another with --table.")
+    form = f"{separator}-separated" if width > 1 else "one column"
     summary = [
         counted(count, "row"),
-        f"sheet “{sheet}”" if sheet is not None else f"{separator}-separated" if width > 1 else "one column",
+        f"sheet “{sheet}”" if sheet is not None else "a log" if names else form,
         *([f"decimal {formats.decimal}"] if formats.decimal and sheet is None else []),
         "no header" if header.line is None else f"header on {line} {header.line + 1}",
     ]
@@ -138,6 +145,10 @@ def _omissions(layout: Layout, region: Region, header: Header, line: str) -> lis
     pattern = region.pattern
     if not header.headings and pattern.words == {0} and 1 < region.size <= min(3, len(pattern.values) - 1):
         notes.append("The series seem to run along the rows. If so, transpose them into columns.")
+    if layout.separator == " " and not header.headings:
+        lengths = np.array([p.fields for p in layout.patterns], np.int16)[layout.pattern_of[region.start : region.stop]]
+        if np.count_nonzero(np.diff(lengths[lengths > 0])) > max(4, region.size / 2):
+            notes.append("Long and short lines alternate. If a row runs over several lines, join them first.")
     if header.headings and len(header.headings) <= max(region.pattern.values):
         notes.append(f"The header has {counted(len(header.headings), 'name')}, but the rows have more cells than that.")
     return notes

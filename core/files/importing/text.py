@@ -4,7 +4,7 @@ import io
 import math
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import BinaryIO, cast
 
 from core.errors import Refusal
@@ -44,8 +44,9 @@ def streamed(text: str) -> io.TextIOWrapper:
 class Text:
     """`scan` goes through the text once. After that, any line can be had by its number, from 0."""
 
-    def __init__(self, stream: io.TextIOWrapper) -> None:
+    def __init__(self, stream: io.TextIOWrapper, rewrite: Callable[[str], str] = str) -> None:
         self._stream = stream
+        self._rewrite = rewrite  # of a chunk, line for line
         self._bytes = cast(BinaryIO, stream.buffer)
         self._size = self._bytes.seek(0, io.SEEK_END)
         within(MAX_BYTES, self._size, "bytes")
@@ -102,7 +103,7 @@ class Text:
             chunk = chunk.replace(mark, "") if mark in chunk else chunk  # looking is far quicker than replacing
         if not chunk.endswith("\n"):
             chunk += "\n"
-        return _unwrapped(chunk) if quoted else chunk
+        return self._rewrite(_unwrapped(chunk) if quoted else chunk)
 
 
 def _unwrapped(chunk: str) -> str:
