@@ -11,11 +11,13 @@ from numpy.typing import NDArray
 from core.arrays import BLOCK
 from core.document.column import Column
 from core.files.importing.axes import default_axes, holds_numbers
+from core.files.importing.calendars import spread_dates
 from core.files.importing.formats import Format, Other
 from core.files.importing.headers import Header
 from core.files.importing.numerals import NumberFormat
 from core.files.importing.parsing import MOST_UNREADABLE, Parsed
 from core.files.importing.stamps import DATE, TIME
+from core.files.importing.suspicions import suspicions
 from core.files.importing.table import Ambiguous, NoTable, ReadOptions, Table
 from core.files.importing.timeline import has, timeline, with_times
 from core.progress import checkpoint
@@ -38,7 +40,7 @@ def assemble(parsed: Parsed, formats: list[Format], header: Header, options: Rea
     notes = _blank_totals(parsed.columns, formats, locate)
     arrays = _dates_joined(parsed.columns, formats)
     nothing = np.broadcast_to(np.nan, len(arrays[0]))
-    names = _unique([header[place].name or f"column {place + 1}" for place in range(len(arrays))] + ["row"])
+    names = _unique([header[place].name or f"column {place + 1}" for place in range(len(arrays))] + ["date", "row"])
     columns, doubts = [], {}
     order, unreadable = options.dates, dict(parsed.unreadable)
     for place, (array, form) in enumerate(zip(arrays, formats, strict=True)):
@@ -80,6 +82,13 @@ def assemble(parsed: Parsed, formats: list[Format], header: Header, options: Rea
         x, y = len(columns) - 1, numeric[0]
     else:
         x, y = default_axes(columns, {place for place in numeric if header.headings and not header[place].name})
+    if (spread := spread_dates(columns)) and x in spread[0] and numeric[-1] >= spread[0].stop:
+        parts, time = spread[0], timeline(spread[1], "", None, partial(cite, x))
+        if time.clock:
+            columns.append(Column.of(names[-2], time.values, clock=time.clock, unit=time.clock.unit))
+            notes.append(f"The columns “{names[parts[0]]}” to “{names[parts[-1]]}” were joined as “{names[-2]}”.")
+            x, y = len(columns) - 1, parts.stop - 1 + default_axes([columns[-1], *columns[parts.stop : -1]], set())[1]
+    notes += suspicions(columns, (x, y), cite)
     return Table(tuple(columns), x, y, notes=tuple(notes), options=replace(options, dates=order), unreadable=unreadable)
 
 
