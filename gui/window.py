@@ -170,6 +170,12 @@ class Window(QMainWindow):
         self.opening.receive(event.mimeData())
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        self.saving.settle()
+        if any(writer.job for writer in self.exporting.writing):
+            event.ignore()
+            self.session.say("The window will close when the export has been written.")
+            self.exporting.finished.connect(self.close, Qt.ConnectionType.SingleShotConnection)
+            return
         if self.saving.unsaved and not self._leaving:
             event.ignore()
             self.saving.before_losing(self.leave)
@@ -178,7 +184,6 @@ class Window(QMainWindow):
         for key, (save, _) in self._remembered.items():
             QSettings().setValue(key, save())
         self.saving.finish()
-        self.exporting.finish()
         self.session.fitter.cancel()
         for worker in self.findChildren(Worker):
             worker.cancel()

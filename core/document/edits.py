@@ -88,7 +88,10 @@ def set_weights(document: Document, rows: Rows, weights: ArrayLike) -> Document:
 
 
 def scale_weights(document: Document, rows: Rows, factor: float) -> Document:
-    scaled = np.clip(document.weight.take(rows) * factor, LIGHTEST, HEAVIEST)
+    now = document.weight.take(rows)
+    scaled = np.clip(
+        np.maximum(now, LIGHTEST * (factor > 1)) * factor, np.minimum(now, LIGHTEST), np.maximum(now, HEAVIEST)
+    )
     # Steps up and down again must land on exactly 1, or the point would count as reweighted for ever.
     return set_weights(document, rows, np.where(np.abs(scaled - 1) < 1e-9, 1.0, scaled))
 

@@ -14,6 +14,7 @@ from core.files.importing import read_grid
 from core.files.opening import read_value
 
 MOST_ENTRIES = 10_000
+MOST_PASTED = 20_000
 
 
 class Entries(NamedTuple):
@@ -50,3 +51,17 @@ def _values(texts: list[str], source: Column) -> list[float]:
         together = iter(read_grid("\n".join(numbers)).ravel().tolist() if numbers else ())
         values = [value if math.isnan(value) else next(together, math.nan) for value in values]
     return values
+
+
+def read_block(text: str, dated: bool) -> list[list[str]] | Floats:
+    """Cells pasted into the table: as numbers if all are plain ones, else as text, so that each keeps its place."""
+    lines = text.splitlines()
+    if len(lines) > MOST_PASTED:
+        raise Refusal(f"At most {MOST_PASTED:,} rows can be pasted into the table. Paste onto the plot to open more.")
+    if not dated and all(map(str.strip, lines)):
+        grid = read_grid(text)
+        if len(grid) == len(lines) and np.isfinite(grid).all() and grid.shape[1] > lines[0].count("\t"):
+            return grid
+    cells = [line.split("\t") for line in lines]
+    width = max(map(len, cells))
+    return [each + [""] * (width - len(each)) for each in cells]

@@ -1,4 +1,4 @@
-"""A page of the drawer. It costs nothing while it is not shown."""
+"""A page of the drawer, or a part of one. It costs nothing while it is not shown."""
 
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -6,9 +6,8 @@ from typing import Any
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from core.errors import Refusal
+from gui.state.inquiry import Inquiry
 from gui.state.session import Change, Session
-from gui.state.worker import Worker
 from gui.widgets.segments import Segments
 
 
@@ -16,41 +15,22 @@ class Page(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.session = session
-        self._asked: dict[Worker, object] = {}
+        self._inquiries: list[Inquiry] = []
         session.changed.connect(self._changed)
 
     def refresh(self, change: Change) -> None:
-        raise NotImplementedError
+        """Called only while the page is shown."""
 
-    def ask(
-        self,
-        worker: Worker,
-        key: object,
-        work: Callable[[], Any],
-        done: Callable[[Any], object],
-        refused: Callable[[Refusal], object] | None = None,
-    ) -> None:
-        """Have work done, unless that for the same key has been asked for already."""
-        if self._asked.get(worker) != key:
-            self._asked[worker] = key
-            worker.submit(work, done, refused, patient=bool(self.session.gesture))
-
-    def parts(self, name: str, parts: Mapping[str, QWidget]) -> tuple[Segments, QStackedWidget]:
-        """Buttons, and a stack that shows the part of the one that is down."""
-        tabs, stack = Segments(name, {key: key for key in parts}), QStackedWidget()
-        for part in parts.values():
-            stack.addWidget(part)
-
-        def choose(key: str) -> None:
-            tabs.show_key(key)
-            stack.setCurrentWidget(parts[key])
-            self._changed(~Change.LOADED)
-
-        tabs.chosen.connect(choose)
-        tabs.show_key(next(iter(parts)))
-        return tabs, stack
+    def inquiry(self, label: str, show: Callable[[Any], object]) -> Inquiry:
+        inquiry = Inquiry(self, self.session, label, show)
+        inquiry.changed.connect(lambda: self._changed(Change.RESULT))
+        self._inquiries.append(inquiry)
+        return inquiry
 
     def _changed(self, change: Change) -> None:
+        if Change.LOADED in change or (Change.RESULT in change and self.session.fitter.result is None):
+            for inquiry in self._inquiries:
+                inquiry.forget()
         if self.isVisible() and change != Change.RANGE:
             self.refresh(change)
 
@@ -58,6 +38,23 @@ class Page(QWidget):
         self.refresh(~Change.LOADED)
 
     def hideEvent(self, event: QHideEvent) -> None:
-        for worker in self._asked:
-            worker.cancel()
-        self._asked.clear()
+        for inquiry in self._inquiries:
+            if inquiry.job or not inquiry.current:
+                inquiry.abandon()
+
+
+class Parts(QStackedWidget):
+    """Shows the part whose button in `tabs` is down."""
+
+    def __init__(self, name: str, parts: Mapping[str, Page]) -> None:
+        super().__init__()
+        self._parts = parts
+        self.tabs = Segments(name, {key: key for key in parts})
+        for part in parts.values():
+            self.addWidget(part)
+        self.tabs.chosen.connect(self.choose)
+        self.choose(next(iter(parts)))
+
+    def choose(self, key: str) -> None:
+        self.tabs.show_key(key)
+        self.setCurrentWidget(self._parts[key])

@@ -3,19 +3,19 @@
 from collections.abc import Iterator
 
 import numpy as np
-from PySide6.QtCore import QEvent, QItemSelection, QItemSelectionModel, QModelIndex, QRect, Qt
+from PySide6.QtCore import QEvent, QItemSelection, QItemSelectionModel, QModelIndex, QRect, QSignalBlocker, Qt
 from PySide6.QtGui import QGuiApplication, QHideEvent, QKeyEvent, QKeySequence, QPainter, QPaintEvent, QShowEvent
 from PySide6.QtWidgets import QAbstractItemDelegate, QAbstractItemView, QStyle, QStyleOptionButton, QTableView, QWidget
 
 from core.analysis.listing import Field
 from core.arrays import NO_ROWS, Rows, among, union
 from core.errors import Refusal
-from core.files.importing import read_grid
+from core.files.entries import read_block
 from gui.drawer.page import Page
 from gui.drawer.points_model import PointsModel
 from gui.state.session import Change, Session
 from gui.theme import colors_for
-from gui.widgets.controls import button, column, holder, row
+from gui.widgets.controls import button, column, finish_typing, holder, row
 from gui.widgets.sheet import set_up_table, widen_soon
 from gui.widgets.text import plain
 
@@ -42,6 +42,12 @@ class PointsTable(QTableView):
         self.setSortingEnabled(True)
         self.selectionModel().selectionChanged.connect(self._tell_selection)
         self.table.modelReset.connect(self._rearranged)
+        self.table.sorted.connect(finish_typing)
+        self.table.unsorted.connect(self._clear_arrow)
+
+    def _clear_arrow(self) -> None:
+        with QSignalBlocker(self.horizontalHeader()):
+            self.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
 
     def _rearranged(self) -> None:
         if self.isVisible():
@@ -204,23 +210,13 @@ class PointsTable(QTableView):
         at, text = self.currentIndex(), QGuiApplication.clipboard().text()
         if not at.isValid() or not text.strip():
             return
-        cells = [line.split("\t") for line in text.strip("\r\n").splitlines()]
         start = max(at.column(), 1)
-        dated = any(
-            f.kind == "data" and self.table.document.column(f.key).clock
-            for f in self.table.fields[start:][: len(cells[0])]
-        )
+        fields = self.table.fields[start:][: text.partition("\n")[0].count("\t") + 1]
+        dated = any(field.kind == "data" and self.table.document.column(field.key).clock for field in fields)
         try:
-            grid = None if dated else read_grid(text)
+            self.table.enter("Paste", at.row(), start, read_block(text, dated))
         except Refusal as refusal:
             self.session.complain(str(refusal))
-            return
-        if grid is not None and np.isfinite(grid).all():
-            self.table.enter("Paste", at.row(), start, grid)
-        else:
-            # Cell by cell, so that one that cannot be read is named rather than left empty.
-            width = max(map(len, cells))
-            self.table.enter("Paste", at.row(), start, [each + [""] * (width - len(each)) for each in cells])
 
 
 class PointsPage(Page):
@@ -237,8 +233,6 @@ class PointsPage(Page):
         """The model keeps up even while the page is closed, for assistive tools. That costs next to nothing."""
         if change & (Change.DOCUMENT | Change.RESULT):
             self.view.table.refresh(change)
-        if Change.LOADED in change:
-            self.view.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
 
     def refresh(self, change: Change) -> None:
         self._filter.setVisible(self.view.table.filtered)
@@ -253,7 +247,7 @@ class PointsPage(Page):
         self._list(findings.skipped if findings else NO_ROWS)
 
     def _list(self, rows: Rows | None) -> None:
-        self.view.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+        self.view.table.unsorted.emit()
         self.view.table.arrange(rows, filtered=rows is not None)
         self._filter.setVisible(rows is not None)
 
@@ -263,4 +257,6 @@ class PointsPage(Page):
         self.view.fit_columns()
 
     def hideEvent(self, event: QHideEvent) -> None:
+        super().hideEvent(event)
+        finish_typing()
         self.view.table.offer_blank(False)

@@ -4,10 +4,10 @@ import math
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QObject, Qt
+from PySide6.QtCore import QAbstractTableModel, QObject, Qt, Signal
 
 from core.analysis.listing import Field, field_values, fields_of, row_note, sorted_rows
-from core.arrays import NO_ROWS, Floats, Rows, among
+from core.arrays import Floats, Rows, among
 from core.document import edits
 from core.document.column import Column
 from core.document.document import DELETED, INCLUDED, Document
@@ -33,7 +33,10 @@ _FLAGS = {"row": _PLAIN | _Flag.ItemIsUserCheckable, "quantity": _PLAIN}
 
 
 class PointsModel(QAbstractTableModel):
-    """`rows` holds the document's row for each line. With `blank`, one more line takes a new point."""
+    """Each line shows a row of the document. With `blank`, one more line takes a new point."""
+
+    sorted = Signal()  # and about to be shown so
+    unsorted = Signal()  # no column is in order any more
 
     def __init__(self, parent: QObject, session: Session) -> None:
         super().__init__(parent)
@@ -44,6 +47,8 @@ class PointsModel(QAbstractTableModel):
         self._order: Rows | None = None  # None while every row is listed, in its own place
         self._arrangement: Rows | None = None  # sorted or filtered, with deleted rows still in it
         self.filtered = False
+        self._waiting: tuple[int, Qt.SortOrder] | None = None  # a sort that needs the fit
+        self._known = 0  # the document's length when it was arranged
         self._pages: dict[tuple[int, int], Floats] = {}
         self._worker = Worker(self, "Sorting")
 
@@ -66,10 +71,15 @@ class PointsModel(QAbstractTableModel):
         same = document.fit is before.fit and len(document.columns) == len(before.columns)
         fields = self.fields if same and Change.LOADED not in change else fields_of(document)
         same_rows = document.status is before.status and Change.LOADED not in change
+        if fields != self.fields or Change.LOADED in change:
+            self._waiting = None
+            self.unsorted.emit()
         self._rebuild(document, fields, self._order if same_rows else self._listed(document))
+        if self._waiting and self.session.fitter.fresh:
+            self.sort(*self._waiting)
 
     def arrange(self, rows: Rows | None, filtered: bool = False) -> None:
-        self._arrangement, self.filtered = rows, filtered
+        self._arrangement, self.filtered, self._known = rows, filtered, len(self.document)
         self._rebuild(self.document, self.fields, self._listed(self.document), reset=True)
 
     def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
@@ -81,20 +91,26 @@ class PointsModel(QAbstractTableModel):
             deleted = np.flatnonzero(document.status.array == DELETED)  # an undo may bring them back
             return np.concatenate([sorted_rows(document, result, field, descending), deleted])
 
-        if field.kind == "row" and not descending:
+        def done(rows: Rows) -> None:
+            self.sorted.emit()
+            self.arrange(rows)
+
+        self._waiting = (column, order) if field.kind == "quantity" and result is None else None
+        if self._waiting:
+            self._worker.cancel()
+        elif field.kind == "row" and not descending:
             self._worker.cancel()
             self.arrange(None)
         else:
-            self._worker.submit(work, self.arrange)
+            self._worker.submit(work, done)
 
     def _listed(self, document: Document) -> Rows | None:
         present, order = document.status.array != DELETED, self._arrangement
         if order is None:
             return None if present.all() else np.flatnonzero(present)
-        if len(order) != len(document):
-            order = np.concatenate(
-                [order[order < len(document)], NO_ROWS if self.filtered else np.arange(len(order), len(document))]
-            )
+        known = self._known if self.filtered else len(order)
+        if known != len(document):
+            order = np.concatenate([order[order < len(document)], np.arange(known, len(document))])
         return order if present.all() else order[present[order]]
 
     def _rebuild(self, document: Document, fields: list[Field], order: Rows | None, reset: bool = False) -> None:

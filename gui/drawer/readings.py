@@ -1,19 +1,23 @@
 """Readings of the curve as rows of cells, for the Predict page."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
-from core.analysis.calibration import Roots, detection_limits, extrapolate, solve_for
+from core.analysis.calibration import Roots, back_calculate, detection_limits, extrapolate, solve_for
 from core.analysis.predict import predict
+from core.arrays import Floats
 from core.document.column import Column
+from core.document.document import DELETED, INCLUDED
+from core.errors import Refusal
 from core.files.entries import Entries, read_entries
 from core.fitting.result import Result
 from core.text.numbers import cell_text, short
-from gui.widgets.cells import measured
+from gui.widgets.cells import measured, number
 from gui.widgets.sheet_model import Cell, number_heading
 
-Answer = tuple[list[Cell], list[list[Cell]]]
+Answer = tuple[list[Cell], int, Callable[[int], list[Cell]]]  # the headings, the number of rows, and their maker
 
 
 def value_cell(source: Column, value: float) -> Cell:
@@ -41,7 +45,7 @@ def _labelled(entries: Entries, titles: list[Cell], answers: list[list[list[Cell
         for label, typed, answer in zip(entries.labels, entries.typed, answers, strict=True)
         for cells in answer or [[Cell(typed), *problem]]
     ]
-    return [Cell("Label"), *titles][skip:], rows
+    return [Cell("Label"), *titles][skip:], len(rows), rows.__getitem__
 
 
 def y_from_x(result: Result, text: str) -> Answer:
@@ -85,3 +89,36 @@ def x_from_y(result: Result, text: str) -> Answer:
 
     answers = [answer(next(solved)) if math.isfinite(reading) else None for reading in readings]
     return _labelled(entries, [*(number_heading(name, hint) for name in names), Cell("")], answers)
+
+
+def standards(result: Result, _text: str) -> Answer:
+    """Worked out only for the rows that are looked at."""
+    if len(result.inputs) > 1:
+        raise Refusal("Back-calculation needs a model with one input.")
+    status, (x, y) = result.document.status, (result.inputs[0], result.output)
+    rows = np.flatnonzero(status.array != DELETED)
+    pages: dict[int, tuple[Floats, Floats]] = {}
+
+    def make(line: int) -> list[Cell]:
+        at, (page, place) = int(rows[line]), divmod(line, 64)
+        if page not in pages:
+            pages[page] = back_calculate(result, rows[64 * page : 64 * page + 64])
+        back, error = (float(values[place]) for values in pages[page])
+        percent = Cell(f"{error:+.2f}".replace("-", "−") if math.isfinite(error) else "—", error)
+        note = Cell("" if status[at] == INCLUDED else "excluded", color="muted")
+        return [
+            number(at + 1, 9),
+            value_cell(x, x.values[at]),
+            value_cell(y, y.values[at]),
+            value_cell(x, back),
+            percent,
+            note,
+        ]
+
+    titles = [
+        *map(number_heading, ("Row", x.title, y.title)),
+        number_heading("Back-calculated", "The x that the curve gives for this standard’s y."),
+        number_heading("Error (%)", "How far that is from the standard’s own x."),
+        Cell(""),
+    ]
+    return titles, len(rows), make

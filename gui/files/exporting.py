@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
@@ -13,7 +13,7 @@ from core.analysis.review import Review
 from core.document.view import View
 from gui.dialogs.prompts import complain
 from gui.files.saving import Saving, choose_target
-from gui.state.session import Session
+from gui.state.session import Change, Session
 from gui.state.worker import Worker
 
 Made = TypeVar("Made")
@@ -22,24 +22,27 @@ Made = TypeVar("Made")
 class Exporting(QObject):
     """The exporters are imported on first use, to keep the launch short."""
 
+    finished = Signal()  # the last file has been written
+
     def __init__(self, window: QWidget, session: Session, saving: Saving) -> None:
         super().__init__(window)
         self._window, self._session, self._saving = window, session, saving
         self._waiting: Callable[[Review, View], None] | None = None
-        self._writer, self._copier = Worker(self, "Exporting"), Worker(self, "Copying")
+        self._copier = Worker(self, "Copying")
+        self.writing: set[Worker] = set()
         session.changed.connect(self._proceed)
 
     def _when_final(self, act: Callable[[Review, View], None]) -> None:
         """Nothing leaves the program from a quick or stale result."""
-        self._session.commit()
+        self._saving.settle()
         self._waiting = act
         if self._session.fitter.stopped:
             self._session.refit()
-        self._proceed()
+        self._proceed(Change.RESULT)
 
-    def _proceed(self) -> None:
+    def _proceed(self, change: Change) -> None:
         fitter, act = self._session.fitter, self._waiting
-        if fitter.refusal:
+        if fitter.refusal or fitter.stopped or Change.LOADED in change:
             self._waiting = None
         elif act and fitter.reviewed and fitter.findings:
             self._waiting = None
@@ -56,9 +59,7 @@ class Exporting(QObject):
 
         def write(path: Path) -> None:
             work = partial(export, review, view, path, dialog.options, filter(None, [self._saving.path]), dialog.ending)
-            self._writer.submit(
-                work, lambda _: self._session.say(f"Exported {path.name}."), self._complain, patient=True
-            )
+            self.write(path, work)
 
         def accepted() -> None:
             ending = dialog.ending
@@ -96,5 +97,20 @@ class Exporting(QObject):
     def _complain(self, refusal: Exception) -> None:
         complain(self._window, str(refusal))
 
-    def finish(self) -> None:
-        self._writer.join()
+    def write(self, path: Path, work: Callable[[], None]) -> None:
+        """Each file has a worker of its own, so that none is dropped for a later one."""
+        writer = Worker(self, f"Exporting {path.name}")
+
+        def ended(say: Callable[[str], None], message: str) -> None:
+            self.writing.discard(writer)
+            say(message)
+            if not self.writing:
+                self.finished.emit()
+
+        self.writing.add(writer)
+        writer.stopped.connect(lambda: ended(self._session.complain, f"{path.name} was not written."))
+        writer.submit(
+            work,
+            lambda _: ended(self._session.say, f"Exported {path.name}."),
+            lambda refusal: ended(partial(complain, self._window), str(refusal)),
+        )

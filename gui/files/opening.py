@@ -2,6 +2,7 @@
 
 from argparse import Namespace
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -72,12 +73,12 @@ class Opening(QObject):
             self.read(Origin.file(path), adjust)
             return
 
-        def work() -> tuple[Project, Document]:
+        def work() -> tuple[Project, Project]:
             project = open_project(path)
             saved = project.document
             document = adjust(saved) if adjust else saved
             unchanged = document.same_rows(saved) and (document.fit, document.pinned) == (saved.fit, saved.pinned)
-            return project if unchanged else replace(project, document=document), saved
+            return project if unchanged else replace(project, document=document), project
 
         self._run(work, lambda found: self._offer(found[0], path=path, safe=found[1]), self._complain, path)
 
@@ -183,6 +184,21 @@ class Opening(QObject):
     def preview(self, origin: Origin | None = None, adjust: Adjust | None = None) -> None:
         from gui.dialogs.preview import PreviewDialog
 
+        def keep_settings(document: Document) -> Document:
+            """The model stays, and so do the columns if they are still there."""
+            present = self._session.document
+            with suppress(Refusal):
+                return edits.apply_settings(document, present)
+            columns = {
+                "x": document.fit.x,
+                "y": document.fit.y,
+                "outputs": (),
+                "weighting": "equal",
+                "weight_column": "",
+            }
+            return replace(document, fit=present.fit.but(**columns, period=None, width=None))
+
+        adjust = adjust if origin else keep_settings
         if (shown := origin or self.origin) is not None:
             dialog = PreviewDialog(self._window, shown.name, shown.read, shown.lines, shown.options)
             dialog.accepted.connect(lambda: self.read(replace(shown, options=dialog.options), adjust))
@@ -204,15 +220,13 @@ class Opening(QObject):
             self._worker.submit(work, done, refused)  # its message needs a window to stand on
 
     def _offer(
-        self, project: Project, origin: Origin | None = None, path: Path | None = None, safe: Document | None = None
+        self, project: Project, origin: Origin | None = None, path: Path | None = None, safe: Project | None = None
     ) -> None:
         """The open work is touched only now, when the new is known to be good."""
         pasted = origin is not None and origin.path is None
-        self._saving.before_losing(
-            partial(self._load, project, origin, path, None if pasted else safe or project.document)
-        )
+        self._saving.before_losing(partial(self._load, project, origin, path, None if pasted else safe or project))
 
-    def _load(self, project: Project, origin: Origin | None, path: Path | None, safe: Document | None) -> None:
+    def _load(self, project: Project, origin: Origin | None, path: Path | None, safe: Project | None) -> None:
         self.origin = origin
         self._session.load(project)
         self._saving.mark(safe, path)

@@ -13,7 +13,7 @@ from pathlib import Path
 from PySide6.QtCore import QLockFile, QObject, QStandardPaths, QTimer
 
 from core.errors import Refusal
-from core.files.project import SUFFIX, save_project
+from core.files.project import SUFFIX, Project, save_project
 from gui.state.session import Change, Session
 from gui.state.worker import Worker
 
@@ -22,6 +22,11 @@ _DELAY_MS = 1500
 
 def data_folder() -> Path:
     return Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppLocalDataLocation))
+
+
+def work_in(project: Project) -> object:
+    """What it would hurt to lose: the document and the values typed to be read off, but not how it is looked at."""
+    return project.document, project.view.wanted_x, project.view.unknowns
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,15 +87,15 @@ class Autosave(QObject):
 
     def _changed(self, change: Change) -> None:
         # Not restarted by further edits, or steady work would never be saved.
-        if Change.DOCUMENT in change and not self._timer.isActive():
+        if change & (Change.DOCUMENT | Change.VIEW) and not self._timer.isActive():
             self._timer.start()
 
     def update(self) -> None:
         project, copy, title = self._session.project, self._copy, self._title()
         if not self._unsaved():
             self.discard()
-        elif project.document is not self._written:
-            self._written = project.document
+        elif work_in(project) != self._written:
+            self._written = work_in(project)
             with suppress(OSError):
                 copy.path.parent.mkdir(parents=True, exist_ok=True)
                 if copy.lock.isLocked() or copy.lock.tryLock(0):

@@ -6,12 +6,12 @@ from pathlib import Path
 from PySide6.QtCore import QObject, QSettings
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from core.document.document import Document
-from core.files.project import SUFFIX, save_project
+from core.files.project import SUFFIX, Project, save_project
 from gui.dialogs.prompts import ask, complain
-from gui.files.recovery import Autosave
+from gui.files.recovery import Autosave, work_in
 from gui.state.session import Change, Session
 from gui.state.worker import Worker
+from gui.widgets.controls import finish_typing
 
 _MOST_RECENT = 10
 
@@ -49,16 +49,17 @@ class Saving(QObject):
         super().__init__(window)
         self._window, self._session = window, session
         self.path: Path | None = None
-        self._safe: Document | None = session.document  # the state that a file holds
+        self._safe: object = work_in(session.project)  # what a file holds
         self._worker = Worker(self, "Saving")
+        self._worker.stopped.connect(lambda: session.complain("The save was stopped. Any earlier file is as it was."))
         self.autosave = Autosave(self, session, lambda: self.unsaved, lambda: self.title)
         session.changed.connect(self._changed)
         self._show_title()
 
     @property
     def unsaved(self) -> bool:
-        document = self._session.history.document
-        return document is not self._safe and len(document) > 0
+        project = self._session.project
+        return work_in(project) != self._safe and len(project.document) > 0
 
     @property
     def title(self) -> str:
@@ -70,13 +71,18 @@ class Saving(QObject):
         origin = self.path or (Path(source) if source else last_folder() / self.title)
         return origin.with_name(origin.stem + ending)
 
-    def mark(self, safe: Document | None, path: Path | None) -> None:
-        self._safe, self.path = safe, path
+    def settle(self) -> None:
+        """Whatever is under way counts as part of the work."""
+        finish_typing()
+        self._session.commit()
+
+    def mark(self, safe: Project | None, path: Path | None) -> None:
+        self._safe, self.path = work_in(safe) if safe else None, path
         self._show_title()
         self.autosave.update()
 
     def _changed(self, change: Change) -> None:
-        if Change.DOCUMENT in change and not self._session.gesture:
+        if change & (Change.DOCUMENT | Change.VIEW) and not self._session.gesture:
             self._show_title()
 
     def _show_title(self) -> None:
@@ -93,13 +99,13 @@ class Saving(QObject):
         choose_target(self._window, "Save", self.beside(SUFFIX), "Tugfit project", lambda p: self.save_to(p, then))
 
     def save_to(self, path: Path, then: Callable[[], object] = lambda: None) -> None:
-        self._session.commit()
+        self.settle()
         project = self._session.project
 
         def saved(_: None) -> None:
             remember(path)
             if self._session.document.source is project.document.source:
-                self.mark(project.document, path)
+                self.mark(project, path)
             self._session.say(f"Saved {path.name}.")
             then()
 
@@ -110,7 +116,7 @@ class Saving(QObject):
 
     def before_losing(self, then: Callable[[], object]) -> None:
         """Do something that drops the open work, once it is saved or the user lets it go."""
-        self._session.commit()
+        self.settle()
         if not self.unsaved:
             then()
             return

@@ -115,7 +115,8 @@ class ModelPanel(QWidget):
         for key, setting in self.settings.items():
             setting.setVisible(key in scales)
             if key in scales:
-                setting.show_value(getattr(fit, key), getattr(found, key), scales[key])
+                value = getattr(found, key)  # of the last result, whose centres may have been "data"
+                setting.show_value(getattr(fit, key), None if value == "data" else value, scales[key])
         rivals = result.period.rivals if result and result.period and fit.kind == "fourier" else ()
         self.rivals.offer({"": "Rival periods…"} | {repr(period): short(period, 6) for period in rivals})
         self.rivals.setVisible(bool(rivals))
@@ -160,9 +161,10 @@ class ModelPanel(QWidget):
                 session.change_fit("Change penalty", penalty="matrix", gamma=read_penalty(Path(name)))
         except Refusal as refusal:
             session.complain(str(refusal))
+        else:
+            if not session.document.fit.penalised:
+                session.say("The penalty acts once λ is above 0.")
         self.penalty.show_key(session.document.fit.penalty)
-        if not session.document.fit.penalised:
-            session.say("The penalty acts once λ is above 0.")
 
 
 def _scales(fit: Fit, result: Result | None) -> dict[str, Scale]:

@@ -1,5 +1,7 @@
 """The equation, the coefficients and the metrics."""
 
+from functools import partial
+
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFrame, QPlainTextEdit, QSizePolicy, QToolButton, QWidget
 
@@ -11,9 +13,9 @@ from core.fitting.result import Result
 from core.text.equation import equation_text
 from core.text.models import term_labels
 from core.text.numbers import counted
+from gui.state.inquiry import Inquiry
 from gui.state.session import Change, Session
 from gui.state.track import FEW_POINTS
-from gui.state.worker import Worker
 from gui.widgets import cells
 from gui.widgets.controls import button, column, flat_button, holder, named, row
 from gui.widgets.sheet import Sheet
@@ -29,8 +31,7 @@ class ResultsPanel(QWidget):
         self._session = session
         self._shown: tuple[object, ...] = ()
         self._ghost_metrics: tuple[Result | None, dict[str, float]] = None, {}
-        self._outputs_of: object = None
-        self._worker = Worker(self, "Fitting the outputs")
+        self._all_outputs = Inquiry(self, session, "Fitting the outputs", self._show_outputs)
         self.equation = named(QPlainTextEdit(readOnly=True, tabChangesFocus=True), "Equation")
         self.equation.setObjectName("equation")
         self.equation.setFrameShape(QFrame.Shape.NoFrame)
@@ -44,8 +45,9 @@ class ResultsPanel(QWidget):
         self._basis, self._state, self._what_if = plain(muted=True, wrap=True), plain(muted=True), plain(muted=True)
         self._what_if.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self._what_if.setAlignment(Qt.AlignmentFlag.AlignRight)
+        self._outputs_status = plain(muted=True, wrap=True)
         self._waves = holder(column(row(heading("Waves"), 1, plain("θ = 2πx/P", muted=True)), self.waves, spacing=3))
-        self._outputs = holder(column(heading("All outputs"), self.outputs, spacing=3))
+        self._outputs = holder(column(heading("All outputs"), self.outputs, self._outputs_status, spacing=3))
         self.outliers = button("", "Open the Outliers view.", self.outliers_wanted.emit)
         self.outliers.setAccessibleName("Possible outliers")
         metrics_title = row(heading("Metrics"), self._what_if)
@@ -62,6 +64,7 @@ class ResultsPanel(QWidget):
         self.metrics.setMinimumHeight(3 * self.metrics.line_height)
         self.intervals.toggled.connect(lambda: self.refresh(Change.RESULT))
         self.outputs.clicked.connect(lambda index: self._switch_output(index.column() - 1))
+        self._all_outputs.changed.connect(self._follow_outputs)
         session.changed.connect(self.refresh)
 
     def refresh(self, change: Change) -> None:
@@ -70,11 +73,21 @@ class ResultsPanel(QWidget):
         fitter, what_if = self._session.fitter, self._session.what_if
         result, stale, ghost = fitter.result, not fitter.fresh, what_if.ghost
         self._show_outliers()
-        shown = result, stale, ghost, fitter.survey, fitter.warm, self.intervals.isChecked(), fitter.refusal
+        self._follow_outputs()
+        shown = (
+            result,
+            stale,
+            ghost,
+            fitter.survey,
+            fitter.warm,
+            self.intervals.isChecked(),
+            fitter.refusal,
+            fitter.stopped,
+        )
         if shown == self._shown:
             return
         same_result, self._shown = shown[:2] == self._shown[:2], shown
-        self._state.setText("updating…" if stale and not fitter.refusal else "")
+        self._state.setText("" if not stale or fitter.refusal else "stopped" if fitter.stopped else "updating…")
         self._what_if.setText(f"now │ {what_if.label.lower()}" if ghost else "")
         self.copy.setEnabled(not stale)
         self._waves.setVisible(result is not None and result.fit.kind == "fourier")
@@ -110,12 +123,6 @@ class ResultsPanel(QWidget):
         if result.fit.kind == "fourier":
             self.waves.fill_rows([Cell(""), number_heading(""), number_heading("")], cells.wave_rows(result), stale)
             self.waves.fit_height(5)
-        document = self._session.document
-        if document.fit.outputs and document is not self._outputs_of:
-            self._outputs_of = document
-            self.outputs.setEnabled(False)
-            work = lambda: fit_outputs(document, document.fit.outputs)  # noqa: E731
-            self._worker.submit(work, self._show_outputs, patient=bool(self._session.gesture))
 
     def _metrics_of(self, ghost: Result) -> dict[str, float]:
         if self._ghost_metrics[0] is not ghost:
@@ -123,7 +130,15 @@ class ResultsPanel(QWidget):
             self._ghost_metrics = ghost, all_metrics(ghost, survey(ghost) if few else None, self._session.fitter.warm)
         return self._ghost_metrics[1]
 
-    def _show_outputs(self, results: list[Result]) -> None:
+    def _follow_outputs(self) -> None:
+        document, inquiry = self._session.document, self._all_outputs
+        if document.fit.outputs:
+            inquiry.ask(document, partial(fit_outputs, document, document.fit.outputs))
+            self.outputs.set_stale(not inquiry.current)
+            self._outputs_status.setText("" if inquiry.job else inquiry.status)
+
+    def _show_outputs(self, results: list[Result] | None) -> None:
+        results = results or []
         labels = [term_labels(result) for result in results]
         by_term = [
             dict(zip(terms, zip(r.values, r.errors, strict=True), strict=True))
@@ -136,7 +151,6 @@ class ResultsPanel(QWidget):
         hint = "Click a column to show that output on the plot."
         self.outputs.fill_rows([Cell("Term"), *(number_heading(r.fit.y, hint) for r in results)], rows)
         self.outputs.setFixedHeight((min(len(rows), 5) + 2) * self.outputs.line_height)
-        self.outputs.setEnabled(results[0].document is self._session.document)
 
     def _switch_output(self, number: int) -> None:
         outputs = self._session.document.fit.outputs
@@ -147,7 +161,7 @@ class ResultsPanel(QWidget):
         fitter = self._session.fitter
         self.outliers.setVisible(fitter.result is not None)
         if fitter.findings is None or not (fitter.flags_current or len(fitter.document) <= FEW_POINTS):
-            text = "Looking for outliers…"
+            text = "Outliers: stopped" if fitter.stopped else "Looking for outliers…"
         elif len(fitter.findings.flagged):
             text = f"◎  {counted(len(fitter.findings.flagged), 'possible outlier')}  ▸"
         elif len(fitter.findings.suspects):

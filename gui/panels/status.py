@@ -71,5 +71,5 @@ class StatusBar(QStatusBar):
             self._bar.setValue(round(100 * (job.fraction or 0)))
 
     def stop_work(self) -> None:
-        for worker in self._slow():
+        for worker in self._slow()[:1]:  # the one that is named
             worker.stop()

@@ -60,6 +60,10 @@ class CurvePlot(Plot):
     def compose(self, frame: Frame) -> Sequence[Shape]:
         return self._content
 
+    def set_faint(self, faint: bool) -> None:
+        self._faint = faint
+        self.viewport().update()
+
     def overlay(self, painter: QPainter, frame: Frame) -> None:
         if self._faint:
             painter.fillRect(self.rect(), self.colors("paper", 0.6))

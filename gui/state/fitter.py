@@ -93,6 +93,11 @@ class Fitter(QObject):
         return self.reviewed or (self._gesture and len(self.document) <= FEW_POINTS)
 
     @property
+    def settled_result(self) -> Result | None:
+        """The current result, once further work on it would no longer hold up the flags."""
+        return self.result if self.fresh and self.flags_current else None
+
+    @property
     def flagged(self) -> Rows:
         return self._existing(self.findings.flagged if self.findings else NO_ROWS)
 

@@ -40,13 +40,14 @@ def reweight(session: Session, steps: float) -> None:
     session.apply(f"Weight {these(rows)}", edits.scale_weights(session.document, rows, WEIGHT_STEP**steps), burst=True)
 
 
-def any_included(session: Session) -> bool:
-    return bool((session.document.status.take(session.selection) == INCLUDED).any())
+def included(session: Session) -> Rows:
+    """Those of the selection. Excluding only these leaves the others their reasons."""
+    return np.compress(session.document.status.take(session.selection) == INCLUDED, session.selection)
 
 
 def toggle(session: Session) -> None:
-    if any_included(session):
-        exclude(session, session.selection)
+    if len(rows := included(session)):
+        exclude(session, rows)
     else:
         include(session, session.selection)
 

@@ -6,6 +6,7 @@ from typing import TypeVar
 from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence, QWheelEvent
 from PySide6.QtWidgets import (
+    QApplication,
     QBoxLayout,
     QCheckBox,
     QComboBox,
@@ -89,6 +90,13 @@ def check(text: str, hint: str, run: Callable[[bool], object]) -> QCheckBox:
     box = named(QCheckBox(text), text, hint)
     box.clicked.connect(lambda: run(box.isChecked()))
     return box
+
+
+def finish_typing() -> None:
+    """Enter whatever is half typed in a field or a cell, as leaving it would."""
+    if isinstance(editor := QApplication.focusWidget(), QLineEdit) and editor.isModified():
+        editor.clearFocus()
+        (editor if isinstance(editor, Field) else editor.parentWidget() or editor).setFocus()
 
 
 def is_offer_of(event: QEvent, *keys: QKeySequence.StandardKey) -> bool:

@@ -6,12 +6,12 @@ from operator import itemgetter
 
 from PySide6.QtCore import QEvent, QRect, Qt, QTimer
 from PySide6.QtGui import QFocusEvent, QGuiApplication, QKeyEvent, QKeySequence, QPainter, QPaintEvent
-from PySide6.QtWidgets import QAbstractItemView, QFrame, QHeaderView, QTableView
+from PySide6.QtWidgets import QAbstractItemView, QApplication, QFrame, QHeaderView, QTableView
 
 from core.text.numbers import exact
 from gui.theme import colors_for
 from gui.widgets.controls import is_offer_of, named
-from gui.widgets.sheet_model import Cell, SheetModel
+from gui.widgets.sheet_model import Cell, Cells, SheetModel
 
 _MEASURED_ROWS = 30
 _ZEROS = str.maketrans("123456789", "0" * 9)
@@ -62,8 +62,9 @@ class Sheet(QTableView):
             before = []
         table.fill(headings, count, make)
         self._columns = list(zip(headings, *map(table.cells, range(min(count, _MEASURED_ROWS))), strict=True))
-        if stale != self._stale or count > _MEASURED_ROWS or not before:
-            self.set_stale(stale)
+        self.set_stale(stale)
+        if count > _MEASURED_ROWS or not before:
+            self.viewport().update()
             before = []
         # In a drag most columns stay as they look, and are not painted again.
         for number, (cells, old) in enumerate(zip_longest(self._columns, before, fillvalue=())):
@@ -73,8 +74,12 @@ class Sheet(QTableView):
                 self.viewport().update(self.columnViewportPosition(number), 0, self.columnWidth(number), height)
 
     def set_stale(self, stale: bool) -> None:
-        self._stale = stale
-        self.viewport().update()
+        if stale != self._stale:
+            self._stale = stale
+            self.viewport().update()
+
+    def show_cells(self, cells: Cells | None) -> None:
+        self.fill_rows(*cells or ([], []))
 
     def fill_rows(self, headings: Sequence[Cell], rows: Sequence[Sequence[Cell]], stale: bool = False) -> None:
         self.fill(headings, len(rows), rows.__getitem__, stale)
@@ -116,7 +121,7 @@ class Sheet(QTableView):
         metrics, top, pen = self.fontMetrics(), self.rowViewportPosition(first), ""
         baseline = (height + metrics.capHeight()) // 2
         with QPainter(self.viewport()) as painter:
-            painter.setOpacity(0.4 if self._stale or not self.isEnabled() else 1)
+            painter.setOpacity(0.4 if self._stale else 1)
             for row in range(first, last):
                 if any(start <= row <= end for start, end in selected):
                     painter.fillRect(0, top, self.viewport().width(), height, colors("accent", 0.18))
@@ -178,6 +183,9 @@ class Sheet(QTableView):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Copy):
+            if self._stale:  # numbers that are out of date must not leave the program
+                QApplication.beep()
+                return
             rows = sorted(index.row() for index in self.selectionModel().selectedRows())
             QGuiApplication.clipboard().setText(self.as_text(rows or None))
         else:

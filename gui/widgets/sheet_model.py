@@ -25,6 +25,9 @@ class Cell(NamedTuple):
     bar: float | None = None  # from −1 to 1, drawn instead of the text
 
 
+Cells = tuple[list[Cell], list[list[Cell]]]  # the headings, and the rows
+
+
 class SheetModel(QAbstractTableModel):
     """Makes a row only when it is looked at."""
 

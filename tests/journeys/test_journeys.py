@@ -106,7 +106,7 @@ def test_an_engineer_drops_the_warm_up_and_exports_c(user):
     assert 1950 < np.count_nonzero(~kept) < 2050
     page = user.page("Compare")
     user.push("Suggest a model")
-    user.click_cell(page.suggestions, 0, 0)
+    user.click_cell(page.suggested.table, 0, 0)
     np.testing.assert_allclose(user.coefficients, polyfit(time[kept], user.values("level")[kept], 3), rtol=1e-8)
     code = user.export("Equation, C", "level.c").read_text("utf-8")
     assert "2024-03-01" in code

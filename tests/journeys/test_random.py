@@ -2,6 +2,7 @@
 
 import os
 import random
+from functools import partial
 
 import numpy as np
 import pytest
@@ -113,12 +114,26 @@ class Monkey:
         QApplication.processEvents()
 
 
-@pytest.mark.parametrize(("seed", "count", "steps"), [(1, 12, 1200), (2, 60, 700), (3, 6000, 400)])
+def load_log(user, x, y, z):
+    """With dates, names, gaps, and σ carried through a formula."""
+    lines = [
+        f"2024-03-{1 + int(a):02} {int(a % 1 * 24):02}:00,s{n},{b},{c}"
+        for n, (a, b, c) in enumerate(zip(x, y, z, strict=True))
+    ]
+    user.paste("\n".join(["when,name,y,z", *lines[:5], "2024-03-04 01:00,lost,,1", *lines[5:]]))
+    user.choose(user.window.data.weighting, "Known σ")
+    user.choose(user.window.data.y_column, "Formula…")
+    user.answer("ln(y)")
+    user.session.load(user.session.project)
+
+
+@pytest.mark.parametrize(("seed", "count", "steps"), [(1, 12, 1000), (2, 60, 500), (3, 6000, 400), (4, 25, 600)])
 def test_random_use(user, seed, count, steps):
+    load = partial(load_log, user) if seed == 4 else user.load
     seed += int(os.environ.get("TUGFIT_TEST_SEED", 0))
     random_ = np.random.default_rng(seed)
     x = random_.uniform(0.5, 10, count)
-    user.load(x=x, y=3 + np.sin(x) + random_.normal(0, 0.2, count), z=random_.uniform(0.1, 1, count))
+    load(x=x, y=3 + np.sin(x) + random_.normal(0, 0.2, count), z=random_.uniform(0.1, 1, count))
     first, coefficients, monkey = user.session.document, user.coefficients, Monkey(user, seed)
 
     for step in range(steps):

@@ -109,3 +109,9 @@ def test_history_forgets_the_oldest_steps_past_its_memory_limit(monkeypatch):
     while steps.undo_name:
         steps.undo()
     assert 65 < steps.document.column("y").values[0] < 75  # 32 kB a step
+
+
+@pytest.mark.parametrize(("weight", "factor", "scaled"), [(1e6, 2, 1e6), (1e6, 0.5, 5e5), (0, 0.5, 0), (0, 2, 2e-4)])
+def test_a_weight_never_moves_the_wrong_way(weight, factor, scaled):
+    document = edits.set_weights(table(x=[1], y=[1]), rows(0), weight)
+    assert edits.scale_weights(document, rows(0), factor).weight[0] == scaled

@@ -4,6 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 from scipy import stats
 
+from gui.state.inquiry import Inquiry
 from gui.state.worker import Worker
 
 
@@ -12,13 +13,13 @@ def test_the_stars_tell_their_story_in_three_clicks(user):
     assert user.coefficients[1] < 0
     user.push("◎")
     page = user.page("Outliers")
-    assert sorted(user.cells(page.suspects, 0)[:4]) == [11, 20, 30, 34]
-    user.type(page.reason, "giants", enter=False)
+    assert sorted(user.cells(page.suspects.table, 0)[:4]) == [11, 20, 30, 34]
+    user.type(page.suspects.reason, "giants", enter=False)
     user.push("Exclude all")
     assert user.coefficients[1] > 2
-    assert "× excluded: giants" in user.cells(page.suspects, 4)
+    assert "× excluded: giants" in user.cells(page.suspects.table, 4)
     user.push("With and without")
-    slopes = [user.cells(page.sides, column)[2] for column in (1, 3)]
+    slopes = [user.cells(page.sides.table, column)[2] for column in (1, 3)]
     assert slopes == pytest.approx(
         [np.polyfit(user.values("log.Te"), user.values("log.light"), 1)[0], user.coefficients[1]]
     )
@@ -31,9 +32,9 @@ def test_suspects_are_stepped_through_by_key_and_picked_in_the_plots(user):
     user.example("Phone calls")
     page = user.page("Outliers")
     user.keys("N", "N")
-    assert user.session.selection.tolist() == [user.cells(page.suspects, 0)[1] - 1]
+    assert user.session.selection.tolist() == [user.cells(page.suspects.table, 0)[1] - 1]
     user.push("Plots")
-    plot = page.plots[2]
+    plot = page.plots.plots[2]
     user.click(user.pixel(24, plot.placing.y[23], plot), plot=plot)
     assert user.session.selection.tolist() == [23]
 
@@ -59,9 +60,9 @@ def test_overlaid_degrees_follow_the_data_and_have_f_tests(user):
     user.drag(user.point(4), user.pixel(0, 2))
     x, y = user.values("x"), user.values("y")
     sse = [np.sum((np.polyval(np.polyfit(x, y, degree), x) - y) ** 2) for degree in range(6)]
-    np.testing.assert_allclose(user.cells(page.pinned, 2)[1:7], np.sqrt(np.array(sse) / 10))
-    assert user.cells(page.pinned, 6)[2] == pytest.approx(stats.f.sf((sse[1] - sse[3]) / 2 / (sse[3] / 6), 2, 6))
-    user.click_cell(page.pinned, 3, 0)
+    np.testing.assert_allclose(user.cells(page.pinned.table, 2)[1:7], np.sqrt(np.array(sse) / 10))
+    assert user.cells(page.pinned.table, 6)[2] == pytest.approx(stats.f.sf((sse[1] - sse[3]) / 2 / (sse[3] / 6), 2, 6))
+    user.click_cell(page.pinned.table, 3, 0)
     user.push("Use")
     assert user.session.document.fit.degree == 2
 
@@ -69,8 +70,8 @@ def test_overlaid_degrees_follow_the_data_and_have_f_tests(user):
 def test_a_click_on_a_plot_adopts_its_setting(user):
     user.example("Ten points")
     page = user.page("Compare")
-    user.click(user.pixel(5.1, 0, page.by_size), plot=page.by_size)
-    user.click(user.pixel(-1, 0, page.by_ridge), plot=page.by_ridge)
+    user.click(user.pixel(5.1, 0, page.errors.by_size), plot=page.errors.by_size)
+    user.click(user.pixel(-1, 0, page.errors.by_ridge), plot=page.errors.by_ridge)
     fit = user.session.document.fit
     assert (fit.degree, fit.ridge) == (5, pytest.approx(0.1, rel=0.2))
 
@@ -80,7 +81,7 @@ def test_the_suggestion_for_seasons_is_a_fourier_series(user):
     user.push("Poly")
     page = user.page("Compare")
     user.push("Suggest a model")
-    user.click_cell(page.suggestions, 0, 0)
+    user.click_cell(page.suggested.table, 0, 0)
     assert user.session.fitter.result.resolved.period == pytest.approx(1, rel=0.002)
 
 
@@ -99,17 +100,17 @@ def test_predictions_have_their_intervals_and_say_what_is_wrong(line):
 def test_the_design_matrix_marks_the_selected_point(line):
     line.set("degree", 2)
     page = line.page("Matrices")
-    assert line.cells(page.design, 3) == pytest.approx(line.values("x") ** 2)
+    assert line.cells(page.design.table, 3) == pytest.approx(line.values("x") ** 2)
     line.click(line.point(7))
-    assert [index.row() for index in page.design.selectionModel().selectedRows()] == [7]
+    assert [index.row() for index in page.design.table.selectionModel().selectedRows()] == [7]
     line.push("Correlations")
     inverse = np.linalg.inv((design := np.vander(line.values("x"), 3, True)).T @ design)
-    assert line.cells(page.correlations, 1)[1] == pytest.approx(
+    assert line.cells(page.correlations.table, 1)[1] == pytest.approx(
         inverse[0, 1] / np.sqrt(inverse[0, 0] * inverse[1, 1]), abs=1e-6
     )
     line.set("ridge", 0.5)
     line.push("Singular values")
-    assert sum(line.cells(page.singular, 2)) == pytest.approx(line.metrics["Effective parameters"])
+    assert sum(line.cells(page.spectrum.table, 2)) == pytest.approx(line.metrics["Effective parameters"])
 
 
 def test_a_closed_page_does_no_work(line):
@@ -154,4 +155,29 @@ def test_pinned_weightings_are_compared_by_percentage_error(user):
     page = user.page("Compare")
     user.push("Pinned")
     lines = np.polyfit(x, y, 1, w=1 / x), np.polyfit(x, y, 1)
-    assert user.cells(page.pinned, 6) == pytest.approx([100 * np.abs((y - b) / a / x - 1).sum() for a, b in lines])
+    assert user.cells(page.pinned.table, 6) == pytest.approx(
+        [100 * np.abs((y - b) / a / x - 1).sum() for a, b in lines]
+    )
+
+
+def test_a_suggestion_changes_only_the_model(line):
+    line.session.change_fit("Change level", level=0.99, degree=4)
+    page = line.page("Compare")
+    line.push("Suggest a model")
+    line.click_cell(page.suggested.table, 0, 0)
+    assert (line.session.document.fit.degree, line.session.document.fit.level) == (1, 0.99)
+
+
+def test_no_page_looks_current_after_a_fit_is_stopped(crowd):
+    for name in ("Outliers", "Compare", "Predict", "Matrices"):
+        page = crowd.page(name)
+        for button in list(page.tabs.buttons.values())[:2]:
+            crowd.push(button)
+            asking = [each for each in page.findChildren(Inquiry) if each.parent().isVisible()]
+            assert all(each.current for each in asking)
+            crowd.session.change_fit("Robust on", robust=True)
+            crowd.session.fitter.stop()
+            crowd.wait()
+            assert [each.status for each in asking] == ["Stopped."] * len(asking)
+            crowd.session.undo()
+            crowd.wait()

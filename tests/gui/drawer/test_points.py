@@ -4,6 +4,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+from core.files.project import open_project
 from tests.user import LEFT, PLAIN, SHIFT
 
 SHOWN = Qt.ItemDataRole.DisplayRole
@@ -97,3 +98,31 @@ def test_enter_moves_on_and_never_overwrites(user):
     user.click_cell(table, 0, 2)
     type_cells(user, "7\n8\n")
     assert user.values("y").tolist() == [7, 8, 6]
+
+
+def test_a_pasted_column_that_starts_with_a_gap_does_not_slip(line):
+    line.click_cell(line.page("Points").view, 0, 2)
+    line.paste("\n20\n30\n")
+    np.testing.assert_array_equal(line.values("y")[:3], [np.nan, 20, 30])
+
+
+def test_a_value_that_is_still_being_typed_is_saved(line):
+    line.click_cell(line.page("Points").view, 0, 2)
+    type_cells(line, "99")
+    assert open_project(line.save()).document.column("y").values[0] == 99
+
+
+def test_a_point_typed_under_the_skipped_rows_is_listed(user):
+    user.paste("x,y\n1,3\n2,\n3,7\n5,11\n")
+    user.push("1 row skipped")
+    user.click_cell(user.window.drawer.points.view, 1, 1)
+    type_cells(user, "20\n41\n")
+    assert (user.values("x")[4:].tolist(), user.values("y")[4:].tolist()) == ([20], [41])
+
+
+def test_the_sort_arrow_goes_when_its_column_does(user):
+    user.load(x=[1, 2, 4], y=[3, 1, 2], z=[5, 9, 7])
+    table = user.page("Points").view
+    table.sortByColumn(2, Qt.SortOrder.AscendingOrder)
+    user.choose(user.window.data.y_column, "z")
+    assert table.horizontalHeader().sortIndicatorSection() == -1

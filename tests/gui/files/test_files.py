@@ -1,4 +1,5 @@
 import sys
+import threading
 
 import numpy as np
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
@@ -111,3 +112,28 @@ def test_a_project_named_on_the_command_line_opens_unchanged(line):
     line.window.opening.open_arguments(window_parser().parse_args([str(line.save())]))
     line.wait()
     assert not line.window.isWindowModified()
+
+
+def test_reading_again_keeps_the_model(line):
+    line.set("degree", 3)
+    line.save()
+    line.push("Read as")
+    line.push("Open")
+    assert (line.session.document.fit.degree, line.undo_name) == (3, "Undo")
+
+
+def test_typed_unknowns_are_unsaved_work(line):
+    line.page("Predict").values.setPlainText("4.5")
+    assert line.window.isWindowModified()
+
+
+def test_the_window_closes_only_once_its_exports_are_written(line):
+    go, paths = threading.Event(), [line.folder / name for name in "abc"]
+    for path in paths:
+        line.window.exporting.write(path, lambda path=path: go.wait() and path.touch())
+    line.window.close()
+    assert line.window.isVisible()
+    go.set()
+    line.wait()
+    assert all(path.exists() for path in paths)
+    assert not line.window.isVisible()

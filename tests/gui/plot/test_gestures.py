@@ -172,3 +172,11 @@ def test_points_at_any_scale_can_be_dragged(user, x, y):
     user.load(x=x * np.arange(1, 6), y=y * np.array([1, 2, 3, 4, 6]))
     user.drag(user.point(4), user.pixel(5 * x, 5 * y))
     assert user.coefficients[1] == pytest.approx(y / x, rel=0.01)
+
+
+def test_excluding_more_points_keeps_the_reasons_given_before(line):
+    line.keys("]", "Shift+X")
+    line.answer("spilt")
+    line.click(line.point(5), CTRL)
+    line.keys("X")
+    assert (line.session.document.reason(0), line.session.fitter.result.count) == ("spilt", 10)

@@ -1,0 +1,31 @@
+"""The Matrices page: the design matrix, its singular values, and the coefficients' correlations."""
+
+from core.text.models import objective
+from core.text.numbers import short
+from gui.drawer.matrices.design import Design
+from gui.drawer.matrices.spectrum import Correlations, Spectrum
+from gui.drawer.page import Page, Parts
+from gui.state.session import Change, Session
+from gui.widgets.controls import column, row
+from gui.widgets.text import plain
+
+
+class MatricesPage(Page):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.design, self.spectrum, self.correlations = Design(session), Spectrum(session), Correlations(session)
+        pages = {"Design matrix": self.design, "Singular values": self.spectrum, "Correlations": self.correlations}
+        parts = Parts("Matrices view", pages)
+        self.tabs, self.objective, self._facts = parts.tabs, plain(wrap=True), plain(muted=True)
+        self.setLayout(column(row(self.tabs, 1, self._facts), parts, self.objective, margin=6))
+
+    def refresh(self, change: Change) -> None:
+        fitter = self.session.fitter
+        if (result := fitter.result) is None or not fitter.fresh:
+            self._facts.clear()
+            self.objective.setText(f"Minimises  {objective(fitter.document.fit)}")
+            return
+        rank, sizes = result.problem.rank, result.problem.singular_values
+        condition = f", condition {short(sizes[0] / sizes[-1], 3)}" if rank == len(sizes) else ""
+        self._facts.setText(f"{result.count:,} × {len(result.values)}, rank {rank}{condition}")
+        self.objective.setText(f"Minimises  {objective(result.resolved)}")

@@ -1,0 +1,26 @@
+"""Leverage, normal quantiles and row order: three plots in which points can be selected."""
+
+from core.scene.diagnostics import AXES, Scatter, diagnostic_plots
+from gui.drawer.page import Page
+from gui.plot.small import ScatterPlot
+from gui.state.session import Change, Session
+from gui.widgets.controls import row
+
+
+class Plots(Page):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.plots = [ScatterPlot(session, *axes) for axes in AXES]
+        self._scatters: list[Scatter] | None = None
+        self._inquiry = self.inquiry("Examining the points", self._take)
+        self.setLayout(row(*self.plots, spacing=2))
+
+    def refresh(self, change: Change) -> None:
+        result = self.session.fitter.settled_result
+        self._inquiry.ask(result, lambda: result and diagnostic_plots(result))
+        for number, plot in enumerate(self.plots):
+            plot.message = "" if self._scatters else self._inquiry.status
+            plot.show_scatter(self._scatters[number] if self._scatters else None, self._inquiry.current)
+
+    def _take(self, scatters: list[Scatter] | None) -> None:
+        self._scatters = scatters
