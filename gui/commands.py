@@ -178,7 +178,7 @@ def _view(window: Window) -> Iterator[Entry]:
     def themes() -> Iterator[Entry]:
         for name in THEMES:
             current = QSettings().value("theme", "system") == name
-            yield Command("", name.capitalize(), partial(use_theme, name), checked=partial(bool, current))
+            yield Command("", f"&{name.capitalize()}", partial(use_theme, name), checked=partial(bool, current))
 
     yield Command("show_all", "Show &all", canvas.show_all, ("Home",), "Bring every point into view.")
     yield Command("zoom_in", "Zoom &in", partial(canvas.zoom, 0.7), ("Ctrl++", "Ctrl+="))

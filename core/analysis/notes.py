@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from core.analysis.influence import Survey
+from core.fitting.automatic.centers import COUNTS
 from core.fitting.result import Result
 from core.fitting.sample import sigma_source
 from core.text.numbers import counted, listed, short
@@ -43,6 +44,8 @@ def warnings_of(result: Result, found: Survey | None = None) -> list[str]:
             f"The points scatter {short((result.solution.sse / freedom) ** 0.5, 2)} times as much as their σ allows, "
             "so the errors are too small. Check the model and the outliers, or take the noise from the scatter."
         )
+    if result.fit.kind == "rbf" and result.fit.centers is None and result.resolved.centers == COUNTS[-1]:
+        notes.append("The best number of centres is at the top of its range. Type a larger one for finer detail.")
     if result.period and result.period.note:
         notes.append(result.period.note)
     return [*notes, *result.notes]

@@ -6,7 +6,6 @@ from PySide6.QtGui import QFontDatabase, QImage
 from PySide6.QtWidgets import (
     QCheckBox,
     QDialog,
-    QDialogButtonBox,
     QFormLayout,
     QGroupBox,
     QListWidget,
@@ -23,7 +22,7 @@ from gui.export import FIGURES, KINDS, ExportOptions
 from gui.export.options import DPI_RANGE, SIZE_RANGE_MM
 from gui.export.preview import Paper, preview
 from gui.state.worker import Worker
-from gui.widgets.controls import column, row
+from gui.widgets.controls import column, dialog_buttons, row
 from gui.widgets.text import plain
 
 
@@ -49,8 +48,7 @@ class ExportDialog(QDialog):
         self.status = plain(muted=True, wrap=True)
         self.status.setAccessibleName("About this export")
 
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
-        self.go = buttons.addButton("&Export…", QDialogButtonBox.ButtonRole.AcceptRole)
+        buttons, self.go = dialog_buttons("&Export…")
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
         body, foot = row(column(self.kinds, self.figure_box), self._pages, spacing=12), row(self.status, buttons)

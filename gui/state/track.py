@@ -38,6 +38,8 @@ class Track:
             return None
         if (rows := document.rows_changed_since(base.document, MOST_MOVING)) is None:
             return None
+        if work_cost(len(rows), base.basis.size) * (1 + base.fit.robust) > _HOLDOUT_BUDGET * share:
+            return None  # with so many terms, even the solve is too slow for a frame
         if holdout is None or not among(rows, holdout.rows).all() or len(holdout.rows) > 2 * len(rows) + 100:
             if holdout_cost(base, rows) > _HOLDOUT_BUDGET * share:
                 return None

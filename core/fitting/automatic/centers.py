@@ -14,7 +14,7 @@ from core.fitting.sample import Sample
 from core.fitting.solver import Problem
 from core.fitting.triangle import reduce
 
-_COUNTS = (4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128, 192)
+COUNTS = (4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128, 192)
 _MOST_POINTS = 1500
 
 
@@ -43,9 +43,9 @@ def find_centers(sample: Sample, fit: Fit) -> tuple[int | str, float]:
 
     def best_width(count: int | str, zooms: int) -> tuple[float, float]:
         centers = place_centers(sample if isinstance(count, str) else proxy, spans, count)
-        if len(centers[0]) > _COUNTS[-1]:
+        if len(centers[0]) > COUNTS[-1]:
             # So many centres are slow to try, and once they overlap their number hardly bears on the best width.
-            centers = place_centers(proxy, spans, _COUNTS[-1])
+            centers = place_centers(proxy, spans, COUNTS[-1])
         spacing = across / max(len(centers[0]) ** (1 / inputs) - 1, 1)
         score = partial(errors, centers)
         widest = across if isinstance(count, str) or count == fit.centers else 3 * spacing
@@ -55,12 +55,12 @@ def find_centers(sample: Sample, fit: Fit) -> tuple[int | str, float]:
             width = scan(score, spacing, max(widest, 2 * spacing), 4 if widest < across else 8, zooms)[0]
         return width, float(score(np.array([width]))[0])
 
-    count: int | str = fit.centers or min(_COUNTS[0], distinct)
+    count: int | str = fit.centers or min(COUNTS[0], distinct)
     if fit.centers is None:
         least, since = np.inf, 0
         # More centres must lower the error by more than luck would, which is much with few points.
         worthwhile = 1 - float(np.clip(4 / len(proxy), 0.015, 0.15))
-        for candidate in _COUNTS:
+        for candidate in COUNTS:
             if candidate > 1.5 * distinct or sample.count * (candidate + 1) ** 2 > MAX_WORK:
                 break
             error = best_width(candidate, zooms=0)[1]

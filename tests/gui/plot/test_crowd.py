@@ -46,3 +46,16 @@ def test_a_slow_fit_is_marked_until_it_arrives_and_can_be_stopped(crowd):
     crowd.push("Fit again")
     assert crowd.session.fitter.result.robustness
     assert crowd.window.results.equation.isEnabled()
+
+
+def test_a_fit_of_very_many_terms_is_left_to_the_worker(user):
+    x = np.linspace(0, 10, 300)
+    user.load(x=x, y=np.sin(x))
+    user.session.change_fit("RBF", kind="rbf", centers="data", width=0.3, ridge=0.01)
+    user.wait()
+    user.hover(at := user.point(100))
+    user.press(at)
+    user.move(at + QPoint(0, 40))
+    assert not user.session.fitter.fresh
+    user.release(at + QPoint(0, 40))
+    np.testing.assert_array_equal(user.coefficients, fit_document(user.session.document).values)
