@@ -24,7 +24,8 @@ from gui.theme import apply_theme
 from resources import FOLDER
 
 _MOST_LOG_BYTES = 1_000_000
-_M_ARENA_MAX = -8  # glibc's
+_MALLOC_OPTIONS = {-8: 1, -3: 4_000_000, -1: 8_000_000}  # glibc's M_ARENA_MAX, M_MMAP_THRESHOLD, M_TRIM_THRESHOLD
+_IMPORT_SIZED = 15_000
 
 
 def launch(options: Namespace) -> int:
@@ -65,7 +66,8 @@ def prepare(app: QApplication) -> None:
     sys.setswitchinterval(0.0005)
     if sys.platform == "linux":
         # Or each worker thread keeps its own heap of freed columns: 30 MB at a million points.
-        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
+        for option, value in _MALLOC_OPTIONS.items():
+            ctypes.CDLL(None).mallopt(option, value)
     # The cycle collector must not run on a worker, where it would destroy Qt objects in the wrong thread.
     gc.disable()
     collector = QTimer(app, interval=1000)
@@ -75,7 +77,11 @@ def prepare(app: QApplication) -> None:
 
 def _collect() -> None:
     young, middle, old = gc.get_count()
-    if young > 500:
+    if young > _IMPORT_SIZED:
+        # So many new objects are a library's, there for good. Each full collection would spend 30 ms on them.
+        gc.collect(0)
+        gc.freeze()
+    elif young > 500:
         gc.collect(2 if old > 3 else 1 if middle > 3 else 0)
 
 

@@ -65,7 +65,8 @@ def curve_shapes(
     if result.ordinary and not dense:
         shapes.append(Line(x, place(result.ordinary.predict(inputs)), "muted", 1.5, alpha=0.7, label="Least squares"))
     if ghost and not dense:
-        shapes += _ghost(frame, x, place(ghost[0].predict(inputs)), place(y), ghost[1], ends)
+        shapes.append(Line(x, place(ghost[0].predict(inputs)), "ink", 1.0, "dash", 0.9))
+        shapes.append(Label(*frame.place(frame.left + frame.width / 2 - 70, frame.top + 22), f"╌ {ghost[1]}", "ink"))
     alpha, name = 1 if fresh else 0.3, model_name(result.resolved)
     if dense:
         shapes.append(_envelope(projection, result, x, alpha, name))
@@ -123,15 +124,6 @@ def _envelope(projection: Projection, result: Result, x: Floats, alpha: float, l
     phases = np.linspace(0, result.resolved.period or 0, 24, endpoint=False)
     y = result.predict(((projection.horizontal.value(x)[:, None] + phases).ravel(),)).reshape(len(x), -1)
     return _band(projection, x, y.min(axis=1), y.max(axis=1), 0.55 * alpha, label)
-
-
-def _ghost(frame: Frame, x: Floats, y: Floats, curve: Floats, name: str, ends: Floats) -> list[Shape]:
-    """Named where it parts most from the curve, if it parts enough to be seen."""
-    line, column = frame.line(y), frame.column(x)
-    room = (line > frame.top + 20) & (line < frame.top + frame.height - 20) & (column < frame.left + frame.width - 130)
-    apart = np.nan_to_num(np.abs(line - frame.line(curve))) * room * ~((x < ends[0]) | (x > ends[1]))
-    at = int(apart.argmax())
-    return [Line(x, y, "ink", 1.0, "dash", 0.9), *[Label(x[at], y[at], name, "ink")] * bool(apart[at] > 14)]
 
 
 def _terms(projection: Projection, result: Result, x: Floats) -> list[Shape]:

@@ -66,6 +66,8 @@ class Notice(QWidget):
         if Change.RESULT not in change:
             return
         fitter = self._session.fitter
+        if Change.DOCUMENT in change and self._session.gesture and not fitter.refusal and not self._warning:
+            return  # within a gesture, a new warning can wait for the next findings
         if Change.DOCUMENT in change:
             self._passing = None
             self._sigma = self._sigma if self._session.gesture else likely_sigma(self._session.document)

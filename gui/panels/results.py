@@ -114,7 +114,7 @@ class ResultsPanel(QWidget):
     def _show_equation(self, text: str, terms: int) -> None:
         """The height goes by the number of terms, not by the text, so that it stands still during a drag."""
         self.equation.setPlainText(text)
-        self.equation.setFixedHeight(min(2 + terms // 2, 5) * (self.fontMetrics().lineSpacing() + 1) + 6)
+        self.equation.setFixedHeight(min(2 + terms // 2, 5) * self.fontMetrics().lineSpacing() + 6)
 
     def _show_result(self, result: Result, stale: bool) -> None:
         self._show_equation(equation_text(result), len(result.values))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from functools import lru_cache
-from itertools import pairwise
+from itertools import pairwise, starmap
 from typing import Any
 
 import numpy as np
@@ -29,13 +29,16 @@ class ShapePainter:
 
     def __init__(self, painter: QPainter, frame: Frame, colors: Colors, vector: bool = False) -> None:
         self.painter, self.frame, self.colors, self.vector = painter, frame, colors, vector
+        self._ratio = painter.device().devicePixelRatioF()
 
     @np.errstate(all="ignore")
     def paint(self, shapes: Iterable[Shape]) -> None:
         self.painter.save()
         self.painter.setClipRect(rectangle(self.frame).toRect(), Qt.ClipOperation.IntersectClip)
-        self.painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         for shape in shapes:
+            # Sprites are smooth already, and the edge of a faint band shows no steps.
+            sharp = isinstance(shape, Marks) or (isinstance(shape, Band) and shape.alpha < 0.2)
+            self.painter.setRenderHint(QPainter.RenderHint.Antialiasing, self.vector or not sharp)
             match shape:
                 case Line():
                     self._line(shape)
@@ -58,9 +61,9 @@ class ShapePainter:
 
     def _line(self, line: Line) -> None:
         x, y = self._pixels(line.x, line.y)
-        pen, ratio = line_pen(line, self.colors), self.painter.device().devicePixelRatioF()
+        pen = line_pen(line, self.colors)
         # Qt strokes a wide path slowly, and wide separate lines quickly.
-        separate = not self.vector and line.dash == "solid" and line.width * ratio > 1
+        separate = not self.vector and line.dash == "solid" and line.width * self._ratio > 1
         if separate and line.alpha == 1:
             pen.setCapStyle(Qt.PenCapStyle.SquareCap)
         self.painter.setPen(pen)
@@ -107,32 +110,35 @@ class ShapePainter:
         table = np.array(ends).T
         table = table[~np.isnan(table.sum(axis=1))]
         if len(table):
-            held = _primitives(QLineF, table)
+            held = _primitives(QLineF, 4, len(table))
+            held.ndarray()[:] = table
             self.painter.drawLines(*held.drawargs())
 
     def _marks(self, marks: Marks) -> None:
-        x, y = self._pixels(marks.x, marks.y, far=30)
-        # One number for each way that a symbol can look.
-        looks = np.rint(np.multiply(marks.radius, 4)) + 0 * (x + y)
-        looks += 0 if marks.shade is None else 1000 * np.rint(1 + marks.shade * 24)
-        looks += 0 if marks.fill is None else 100_000 * np.rint(10 - marks.fill * 10)
-        style, ratio = (self.colors, marks.kind, marks.color, marks.alpha), self.painter.device().devicePixelRatioF()
-        for code in sorted(set(looks[looks > 0].tolist())):
-            look, alike = (code % 1000 / 4, (code // 1000 % 100 - 1) / 24, 1 - code // 100_000 / 10), looks == code
+        points = np.array(self._pixels(marks.x, marks.y, far=30)).T
+        # One number for each way that a symbol can look; NaN for a point that has no place.
+        looks = np.rint(4 * marks.radius + 0 * points.sum(axis=1))
+        if marks.shade is not None:
+            looks += 1000 * np.rint(1 + marks.shade * 24)
+        if marks.fill is not None:
+            looks += 100_000 * np.rint(10 - marks.fill * 10)
+        style = self.colors, marks.kind, marks.color, marks.alpha
+        for code in sorted({code for code in looks.tolist() if code > 0}):
+            look = code % 1000 / 4, (code // 1000 % 100 - 1) / 24, 1 - code // 100_000 / 10
             if self.vector:
                 near = rectangle(self.frame).adjusted(-20, -20, 20, 20)
-                for at in filter(near.contains, map(QPointF, x[alike].tolist(), y[alike].tolist())):
+                for at in filter(near.contains, starmap(QPointF, points[looks == code].tolist())):
                     paint_symbol(self.painter, at, *style, *look)
-                continue
-            sprite = _sprite(ratio, *style, look)
-            fragments = np.empty((np.count_nonzero(alike), 10))
-            # On whole pixels, where Qt copies rather than resamples.
-            fragments[:, :2] = (np.floor(np.array((x[alike], y[alike])).T * ratio) + 0.5) / ratio
-            fragments[:, 2:] = 0, 0, sprite.width(), sprite.height(), 1 / ratio, 1 / ratio, 0, 1
-            self.painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-            held = _primitives(QPainter.PixmapFragment, fragments)
-            self.painter.drawPixmapFragments(*held.drawargs(), sprite)  # type: ignore[call-arg]
-            self.painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            else:
+                self._stamp(_sprite(self._ratio, *style, look), points[looks == code])
+
+    def _stamp(self, sprite: QPixmap, points: Floats) -> None:
+        """On whole pixels, where Qt copies rather than resamples."""
+        held, scale = _primitives(QPainter.PixmapFragment, 10, len(points)), 1 / self._ratio
+        fragments = held.ndarray()
+        fragments[:, :2] = (points // scale + 0.5) * scale
+        fragments[:, 2:] = 0, 0, sprite.width(), sprite.height(), scale, scale, 0, 1
+        self.painter.drawPixmapFragments(*held.drawargs(), sprite)  # type: ignore[call-arg]
 
     def _label(self, label: Label) -> None:
         at = QPointF(self.frame.column(label.x) + 5, self.frame.line(label.y) - 6)
@@ -238,11 +244,10 @@ def _color_table(table: str, colors: Colors) -> list[int]:
     return [0, *ramp, *(colors(role).rgba() for role in ("muted", "selected", "flag"))]
 
 
-def _primitives(kind: type, table: Floats) -> Any:
-    """Rows of numbers as an array of Qt's own, which it draws in one call."""
-    array = PrimitiveArray(kind, table.shape[1])
-    array.resize(len(table))
-    array.ndarray()[:] = table
+def _primitives(kind: type, fields: int, count: int) -> Any:
+    """An array of Qt's own, which NumPy can fill and Qt draws in one call."""
+    array = PrimitiveArray(kind, fields)
+    array.resize(count)
     return array
 
 

@@ -22,6 +22,8 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         self._margins = 0, 0, 0, 0
         super().__init__(background=None)
         self.setAccessibleName(name)
+        self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.viewport().setAutoFillBackground(False)
         self.setAcceptDrops(False)  # a file dropped here is for the window
         self.horizontal = self.vertical = Axis("")
         self.message = ""  # shown in the middle of the plot
