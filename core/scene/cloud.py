@@ -48,7 +48,7 @@ def draw_cloud(
     flagged: Rows = NO_ROWS,
     shade: Floats | None = None,
 ) -> Cloud:
-    """`scale` is the image's pixels for each of the frame's. Few selected or flagged rows are left to symbols."""
+    """`scale` is the image's pixels for each of the frame's. Few selected rows are left to symbols."""
     width, height = max(round(frame.width * scale), 1), max(round(frame.height * scale), 1)
     frame = replace(frame, left=0, top=0, width=width, height=height)
     outside = width * height
@@ -87,8 +87,7 @@ def draw_cloud(
     if shade is None and len(filled):
         strength = 1 + np.log(strength) * ((DENSEST - 1) / np.log(max(strength.max(), 8)))
     levels[filled] = strength
-    if len(flagged) > MOST_SYMBOLS:
-        levels[pixels(flagged)] = FLAGGED_LEVEL
+    levels[pixels(flagged)] = FLAGGED_LEVEL
     radius = round(2 * scale)
 
     def picture(flat: Levels) -> Picture:

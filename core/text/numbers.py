@@ -27,7 +27,7 @@ def with_error(value: float, error: float) -> tuple[str, str]:
     if not math.isfinite(value) or not 0 < error < math.inf or error < abs(value) * 1e-13:
         return short(value, 6 if math.isnan(error) else 12), short(error, 2)
     place = int(f"{error:.1e}".partition("e")[2]) - 1
-    lead = int(f"{value:e}".partition("e")[2]) if value else place
+    lead = math.floor(math.log10(abs(value))) if value else place
     if -5 < max(lead, place + 1) < 7 and place < 5:
         decimals = max(-place, 0)
         return _tidy(f"{round(value, decimals) + 0.0:.{decimals}f}"), f"{error:.{decimals}f}"

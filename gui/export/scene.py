@@ -112,8 +112,9 @@ class Scene:
         if len(self.document) <= MOST_SYMBOLS:
             return [], np.arange(len(self.document))
         shade = strength(self.result, color_by, *per_point(self.result, color_by)) if color_by else None
+        crowd = self.flagged if len(self.flagged) > MOST_SYMBOLS else NO_ROWS
         cloud = draw_cloud(
-            self.document, lambda rows: (self.x[rows], y[rows]), frame, detail, flagged=self.flagged, shade=shade
+            self.document, lambda rows: (self.x[rows], y[rows]), frame, detail, flagged=crowd, shade=shade
         )
         if cloud.picture is None:
             return [], cloud.rows

@@ -67,7 +67,12 @@ class PointsPlot(Plot):
         session = self.session
         if not self.crowded:
             return np.arange(len(session.document))
-        few = [session.selection, self._drawn[1], session.fitter.flagged, self.cloud.rows if self.cloud else NO_ROWS]
+        few = [
+            session.selection,
+            self._drawn[1],
+            session.fitter.worst_flagged,
+            self.cloud.rows if self.cloud else NO_ROWS,
+        ]
         rows = union(session.hover, *(each for each in few if len(each) <= MOST_SYMBOLS))
         return rows[rows < len(session.document)]
 
@@ -96,7 +101,9 @@ class PointsPlot(Plot):
     def _ask_for_cloud(self, frame: Frame, placing: Placing) -> None:
         session, key, (shade_key, shade) = self.session, self.placing_key(), self.shading()
         document, selection, flagged = session.document, session.selection, session.fitter.flagged
-        crowd = session.fitter.findings if len(flagged) > MOST_SYMBOLS else None
+        # Flags beyond the worst, which are symbols, go into the image.
+        crowd = session.fitter.findings if len(flagged) > len(session.fitter.worst_flagged) else None
+        flagged = flagged if crowd else NO_ROWS
         asked = [frame, key, shade_key, document.status, selection, crowd]
         if asked[:1] == self._asked[:1] and all(a is b for a, b in zip(asked[1:], self._asked[1:], strict=True)):
             return

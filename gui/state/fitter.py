@@ -26,6 +26,7 @@ from core.fitting.sample import skipped_rows
 from gui.state.track import FEW_POINTS, Track
 from gui.state.worker import Worker
 
+_MOST_RINGED = 150
 _GESTURE_PAUSE_MS = 60  # between background jobs while a gesture lasts
 
 
@@ -45,6 +46,11 @@ class Findings:
     def close(self) -> bool:
         """Whether the curve explains next to all of the variation."""
         return metrics_of(self.review.result, probabilities=False)["r2"] > 0.99
+
+    @cached_property
+    def worst(self) -> Rows:
+        """As many outliers as can be ringed in every frame at no cost to speak of; sorted."""
+        return np.sort(self.review.outliers.rows[:_MOST_RINGED])
 
     @cached_property
     def influential(self) -> Rows:
@@ -100,6 +106,10 @@ class Fitter(QObject):
     @property
     def flagged(self) -> Rows:
         return self._existing(self.findings.flagged if self.findings else NO_ROWS)
+
+    @property
+    def worst_flagged(self) -> Rows:
+        return self._existing(self.findings.worst if self.findings else NO_ROWS)
 
     @property
     def influential(self) -> Rows:

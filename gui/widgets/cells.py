@@ -49,7 +49,7 @@ def coefficient_headings(result: Result | None, ghost_heading: str, intervals: b
 def coefficient_rows(result: Result, ghost: Result | None, intervals: bool) -> Maker:
     labels, basis = term_labels(result), error_basis(result)
     names = _short_labels(result, labels)
-    values, errors = result.values.tolist(), result.errors.tolist()
+    values, errors, without = result.values.tolist(), result.errors.tolist(), ghost.values.tolist() if ghost else []
     p_values, bars = result.p_values if intervals else None, None if intervals or ghost else _bars(result)
 
     def make(term: int) -> list[Cell]:
@@ -65,8 +65,7 @@ def coefficient_rows(result: Result, ghost: Result | None, intervals: bool) -> M
             return [*cells[:2], *ends, number(p_values[term], 2, hint)]
         if bars is not None:
             return [*cells, Cell("", hint=_BAR_HINT, bar=bars[term])]
-        assert ghost is not None
-        return [*cells, measured(ghost.values[term], error)[0]._replace(color="accent")]
+        return [*cells, Cell(with_error(without[term], error)[0], without[term], color="accent")]
 
     return make
 

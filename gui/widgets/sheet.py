@@ -69,7 +69,8 @@ class Sheet(QTableView):
         # In a drag most columns stay as they look, and are not painted again.
         for number, (cells, old) in enumerate(zip_longest(self._columns, before, fillvalue=())):
             if list(map(_look, cells)) != list(map(_look, old)):
-                self._fit_column(number, max(self._advance(cell.text) for cell in cells))
+                if [len(cell.text) for cell in cells] != [len(cell.text) for cell in old]:
+                    self._fit_column(number, max(self._advance(cell.text) for cell in cells))
                 height = self.viewport().height()
                 self.viewport().update(self.columnViewportPosition(number), 0, self.columnWidth(number), height)
 

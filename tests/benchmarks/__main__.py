@@ -76,8 +76,12 @@ def headline(bench):
         return work, ms(mine), peer, ms(theirs), ratio
 
     big, processes = bench.csv(MILLION), ("-m", "tests.benchmarks.processes")
-    few, many = (bench.ask("frames", "tugfit", count) for count in (100, MILLION))
-    bare_few, bare_many = (bench.ask("frames", "bare", count, peer=True) for count in (100, MILLION))
+    many, bare_many = bench.ask("frames", "tugfit", MILLION), bench.ask("frames", "bare", MILLION, peer=True)
+    # Frames this short vary from process to process, so the two take turns.
+    turns = [
+        [bench.ask("frames", who, 100, peer=who == "bare")["drag"] for who in ("tugfit", "bare")] for _ in range(5)
+    ]
+    few, bare_few = map(statistics.median, zip(*turns, strict=True))
     fits, peers = bench.ask("solvers", MILLION), bench.ask("solvers", MILLION, "peers", peer=True)
     command = bench.process_ms("main.py", "fit", big, "--degree", 10)
     script = bench.process_ms(*processes, "pandas_and_statsmodels", big, peer=True)
@@ -87,7 +91,7 @@ def headline(bench):
     table(
         ("work", "Tugfit", "against", "its figure", "ratio"),
         compared("drag frame, 1M points", "`setData` and `Polynomial.fit`", many["drag"], bare_many["drag"]),
-        compared("drag frame, 100 points", "the same script", few["drag"], bare_few["drag"]),
+        compared("drag frame, 100 points", "the same script", few, bare_few),
         compared("pan frame, 1M points", "the same script", many["pan"], bare_many["pan"]),
         compared("zoom frame, 1M points", "the same script", many["zoom"], bare_many["zoom"]),
         compared("cold fit, 1M points", "`Polynomial.fit`", fits["cold"], peers["cold"]),

@@ -1,17 +1,12 @@
 """How often the automatic period is right, and how close the automatic RBF comes to the truth.
 
 python -m tests.benchmarks.automatic [trials]
-python -m tests.benchmarks.automatic speed
 """
 
 import sys
-import time
-import tracemalloc
 
 import numpy as np
 
-from core.analysis.review import review
-from core.fitting.cold import fit_document
 from tests.core.fitting.support import fitted
 
 PERIOD = 1.7
@@ -104,38 +99,6 @@ def radial_error(shape, count, random, noise=0.05):
     return np.sqrt(np.mean((result.predict((scale * (3 + grid),)) - SHAPES[shape](grid)) ** 2)) / noise
 
 
-def speed(name, x, random):
-    """The time and memory of each step, at degree 10."""
-    y = np.sin(x) + 0.1 * random.standard_normal(len(x))
-    clean, spiked = fitted(x, y, degree=10), fitted(x, y + 3 * (np.arange(len(x)) % 1000 == 0), degree=10)
-    steps = {
-        "NumPy": lambda: np.polynomial.Polynomial.fit(x, y, 10),
-        "cold fit": lambda: fit_document(clean.document, refined=False),
-        "automatic λ": lambda: fit_document(clean.document, clean.fit.but(ridge=None)),
-        "review": lambda: review(clean),
-        "review with outliers": lambda: review(spiked),
-        "robust": lambda: fit_document(spiked.document, clean.fit.but(robust=True)),
-        "period": lambda: fit_document(clean.document, clean.fit.but(kind="fourier")),
-        "centres": lambda: fit_document(clean.document, clean.fit.but(kind="rbf")),
-    }
-    for step, work in steps.items():
-        tracemalloc.start()
-        work()
-        peak = tracemalloc.get_traced_memory()[1]
-        tracemalloc.stop()
-        start = time.process_time()
-        work()
-        print(f"{name:10} {step:20} {1e3 * (time.process_time() - start):7.1f} ms {peak / 1e6:4.0f} MB")
-
-
-def speeds():
-    random = np.random.default_rng(0)
-    x = random.uniform(0, 10, 10**6)
-    clustered = np.sort(np.floor(2 * x) / 2 + 1e-4 * random.standard_normal(len(x)))
-    for name, each in {"sorted": np.sort(x), "shuffled": x, "clustered": clustered, "100 points": x[:100]}.items():
-        speed(name, each, random)
-
-
 def main():
     trials, random = int(sys.argv[1]) if sys.argv[1:] else 40, np.random.default_rng(1)
     for case in PERIODIC:
@@ -148,4 +111,4 @@ def main():
 
 
 if __name__ == "__main__":
-    speeds() if sys.argv[1:] == ["speed"] else main()
+    main()

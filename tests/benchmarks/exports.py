@@ -1,4 +1,4 @@
-"""Prints the figures in docs/exports.md and docs/projects.md. Run it as `python -m tests.benchmarks.exports`."""
+"""Times and sizes of exports and projects, for a million points. Run it as `python -m tests.benchmarks.exports`."""
 
 import os
 
