@@ -79,7 +79,8 @@ class Window(QMainWindow):
         self.resize(usual.boundedTo(room))
         if room.height() < usual.height() + 60:  # the frame needs room too
             self.setWindowState(Qt.WindowState.WindowMaximized)
-        self._columns.setSizes([17 * text, self.width() - 40 * text, 23 * text])
+        sides = (17 * text, 23 * text) if self.width() > 85 * text else (16 * text, 19 * text)
+        self._columns.setSizes([sides[0], self.width() - sum(sides), sides[1]])
         self._rows.setSizes([self.height() - 15 * text, 6 * text, 15 * text])
         for key, (_, restore) in self._remembered.items():
             if isinstance(state := settings.value(key), QByteArray):

@@ -171,7 +171,6 @@ class DataPanel(QWidget):
         more.setAccessibleName(name)
         more.setMenu(menu)
         more.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
-        more.setStyleSheet("::menu-indicator { image: none; }")
 
         def fill() -> None:
             menu.clear()

@@ -181,6 +181,7 @@ def test_the_theme_and_the_layout_are_remembered(line):
     line.menu("View", "Theme", "Dark")
     assert line.canvas.grab().toImage().pixelColor(2, 2).name() == DARK.paper
     assert QSettings().value("theme") == "dark"
+    assert line.window.data.more_x.palette().buttonText().color().name() == DARK.ink
     line.menu("View", "Theme", "Light")
     assert line.canvas.grab().toImage().pixelColor(2, 2).name() == LIGHT.paper
     line.window.resize(790, 700)
