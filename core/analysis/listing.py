@@ -21,7 +21,7 @@ class Field:
 def fields_of(document: Document) -> list[Field]:
     """The columns in use come first, then what the fit says of each point, then the file's other columns."""
     fit = document.fit
-    used = [*fit.x, fit.y, *[fit.weight_column] * (fit.weighting in ("weight", "sigma"))]
+    used = [*fit.x, fit.y, *fit.weight_columns]
     used = list(dict.fromkeys([*used, *(source for name in used for source in sources_of(document, name))]))
     quantities = [key for key in POINT_QUANTITIES if key != "robust_weight" or fit.robust]
     others = [c.name for c in document.columns if c.name not in used and (c.labels is not None or c.numeric)]

@@ -1,7 +1,5 @@
 """What a user should know about a fit, in plain words."""
 
-import math
-
 import numpy as np
 
 from core.analysis.influence import Survey
@@ -24,10 +22,9 @@ def warnings_of(result: Result, found: Survey | None = None) -> list[str]:
         cure = "Add points." if count <= 3 else "That is overfitting: use fewer terms, or raise λ."
         notes.append(f"The curve passes through every point, so nothing is left to estimate its errors. {cure}")
     elif found and _overfits(result, found):
-        rmse = math.sqrt(result.solution.sse / problem.triangle.weight)
         notes.append(
-            f"Overfitting: a point left out is missed {short(found.loo_rmse / rmse, 2)} times as far as one fitted. "
-            "Use fewer terms, or raise λ."
+            f"Overfitting: a point left out is missed {short(found.loo_rmse / result.rmse, 2)} times as far "
+            "as one fitted. Use fewer terms, or raise λ."
         )
     if not result.resolved.penalised and not result.undetermined:
         sizes = problem.singular_values

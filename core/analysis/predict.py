@@ -37,7 +37,7 @@ def point_noise(result: Result, x: Inputs, y: Floats) -> Floats:
     weighting = result.fit.weighting
     if weighting == "equal":
         return np.full(len(y), result.noise)
-    if weighting not in ("weight", "sigma"):
+    if not result.fit.weight_columns:
         return np.asarray(result.noise / np.sqrt(weights_by_rule(weighting, x[0] if "x" in weighting else y)))
     rows = np.arange(0, len(result.document), len(result.document) // 2000 + 1)
     at, variances = result.inputs[0].values.take(rows), 1 / given_weights(result.document, result.fit, rows)

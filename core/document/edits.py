@@ -73,7 +73,7 @@ def add_rows(document: Document, count: int, values: Mapping[str, ArrayLike]) ->
     )
     rows = np.arange(len(document), len(grown))
     grown = set_values(grown, rows, values)
-    if document.fit.weighting in ("weight", "sigma"):
+    if document.fit.weight_columns:
         cells = grown.column(document.fit.weight_column).values
         known = cells.parts[0][cells.parts[0] > 0]
         lacking = rows[np.isnan(cells.take(rows))]
@@ -172,7 +172,7 @@ def apply_settings(document: Document, template: Document) -> Document:
             x=tuple(map(counterpart, fit.x)),
             y=counterpart(fit.y),
             outputs=tuple(map(counterpart, fit.outputs)),
-            weight_column=counterpart(fit.weight_column) if fit.weighting in ("weight", "sigma") else "",
+            weight_column=counterpart(fit.weight_column) if fit.weight_columns else "",
         )
 
     active, pinned = carried(template.fit), tuple(map(carried, template.pinned))

@@ -11,7 +11,8 @@ from core.errors import Refusal
 KINDS = ("polynomial", "fourier", "rbf", "custom")
 KERNELS = ("gaussian", "multiquadric", "inverse-multiquadric", "thin-plate", "cubic")
 PENALTIES = ("scaled", "plain", "curvature", "matrix")
-WEIGHTINGS = ("equal", "weight", "sigma", "1/x", "1/x2", "1/y", "1/y2")
+WEIGHTINGS_BY_COLUMN = ("weight", "sigma")
+WEIGHTINGS = ("equal", *WEIGHTINGS_BY_COLUMN, "1/x", "1/x2", "1/y", "1/y2")
 
 MAX_DEGREE = 50
 MAX_HARMONICS = 100
@@ -79,6 +80,11 @@ class Fit:
 
     def differences(self, other: Fit) -> set[str]:
         return {field.name for field in fields(self) if getattr(self, field.name) != getattr(other, field.name)}
+
+    @property
+    def weight_columns(self) -> tuple[str, ...]:
+        """The column that the weights are read from, if the weighting reads one."""
+        return (self.weight_column,) if self.weighting in WEIGHTINGS_BY_COLUMN else ()
 
     @property
     def known_noise(self) -> bool:

@@ -38,7 +38,7 @@ class Points:
     def columns(self) -> list[Column]:
         """Those that the fit reads."""
         fit = self.result.fit
-        weights = [self.document.column(fit.weight_column)] if fit.weighting in ("weight", "sigma") else []
+        weights = list(map(self.document.column, fit.weight_columns))
         return list(dict.fromkeys([*self.result.inputs, self.result.output, *weights]))
 
     @cached_property

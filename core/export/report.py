@@ -253,7 +253,7 @@ def _point_table(points: Points, rows: Rows, calibration: bool) -> str:
     scatter = (
         float(np.median(sizes)) if len(sizes := np.abs(found["residual"][points.sample.w[rows] > 0])) else math.nan
     )
-    scatter = scatter if scatter > 0 else math.sqrt(result.solution.sse / result.problem.triangle.weight)
+    scatter = scatter if scatter > 0 else result.rmse
     places = np.fmin(scatter, np.maximum(np.abs(found["fitted"]), np.abs(found["residual"])))
     for key in ("fitted", "residual"):
         table.append(

@@ -196,7 +196,7 @@ def _document(archive: ZipFile, index: _Index) -> Document:
 def _check(document: Document) -> None:
     """Whatever the rest of the program takes for granted."""
     for fit in (document.fit, *document.pinned):
-        for name in (*fit.x, fit.y, *fit.outputs, *[fit.weight_column] * (fit.weighting in ("weight", "sigma"))):
+        for name in (*fit.x, fit.y, *fit.outputs, *fit.weight_columns):
             document.column(name)
         if len({len(row) for row in fit.gamma}) > 1:
             raise ValueError("its penalty matrix is ragged")

@@ -17,7 +17,7 @@ from core.fitting.estimate import estimate
 from core.fitting.refine import refine, worth_refining
 from core.fitting.result import Result
 from core.fitting.robust import reweight
-from core.fitting.sample import Sample, sample_of
+from core.fitting.sample import NO_POINTS, Sample, sample_of
 from core.fitting.solver import Problem, Solution
 from core.fitting.triangle import Reduction, reduce, reduce_together
 
@@ -70,7 +70,7 @@ def _usable_sample(document: Document, fit: Fit) -> Sample:
         for column in map(document.column, (*fit.x, fit.y)):
             if len(document) and np.isnan(column.values.array).all():
                 raise Refusal(f"There are no numbers in the column “{column.name}”. Choose another.")
-        raise Refusal("There are no points to fit. Add or include some.")
+        raise Refusal(NO_POINTS)
     return sample
 
 
@@ -78,7 +78,7 @@ def _settle_basis(fit: Fit, sample: Sample, previous: object = None) -> tuple[Fi
     """The fit with its period, or its centres and width, filled in."""
     if not fit.searches:
         return fit, None
-    same_points = isinstance(previous, Result) and previous.sample is not None and _same_points(previous.sample, sample)
+    same_points = isinstance(previous, Result) and previous.sample is not None and previous.sample.same_as(sample)
     if isinstance(previous, Result) and same_points and fit.differences(previous.fit) <= UNSEARCHED:
         found = previous.ordinary or previous
         return hold_basis(fit, found.resolved), found.period
@@ -95,11 +95,6 @@ UNSEARCHED = {"ridge", "penalty", "gamma", "bayes", "prior_sd", "noise_sd", "res
 
 def hold_basis(fit: Fit, resolved: Fit) -> Fit:
     return fit.but(period=resolved.period, centers=resolved.centers, width=resolved.width)
-
-
-def _same_points(a: Sample, b: Sample) -> bool:
-    pairs = zip((a.w, a.y, *a.x), (b.w, b.y, *b.x), strict=False)
-    return len(a.x) == len(b.x) and all(np.array_equal(mine, theirs, equal_nan=True) for mine, theirs in pairs)
 
 
 def _least_squares(

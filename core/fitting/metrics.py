@@ -25,7 +25,7 @@ def metrics_of(result: Result, probabilities: bool = True) -> dict[str, float]:
     spare = n - estimated - 1
     metrics = {
         "sse": sse,
-        "rmse": np.sqrt(sse / triangle.weight),
+        "rmse": result.rmse,
         "residual_sd": result.robustness.noise if result.robustness else np.sqrt(sse / freedom),
         "r2": 1 - unexplained,
         "adjusted_r2": 1 - unexplained * (n - fit.intercept) / freedom,

@@ -14,7 +14,7 @@ from core.fitting.cold import UNSEARCHED, guarded, hold_basis
 from core.fitting.estimate import estimate
 from core.fitting.result import Result
 from core.fitting.robust import scaled_residuals
-from core.fitting.sample import sample_of
+from core.fitting.sample import NO_POINTS, sample_of
 from core.fitting.solver import Problem
 
 
@@ -39,7 +39,7 @@ class Holdout:
             moved = trusted if trusted.count or self._rest.count else moved
         triangle = self._rest.plus(base.basis, moved)
         if not triangle.count:
-            raise Refusal("There are no points to fit. Add or include some.")
+            raise Refusal(NO_POINTS)
         settled = base.resolved if fit == base.fit else hold_basis(fit, base.resolved)
         result = estimate(document, fit, Problem(base.basis, triangle, settled), None, base.robustness)
         ordinary = self._ordinary.refit(document) if self._ordinary else None

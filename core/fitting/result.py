@@ -50,6 +50,16 @@ class Result:
     def count(self) -> int:
         return self.robustness.count if self.robustness else self.problem.triangle.count
 
+    @property
+    def rmse(self) -> float:
+        return math.sqrt(self.solution.sse / self.problem.triangle.weight)
+
+    @property
+    def spread(self) -> float:
+        """The weighted SD of y about its mean."""
+        triangle = self.problem.triangle
+        return math.hypot(*triangle.r[1:, -1].tolist()) / math.sqrt(triangle.weight)
+
     @cached_property
     def inputs(self) -> tuple[Column, ...]:
         return tuple(map(self.document.column, inputs_of(self.document, self.fit)))

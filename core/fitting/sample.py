@@ -19,6 +19,8 @@ from core.text.numbers import name_rows
 
 Inputs = tuple[Floats, ...]
 
+NO_POINTS = "There are no points to fit. Add or include some."
+
 
 @dataclass(frozen=True, eq=False)
 class Sample:
@@ -31,6 +33,13 @@ class Sample:
 
     def __getitem__(self, rows: slice | Rows | Mask) -> Sample:
         return Sample(tuple(values[rows] for values in self.x), self.y[rows], self.w[rows])
+
+    def same_as(self, other: Sample) -> bool:
+        """Bit for bit."""
+        if (len(self), len(self.x)) != (len(other), len(other.x)):
+            return False
+        pairs = zip((self.w, self.y, *self.x), (other.w, other.y, *other.x), strict=True)
+        return all((mine.view(np.uint64) == theirs.view(np.uint64)).all() for mine, theirs in pairs)
 
     def reweighted(self, factors: Floats | Mask) -> Sample:
         return Sample(self.x, self.y, self.w * factors)
@@ -137,7 +146,7 @@ def sigma_source(document: Document, fit: Fit) -> str:
 
 def skipped_rows(document: Document, fit: Fit) -> Rows:
     """The rows that would be included, but lack a number that the fit needs."""
-    names = [*inputs_of(document, fit), fit.y, *[fit.weight_column] * (fit.weighting in ("weight", "sigma"))]
+    names = [*inputs_of(document, fit), fit.y, *fit.weight_columns]
     lacking = np.zeros(len(document), bool)
     for name in names:
         lacking |= ~np.isfinite(document.column(name).values.array)

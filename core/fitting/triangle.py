@@ -74,7 +74,7 @@ def reduce(basis: Basis, sample: Sample, previous: Reduction | None = None) -> R
         return reduce_together(basis, [sample])[0]
     parts = []
     for index, block in enumerate(blocks(len(sample))):
-        same = _same(sample[block], previous.sample[block])
+        same = sample[block].same_as(previous.sample[block])
         parts.append(previous.parts[index] if same else factor(basis, sample[block].used(), offset))
     return Reduction(basis, sample, tuple(parts))
 
@@ -137,8 +137,3 @@ def _typical(sample: Sample) -> float:
     spaced = sample[:: max(1, 2 ** (len(sample).bit_length() - 8))].used()
     y = np.sort(spaced.y if len(spaced) else sample.used().y)
     return float(y[len(y) // 2])
-
-
-def _same(a: Sample, b: Sample) -> bool:
-    pairs = zip((a.w, a.y, *a.x), (b.w, b.y, *b.x), strict=True)
-    return len(a) == len(b) and all((mine.view(np.uint64) == theirs.view(np.uint64)).all() for mine, theirs in pairs)

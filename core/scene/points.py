@@ -26,7 +26,7 @@ def strength(result: Result, quantity: str, values: Floats) -> Floats:
     """A per-point quantity from 0 to 1, on a scale that does not depend on which points are in view."""
     share = result.solution.parameters / result.count
     full = {
-        "residual": 3 * np.sqrt(result.solution.sse / result.problem.triangle.weight),
+        "residual": 3 * result.rmse,
         "leverage": min(4 * share, 1),
         "studentized": 4,
         "cooks_distance": min(12 / result.count, 1),

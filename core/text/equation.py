@@ -80,8 +80,7 @@ def moved_span(span: Span, origin: float, unit: float) -> Span:
 
 def _slack(result: Result) -> float:
     """How far the rounding of one number may move the curve. All together, it is under 1/2000 of the range of y."""
-    triangle = result.problem.triangle
-    spread = math.hypot(*triangle.r[1:, -1].tolist()) / math.sqrt(triangle.weight)
+    spread = result.spread
     level = abs(float(result.solution.coefficients[0]))
     return 5e-4 * (spread if spread > 1e-14 * level else level or 1.0) / result.basis.terms
 

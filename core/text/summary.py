@@ -66,7 +66,7 @@ def _model(result: Result) -> dict[str, Any]:
     fit, basis = result.resolved, result.basis
     own = {"polynomial": ["degree"], "fourier": ["harmonics", "period", "trend"], "custom": ["terms"]}
     names = ["kind", *own.get(fit.kind, ["centers", "width", "kernel"]), "intercept", "ridge", "penalty", "weighting"]
-    names += ["weight_column"] * (fit.weighting in ("weight", "sigma")) + ["robust", "bayes", "level", "fdr"]
+    names += ["weight_column"] * len(fit.weight_columns) + ["robust", "bayes", "level", "fdr"]
     model = {name: getattr(fit, name) for name in names + ["prior_sd", "noise_sd"] * fit.bayes}
     if result.period:
         model |= {"period_se": result.period_error, "rival_periods": result.period.rivals}

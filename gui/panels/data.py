@@ -1,6 +1,5 @@
 """Which columns are fitted, and how the points are weighted."""
 
-import math
 from collections.abc import Callable
 from functools import partial
 
@@ -9,6 +8,7 @@ from PySide6.QtWidgets import QGridLayout, QMenu, QToolButton, QWidget
 from core.document import edits
 from core.document.document import Document
 from core.document.naming import sources_of
+from core.document.settings import WEIGHTINGS_BY_COLUMN
 from core.errors import Refusal
 from core.text.models import WEIGHTING_NAMES
 from gui.dialogs.prompts import ask_text
@@ -73,7 +73,7 @@ class DataPanel(QWidget):
                 names,
                 {c.name: c.title for c in document.columns if c.name in used or c.numeric},
             )
-        by_column = fit.weighting in ("weight", "sigma")
+        by_column = bool(fit.weight_columns)
         for choice, key in (self.x_column, fit.x[0]), (self.y_column, fit.y), (self.weight_column, fit.weight_column):
             new = {_NEW: "New column"} if choice is self.weight_column else {}
             choice.offer(self._numeric | {_FORMULA: "Formula…"} | new)
@@ -137,7 +137,7 @@ class DataPanel(QWidget):
     def _choose_weighting(self, weighting: str) -> None:
         document, fit = self._session.document, self._session.document.fit
         name = fit.weight_column
-        if weighting in ("weight", "sigma") and not name:
+        if weighting in WEIGHTINGS_BY_COLUMN and not name:
             taken = {source for used in (*fit.x, fit.y, *fit.outputs) for source in (used, *sources_of(document, used))}
             after = [each.name for each in document.columns[document.columns.index(document.column(fit.y)) :]]
             spare = sorted((each for each in self._numeric if each not in taken), key=lambda each: each not in after)
@@ -148,7 +148,7 @@ class DataPanel(QWidget):
         session, result = self._session, self._session.fitter.result
         if weighting == "weight":
             return edits.with_filled_column(session.document, "w", 1.0)
-        scatter = math.sqrt(result.solution.sse / result.problem.triangle.weight) if result else 0.0
+        scatter = result.rmse if result else 0.0
         session.say("Every σ starts at the present scatter. Type the real ones in the Points table.")
         return edits.with_filled_column(session.document, "σ", float(f"{scatter:.1g}") or 1.0)
 

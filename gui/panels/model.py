@@ -1,6 +1,5 @@
 """The model, and how it is fitted."""
 
-import math
 from functools import partial
 from pathlib import Path
 
@@ -185,7 +184,6 @@ def _scales(fit: Fit, result: Result | None) -> dict[str, Scale]:
         scales.pop("centers", None)
     if not fit.bayes:
         return scales | {"ridge": Scale(1e-10, 10.0 ** max(3, len(str(count)) + 1), log=True, zero=True, digits=2)}
-    triangle = result.problem.triangle if result else None
-    spread = (math.hypot(*triangle.r[1:, -1]) / math.sqrt(triangle.weight) if triangle else 0) or 1.0
+    spread = (result.spread if result else 0) or 1.0
     scales["prior_sd"] = Scale(spread / 1e3, spread * 1e3, log=True)
     return scales if fit.known_noise else scales | {"noise_sd": Scale(spread / 1e3, spread * 10, log=True)}

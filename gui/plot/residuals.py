@@ -1,6 +1,5 @@
 """The residuals, under the main plot and on its x axis."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -47,7 +46,7 @@ class ResidualPlot(PointsPlot):
             self._of, self.horizontal = projection, projection.horizontal
             self.placing = Residuals(projection) if projection.result else None
         if (result := projection.result) and not session.gesture.startswith(("Move", "Weight")):
-            self._fit_height(session, math.sqrt(result.solution.sse / result.problem.triangle.weight), is_exact(result))
+            self._fit_height(session, result.rmse, is_exact(result))
         if session.view.x_range:
             self.set_ranges(session.view.x_range, (-self._reach, self._reach))
         if change & ~Change.GHOST:

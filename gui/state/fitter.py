@@ -132,8 +132,7 @@ class Fitter(QObject):
         try:
             result = self.track.now(document, refined=not gesture)
         except Refusal as refusal:
-            self._timer.stop()
-            self._worker.cancel()
+            self.cancel()
             self._refuse(document, refusal)
             return
         few = len(document) <= FEW_POINTS
@@ -184,7 +183,7 @@ class Fitter(QObject):
     def _submit(self) -> None:
         document, gesture = self.document, self._gesture
         bases = [self.track.base]  # in a list, so that the job can let go of it
-        known = self.result if self._final else None
+        known, surveyed = (self.result, self.survey) if self._final else (None, None)
         lagging = {
             fit: track.base
             for fit, track in self._pinned_tracks.items()
@@ -201,7 +200,7 @@ class Fitter(QObject):
             if gesture and len(document) > FEW_POINTS:
                 return
             distributions.load()
-            found = survey(result)
+            found = surveyed or survey(result)
             yield partial(self._take_survey, result, found)
             outliers = find_outliers(result)
             changes, skipped = changes_of(document), skipped_rows(document, document.fit)

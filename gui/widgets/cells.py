@@ -82,12 +82,12 @@ def _short_labels(result: Result, labels: list[str]) -> list[str]:
 @np.errstate(all="ignore")
 def _bars(result: Result) -> list[float]:
     """Each coefficient times its term's reach. λ does not change the scale, so the bars are seen to shrink."""
-    basis, triangle = result.basis, result.problem.triangle
+    basis = result.basis
     units = np.abs(np.einsum("ij,ji->i", basis.to_user[:, : basis.terms], basis.from_scaled))
     if isinstance(basis, Fourier):
         units[basis.waves] = 1
     sizes = result.values / units[result.shown]
-    spread = math.hypot(*triangle.r[1:, -1]) / math.sqrt(triangle.weight) or np.abs(sizes).max()
+    spread = result.spread or np.abs(sizes).max()
     return list(np.nan_to_num(np.tanh(np.arcsinh(2 * sizes / spread) / 3)).tolist())
 
 

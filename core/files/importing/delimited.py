@@ -22,8 +22,9 @@ from core.files.importing.separators import choose_separator
 from core.files.importing.splitting import SEPARATORS
 from core.files.importing.stretches import Region, is_summary
 from core.files.importing.survey import Survey, survey
-from core.files.importing.table import NoTable, ReadOptions, Table, counted
+from core.files.importing.table import NoTable, ReadOptions, Table
 from core.files.importing.text import Text
+from core.text.numbers import counted
 
 _SAMPLE_CELLS = 4000
 _MOST_DESCRIBED = 200

@@ -57,7 +57,3 @@ class Ambiguous(Refusal):
 
 class NoTable(Refusal):
     """The text, or the sheet, holds no numbers."""
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

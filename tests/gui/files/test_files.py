@@ -137,3 +137,13 @@ def test_the_window_closes_only_once_its_exports_are_written(line):
     line.wait()
     assert all(path.exists() for path in paths)
     assert not line.window.isVisible()
+
+
+def test_the_present_data_can_take_a_projects_settings(line):
+    line.set("degree", 2)
+    project = line.save()
+    line.open(line.write("other.csv", x=[0, 1, 2, 3, 5], y=[0, 1, 4, 9, 25]))
+    with choosing(project):
+        line.menu("File", "Take settings")
+    np.testing.assert_allclose(line.coefficients, [0, 0, 1], atol=1e-12)
+    assert line.undo_name == "Undo apply settings"
