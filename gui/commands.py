@@ -38,11 +38,11 @@ class Menu:
     """A `live` menu is filled each time that it opens."""
 
     text: str
-    entries: Callable[[], Iterator[Entry]]
+    entries: Callable[[], Iterator[MenuItem]]
     live: bool = False
 
 
-Entry = Command | Menu | None  # None is a separator
+MenuItem = Command | Menu | None  # None is a separator
 
 TOOLBAR = ("open", "save", None, "undo", "redo", None, "locked", "show_all", None, "pin", "export")
 CONTEXT = (
@@ -64,10 +64,10 @@ def menus(window: Window) -> list[Menu]:
     return [Menu(text, partial(entries, window)) for text, entries in parts.items()]
 
 
-def _file(window: Window) -> Iterator[Entry]:
+def _file(window: Window) -> Iterator[MenuItem]:
     session, opening, saving = window.session, window.opening, window.saving
 
-    def recent() -> Iterator[Entry]:
+    def recent() -> Iterator[MenuItem]:
         for path in recent_files():
             yield Command("", menu_text(f"{path.name}  —  {path.parent}"), partial(opening.open, path))
 
@@ -91,7 +91,7 @@ def _file(window: Window) -> Iterator[Entry]:
     yield Command("close", "&Close window", window.close, ("Ctrl+W", "Ctrl+Q"))
 
 
-def copies(window: Window) -> Iterator[Entry]:
+def copies(window: Window) -> Iterator[MenuItem]:
     from core.export.equations import FORMATS
     from core.export.tables import TABLES
 
@@ -104,7 +104,7 @@ def copies(window: Window) -> Iterator[Entry]:
     yield Command("", "Figure", exporting.copy_figure, enabled=has_fit)
 
 
-def _edit(window: Window) -> Iterator[Entry]:
+def _edit(window: Window) -> Iterator[MenuItem]:
     session = window.session
 
     def has_fit() -> object:
@@ -132,7 +132,7 @@ def _edit(window: Window) -> Iterator[Entry]:
     )
 
 
-def _points(window: Window) -> Iterator[Entry]:
+def _points(window: Window) -> Iterator[MenuItem]:
     session = window.session
 
     def selected(key: str, text: str, run: Callable[[], object], *shortcuts: str) -> Command:
@@ -157,25 +157,25 @@ def _switch(window: Window, key: str, text: str, *shortcuts: str, hint: str = ""
     def is_on() -> bool:
         return bool(getattr(window.session.view, key))
 
-    return Command(key, text, lambda: window.session.look(**{key: not is_on()}), shortcuts, hint, checked=is_on)
+    return Command(key, text, lambda: window.session.change_view(**{key: not is_on()}), shortcuts, hint, checked=is_on)
 
 
-def _view(window: Window) -> Iterator[Entry]:
+def _view(window: Window) -> Iterator[MenuItem]:
     session, canvas, drawer = window.session, window.canvas, window.drawer
 
-    def quantities(key: str, usual: str) -> Iterator[Entry]:
+    def quantities(key: str, usual: str) -> Iterator[MenuItem]:
         labels = {
             name: POINT_QUANTITIES[name].label for name in ("residual", "leverage", "studentized", "cooks_distance")
         }
         for name, label in ({"": usual} | labels).items():
             current = getattr(session.view, key) == name
-            yield Command("", label, partial(session.look, **{key: name}), checked=partial(bool, current))
+            yield Command("", label, partial(session.change_view, **{key: name}), checked=partial(bool, current))
 
     def use_theme(name: str) -> None:
         QSettings().setValue("theme", name)
         apply_theme(name)
 
-    def themes() -> Iterator[Entry]:
+    def themes() -> Iterator[MenuItem]:
         for name in THEMES:
             current = QSettings().value("theme", "system") == name
             yield Command("", f"&{name.capitalize()}", partial(use_theme, name), checked=partial(bool, current))
@@ -203,12 +203,12 @@ def _view(window: Window) -> Iterator[Entry]:
     yield Menu("&Theme", themes, live=True)
 
 
-def _examples(window: Window) -> Iterator[Entry]:
+def _examples(window: Window) -> Iterator[MenuItem]:
     for example in EXAMPLES:
         yield Command("", example.title, partial(window.opening.open_example, example))
 
 
-def _help(window: Window) -> Iterator[Entry]:
+def _help(window: Window) -> Iterator[MenuItem]:
     yield Command("guide", "&Guide", partial(window.show_help, "Guide"), ("F1",))
     yield Command("gestures", "Gestures and &keys", partial(window.show_help, "Gestures and keys"))
     yield Command("numbers", "What the &numbers mean", partial(window.show_help, "Numbers"))

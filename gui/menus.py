@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu, QWidget
 
-from gui.commands import Command, Entry, Menu
+from gui.commands import Command, Menu, MenuItem
 from gui.widgets.text import tip
 
 
@@ -39,7 +39,7 @@ class Actions(dict[str, QAction]):
         for entry in described.entries():
             menu.addAction(self._action(entry, menu))
 
-    def _action(self, entry: Entry, menu: QMenu) -> QAction:
+    def _action(self, entry: MenuItem, menu: QMenu) -> QAction:
         if entry is None:
             return _separator(menu)
         if isinstance(entry, Menu):

@@ -32,7 +32,7 @@ def main() -> None:
     pause()
     frame, viewport = window.canvas.frame, window.canvas.viewport()
     x, y = window.session.projection.places(np.array([121]))
-    start = QPoint(round(frame.column(x[0])), round(frame.line(y[0])))
+    start = QPoint(round(frame.pixel_x(x[0])), round(frame.pixel_y(y[0])))
     QTest.mousePress(viewport, Qt.MouseButton.LeftButton, pos=start)
     QTest.mouseMove(viewport, end := start + QPoint(40, 215))
     QTest.mouseRelease(viewport, Qt.MouseButton.LeftButton, pos=end)

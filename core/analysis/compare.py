@@ -6,18 +6,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.analysis.influence import per_point, whole_sample
+from core.analysis.outliers.influence import per_point, whole_sample
 from core.arrays import Floats
 from core.document.document import Document
 from core.document.settings import MAX_CENTERS, MAX_DEGREE, MAX_HARMONICS, Fit
 from core.errors import Refusal
-from core.fitting import distributions
-from core.fitting.automatic.ridge import MOST_FOR_LOO, prediction_error, ridge_range
 from core.fitting.bases import count_terms
-from core.fitting.cold import fit_document, guarded
 from core.fitting.metrics import metrics_of
+from core.fitting.pipeline import fit_document, guarded
 from core.fitting.result import Result
-from core.fitting.solver import Problem
+from core.solver import distributions
+from core.solver.problem import Problem
+from core.solver.ridge import MOST_FOR_LOO, prediction_error, ridge_range
 
 SIZE_SETTING = {"polynomial": "degree", "fourier": "harmonics", "rbf": "centers"}
 
@@ -63,11 +63,11 @@ def size_path(result: Result) -> list[Score]:
         sizes = range(not fit.intercept, min(max(12, fit.degree + 3), MAX_DEGREE) + 1)
     elif fit.kind == "fourier":
         sizes = range(1, min(max(8, fit.harmonics + 3), MAX_HARMONICS) + 1)
-        fit = fit.but(period=resolved.period)
+        fit = fit.with_changes(period=resolved.period)
     elif fit.kind == "rbf":
         most = min(max(24, 2 * result.basis.terms), 200, MAX_CENTERS)
         sizes = np.unique(np.geomspace(2, most, 12).round().astype(int)).tolist()
-    fits = [fit.but(**{SIZE_SETTING[fit.kind]: size}) for size in sizes]
+    fits = [fit.with_changes(**{SIZE_SETTING[fit.kind]: size}) for size in sizes]
     most_terms = math.inf if resolved.penalised else max(result.count, result.basis.terms)
     limit = min(most_terms, max(201, result.basis.terms))
     return list(_scores(result.document, (each for each in fits if count_terms(each, result.count) <= limit)))
@@ -83,7 +83,7 @@ class RidgePath:
 
 @guarded()
 def ridge_path(result: Result) -> RidgePath:
-    problem = Problem(result.basis, result.problem.triangle, result.resolved.but(ridge=None, bayes=False))
+    problem = Problem(result.basis, result.problem.triangle, result.resolved.with_changes(ridge=None, bayes=False))
     ridges = np.geomspace(*ridge_range(problem), 60 if result.basis.terms < 100 else 15)
     sample = result.reduction.sample if result.reduction else None
     working = np.array([problem.solve(float(ridge)).coefficients for ridge in ridges])
@@ -109,7 +109,7 @@ def penalised_sizes(result: Result, working: Floats) -> Floats:
 
 def suggest(document: Document) -> list[Score]:
     """Fits from all three families, by prediction error, but with the simplest that predicts as well first."""
-    base = document.fit.but(kind="polynomial", ridge=0.0, bayes=False, penalty="scaled", period=None, trend=0)
+    base = document.fit.with_changes(kind="polynomial", ridge=0.0, bayes=False, penalty="scaled", period=None, trend=0)
     found: list[Score] = []
 
     def climb(fits: Iterable[Fit]) -> None:
@@ -121,11 +121,15 @@ def suggest(document: Document) -> list[Score]:
             if since > 3:
                 break
 
-    climb(base.but(degree=degree) for degree in range(16) if count_terms(base.but(degree=degree), 0) <= 100)
+    climb(
+        base.with_changes(degree=degree)
+        for degree in range(16)
+        if count_terms(base.with_changes(degree=degree), 0) <= 100
+    )
     for trend in (0, 1, 2):
-        for tried in _scores(document, [base.but(kind="fourier", harmonics=2, trend=trend)]):
-            climb(tried.resolved.but(harmonics=harmonics) for harmonics in range(1, 11))
-    found += _scores(document, [base.but(kind="rbf", centers=None, width=None, ridge=None, kernel="gaussian")])
+        for tried in _scores(document, [base.with_changes(kind="fourier", harmonics=2, trend=trend)]):
+            climb(tried.resolved.with_changes(harmonics=harmonics) for harmonics in range(1, 11))
+    found += _scores(document, [base.with_changes(kind="rbf", centers=None, width=None, ridge=None, kernel="gaussian")])
     ranked = sorted((each for each in found if math.isfinite(each.loo_rmse)), key=lambda each: each.loo_rmse)
     if not ranked:
         raise Refusal("There are too few points to compare models by how well they predict.")
@@ -141,11 +145,11 @@ def suggest(document: Document) -> list[Score]:
 def f_test(one: Result, other: Result) -> tuple[float, float] | None:
     """F and its probability, if one of two unpenalised fits to the same points contains the other."""
     small, large = sorted((one, other), key=lambda result: result.solution.parameters)
-    extra, freedom = large.problem.rank - small.problem.rank, large.count - large.problem.rank
+    extra, dof = large.problem.rank - small.problem.rank, large.count - large.problem.rank
     data = {"x", "y", "weighting", "weight_column", "carry_sigma"}
     if any(r.resolved.penalised or r.fit.robust for r in (one, other)) or one.fit.differences(other.fit) & data:
         return None
-    if extra < 1 or freedom < 1 or not large.solution.sse or len(one.inputs) != len(other.inputs):
+    if extra < 1 or dof < 1 or not large.solution.sse or len(one.inputs) != len(other.inputs):
         return None
     x = whole_sample(large).subset(max(500, 3 * large.basis.size)).x
     # Between the points too, or any fit with enough terms would seem to contain every other.
@@ -156,5 +160,5 @@ def f_test(one: Result, other: Result) -> tuple[float, float] | None:
     inner, outer = inner[defined], np.linalg.qr(outer[defined])[0]
     if np.linalg.norm(inner - outer @ (outer.T @ inner)) > 1e-7 * np.linalg.norm(inner):
         return None
-    f = max(small.solution.sse - large.solution.sse, 0) / extra / (large.solution.sse / freedom)
-    return f, distributions.f_tail(f, extra, freedom)
+    f = max(small.solution.sse - large.solution.sse, 0) / extra / (large.solution.sse / dof)
+    return f, distributions.f_tail(f, extra, dof)

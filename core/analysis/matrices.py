@@ -6,7 +6,7 @@ import numpy as np
 
 from core.arrays import Floats, Rows
 from core.fitting.bases import Fourier
-from core.fitting.cold import guarded
+from core.fitting.pipeline import guarded
 from core.fitting.result import Result
 
 

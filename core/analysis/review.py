@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from core.analysis.influence import Survey, survey
-from core.analysis.outliers import Outliers, find_outliers
+from core.analysis.outliers.detection import Outliers, find_outliers
+from core.analysis.outliers.influence import InfluenceSummary, summarise_influence
 from core.fitting.metrics import metrics_of
 from core.fitting.result import Result
 
@@ -11,18 +11,18 @@ from core.fitting.result import Result
 @dataclass(frozen=True, eq=False)
 class Review:
     result: Result
-    survey: Survey
+    influence: InfluenceSummary
     outliers: Outliers
 
     @property
     def metrics(self) -> dict[str, float]:
-        return all_metrics(self.result, self.survey)
+        return all_metrics(self.result, self.influence)
 
 
 def review(result: Result) -> Review:
-    return Review(result, survey(result), find_outliers(result))
+    return Review(result, summarise_influence(result), find_outliers(result))
 
 
-def all_metrics(result: Result, found: Survey | None, probabilities: bool = True) -> dict[str, float]:
+def all_metrics(result: Result, found: InfluenceSummary | None, probabilities: bool = True) -> dict[str, float]:
     surveyed = {"loo_rmse": found.loo_rmse, "max_error": found.max_error} if found else {}
     return metrics_of(result, probabilities) | surveyed

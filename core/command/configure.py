@@ -1,7 +1,6 @@
 """From a file and the command line's options to a document."""
 
 import re
-import sys
 from argparse import Namespace
 from dataclasses import fields
 from pathlib import Path
@@ -15,26 +14,8 @@ from core.document.document import Document
 from core.document.naming import sources_of
 from core.document.settings import Fit
 from core.errors import Refusal
-from core.files.importing import ReadOptions, read_bytes, read_file
-from core.files.opening import document_of, read_penalty
-from core.files.project import Project, is_project, open_project
-
-
-def read_options(options: Namespace) -> ReadOptions:
-    return ReadOptions(**{f.name: getattr(options, f.name) for f in fields(ReadOptions) if f.name in options})
-
-
-def standard_input() -> bytes:
-    return sys.stdin.buffer.read() if sys.stdin else b""  # a windowed program has none
-
-
-def load(file: str, options: Namespace) -> Project:
-    if file == "-":
-        return Project(document_of(read_bytes(standard_input(), read_options(options)), "standard input"))
-    path = Path(file)
-    if is_project(path):
-        return open_project(path)
-    return Project(document_of(read_file(path, read_options(options)), path.name, path))
+from core.files.opening import read_penalty
+from core.files.project import open_project
 
 
 def configure(document: Document, options: Namespace) -> Document:

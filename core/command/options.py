@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any, NoReturn
 
 from core import __version__
+from core.command.reading import add_reading_options
 from core.document.settings import KERNELS, KINDS
 from core.errors import Refusal
 
@@ -111,13 +112,5 @@ def _parser(prog: str, description: str) -> argparse.ArgumentParser:
     add("--noise-sd", type=_or_auto(_number), metavar="N", help="default: of greatest evidence")
     add("--level", type=_share, metavar="P", help="of the intervals (default: 95%%)")
     add("--fdr", type=_share, metavar="P", help="the outlier test's false discovery rate (default: 1%%)")
-
-    add = parser.add_argument_group("reading", "all of these are found from the file unless given").add_argument
-    add("--sheet", metavar="NAME|N", help="of a spreadsheet")
-    add("--table", type=int, metavar="N", help="where the file holds several")
-    add("--separator", choices=("comma", "semicolon", "tab", "bar", "space"))
-    add("--decimal", choices=("point", "comma"))
-    add("--dates", choices=("dmy", "mdy", "ymd"), help="the order of day, month and year")
-    add("--skip", type=int, metavar="N", help="lines to ignore at the top")
-    add("--header", action=argparse.BooleanOptionalAction, help="whether a row names the columns")
+    add_reading_options(parser)
     return parser

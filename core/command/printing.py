@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from core.fitting.result import Result
+from core.formatting import UNDEFINED, counted, name_rows, short, with_error
 from core.text.equation import equation_text
 from core.text.glossary import METRICS, POINT_QUANTITIES, metric_label
 from core.text.models import model_name, term_labels
-from core.text.numbers import UNDEFINED, counted, name_rows, short, with_error
 
 
 def readable(result: Result, summary: dict[str, Any]) -> str:

@@ -12,16 +12,17 @@ from pathlib import Path
 from typing import Any
 
 from core.analysis.review import Review, review
-from core.command.configure import configure, load
+from core.command.configure import configure
 from core.command.options import fit_parser
 from core.command.printing import readable
+from core.command.reading import load
 from core.document.view import View
 from core.errors import Refusal
+from core.export.summary import summarise
 from core.files.opening import read_value
 from core.files.project import SUFFIX, Project, save_project
-from core.fitting.cold import fit_outputs
+from core.fitting.pipeline import fit_outputs
 from core.fitting.result import Result
-from core.text.summary import summarise
 
 # Writes one export, never over any of the inputs. It is handed in, since figures need Qt and the core must not.
 Export = Callable[[Review, View, Path, Namespace], None]

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core.arrays import Floats
-from core.document.cells import Cells
+from core.document.block_array import BlockArray
 
 SECONDS_IN = {"s": 1, "min": 60, "h": 3600, "d": 86400}
 
@@ -34,8 +34,8 @@ class Clock:
 @dataclass(frozen=True, eq=False)
 class Column:
     name: str  # unique in its table, and without the unit
-    values: Cells  # float64 as the fit sees them; NaN where empty or unreadable
-    measured: Cells  # as imported; NaN in rows added since
+    values: BlockArray  # float64 as the fit sees them; NaN where empty or unreadable
+    measured: BlockArray  # as imported; NaN in rows added since
     unit: str = ""
     header: str = ""  # as the file has it, such as "Time (s)", if that differs from the name
     clock: Clock | None = None
@@ -44,7 +44,7 @@ class Column:
 
     @classmethod
     def of(cls, name: str, values: Floats, **details: Any) -> Column:
-        cells = Cells.of(values)
+        cells = BlockArray.of(values)
         return cls(name, cells, cells, **details)
 
     @property
@@ -64,5 +64,5 @@ class Column:
         if self.clock is None or self.clock.unit == unit:
             return self
         old, new = SECONDS_IN[self.clock.unit], SECONDS_IN[unit]
-        values, measured = (Cells.of(cells.array * old / new) for cells in (self.values, self.measured))
+        values, measured = (BlockArray.of(cells.array * old / new) for cells in (self.values, self.measured))
         return replace(self, values=values, measured=measured, unit=unit, clock=replace(self.clock, unit=unit))

@@ -8,24 +8,14 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from core.arrays import Rows, union
-from core.document.cells import Cells
+from core.document.block_array import BlockArray
 from core.document.column import Column
 from core.document.settings import Fit
+from core.document.source import Source
 from core.errors import Refusal
 
 # A row's status. One above EXCLUDED means excluded for `reasons[status - EXCLUDED - 1]`.
 INCLUDED, DELETED, EXCLUDED = 0, 1, 2
-
-
-@dataclass(frozen=True)
-class Source:
-    """Where the table came from."""
-
-    name: str = ""
-    path: str = ""  # empty for pasted or drawn points
-    summary: str = ""
-    notes: tuple[str, ...] = ()
-    unreadable: tuple[tuple[int, str, str], ...] = ()  # row, column name, and the text found there
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,8 +23,8 @@ class Document:
     """A row's index is its identity: a deleted row keeps its place, and new rows go at the end."""
 
     columns: tuple[Column, ...]
-    status: Cells  # uint16
-    weight: Cells  # set by hand; multiplies the weight that the fit's weighting gives
+    status: BlockArray  # uint16
+    weight: BlockArray  # set by hand; multiplies the weight that the fit's weighting gives
     imported: int  # the rows from this one on were added by hand
     fit: Fit
     pinned: tuple[Fit, ...] = ()
@@ -44,7 +34,7 @@ class Document:
     @classmethod
     def of(cls, columns: Sequence[Column], fit: Fit, source: Source | None = None) -> Document:
         count = len(columns[0].values)
-        status, weight = Cells.filled(count, np.uint16(INCLUDED)), Cells.filled(count, 1.0)
+        status, weight = BlockArray.filled(count, np.uint16(INCLUDED)), BlockArray.filled(count, 1.0)
         return cls(tuple(columns), status, weight, count, fit, source=source or Source())
 
     @classmethod

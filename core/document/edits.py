@@ -7,15 +7,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from core import formula
 from core.arrays import Floats, Rows
-from core.document.cells import Cells
+from core.document.block_array import BlockArray
 from core.document.column import Column
 from core.document.document import DELETED, EXCLUDED, INCLUDED, Document
 from core.document.inverse import solve_source
 from core.document.naming import find_column, formula_of, sources_of
 from core.document.settings import Fit
 from core.errors import Refusal
+from core.formula.tree import evaluate, variables_in
 
 LIGHTEST, HEAVIEST = 1e-4, 1e4
 
@@ -33,7 +33,7 @@ def _worked_back(document: Document, rows: Rows, name: str, given: Mapping[str, 
     """The source's values behind new ones in a formula column, if it is clear which source that is."""
     column = document.column(name)
     tree = formula_of(document, column)
-    sources = formula.variables_in(tree)
+    sources = variables_in(tree)
     inputs = {source for x in document.fit.x if x != name for source in sources_of(document, x)}
     free = [source for source in sources if source not in given and source not in inputs]
     if len(free) != 1:
@@ -52,9 +52,9 @@ def _put(document: Document, rows: Rows, values: Mapping[str, ArrayLike]) -> Doc
     for column in document.columns:
         if column.formula and column.name not in values:
             tree = formula_of(document, column)
-            sources = formula.variables_in(tree)
+            sources = variables_in(tree)
             if any(name in values for name in sources):
-                new = formula.evaluate(tree, {name: columns[name].values.take(rows) for name in sources})
+                new = evaluate(tree, {name: columns[name].values.take(rows) for name in sources})
                 defined = np.where(np.isfinite(new), new, np.nan)
                 columns[column.name] = replace(column, values=column.values.put(rows, defined))
     return replace(document, columns=tuple(columns.values()))
@@ -121,7 +121,9 @@ def restore(document: Document, rows: Rows) -> Document:
 def untouched(document: Document) -> Document:
     """The table as it was imported, under the same fit."""
     count = document.imported
-    columns = [replace(c, values=(kept := Cells.of(c.measured.array[:count])), measured=kept) for c in document.columns]
+    columns = [
+        replace(c, values=(kept := BlockArray.of(c.measured.array[:count])), measured=kept) for c in document.columns
+    ]
     return Document.of(columns, document.fit, document.source)
 
 
@@ -137,12 +139,12 @@ def with_filled_column(document: Document, name: str, value: float) -> tuple[Doc
     """The document with a new column of one value, to be edited by hand, and the name that the column got."""
     while any(column.name == name for column in document.columns):
         name += "′"
-    cells = Cells.filled(len(document), value)
+    cells = BlockArray.filled(len(document), value)
     return replace(document, columns=(*document.columns, Column(name, cells, cells))), name
 
 
 def change_fit(document: Document, **changes: Any) -> Document:
-    return replace(document, fit=document.fit.but(**changes))
+    return replace(document, fit=document.fit.with_changes(**changes))
 
 
 def pin(document: Document, *fits: Fit) -> Document:
@@ -168,7 +170,7 @@ def apply_settings(document: Document, template: Document) -> Document:
         return found
 
     def carried(fit: Fit) -> Fit:
-        return fit.but(
+        return fit.with_changes(
             x=tuple(map(counterpart, fit.x)),
             y=counterpart(fit.y),
             outputs=tuple(map(counterpart, fit.outputs)),
@@ -182,6 +184,12 @@ def apply_settings(document: Document, template: Document) -> Document:
         if clock := template.column(old).clock:
             columns[name] = columns[name].counted_in(clock.unit)
     return replace(document, columns=tuple(columns.values()), fit=active, pinned=pinned)
+
+
+def apply_model(document: Document, fit: Fit) -> Document:
+    """Fit the document's own columns with another fit's model. Settings in the unit of x become automatic."""
+    columns = {"x": document.fit.x, "y": document.fit.y, "outputs": (), "weighting": "equal", "weight_column": ""}
+    return replace(document, fit=fit.with_changes(**columns, period=None, width=None))
 
 
 def _present(document: Document, rows: Rows) -> Rows:

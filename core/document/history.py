@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from core.document.cells import Cells
+from core.document.block_array import BlockArray
 from core.document.document import Document
 
 # Past either limit the oldest steps are forgotten.
@@ -57,7 +57,7 @@ class History:
 def _new_bytes(document: Document, before: Document) -> int:
     """The memory that `document` does not share with `before`."""
 
-    def cells(of: Document) -> set[Cells]:
+    def cells(of: Document) -> set[BlockArray]:
         return {of.status, of.weight, *(part for column in of.columns for part in (column.values, column.measured))}
 
     new, old = cells(document), cells(before)

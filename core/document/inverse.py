@@ -4,19 +4,19 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from core import formula
 from core.arrays import Floats
+from core.formula.tree import Node, evaluate
 
 
 @np.errstate(all="ignore")
-def solve_source(tree: formula.Node, values: Mapping[str, Floats], name: str, targets: Floats) -> Floats:
+def solve_source(tree: Node, values: Mapping[str, Floats], name: str, targets: Floats) -> Floats:
     """The values of one variable at which the formula gives the targets; NaN where none is found.
 
     Newton's method from the present values, so that a square root keeps its sign. A step that does not help is halved.
     """
 
     def miss(at: Floats) -> Floats:
-        return np.asarray(formula.evaluate(tree, {**values, name: at}) - targets)
+        return np.asarray(evaluate(tree, {**values, name: at}) - targets)
 
     at = values[name] + (values[name] == 0) * 1e-3
     error, share = miss(at), np.ones(len(at))

@@ -4,11 +4,12 @@ import re
 
 import numpy as np
 
-from core import formula
 from core.document.column import Column
 from core.document.document import Document
 from core.document.settings import Fit
 from core.errors import Refusal
+from core.formula.parsing import FormulaError, parse, parse_terms
+from core.formula.tree import Apply, Node, Variable, evaluate, variables_in
 
 
 def column_names(document: Document) -> dict[str, str]:
@@ -17,26 +18,26 @@ def column_names(document: Document) -> dict[str, str]:
     return {c.header: c.name for c in measured if c.header} | {c.name: c.name for c in measured}
 
 
-def formula_of(document: Document, column: Column) -> formula.Node:
-    return formula.parse(column.formula, column_names(document))
+def formula_of(document: Document, column: Column) -> Node:
+    return parse(column.formula, column_names(document))
 
 
 def sources_of(document: Document, name: str) -> tuple[str, ...]:
     """The measured columns behind a column: itself, or those in its formula."""
     column = document.column(name)
-    return formula.variables_in(formula_of(document, column)) if column.formula else (name,)
+    return variables_in(formula_of(document, column)) if column.formula else (name,)
 
 
-def terms_of(document: Document, fit: Fit) -> tuple[tuple[str, formula.Node], ...]:
+def terms_of(document: Document, fit: Fit) -> tuple[tuple[str, Node], ...]:
     """A custom model's terms. `x` is its first input, and `x1`, `x2`… its inputs in order."""
     inputs = {f"x{number}": name for number, name in enumerate(fit.x, 1)}
-    return formula.parse_terms(fit.terms, inputs | column_names(document) | {"x": fit.x[0]})
+    return parse_terms(fit.terms, inputs | column_names(document) | {"x": fit.x[0]})
 
 
 def inputs_of(document: Document, fit: Fit) -> tuple[str, ...]:
     """The fit's x columns, and then any others that its custom terms name."""
     terms = terms_of(document, fit) if fit.kind == "custom" else ()
-    return tuple(dict.fromkeys([*fit.x, *(name for _, term in terms for name in formula.variables_in(term))]))
+    return tuple(dict.fromkeys([*fit.x, *(name for _, term in terms for name in variables_in(term))]))
 
 
 def likely_sigma(document: Document) -> str:
@@ -63,13 +64,13 @@ def find_column(document: Document, wanted: str) -> Column:
             if spell(wanted) in (spell(column.name), spell(column.title), spell(column.header) or None):
                 return column
     try:
-        tree = formula.parse(wanted, column_names(document))
-    except formula.FormulaError as error:
-        raise formula.FormulaError(f"There is no column “{wanted}”. {error}", error.start, error.end) from None
-    sources = [document.column(name) for name in formula.variables_in(tree)]
+        tree = parse(wanted, column_names(document))
+    except FormulaError as error:
+        raise FormulaError(f"There is no column “{wanted}”. {error}", error.start, error.end) from None
+    sources = [document.column(name) for name in variables_in(tree)]
 
     def computed(part: str) -> Column:
-        values = formula.evaluate(tree, {source.name: getattr(source, part).array for source in sources})
+        values = evaluate(tree, {source.name: getattr(source, part).array for source in sources})
         return Column.of(wanted, np.broadcast_to(np.where(np.isfinite(values), values, np.nan), len(document)))
 
     now = computed("values")
@@ -78,12 +79,12 @@ def find_column(document: Document, wanted: str) -> Column:
     return Column(wanted, now.values, measured.values, _unit(document, tree), formula=wanted)
 
 
-def _unit(document: Document, tree: formula.Node) -> str:
+def _unit(document: Document, tree: Node) -> str:
     """Only that of a plain square, cube or reciprocal. No unit is better than a wrong one."""
     match tree:
-        case formula.Apply("^", (formula.Variable(name), 2.0 | 3.0 as power)):
+        case Apply("^", (Variable(name), 2.0 | 3.0 as power)):
             form = "{}²" if power == 2 else "{}³"
-        case formula.Apply("/", (1.0, formula.Variable(name))):
+        case Apply("/", (1.0, Variable(name))):
             form = "1/{}"
         case _:
             return ""

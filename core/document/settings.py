@@ -72,7 +72,7 @@ class Fit:
         if not self.x:
             raise Refusal("A fit needs an x column.")
 
-    def but(self, **changes: Any) -> Fit:
+    def with_changes(self, **changes: Any) -> Fit:
         """A changed copy. An RBF starts with an automatic λ and the others with none, unless one is given."""
         if "ridge" not in changes and (changes.get("kind", self.kind) == "rbf") != (self.kind == "rbf"):
             changes["ridge"] = 0.0 if self.kind == "rbf" else None

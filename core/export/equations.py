@@ -9,13 +9,12 @@ from core.document.column import SECONDS_IN, Clock
 from core.errors import Refusal
 from core.export import languages
 from core.export.expression import Expression, expression_of, signed
-from core.export.notation import ATOM, PRODUCT, Notation
 from core.export.provenance import MAKER, declaration, one_line, origin, valid_range
 from core.fitting.result import Result
-from core.formula import Apply, Variable, variables_in
+from core.formatting import exact
+from core.formula.notation import ATOM, PRODUCT, Notation, symbol
+from core.formula.tree import Apply, Variable, variables_in
 from core.text.equation import clock_text
-from core.text.models import symbol
-from core.text.numbers import exact
 
 FORMATS = {"text": "Text", "spreadsheet": "Spreadsheet formula", "latex": "LaTeX", "python": "Python", "c": "C"}
 

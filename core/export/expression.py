@@ -12,7 +12,7 @@ from core.document.column import Column
 from core.document.naming import formula_of, sources_of
 from core.fitting.bases import Custom, Fourier, Polynomial, Radial, Span
 from core.fitting.result import Result
-from core.formula import Apply, Node, Variable
+from core.formula.tree import Apply, Node, Variable
 from core.text.equation import KERNELS, moved_span, round_span, spare_letter
 
 _MOST_CANCELLATION = 1e4  # how far the terms of a polynomial may exceed the variation that they add up to

@@ -5,9 +5,9 @@ import unicodedata
 from collections.abc import Mapping
 
 from core.export.expression import substituted
-from core.export.notation import ATOM, NEGATIVE, POWER, PRODUCT, Notation, Printed
 from core.export.provenance import one_line
-from core.formula import FUNCTIONS, Apply, Node
+from core.formula.notation import ATOM, NEGATIVE, POWER, PRODUCT, Notation, Printed
+from core.formula.tree import FUNCTIONS, Apply, Node
 
 _ASCII = {"+": " + ", "-": " - ", "*": "*", "/": "/", "^": "^", "negative": "-"}
 _TINY = "1e-300"  # keeps r²·ln(r) at 0 where r is 0

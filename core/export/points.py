@@ -4,8 +4,8 @@ from functools import cached_property
 
 import numpy as np
 
-from core.analysis.calibration import back_calculate
-from core.analysis.influence import Influence, whole_sample
+from core.analysis.outliers.influence import Influence, whole_sample
+from core.analysis.prediction.calibration import back_calculate
 from core.analysis.review import Review
 from core.arrays import Floats, Mask, Rows, union
 from core.document.column import Column

@@ -5,12 +5,13 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from core import __version__
-from core.analysis.changes import Changes, changes_of
 from core.arrays import NO_ROWS
+from core.document.changes import Changes, changes_of
+from core.document.display import moment
 from core.document.document import Document
 from core.fitting.result import Result
+from core.formatting import counted, exact
 from core.text.models import model_name
-from core.text.numbers import counted, exact, moment
 
 MAKER = f"Tugfit {__version__}"
 

@@ -7,24 +7,25 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from core.analysis.calibration import detection_limits
-from core.analysis.influence import survey
-from core.analysis.notes import error_basis, remarks_of, warnings_of
-from core.analysis.predict import waves_of
+from core.analysis.outliers.influence import summarise_influence
+from core.analysis.prediction.calibration import detection_limits
+from core.analysis.prediction.intervals import waves_of
 from core.analysis.review import Review, all_metrics
 from core.arrays import Rows
 from core.document import edits
 from core.document.column import Column
+from core.document.display import moment
 from core.errors import Refusal
 from core.export.points import Points
 from core.export.provenance import MAKER, declaration, one_line, valid_range
-from core.fitting.cold import fit_document
+from core.fitting.pipeline import fit_document
+from core.fitting.points import skipped_rows
 from core.fitting.result import Result
-from core.fitting.sample import skipped_rows
+from core.formatting import UNDEFINED, counted, name_rows, short, with_error
 from core.text.equation import equation_text
 from core.text.glossary import METRICS, POINT_QUANTITIES, metric_label
 from core.text.models import model_name, objective, term_labels
-from core.text.numbers import UNDEFINED, counted, moment, name_rows, short, with_error
+from core.text.notes import error_basis, remarks_of, warnings_of
 
 FIGURE_PIXELS = (678, 370)  # as CSS counts them, 96 to the inch
 ALL_POINTS_UP_TO = 50  # with more, only the changed ones are listed
@@ -164,7 +165,7 @@ def _coefficient_table(result: Result, beside: Result | None = None) -> str:
     headings = ["Term", "Value", "± Error", f"{100 * result.fit.level:g}% interval", "p"]
     rows = []
     for name, value, error, p in _estimates(result):
-        ends = (with_error(value + side * result.reach * error, error)[0] for side in (-1, 1))
+        ends = (with_error(value + side * result.critical_value * error, error)[0] for side in (-1, 1))
         rows.append(
             [
                 name,
@@ -208,7 +209,7 @@ def _limits(result: Result) -> list[str]:
 
 def _metrics(review: Review, untouched: Result | None) -> list[str]:
     result, sets = review.result, [review.metrics]
-    sets += [all_metrics(untouched, survey(untouched))] if untouched else []
+    sets += [all_metrics(untouched, summarise_influence(untouched))] if untouched else []
     keys = [key for key in METRICS if key in sets[0]]
     cells = [["Points", *(f"{each.count:,}" for each in (result, untouched) if each)]]
     cells += [[metric_label(key, result), *(_metric(key, each.get(key, math.nan)) for each in sets)] for key in keys]
@@ -300,7 +301,12 @@ def _remark(points: Points, row: int, kinds: tuple[str, ...], status: str) -> st
 
 def _notes(review: Review) -> list[str]:
     result, outliers = review.result, review.outliers
-    notes = [*result.document.source.notes, *warnings_of(result, review.survey), *remarks_of(result), outliers.verdict]
+    notes = [
+        *result.document.source.notes,
+        *warnings_of(result, review.influence),
+        *remarks_of(result),
+        outliers.verdict,
+    ]
     if len(outliers.rows):
         rate = f"at a false discovery rate of {100 * result.fit.fdr:g}%"
         notes.append(f"Possible outliers, {rate}, and still in the fit: {name_rows(np.sort(outliers.rows), 30)}.")

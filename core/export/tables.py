@@ -5,8 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from core.analysis.notes import error_basis
-from core.analysis.predict import predict
+from core.analysis.prediction.intervals import predict
 from core.analysis.review import Review
 from core.arrays import Floats, Rows, blocks
 from core.document.column import SECONDS_IN, Column
@@ -15,8 +14,9 @@ from core.document.view import View
 from core.export.points import Points
 from core.export.provenance import declaration, one_line
 from core.fitting.result import Result
+from core.formatting import exact
 from core.scene.projection import Projection
-from core.text.numbers import exact
+from core.text.notes import error_basis
 
 TABLES = {"points": "Points", "coefficients": "Coefficients", "curve": "Curve"}
 
@@ -116,7 +116,7 @@ def _coefficients(result: Result) -> Fields:
         values, errors = np.append(values, result.resolved.width or np.nan), np.append(errors, np.nan)
     fields = [("term", list(map(_text, terms))), ("value", _numbers(values)), ("se", _numbers(errors))]
     basis = error_basis(result).replace("σ", "sigma").replace("’", "'")  # an ASCII file needs no byte order mark
-    fields += _interval(result, "interval", values, result.reach * errors)
+    fields += _interval(result, "interval", values, result.critical_value * errors)
     return [*fields, ("p", _numbers(p)), ("se_is", [_text(basis)] + [""] * (len(terms) - 1))]
 
 

@@ -6,8 +6,9 @@ from pathlib import Path
 import numpy as np
 
 from core.document.column import Column
-from core.document.document import Document, Source
+from core.document.document import Document
 from core.document.settings import MAX_CENTERS, Fit
+from core.document.source import Source
 from core.errors import Refusal
 from core.files.importing import Table, head_lines, read_grid, read_number
 

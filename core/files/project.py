@@ -13,11 +13,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from core.document.cells import Cells
+from core.document.block_array import BlockArray
 from core.document.column import SECONDS_IN, Clock, Column
-from core.document.document import EXCLUDED, Document, Source
+from core.document.document import EXCLUDED, Document
 from core.document.naming import formula_of
 from core.document.settings import Fit
+from core.document.source import Source
 from core.document.view import View
 from core.errors import Refusal
 from core.files.atomic import replacing
@@ -98,7 +99,9 @@ def _plain(value: datetime | np.generic) -> object:
     return value.isoformat() if isinstance(value, datetime) else value.item()
 
 
-def _write_cells(archive: ZipFile, name: str, cells: Cells, dtype: str = "<f8", unless: float | None = None) -> None:
+def _write_cells(
+    archive: ZipFile, name: str, cells: BlockArray, dtype: str = "<f8", unless: float | None = None
+) -> None:
     if unless is None or any((part != unless).any() for part in cells.parts):
         with archive.open(name, "w", force_zip64=True) as member:
             for start in range(0, len(cells.parts), 64):
@@ -162,14 +165,14 @@ def _unpacked(archive: ZipFile, name: str) -> bytes:
 def _document(archive: ZipFile, index: _Index) -> Document:
     members = set(index.members)
 
-    def cells(name: str, dtype: str = "<f8", absent: Cells | None = None) -> Cells:
+    def cells(name: str, dtype: str = "<f8", absent: BlockArray | None = None) -> BlockArray:
         if absent is not None and name not in members:
             return absent
         checkpoint()
         values = np.frombuffer(_unpacked(archive, name), dtype)
         if len(values) != index.rows:
             raise ValueError(f"{name} has the wrong length")
-        return Cells.of(values)
+        return BlockArray.of(values)
 
     def labels(name: str) -> NDArray[Any] | None:
         if name not in members:

@@ -4,12 +4,12 @@ import math
 
 from core.document.document import Document
 from core.document.settings import Fit
-from core.fitting.automatic.evidence import best_widths
-from core.fitting.automatic.ridge import best_ridge
 from core.fitting.result import Result
-from core.fitting.robust import Robustness
-from core.fitting.sample import Sample
-from core.fitting.solver import Problem
+from core.solver.evidence import best_widths
+from core.solver.problem import Problem
+from core.solver.ridge import best_ridge
+from core.solver.robust.mm_estimate import Robustness
+from core.solver.sample import Sample
 
 
 def settle_ridge(problem: Problem, sample: Sample | None) -> tuple[Fit, str]:
@@ -17,10 +17,10 @@ def settle_ridge(problem: Problem, sample: Sample | None) -> tuple[Fit, str]:
     fit = problem.fit
     if fit.bayes:
         prior, noise, note = best_widths(problem)
-        return fit.but(prior_sd=prior, noise_sd=noise, ridge=min(noise / prior, 1e150) ** 2), note
+        return fit.with_changes(prior_sd=prior, noise_sd=noise, ridge=min(noise / prior, 1e150) ** 2), note
     if fit.ridge is None:
         ridge, note = best_ridge(problem, sample)
-        return fit.but(ridge=ridge), note
+        return fit.with_changes(ridge=ridge), note
     return fit, ""
 
 
@@ -36,18 +36,18 @@ def estimate(
     if direction is not None and direction.any():
         errors = Problem(basis, triangle, problem.fit, direction).solve(ridge)
 
-    freedom = (robustness.count if robustness else triangle.count) - errors.parameters
+    dof = (robustness.count if robustness else triangle.count) - errors.parameters
     if fit.known_noise:
-        noise, freedom = 1.0, math.inf
+        noise, dof = 1.0, math.inf
     elif resolved.bayes and resolved.noise_sd:
         noise = resolved.noise_sd * math.sqrt(problem.weight_unit)
-        freedom = math.inf if fit.noise_sd else max(freedom, 1.0)
-    elif freedom < 1e-6:
-        noise, freedom = math.nan, 0.0
+        dof = math.inf if fit.noise_sd else max(dof, 1.0)
+    elif dof < 1e-6:
+        noise, dof = math.nan, 0.0
     else:
-        noise = robustness.noise if robustness else math.sqrt(solution.sse / freedom)
+        noise = robustness.noise if robustness else math.sqrt(solution.sse / dof)
     shown = solution.shown
     values = shown.coefficients if shown else (basis.to_user @ solution.coefficients)[not fit.intercept :]
     root = errors.inverse if fit.bayes else errors.sampling
     notes = (note,) if note else ()
-    return Result(document, fit, resolved, problem, solution, values, noise, freedom, root, notes, None, robustness)
+    return Result(document, fit, resolved, problem, solution, values, noise, dof, root, notes, None, robustness)

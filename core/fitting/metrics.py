@@ -5,9 +5,9 @@ import math
 import numpy as np
 
 from core.arrays import EPSILON
-from core.fitting import distributions
-from core.fitting.automatic.evidence import log_evidence
 from core.fitting.result import Result
+from core.solver import distributions
+from core.solver.evidence import log_evidence
 
 
 @np.errstate(all="ignore")
@@ -15,7 +15,7 @@ def metrics_of(result: Result, probabilities: bool = True) -> dict[str, float]:
     """Those that follow from the triangle. `loo_rmse` and `max_error` need a pass over the points."""
     triangle, fit, singular = result.problem.triangle, result.resolved, result.problem.singular_values
     n, p, sse = np.float64(triangle.count), result.solution.parameters, np.float64(result.solution.sse)
-    freedom = n - p if n - p > 1e-6 else np.float64(math.nan)
+    dof = n - p if n - p > 1e-6 else np.float64(math.nan)
     y = triangle.r[1:, -1] if fit.intercept else triangle.r[:, -1] + triangle.offset * triangle.r[:, 0]
     unexplained = sse / (y @ y) if y.any() else math.nan
     deviance, estimated = float(sse), p
@@ -26,19 +26,19 @@ def metrics_of(result: Result, probabilities: bool = True) -> dict[str, float]:
     metrics = {
         "sse": sse,
         "rmse": result.rmse,
-        "residual_sd": result.robustness.noise if result.robustness else np.sqrt(sse / freedom),
+        "residual_sd": result.robustness.noise if result.robustness else np.sqrt(sse / dof),
         "r2": 1 - unexplained,
-        "adjusted_r2": 1 - unexplained * (n - fit.intercept) / freedom,
-        "gcv": sse / triangle.weight * (n / freedom) ** 2,
+        "adjusted_r2": 1 - unexplained * (n - fit.intercept) / dof,
+        "gcv": sse / triangle.weight * (n / dof) ** 2,
         "aicc": deviance + 2 * estimated * n / spare if spare > 1e-6 else math.nan,
         "bic": deviance + estimated * np.log(n),
         "effective_parameters": p,
         "condition": math.nan if result.problem.undetermined.size else singular[0] / singular[-1],
     }
     if fit.weighting == "sigma":
-        metrics |= {"chi2": sse, "reduced_chi2": sse / freedom}
+        metrics |= {"chi2": sse, "reduced_chi2": sse / dof}
         if probabilities:
-            metrics["chi2_p"] = distributions.chi2_tail(float(sse), float(freedom))
+            metrics["chi2_p"] = distributions.chi2_tail(float(sse), float(dof))
     if fit.bayes and fit.ridge:
         ridge = np.array([fit.ridge * result.problem.weight_unit])
         metrics["log_evidence"] = log_evidence(result.problem, ridge, np.array([result.noise**2]))[0]

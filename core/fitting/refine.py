@@ -9,8 +9,8 @@ import numpy as np
 
 from core.arrays import Floats
 from core.fitting.bases import Polynomial
-from core.fitting.sample import Sample
-from core.fitting.solver import Solution
+from core.solver.problem import Solution
+from core.solver.sample import Sample
 
 Pair = tuple[Any, Any]
 

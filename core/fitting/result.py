@@ -14,13 +14,13 @@ from core.document.column import Column
 from core.document.document import Document
 from core.document.naming import inputs_of
 from core.document.settings import Fit
-from core.fitting import distributions
 from core.fitting.automatic.period import Period
-from core.fitting.bases import Basis
-from core.fitting.robust import Robustness
-from core.fitting.sample import Inputs, Sample
-from core.fitting.solver import Problem, Solution
-from core.fitting.triangle import Reduction
+from core.fitting.bases import Basis, Span
+from core.solver import distributions
+from core.solver.problem import Problem, Solution
+from core.solver.robust.mm_estimate import Robustness
+from core.solver.sample import Inputs, Sample
+from core.solver.triangle import Reduction
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +32,7 @@ class Result:
     solution: Solution
     values: Floats  # the coefficients of the terms that the user sees
     noise: float  # the SD of a point of weight 1; NaN if the data cannot tell
-    freedom: float  # of that noise; infinite if it is known
+    dof: float  # of that noise; infinite if it is known
     error_root: Floats  # (size, k), such that the working covariance is noise² · root·rootᵀ
     notes: tuple[str, ...] = ()
     period: Period | None = None  # if it was searched for
@@ -45,6 +45,11 @@ class Result:
     @property
     def basis(self) -> Basis:
         return self.problem.basis
+
+    @property
+    def spans(self) -> tuple[Span, ...]:
+        """The range of each input over the fitted points."""
+        return self.basis.spans
 
     @property
     def count(self) -> int:
@@ -102,15 +107,15 @@ class Result:
         return np.asarray(np.hypot.reduce(self.covariance_root, axis=1, initial=0))
 
     @property
-    def reach(self) -> float:
+    def critical_value(self) -> float:
         """The half-width of an interval, in standard errors."""
-        return distributions.quantile(self.fit.level, self.freedom)
+        return distributions.quantile(self.fit.level, self.dof)
 
     @property
     @np.errstate(all="ignore")
     def p_values(self) -> Floats:
         """For each coefficient being 0. They mean nothing under a penalty, which pulls towards 0."""
-        p = distributions.two_sided(self.values / self.errors, self.freedom)
+        p = distributions.two_sided(self.values / self.errors, self.dof)
         return np.full(len(p), np.nan) if self.resolved.penalised else np.asarray(p)
 
     @property

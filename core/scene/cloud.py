@@ -32,7 +32,7 @@ class Cloud:
         """Rows that may lie within some pixels of a place."""
         if self.owners is None:
             return self.rows
-        column, line = int(np.clip(self.frame.column(x), -1e6, 1e6)), int(np.clip(self.frame.line(y), -1e6, 1e6))
+        column, line = int(np.clip(self.frame.pixel_x(x), -1e6, 1e6)), int(np.clip(self.frame.pixel_y(y), -1e6, 1e6))
         around = self.owners[max(line - reach, 0) : max(line + reach + 1, 0)]
         around = around[:, max(column - reach, 0) : max(column + reach + 1, 0)]
         return around[around >= 0].astype(np.intp)
@@ -55,7 +55,7 @@ def draw_cloud(
 
     def pixels(rows: slice | Rows) -> Rows:
         x, y = places(rows)
-        column, line = frame.column(x), frame.line(y)
+        column, line = frame.pixel_x(x), frame.pixel_y(y)
         inside = (column >= 0) & (column < width) & (line >= 0) & (line < height)
         np.floor(line, out=line)
         line *= width

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from core.analysis.predict import point_noise
+from core.analysis.prediction.intervals import point_noise
 from core.arrays import Floats
 from core.fitting.bases import Fourier, Radial
 from core.fitting.result import Result
@@ -48,11 +48,13 @@ def curve_shapes(
     if bands and fresh and not dense and (view.confidence or view.prediction):
         error, level = result.curve_error(inputs), f"{100 * result.fit.level:g}%"
         if view.prediction:
-            reach = result.reach * np.hypot(error, point_noise(result, inputs, y))
+            reach = result.critical_value * np.hypot(error, point_noise(result, inputs, y))
             shapes.append(_band(projection, x, y - reach, y + reach, 0.09, f"{level} prediction"))
         if view.confidence:
             name = f"{level} {'posterior' if result.fit.bayes else 'confidence'}"
-            shapes.append(_band(projection, x, y - result.reach * error, y + result.reach * error, 0.18, name))
+            shapes.append(
+                _band(projection, x, y - result.critical_value * error, y + result.critical_value * error, 0.18, name)
+            )
     if view.basis and not dense:
         shapes += _terms(projection, result, x)
     if result.fit.bayes and view.draws and fresh and not dense:

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.analysis.influence import per_point
+from core.analysis.outliers.influence import per_point
 from core.arrays import Floats, Rows
 from core.document.document import DELETED
-from core.fitting import distributions
 from core.fitting.result import Result
 from core.scene.shapes import Axis, Line, Shape, padded_range
+from core.solver import distributions
 
 AXES = (
     (Axis("Leverage"), Axis("Studentised")),

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from core.analysis.influence import Influence
+from core.analysis.outliers.influence import Influence
 from core.arrays import NO_ROWS, Floats, Rows, among
 from core.document.document import DELETED, INCLUDED, Document
 from core.fitting.result import Result

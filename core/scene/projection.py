@@ -11,9 +11,10 @@ from core.arrays import Floats, Rows
 from core.document.column import Column
 from core.document.document import DELETED, Document
 from core.document.view import View
+from core.fitting.points import given_weights
 from core.fitting.result import Result
-from core.fitting.sample import Inputs, given_weights
 from core.scene.shapes import Axis, padded_range
+from core.solver.sample import Inputs
 
 
 @dataclass(frozen=True, eq=False)

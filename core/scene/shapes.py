@@ -39,10 +39,10 @@ class Frame:
     x_range: tuple[float, float]
     y_range: tuple[float, float]
 
-    def column(self, x: Any) -> Any:
+    def pixel_x(self, x: Any) -> Any:
         return self.left + (x - self.x_range[0]) * (self.width / (self.x_range[1] - self.x_range[0]))
 
-    def line(self, y: Any) -> Any:
+    def pixel_y(self, y: Any) -> Any:
         return self.top + (self.y_range[1] - y) * (self.height / (self.y_range[1] - self.y_range[0]))
 
     def place(self, column: float, line: float) -> tuple[float, float]:

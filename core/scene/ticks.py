@@ -7,8 +7,8 @@ from datetime import datetime, timedelta
 import numpy as np
 
 from core.document.column import SECONDS_IN, Clock
+from core.formatting import short
 from core.scene.shapes import Axis
-from core.text.numbers import short
 
 _CLOCK_STEPS = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 10800, 21600, 43200)
 _DAY = 86400

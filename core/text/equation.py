@@ -8,12 +8,12 @@ import numpy as np
 
 from core.arrays import Floats
 from core.document.column import Column
-from core.export.notation import POWER, Notation
+from core.document.display import moment
 from core.fitting.bases import Custom, Fourier, Polynomial, Radial, Span
 from core.fitting.result import Result
-from core.formula import parse
-from core.text.models import raised, symbol
-from core.text.numbers import moment, short
+from core.formatting import short
+from core.formula.notation import POWER, Notation, raised, symbol
+from core.formula.parsing import parse
 
 MOST_TERMS = 60  # with more, only the form of the sum is shown
 _LEAST_DIGITS, _EASY_DIGITS, _MOST_DIGITS = 4, 9, 14

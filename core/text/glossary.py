@@ -5,7 +5,7 @@ from typing import NamedTuple
 from core.fitting.result import Result
 
 
-class Entry(NamedTuple):
+class Definition(NamedTuple):
     label: str
     meaning: str
     undefined: str = ""
@@ -15,43 +15,47 @@ _NO_FREEDOM = "There are no more points than parameters."
 _NO_SCATTER = "The fit is exact, or has too few points for its parameters."
 
 METRICS = {
-    "rmse": Entry("RMSE", "The typical distance of a point from the curve: √(SSE / Σw)."),
-    "loo_rmse": Entry(
+    "rmse": Definition("RMSE", "The typical distance of a point from the curve: √(SSE / Σw)."),
+    "loo_rmse": Definition(
         "Leave-one-out RMSE",
         "The typical miss when each point is predicted from the others. Lower predicts better.",
         "Some point decides part of the curve alone, so the others cannot predict it.",
     ),
-    "r2": Entry("R²", "The share of the variation in y that the curve explains.", "y does not vary."),
-    "adjusted_r2": Entry(
+    "r2": Definition("R²", "The share of the variation in y that the curve explains.", "y does not vary."),
+    "adjusted_r2": Definition(
         "Adjusted R²", "R², less an allowance for the number of parameters.", "y does not vary, or points are too few."
     ),
-    "residual_sd": Entry("Residual SD", "The estimated noise of a point of weight 1: √(SSE / (n − p)).", _NO_FREEDOM),
-    "sse": Entry("SSE", "The weighted sum of squared residuals, Σ w r²."),
-    "chi2": Entry("χ²", "Σ (r/σ)². It is near n − p if the model and σ are right."),
-    "reduced_chi2": Entry("Reduced χ²", "χ² / (n − p). It is near 1 if the model and σ are right.", _NO_FREEDOM),
-    "chi2_p": Entry(
+    "residual_sd": Definition(
+        "Residual SD", "The estimated noise of a point of weight 1: √(SSE / (n − p)).", _NO_FREEDOM
+    ),
+    "sse": Definition("SSE", "The weighted sum of squared residuals, Σ w r²."),
+    "chi2": Definition("χ²", "Σ (r/σ)². It is near n − p if the model and σ are right."),
+    "reduced_chi2": Definition("Reduced χ²", "χ² / (n − p). It is near 1 if the model and σ are right.", _NO_FREEDOM),
+    "chi2_p": Definition(
         "χ² probability", "The chance of a χ² this large if the model and σ are right. Doubt a tiny one.", _NO_FREEDOM
     ),
-    "log_evidence": Entry("Log evidence", "The log probability of the data under the prior. Higher is better."),
-    "effective_parameters": Entry("Effective parameters", "p, the trace of the hat matrix. It falls as λ grows."),
-    "condition": Entry(
+    "log_evidence": Definition("Log evidence", "The log probability of the data under the prior. Higher is better."),
+    "effective_parameters": Definition("Effective parameters", "p, the trace of the hat matrix. It falls as λ grows."),
+    "condition": Definition(
         "Condition",
         "The solver’s largest singular value over its smallest. Above 1e7, terms are hard to tell apart.",
         "The data do not determine every term.",
     ),
-    "max_error": Entry("Largest residual", "The greatest distance of an included point from the curve."),
-    "gcv": Entry("GCV", "Generalised cross-validation: RMSE² / (1 − p/n)². Lower predicts better.", _NO_FREEDOM),
-    "aicc": Entry("AICc", "Akaike’s criterion, corrected for small n. Lower is better, on the same data.", _NO_SCATTER),
-    "bic": Entry("BIC", "The Bayesian information criterion. Lower is better, on the same data.", _NO_SCATTER),
+    "max_error": Definition("Largest residual", "The greatest distance of an included point from the curve."),
+    "gcv": Definition("GCV", "Generalised cross-validation: RMSE² / (1 − p/n)². Lower predicts better.", _NO_FREEDOM),
+    "aicc": Definition(
+        "AICc", "Akaike’s criterion, corrected for small n. Lower is better, on the same data.", _NO_SCATTER
+    ),
+    "bic": Definition("BIC", "The Bayesian information criterion. Lower is better, on the same data.", _NO_SCATTER),
 }
 
 POINT_QUANTITIES = {
-    "fitted": Entry("Fitted", "The curve’s y at this point."),
-    "residual": Entry("Residual", "The point’s y less the curve’s."),
-    "leverage": Entry("Leverage", "How far the curve follows when this point moves, from 0 to 1."),
-    "studentized": Entry("Studentised", "The residual in SD, judged by the other points. Beyond ±3 is unusual."),
-    "cooks_distance": Entry("Cook’s D", "How far the whole curve moves without this point. Above 1 is a lot."),
-    "robust_weight": Entry("Robust weight", "The share of its weight that the robust fit leaves this point."),
+    "fitted": Definition("Fitted", "The curve’s y at this point."),
+    "residual": Definition("Residual", "The point’s y less the curve’s."),
+    "leverage": Definition("Leverage", "How far the curve follows when this point moves, from 0 to 1."),
+    "studentized": Definition("Studentised", "The residual in SD, judged by the other points. Beyond ±3 is unusual."),
+    "cooks_distance": Definition("Cook’s D", "How far the whole curve moves without this point. Above 1 is a lot."),
+    "robust_weight": Definition("Robust weight", "The share of its weight that the robust fit leaves this point."),
 }
 
 

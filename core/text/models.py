@@ -1,14 +1,13 @@
 """A fit's settings in words."""
 
-import re
 from functools import lru_cache
 
 from core.document.settings import Fit
 from core.fitting.result import Result
-from core.text.numbers import counted, short
+from core.formatting import counted, short
+from core.formula.notation import raised, symbol
 
 _PRIVATE = 0xF0000  # Unicode's private plane
-_RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 WEIGHTING_NAMES = {
     "equal": "Equal",
@@ -52,16 +51,6 @@ def objective(fit: Fit) -> str:
         "b the scaled coefficients, less the constant" * (fit.penalised and fit.penalty == "scaled"),
     ]
     return "; ".join(filter(None, [f"{loss} + {penalty}" if fit.penalised else loss, *where]))
-
-
-def symbol(name: str) -> str:
-    """A column's name as a factor in a term."""
-    return name if re.fullmatch(r"[^\W\d][\w.]*|\w+\([^()]*\)", name) else f"({name})"
-
-
-def raised(text: str) -> str:
-    """With whole powers as superscripts, and products as dots."""
-    return re.sub(r"\^(\d+)(?![\d.])", lambda power: power[1].translate(_RAISED), text).replace("*", "·")
 
 
 def term_labels(result: Result) -> list[str]:

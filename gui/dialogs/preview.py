@@ -9,15 +9,15 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QDialog, QFormLayout, QPlainTextEdit, QSpinBox, QWidget
 
+from core.document.display import cell_text
 from core.errors import Refusal
 from core.files.importing import Ambiguous, ReadOptions, Table
-from core.text.numbers import cell_text
-from gui.dialogs.prompts import without_options
+from gui.dialogs.wording import without_options
 from gui.state.worker import Worker
 from gui.widgets.controls import Choice, column, dialog_buttons, named, row
 from gui.widgets.sheet import Sheet
 from gui.widgets.sheet_model import Cell, number_heading
-from gui.widgets.text import heading, plain
+from gui.widgets.text import heading, text_label
 
 _AUTOMATIC = {"": "Automatic"}
 _CHOICES = {
@@ -54,12 +54,12 @@ class PreviewDialog(QDialog):
         for key, choice in self.choices.items():
             choice.setMinimumWidth(190)
             choice.chosen.connect(partial(self._choose, key))
-            self._form.addRow(plain(_CHOICES[key][0]), choice)
-        self._form.addRow(plain("Lines to skip"), self.skip)
+            self._form.addRow(text_label(_CHOICES[key][0]), choice)
+        self._form.addRow(text_label("Lines to skip"), self.skip)
         self.raw = named(QPlainTextEdit(readOnly=True, tabChangesFocus=True), "The file’s first lines")
         self.raw.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
         self.raw.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
-        self.table, self.message = Sheet("The table as read", None), plain(wrap=True)
+        self.table, self.message = Sheet("The table as read", None), text_label(wrap=True)
         self.buttons, self._open = dialog_buttons("Open")
         views = column(heading("The file"), self.raw, heading("As read"), self.table)
         body = row(column(self._form, 1), views, spacing=14)

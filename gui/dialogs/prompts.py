@@ -1,6 +1,5 @@
 """Short questions and messages. None blocks: the answer comes to a callback."""
 
-import re
 from collections.abc import Callable, Mapping
 
 from PySide6.QtCore import Qt
@@ -8,15 +7,9 @@ from PySide6.QtWidgets import QDialog, QLineEdit, QMessageBox, QWidget
 
 from core.errors import Refusal
 from gui.widgets.controls import column, dialog_buttons, named
-from gui.widgets.text import plain
+from gui.widgets.text import text_label
 
 Role = QMessageBox.ButtonRole
-
-
-def without_options(message: str, place: str = "“Read as…”") -> str:
-    """The importer names the command's options. In the window, their place is the preview."""
-    message = re.sub(r"\bUse --[\w-]+", f"Use {place}", message)
-    return re.sub(r"with --[\w-]+(?: \w+(?: or --[\w-]+ \w+)+)?", f"under {place}", message)
 
 
 def _box(parent: QWidget, icon: QMessageBox.Icon, text: str) -> QMessageBox:
@@ -52,9 +45,9 @@ def ask_text(parent: QWidget, title: str, question: str, use: Callable[[str], ob
     dialog.setWindowTitle(title)
     dialog.setMinimumWidth(420)
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    field, problem = named(QLineEdit(text), title), plain(wrap=True)
+    field, problem = named(QLineEdit(text), title), text_label(wrap=True)
     buttons, _ = dialog_buttons("OK")
-    dialog.setLayout(column(plain(question, wrap=True), field, problem, buttons, margin=14, spacing=8))
+    dialog.setLayout(column(text_label(question, wrap=True), field, problem, buttons, margin=14, spacing=8))
 
     def accept() -> None:
         try:

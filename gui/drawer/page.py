@@ -6,7 +6,7 @@ from typing import Any
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from gui.state.inquiry import Inquiry
+from gui.state.query import Query
 from gui.state.session import Change, Session
 from gui.widgets.segments import Segments
 
@@ -15,22 +15,22 @@ class Page(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.session = session
-        self._inquiries: list[Inquiry] = []
+        self._queries: list[Query] = []
         session.changed.connect(self._changed)
 
     def refresh(self, change: Change) -> None:
         """Called only while the page is shown."""
 
-    def inquiry(self, label: str, show: Callable[[Any], object]) -> Inquiry:
-        inquiry = Inquiry(self, self.session, label, show)
-        inquiry.changed.connect(lambda: self._changed(Change.RESULT))
-        self._inquiries.append(inquiry)
-        return inquiry
+    def query(self, label: str, show: Callable[[Any], object]) -> Query:
+        query = Query(self, self.session, label, show)
+        query.changed.connect(lambda: self._changed(Change.RESULT))
+        self._queries.append(query)
+        return query
 
     def _changed(self, change: Change) -> None:
         if Change.LOADED in change or (Change.RESULT in change and self.session.fitter.result is None):
-            for inquiry in self._inquiries:
-                inquiry.forget()
+            for query in self._queries:
+                query.forget()
         if self.isVisible() and change != Change.RANGE:
             self.refresh(change)
 
@@ -38,9 +38,9 @@ class Page(QWidget):
         self.refresh(~Change.LOADED)
 
     def hideEvent(self, event: QHideEvent) -> None:
-        for inquiry in self._inquiries:
-            if inquiry.job or not inquiry.current:
-                inquiry.abandon()
+        for query in self._queries:
+            if query.job or not query.current:
+                query.abandon()
 
 
 class Parts(QStackedWidget):

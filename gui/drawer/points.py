@@ -7,17 +7,17 @@ from PySide6.QtCore import QEvent, QItemSelection, QItemSelectionModel, QModelIn
 from PySide6.QtGui import QGuiApplication, QHideEvent, QKeyEvent, QKeySequence, QPainter, QPaintEvent, QShowEvent
 from PySide6.QtWidgets import QAbstractItemDelegate, QAbstractItemView, QStyle, QStyleOptionButton, QTableView, QWidget
 
-from core.analysis.listing import Field
 from core.arrays import NO_ROWS, Rows, among, union
 from core.errors import Refusal
 from core.files.entries import read_block
+from core.text.listing import TableColumn
 from gui.drawer.page import Page
 from gui.drawer.points_model import PointsModel
 from gui.state.session import Change, Session
 from gui.theme import colors_for
 from gui.widgets.controls import button, column, finish_typing, holder, row
 from gui.widgets.sheet import set_up_table, widen_soon
-from gui.widgets.text import plain
+from gui.widgets.text import text_label
 
 _MOST_RANGES = 200  # Qt's selection is a list of ranges, and slow when there are many
 _MOST_COPIED = 20_000  # cells; more go by the export of the points, off the GUI thread
@@ -183,7 +183,7 @@ class PointsTable(QTableView):
         super().closeEditor(editor, hint)
         at, table = self.currentIndex(), self.table
         if hint == QAbstractItemDelegate.EndEditHint.SubmitModelCache and at.isValid():
-            line, used = at.row(), range(1, table.fields.index(Field("weight")))
+            line, used = at.row(), range(1, table.fields.index(TableColumn("weight")))
             below = min(line + 1, table.rowCount() - 1)
             empty = [(line, c) for c in used if c > at.column() and not table.text(line, c)]
             new = below == table.rowCount() - table.blank and at.column() in used
@@ -224,7 +224,7 @@ class PointsPage(Page):
         super().__init__(session)
         self.view = PointsTable(session)
         show_all = button("Show all rows", "List every row again.", lambda: self._list(None))
-        self._filter = holder(row(plain("These rows lack a number that the fit needs."), 1, show_all, margin=4))
+        self._filter = holder(row(text_label("These rows lack a number that the fit needs."), 1, show_all, margin=4))
         self.setLayout(column(self._filter, self.view, spacing=0))
         self._filter.hide()
         session.changed.connect(self._follow)

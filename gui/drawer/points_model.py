@@ -6,15 +6,16 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QObject, Qt, Signal
 
-from core.analysis.listing import Field, field_values, fields_of, row_note, sorted_rows
 from core.arrays import Floats, Rows, among
 from core.document import edits
 from core.document.column import Column
+from core.document.display import cell_text
 from core.document.document import DELETED, INCLUDED, Document
 from core.errors import Refusal
 from core.files.opening import read_value
+from core.formatting import exact, short
 from core.text.glossary import POINT_QUANTITIES
-from core.text.numbers import cell_text, exact, short
+from core.text.listing import TableColumn, field_values, row_note, sorted_rows, table_columns
 from gui.state import points
 from gui.state.session import Change, Session
 from gui.state.worker import Worker
@@ -41,7 +42,7 @@ class PointsModel(QAbstractTableModel):
     def __init__(self, parent: QObject, session: Session) -> None:
         super().__init__(parent)
         self.session, self.document = session, session.document
-        self.fields: list[Field] = fields_of(self.document)
+        self.fields: list[TableColumn] = table_columns(self.document)
         self.blank = False
         self._count = 0
         self._order: Rows | None = None  # None while every row is listed, in its own place
@@ -69,7 +70,7 @@ class PointsModel(QAbstractTableModel):
             self._worker.cancel()
             self._arrangement, self.filtered = None, False
         same = document.fit is before.fit and len(document.columns) == len(before.columns)
-        fields = self.fields if same and Change.LOADED not in change else fields_of(document)
+        fields = self.fields if same and Change.LOADED not in change else table_columns(document)
         same_rows = document.status is before.status and Change.LOADED not in change
         if fields != self.fields or Change.LOADED in change:
             self._waiting = None
@@ -113,7 +114,7 @@ class PointsModel(QAbstractTableModel):
             order = np.concatenate([order[order < len(document)], np.arange(known, len(document))])
         return order if present.all() else order[present[order]]
 
-    def _rebuild(self, document: Document, fields: list[Field], order: Rows | None, reset: bool = False) -> None:
+    def _rebuild(self, document: Document, fields: list[TableColumn], order: Rows | None, reset: bool = False) -> None:
         count = len(document) if order is None else len(order)
         reset |= fields != self.fields or count not in (self._count, self._count + 1)
         grown = not reset and count > self._count
@@ -139,7 +140,7 @@ class PointsModel(QAbstractTableModel):
     def columnCount(self, parent: Index = ROOT) -> int:
         return 0 if parent.isValid() else len(self.fields)
 
-    def title(self, field: Field) -> tuple[str, str]:
+    def title(self, field: TableColumn) -> tuple[str, str]:
         if field.kind == "data":
             return (self.document.column(field.key).title,) * 2
         return _TITLES.get(field.kind) or POINT_QUANTITIES[field.key][:2]
@@ -158,7 +159,7 @@ class PointsModel(QAbstractTableModel):
             return _PLAIN
         return _FLAGS.get(field.kind, _PLAIN | _Flag.ItemIsEditable)
 
-    def _is_text(self, field: Field) -> bool:
+    def _is_text(self, field: TableColumn) -> bool:
         return field.kind == "data" and self.document.column(field.key).labels is not None
 
     def row_at(self, line: int) -> int:
@@ -219,7 +220,7 @@ class PointsModel(QAbstractTableModel):
     def included(self, line: int) -> bool:
         return line < self._count and self.document.status[self.row_at(line)] == INCLUDED
 
-    def is_words(self, field: Field) -> bool:
+    def is_words(self, field: TableColumn) -> bool:
         return field.kind == "note" or self._is_text(field)
 
     def _hint(self, line: int, column: int) -> str:
@@ -259,8 +260,8 @@ class PointsModel(QAbstractTableModel):
             document = edits.add_rows(document, extra, {}) if extra else document
             data = {f.key: each for f, each in zip(fields, values.T, strict=True) if f.kind == "data"}
             document = edits.set_values(document, rows, data)
-            if Field("weight") in fields:
-                document = edits.set_weights(document, rows, values[:, fields.index(Field("weight"))])
+            if TableColumn("weight") in fields:
+                document = edits.set_weights(document, rows, values[:, fields.index(TableColumn("weight"))])
         except Refusal as refusal:
             self.session.complain(str(refusal))
             return False
@@ -268,7 +269,7 @@ class PointsModel(QAbstractTableModel):
         self.session.entered.emit(np.sort(rows))
         return True
 
-    def _read(self, text: str, field: Field) -> float:
+    def _read(self, text: str, field: TableColumn) -> float:
         source = self.document.column(field.key if field.kind == "data" else self.document.fit.y)
         value = read_value(text, source) if text.strip() else math.nan
         if value is None:

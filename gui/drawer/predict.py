@@ -10,7 +10,7 @@ from gui.state.session import Change, Session
 from gui.widgets.controls import button, column, named, row
 from gui.widgets.segments import Segments
 from gui.widgets.sheet import Sheet
-from gui.widgets.text import plain
+from gui.widgets.text import text_label
 
 _MODES = {"y": "y from x", "x": "x from y", "standards": "Standards"}
 _READERS = {"y": y_from_x, "x": x_from_y, "standards": standards}
@@ -20,11 +20,11 @@ _KEPT_IN = {"y": "wanted_x", "x": "unknowns"}  # in the view, so that a project 
 class PredictPage(Page):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._inquiry = self.inquiry("Predicting", self._show)
+        self._query = self.query("Predicting", self._show)
         self.tabs = Segments("Predict view", _MODES)
         self.values = named(QPlainTextEdit(tabChangesFocus=True), "Values to predict for")
         self.values.setFixedWidth(150)
-        self.table, self.remark = Sheet("Predictions", stretch=None), plain(muted=True, wrap=True)
+        self.table, self.remark = Sheet("Predictions", stretch=None), text_label(muted=True, wrap=True)
         self.copy = button("Copy table", "With every digit, for a spreadsheet.", self._copy)
         self.setLayout(column(row(self.tabs, 1, self.copy), row(self.values, self.table), self.remark, margin=6))
         self.tabs.show_key("y")
@@ -39,7 +39,7 @@ class PredictPage(Page):
 
     def _typed(self) -> None:
         if self.tabs.key in _KEPT_IN:
-            self.session.look(**{_KEPT_IN[self.tabs.key]: self.values.toPlainText()})
+            self.session.change_view(**{_KEPT_IN[self.tabs.key]: self.values.toPlainText()})
 
     def _copy(self) -> None:
         if self.table.table.rowCount() > 2 * MOST_ENTRIES:
@@ -58,11 +58,11 @@ class PredictPage(Page):
             asked = "; ".join(each.name for each in result.inputs) if mode == "y" else result.output.name
             self.values.setPlaceholderText(f"Type or paste values of {asked}, one on each line")
         ready = result if fitter.fresh and fitter.warm else None
-        self._inquiry.ask(ready and (mode, ready, text), lambda: ready and _READERS[mode](ready, text))
-        current = self._inquiry.current
+        self._query.ask(ready and (mode, ready, text), lambda: ready and _READERS[mode](ready, text))
+        current = self._query.current
         self.table.set_stale(not current)
         self.copy.setEnabled(current)
-        self.remark.setText(self._inquiry.status or (limits_text(result) if result and mode != "y" else ""))
+        self.remark.setText(self._query.status or (limits_text(result) if result and mode != "y" else ""))
 
     def _show(self, answer: Answer | None) -> None:
         self.table.fill(*answer or ([], 0, lambda _: []))

@@ -5,15 +5,16 @@ from collections.abc import Callable
 
 import numpy as np
 
-from core.analysis.calibration import Roots, back_calculate, detection_limits, extrapolate, solve_for
-from core.analysis.predict import predict
+from core.analysis.prediction.calibration import Roots, back_calculate, detection_limits, extrapolate, solve_for
+from core.analysis.prediction.intervals import predict
 from core.arrays import Floats
 from core.document.column import Column
+from core.document.display import cell_text
 from core.document.document import DELETED, INCLUDED
 from core.errors import Refusal
 from core.files.entries import Entries, read_entries
 from core.fitting.result import Result
-from core.text.numbers import cell_text, short
+from core.formatting import short
 from gui.widgets.cells import measured, number
 from gui.widgets.sheet_model import Cell, number_heading
 
@@ -81,7 +82,7 @@ def x_from_y(result: Result, text: str) -> Answer:
             roots, note = extrapolate(result, roots.y), "outside the calibrated range"
         rows = []
         for count, (root, error) in enumerate(zip(roots.x, roots.se, strict=True), 1):
-            places = root, root - result.reach * error, root + result.reach * error
+            places = root, root - result.critical_value * error, root + result.critical_value * error
             value, low, high = (value_cell(x, at) if x.clock else measured(at, error)[0] for at in places)
             which = f"root {count} of {len(roots.x)}" * (len(roots.x) > 1)
             rows.append([y, value, measured(root, error)[1], low, high, Cell(note or which, hint=why)])

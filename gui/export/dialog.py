@@ -23,7 +23,7 @@ from gui.export.options import DPI_RANGE, SIZE_RANGE_MM
 from gui.export.preview import Paper, preview
 from gui.state.worker import Worker
 from gui.widgets.controls import column, dialog_buttons, row
-from gui.widgets.text import plain
+from gui.widgets.text import text_label
 
 
 class ExportDialog(QDialog):
@@ -45,7 +45,7 @@ class ExportDialog(QDialog):
         self.text.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
         self._pages.addWidget(self.paper)
         self._pages.addWidget(self.text)
-        self.status = plain(muted=True, wrap=True)
+        self.status = text_label(muted=True, wrap=True)
         self.status.setAccessibleName("About this export")
 
         buttons, self.go = dialog_buttons("&Export…")

@@ -9,7 +9,7 @@ from PySide6.QtGui import QFont, QFontMetricsF, QPainter
 
 from core.export.provenance import one_line
 from core.scene.shapes import Band, Frame, Line, Marks, Shape
-from gui.plot.furniture import Entry, legend_box, legend_entries, paint_legend
+from gui.plot.furniture import LegendItem, legend_box, legend_entries, paint_legend
 from gui.plot.painter import rectangle
 from gui.theme import LIGHT
 
@@ -42,7 +42,7 @@ class Legend:
 
     def paint_in_rows(self, painter: QPainter, room: QRectF) -> float:
         """Centred, along the bottom of `room`. Returns the height that it takes."""
-        rows: list[list[Entry]] = []
+        rows: list[list[LegendItem]] = []
         for entry in self.entries:
             if not rows or sum(map(self._width, [*rows[-1], entry])) > room.width():
                 rows.append([])
@@ -58,11 +58,11 @@ class Legend:
                 left += width
         return height
 
-    def _width(self, entry: Entry) -> float:
+    def _width(self, entry: LegendItem) -> float:
         return self.metrics.horizontalAdvance(entry.label) + _AROUND_LABEL
 
 
-def _rank(entry: Entry) -> int:
+def _rank(entry: LegendItem) -> int:
     """The data come first, then the fit and its bands, then whatever it is compared with."""
     if entry.color == "curve":
         return 2 if isinstance(entry, Band) else 1

@@ -5,15 +5,16 @@ from functools import cached_property
 
 import numpy as np
 
-from core.analysis.influence import per_point
+from core.analysis.outliers.influence import per_point
 from core.analysis.review import Review
 from core.arrays import NO_ROWS, Floats, Rows, union
 from core.document.view import View
 from core.errors import Refusal
 from core.export.provenance import declaration, declared_changes
-from core.fitting.cold import fit_document
 from core.fitting.metrics import is_exact
+from core.fitting.pipeline import fit_document
 from core.fitting.result import Result
+from core.formatting import short
 from core.scene.cloud import MOST_SYMBOLS, draw_cloud
 from core.scene.curves import curve_shapes, stacked
 from core.scene.points import point_shapes, radii, state_marks, strength
@@ -21,7 +22,6 @@ from core.scene.projection import Projection
 from core.scene.shapes import Frame, Line, Marks, Segments, Shape
 from core.text.glossary import POINT_QUANTITIES
 from core.text.models import model_name
-from core.text.numbers import short
 
 Range = tuple[float, float]
 
@@ -59,7 +59,7 @@ class Scene:
         else:
             sigmas = self.projection.sigmas(None) if len(self.document) <= MOST_SYMBOLS else None
             bar = 0 if sigmas is None else np.fmax.reduce(sigmas[np.isfinite(sigmas)], initial=0)
-            reach = 1.25 * self.review.survey.max_error + float(bar)
+            reach = 1.25 * self.review.influence.max_error + float(bar)
         return reach if 0 < reach < np.inf else 1.0
 
     @property

@@ -12,7 +12,8 @@ from PySide6.QtCore import QMimeData, QObject, Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from core.command.configure import configure, read_options, standard_input
+from core.command.configure import configure
+from core.command.reading import read_options, standard_input
 from core.document import edits
 from core.document.document import Document
 from core.errors import Refusal
@@ -189,14 +190,7 @@ class Opening(QObject):
             present = self._session.document
             with suppress(Refusal):
                 return edits.apply_settings(document, present)
-            columns = {
-                "x": document.fit.x,
-                "y": document.fit.y,
-                "outputs": (),
-                "weighting": "equal",
-                "weight_column": "",
-            }
-            return replace(document, fit=present.fit.but(**columns, period=None, width=None))
+            return edits.apply_model(document, present.fit)
 
         adjust = adjust if origin else keep_settings
         if (shown := origin or self.origin) is not None:

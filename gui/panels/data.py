@@ -14,7 +14,7 @@ from core.text.models import WEIGHTING_NAMES
 from gui.dialogs.prompts import ask_text
 from gui.state.session import Change, Session
 from gui.widgets.controls import Choice, check, column, flat_button, row
-from gui.widgets.text import heading, menu_text, plain
+from gui.widgets.text import heading, menu_text, text_label
 
 # Keys that no column can have, since names are stripped.
 _FORMULA, _NEW = " formula", " new"
@@ -31,7 +31,7 @@ class DataPanel(QWidget):
             "Weights", WEIGHTING_NAMES, "How much each point counts. Known σ gives error bars and χ²."
         )
         self.weight_column = Choice("Column of weights or σ")
-        self._weight_label, self._others = plain(), plain(muted=True, wrap=True)
+        self._weight_label, self._others = text_label(), text_label(muted=True, wrap=True)
         self.more_x = self._several("Several inputs", self._toggle_input, lambda: session.document.fit.x)
         self.more_y = self._several("Several outputs", self._toggle_output, self._outputs)
         self.rescale = check(
@@ -47,9 +47,9 @@ class DataPanel(QWidget):
         grid = QGridLayout()
         grid.setSpacing(5)
         lines = [
-            (plain("x"), row(self.x_column, self.more_x, spacing=2)),
-            (plain("y"), row(self.y_column, self.more_y, spacing=2)),
-            (plain("Weights"), row(self.weighting)),
+            (text_label("x"), row(self.x_column, self.more_x, spacing=2)),
+            (text_label("y"), row(self.y_column, self.more_y, spacing=2)),
+            (text_label("Weights"), row(self.weighting)),
             (self._weight_label, row(self.weight_column)),
         ]
         for number, (label, controls) in enumerate(lines):

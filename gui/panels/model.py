@@ -10,13 +10,13 @@ from core.document.settings import KERNELS, Fit
 from core.errors import Refusal
 from core.files.opening import read_penalty
 from core.fitting.result import Result
-from core.text.numbers import short
+from core.formatting import short
 from gui.panels.terms import TermsEditor
 from gui.state.session import Change, Session
 from gui.widgets.controls import Choice, NumberField, check, column, flat_button, holder, row
 from gui.widgets.segments import Segments
 from gui.widgets.setting import Scale, Setting
-from gui.widgets.text import heading, plain
+from gui.widgets.text import heading, text_label
 
 FAMILIES = {"polynomial": "Poly", "fourier": "Fourier", "rbf": "RBF", "custom": "Custom"}
 _PENALTIES = {"scaled": "Scaled", "plain": "Plain", "curvature": "Curvature"}
@@ -66,7 +66,7 @@ class ModelPanel(QWidget):
             key: check(key.capitalize(), hint, partial(self._show_band, key))
             for key, hint in (("confidence", "Where the true curve lies."), ("prediction", "Where a new point falls."))
         }
-        self._kernel_row = holder(row(plain("Kernel"), self.kernel))
+        self._kernel_row = holder(row(text_label("Kernel"), self.kernel))
         self.more = flat_button("▸ More", "The constant, the penalty, and the level of the intervals.", checkable=True)
         self.more.setAccessibleName("More settings")
         self._more = holder(
@@ -74,8 +74,8 @@ class ModelPanel(QWidget):
                 self.switches["intercept"],
                 self.at_data,
                 self._kernel_row,
-                row(plain("Penalty"), self.penalty),
-                row(plain("Level of intervals"), 1, self.level, plain("%")),
+                row(text_label("Penalty"), self.penalty),
+                row(text_label("Level of intervals"), 1, self.level, text_label("%")),
             )
         )
         numbers = list(self.settings.values())
@@ -138,7 +138,7 @@ class ModelPanel(QWidget):
         self._session.change_fit(f"{label} {'on' if on else 'off'}", **{key: on})
 
     def _show_band(self, key: str, on: bool) -> None:
-        self._session.look(**{key: on})
+        self._session.change_view(**{key: on})
 
     def _use_data_centers(self, on: bool) -> None:
         self._session.change_fit("Change centres", centers="data" if on else None)

@@ -4,11 +4,12 @@ from PySide6.QtCore import QTimer, Signal
 from PySide6.QtGui import QPainter, QPaintEvent, QPalette
 from PySide6.QtWidgets import QWidget
 
-from core.analysis.notes import warnings_of
+from core.document.display import moment
 from core.document.naming import likely_sigma
-from core.fitting.sample import sigma_source
-from core.text.numbers import counted, moment
-from gui.dialogs.prompts import without_options
+from core.fitting.points import sigma_source
+from core.formatting import counted
+from core.text.notes import warnings_of
+from gui.dialogs.wording import without_options
 from gui.state.session import Change, Session
 from gui.theme import colors_for
 from gui.widgets.controls import flat_button, row
@@ -96,7 +97,7 @@ class Notice(QWidget):
             return [fitter.refusal] if len(fitter.document) else []
         if fitter.stopped:
             return ["The work was stopped, so what is shown faint, or not at all, is out of date."]
-        found = warnings_of(fitter.result, fitter.survey) if fitter.result else []
+        found = warnings_of(fitter.result, fitter.influence) if fitter.result else []
         return [*found, *filter(None, [self._verdict(minor=False)])]
 
     def _verdict(self, minor: bool) -> str:

@@ -5,22 +5,22 @@ from functools import partial
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFrame, QPlainTextEdit, QSizePolicy, QToolButton, QWidget
 
-from core.analysis.influence import survey
-from core.analysis.notes import error_basis
+from core.analysis.outliers.influence import summarise_influence
 from core.analysis.review import all_metrics
-from core.fitting.cold import fit_outputs
+from core.fitting.pipeline import fit_outputs
 from core.fitting.result import Result
+from core.formatting import counted
 from core.text.equation import equation_text
 from core.text.models import term_labels
-from core.text.numbers import counted
-from gui.state.inquiry import Inquiry
+from core.text.notes import error_basis
+from gui.state.live_fit import FEW_POINTS
+from gui.state.query import Query
 from gui.state.session import Change, Session
-from gui.state.track import FEW_POINTS
 from gui.widgets import cells
 from gui.widgets.controls import button, column, flat_button, holder, named, row
 from gui.widgets.sheet import Sheet
 from gui.widgets.sheet_model import Cell, number_heading
-from gui.widgets.text import heading, plain
+from gui.widgets.text import heading, text_label
 
 
 class ResultsPanel(QWidget):
@@ -31,7 +31,7 @@ class ResultsPanel(QWidget):
         self._session = session
         self._shown: tuple[object, ...] = ()
         self._ghost_metrics: tuple[Result | None, dict[str, float]] = None, {}
-        self._all_outputs = Inquiry(self, session, "Fitting the outputs", self._show_outputs)
+        self._all_outputs = Query(self, session, "Fitting the outputs", self._show_outputs)
         self.equation = named(QPlainTextEdit(readOnly=True, tabChangesFocus=True), "Equation")
         self.equation.setObjectName("equation")
         self.equation.setFrameShape(QFrame.Shape.NoFrame)
@@ -42,11 +42,17 @@ class ResultsPanel(QWidget):
         self.coefficients.setObjectName("coefficients")
         self.metrics.setObjectName("metrics")
         self.waves, self.outputs = Sheet("Period, amplitudes and phases", header=False), Sheet("All outputs", None)
-        self._basis, self._state, self._what_if = plain(muted=True, wrap=True), plain(muted=True), plain(muted=True)
+        self._basis, self._state, self._what_if = (
+            text_label(muted=True, wrap=True),
+            text_label(muted=True),
+            text_label(muted=True),
+        )
         self._what_if.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self._what_if.setAlignment(Qt.AlignmentFlag.AlignRight)
-        self._outputs_status = plain(muted=True, wrap=True)
-        self._waves = holder(column(row(heading("Waves"), 1, plain("θ = 2πx/P", muted=True)), self.waves, spacing=3))
+        self._outputs_status = text_label(muted=True, wrap=True)
+        self._waves = holder(
+            column(row(heading("Waves"), 1, text_label("θ = 2πx/P", muted=True)), self.waves, spacing=3)
+        )
         self._outputs = holder(column(heading("All outputs"), self.outputs, self._outputs_status, spacing=3))
         self.outliers = button("", "Open the Outliers view.", self.outliers_wanted.emit)
         self.outliers.setAccessibleName("Possible outliers")
@@ -78,7 +84,7 @@ class ResultsPanel(QWidget):
             result,
             stale,
             ghost,
-            fitter.survey,
+            fitter.influence,
             fitter.warm,
             self.intervals.isChecked(),
             fitter.refusal,
@@ -107,7 +113,7 @@ class ResultsPanel(QWidget):
         headings = cells.coefficient_headings(result, what_if.heading if ghost else "", intervals)
         self.coefficients.fill(headings, len(result.values), cells.coefficient_rows(result, ghost, intervals), stale)
         self.coefficients.fit_height(7 if result.fit.kind == "fourier" or result.fit.outputs else 11)
-        columns = [all_metrics(result, fitter.survey, fitter.warm), *([self._metrics_of(ghost)] if ghost else [])]
+        columns = [all_metrics(result, fitter.influence, fitter.warm), *([self._metrics_of(ghost)] if ghost else [])]
         titles = [Cell("Metric"), *(number_heading("") for _ in columns)]
         self.metrics.fill_rows(titles, cells.metric_rows(result, *columns), stale)
 
@@ -127,15 +133,18 @@ class ResultsPanel(QWidget):
     def _metrics_of(self, ghost: Result) -> dict[str, float]:
         if self._ghost_metrics[0] is not ghost:
             few = len(ghost.document) <= FEW_POINTS and ghost.document is not self._session.document
-            self._ghost_metrics = ghost, all_metrics(ghost, survey(ghost) if few else None, self._session.fitter.warm)
+            self._ghost_metrics = (
+                ghost,
+                all_metrics(ghost, summarise_influence(ghost) if few else None, self._session.fitter.warm),
+            )
         return self._ghost_metrics[1]
 
     def _follow_outputs(self) -> None:
-        document, inquiry = self._session.document, self._all_outputs
+        document, query = self._session.document, self._all_outputs
         if document.fit.outputs:
-            inquiry.ask(document, partial(fit_outputs, document, document.fit.outputs))
-            self.outputs.set_stale(not inquiry.current)
-            self._outputs_status.setText("" if inquiry.job else inquiry.status)
+            query.ask(document, partial(fit_outputs, document, document.fit.outputs))
+            self.outputs.set_stale(not query.current)
+            self._outputs_status.setText("" if query.job else query.status)
 
     def _show_outputs(self, results: list[Result] | None) -> None:
         results = results or []

@@ -9,7 +9,7 @@ from gui.state.session import Change, Session
 from gui.widgets.controls import Choice, NumberField, column, holder, row
 from gui.widgets.segments import Segments
 from gui.widgets.setting import Slider
-from gui.widgets.text import heading, plain, tip
+from gui.widgets.text import heading, text_label, tip
 
 _STEPS = 100
 
@@ -21,7 +21,7 @@ class _Held(QWidget):
         super().__init__(toolTip=tip(f"The curve is drawn for this value of {name}, and the points adjusted to it."))
         self._session, self._name, self._span = session, name, Span(0, 1)
         self.field, self.slider = NumberField(f"Slice at {name}"), Slider(f"Slice at {name} slider")
-        label = plain(name if len(name) < 20 else name[:18] + "…")
+        label = text_label(name if len(name) < 20 else name[:18] + "…")
         self.setLayout(column(row(label, 1, self.field), self.slider, spacing=1))
         self.field.entered.connect(self._hold)
         self.field.rejected.connect(session.complain)
@@ -37,7 +37,7 @@ class _Held(QWidget):
         self._hold(self._span.low + 2 * self._span.half * step / _STEPS)
 
     def _hold(self, value: float) -> None:
-        self._session.look(held=tuple((dict(self._session.view.held) | {self._name: value}).items()))
+        self._session.change_view(held=tuple((dict(self._session.view.held) | {self._name: value}).items()))
 
 
 class SlicePanel(QWidget):
@@ -47,7 +47,7 @@ class SlicePanel(QWidget):
         self.held: dict[str, _Held] = {}
         self.mode = Segments("View", {"slice": "Slice", "observed": "Predicted", "contour": "Map"}, fill=True)
         self.along = Choice("Input on the horizontal axis")
-        self._along_row = holder(row(plain("Along"), self.along))
+        self._along_row = holder(row(text_label("Along"), self.along))
         self._layout = column(heading("View"), self.mode, self._along_row, spacing=7)
         self.setLayout(self._layout)
         self.mode.chosen.connect(partial(self._look, "mode"))
@@ -55,7 +55,7 @@ class SlicePanel(QWidget):
         session.changed.connect(self.refresh)
 
     def _look(self, key: str, value: str) -> None:
-        self._session.look(**{key: value})
+        self._session.change_view(**{key: value})
 
     def refresh(self, change: Change) -> None:
         projection = self._session.projection
@@ -72,7 +72,7 @@ class SlicePanel(QWidget):
         wanted = projection.held if projection.mode == "slice" else {}
         for name in self.held.keys() - wanted.keys():
             self.held.pop(name).deleteLater()
-        for each, span in zip(projection.inputs, projection.result.basis.spans, strict=True):
+        for each, span in zip(projection.inputs, projection.result.spans, strict=True):
             if each.name in wanted:
                 if each.name not in self.held:
                     self.held[each.name] = _Held(self._session, each.name)

@@ -5,11 +5,11 @@ import time
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QMainWindow, QProgressBar, QSizePolicy, QStatusBar
 
-from core.text.numbers import counted
+from core.formatting import counted
 from gui.state.session import Change, Session
 from gui.state.worker import Worker
 from gui.widgets.controls import flat_button, holder, named, row
-from gui.widgets.text import plain
+from gui.widgets.text import text_label
 
 _SHOW_AFTER = 0.4  # seconds
 
@@ -18,7 +18,7 @@ class StatusBar(QStatusBar):
     def __init__(self, window: QMainWindow, session: Session) -> None:
         super().__init__(window, sizeGripEnabled=False)
         self._session, self._window = session, window
-        self.hint, self.readout, self._doing = plain(muted=True), plain(), plain()
+        self.hint, self.readout, self._doing = text_label(muted=True), text_label(), text_label()
         self.hint.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.setContentsMargins(6, 0, 10, 0)
         self._bar = named(QProgressBar(textVisible=False), "Progress")

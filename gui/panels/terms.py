@@ -4,11 +4,12 @@ from PySide6.QtGui import QInputMethodEvent, QTextCharFormat
 from PySide6.QtWidgets import QApplication, QWidget
 
 from core.document.naming import terms_of
-from core.formula import FUNCTIONS, FormulaError
+from core.formula.parsing import FormulaError
+from core.formula.tree import FUNCTIONS
 from gui.state.session import Session
 from gui.theme import colors_for
-from gui.widgets.controls import Field, column, named
-from gui.widgets.text import plain
+from gui.widgets.controls import TextField, column, named
+from gui.widgets.text import text_label
 
 
 class TermsEditor(QWidget):
@@ -17,10 +18,10 @@ class TermsEditor(QWidget):
         self._session = session
         self._shown: str | None = None
         hint = f"Terms in x or the columns’ names, with ; between them. Functions: {', '.join(FUNCTIONS)}."
-        self.field = named(Field(placeholderText="x^2; sin(x); exp(-x/3)"), "Terms", hint)
+        self.field = named(TextField(placeholderText="x^2; sin(x); exp(-x/3)"), "Terms", hint)
         self.field.setObjectName("terms")
-        self.problem = plain(wrap=True)
-        self.setLayout(column(plain("Terms, with ; between them"), self.field, self.problem, spacing=3))
+        self.problem = text_label(wrap=True)
+        self.setLayout(column(text_label("Terms, with ; between them"), self.field, self.problem, spacing=3))
         self.problem.hide()
         self.field.textEdited.connect(self._typed)
         self.field.returnPressed.connect(lambda: self.field.setModified(False))
@@ -34,7 +35,7 @@ class TermsEditor(QWidget):
     def _typed(self, text: str) -> None:
         document = self._session.document
         try:
-            terms_of(document, document.fit.but(terms=text))
+            terms_of(document, document.fit.with_changes(terms=text))
         except FormulaError as error:
             self._mark(error)
         else:

@@ -8,8 +8,8 @@ from PySide6.QtCore import QEvent, QPoint, QPointF, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QWheelEvent
 
 from core.arrays import among
+from core.scene.readouts import curve_readout, point_card
 from core.scene.shapes import Frame
-from core.text.readouts import curve_readout, point_card
 from gui.plot import gestures
 from gui.plot.fit_plot import FitPlot
 from gui.plot.furniture import paint_card
@@ -53,7 +53,7 @@ class Canvas(FitPlot):
             x, y = session.projection.places(rows)
             if frame.holds(x[0], y[0]):
                 card = point_card(session.projection, int(rows[0]), session.fitter.fresh, session.fitter.flagged)
-                paint_card(painter, frame, QPointF(frame.column(x[0]), frame.line(y[0])), card, self.colors)
+                paint_card(painter, frame, QPointF(frame.pixel_x(x[0]), frame.pixel_y(y[0])), card, self.colors)
 
     def _weight_drag(self, at: QPointF) -> Callable[[], Drag] | None:
         """The drag that starts here, if this is the selection's handle or an end of its error bar."""
@@ -65,8 +65,8 @@ class Canvas(FitPlot):
         projection = session.projection
         if len(session.selection) == 1 and (sigma := projection.sigmas(session.selection)) is not None:
             x, y = projection.values(session.selection)
-            column = frame.column(projection.horizontal.place(x)[0])
-            for cap in frame.line(projection.vertical.place(y + sigma * np.array([-1, 1]))):
+            column = frame.pixel_x(projection.horizontal.place(x)[0])
+            for cap in frame.pixel_y(projection.vertical.place(y + sigma * np.array([-1, 1]))):
                 if abs(cap - handle.y()) > REACH and abs(at.x() - column) <= 6 and abs(at.y() - cap) <= 5:
                     return partial(gestures.weight_by_error_bar, self, float(cap))
         return None

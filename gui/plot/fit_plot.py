@@ -7,12 +7,12 @@ from functools import cache
 import numpy as np
 from PySide6.QtCore import QPointF
 
-from core.analysis.influence import per_point
+from core.analysis.outliers.influence import per_point
 from core.arrays import Floats, Rows
 from core.scene.curves import curve_shapes, stacked
 from core.scene.points import point_shapes, radii, strength
 from core.scene.shapes import Frame, Line, Marks, Shape, padded_range
-from gui.plot.furniture import Entry, legend_entries
+from gui.plot.furniture import LegendItem, legend_entries
 from gui.plot.painter import rectangle
 from gui.plot.points_plot import PointsPlot
 from gui.state.session import Change, Session
@@ -87,7 +87,7 @@ class FitPlot(PointsPlot):
 
     def range_changed(self) -> None:
         frame = self.frame
-        self.session.look(x_range=tuple(map(float, frame.x_range)), y_range=tuple(map(float, frame.y_range)))
+        self.session.change_view(x_range=tuple(map(float, frame.x_range)), y_range=tuple(map(float, frame.y_range)))
         self.redraw()
 
     # Drawing
@@ -116,9 +116,11 @@ class FitPlot(PointsPlot):
         curves = curve_shapes(projection, frame, pinned, ghost, fitter.warm, fitter.fresh)
         cloud = self.cloud_shapes(frame, projection.follows_fit)
         dots = point_shapes(projection, self.symbol_rows(), session.selection, fitter.flagged, fitter.flags_current)
-        if len(lonely := fitter.influential):
+        if len(influential := fitter.influential):
             dots.append(
-                Marks(*projection.places(lonely), "diamond", "flag", 10.0, alpha=1 if fitter.flags_current else 0.4)
+                Marks(
+                    *projection.places(influential), "diamond", "flag", 10.0, alpha=1 if fitter.flags_current else 0.4
+                )
             )
         shapes = stacked(projection, cloud, curves, dots)
         if (handle := self.handle(frame)) is not None and not session.gesture.startswith("Move"):
@@ -126,7 +128,7 @@ class FitPlot(PointsPlot):
             shapes.append(Marks(np.array([x]), np.array([y]), "handle", "accent", 8.0))
         return shapes
 
-    def legend(self, shapes: Sequence[Shape]) -> Sequence[Entry]:
+    def legend(self, shapes: Sequence[Shape]) -> Sequence[LegendItem]:
         """Only where there are curves to tell apart."""
         lines = [entry for entry in legend_entries(shapes) if isinstance(entry, Line)]
         return [lines[-1], *lines[:-1]] if len(lines) > 1 else []
@@ -137,4 +139,4 @@ class FitPlot(PointsPlot):
         x, y = self.session.projection.places(rows)
         if not frame.holds(x, y).any():
             return None
-        return QPointF(frame.column(x[0]) + radii(self.session.document, rows, 1)[0] + 14, frame.line(y[0]))
+        return QPointF(frame.pixel_x(x[0]) + radii(self.session.document, rows, 1)[0] + 14, frame.pixel_y(y[0]))

@@ -11,7 +11,7 @@ from core.scene.ticks import ticks_of
 from gui.plot.painter import line_pen, paint_symbol, rectangle
 from gui.theme import Colors
 
-Entry = Line | Band | Marks
+LegendItem = Line | Band | Marks
 _SWATCH = 30
 
 
@@ -23,7 +23,7 @@ def paint_axes(
     text = metrics.height()
     across = ticks_of(horizontal, frame.x_range, frame.width, (5 if frame.width > 20 * text else 2.8) * text)
     up = ticks_of(vertical, frame.y_range, frame.height, (2.6 if frame.height > 14 * text else 1.3) * text)
-    columns, lines = [frame.column(x) for x in across.places], [frame.line(y) for y in up.places]
+    columns, lines = [frame.pixel_x(x) for x in across.places], [frame.pixel_y(y) for y in up.places]
     painter.setPen(QPen(colors("grid"), 1))
     for x in columns:
         painter.drawLine(QLineF(x, box.top(), x, box.bottom()))
@@ -33,7 +33,7 @@ def paint_axes(
     painter.setBrush(Qt.BrushStyle.NoBrush)
     painter.drawRect(box)
     painter.setPen(QPen(colors("muted"), 1))
-    for length, xs, ys in (4, columns, lines), (2, map(frame.column, across.minor), map(frame.line, up.minor)):
+    for length, xs, ys in (4, columns, lines), (2, map(frame.pixel_x, across.minor), map(frame.pixel_y, up.minor)):
         for x in xs:
             painter.drawLine(QLineF(x, box.bottom(), x, box.bottom() + length))
         for y in ys:
@@ -64,13 +64,13 @@ def paint_axes(
     painter.restore()
 
 
-def legend_entries(shapes: Sequence[Shape]) -> list[Entry]:
-    named = {shape.label: shape for shape in shapes if isinstance(shape, Entry) and shape.label}
+def legend_entries(shapes: Sequence[Shape]) -> list[LegendItem]:
+    named = {shape.label: shape for shape in shapes if isinstance(shape, LegendItem) and shape.label}
     return list(named.values())
 
 
 @np.errstate(all="ignore")
-def legend_box(metrics: QFontMetricsF, frame: Frame, entries: Sequence[Entry], shapes: Sequence[Shape]) -> QRectF:
+def legend_box(metrics: QFontMetricsF, frame: Frame, entries: Sequence[LegendItem], shapes: Sequence[Shape]) -> QRectF:
     """In the corner where it hides least of the points and curves."""
     width = min(max(metrics.horizontalAdvance(entry.label) for entry in entries) + _SWATCH + 14, frame.width * 0.6)
     height = len(entries) * metrics.height() + 8
@@ -81,7 +81,7 @@ def legend_box(metrics: QFontMetricsF, frame: Frame, entries: Sequence[Entry], s
         total = 0.0
         for shape in shapes:
             if isinstance(shape, Line | Marks):
-                x, y = frame.column(shape.x) - box.center().x(), frame.line(shape.y) - box.center().y()
+                x, y = frame.pixel_x(shape.x) - box.center().x(), frame.pixel_y(shape.y) - box.center().y()
                 covered = np.count_nonzero((np.abs(x) < width / 2 + 8) & (np.abs(y) < height / 2 + 8))
                 total += covered * (1 if isinstance(shape, Marks) else 0.01)
         return total
@@ -89,7 +89,7 @@ def legend_box(metrics: QFontMetricsF, frame: Frame, entries: Sequence[Entry], s
     return min((QRectF(place.x(), place.y(), width, height) for place in places), key=hidden)
 
 
-def paint_legend(painter: QPainter, box: QRectF, entries: Sequence[Entry], colors: Colors) -> None:
+def paint_legend(painter: QPainter, box: QRectF, entries: Sequence[LegendItem], colors: Colors) -> None:
     metrics = QFontMetricsF(painter.font())
     painter.save()
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)

@@ -13,9 +13,9 @@ from core.document.document import Document
 from gui.plot.plot import Plot
 from gui.plot.pointer import Drag
 from gui.plot.points_plot import PointsPlot
+from gui.state.live_fit import MOST_MOVING
 from gui.state.points import these
 from gui.state.session import Session
-from gui.state.track import MOST_MOVING
 
 _PIXELS_TO_DOUBLE = 24
 

@@ -56,8 +56,8 @@ class ShapePainter:
 
     def _pixels(self, x: Floats, y: Floats, far: float = _FAR) -> tuple[Floats, Floats]:
         frame = self.frame
-        columns = np.minimum(np.maximum(frame.column(x), frame.left - far), frame.left + frame.width + far)
-        return columns, np.minimum(np.maximum(frame.line(y), frame.top - far), frame.top + frame.height + far)
+        columns = np.minimum(np.maximum(frame.pixel_x(x), frame.left - far), frame.left + frame.width + far)
+        return columns, np.minimum(np.maximum(frame.pixel_y(y), frame.top - far), frame.top + frame.height + far)
 
     def _line(self, line: Line) -> None:
         x, y = self._pixels(line.x, line.y)
@@ -141,7 +141,7 @@ class ShapePainter:
         self.painter.drawPixmapFragments(*held.drawargs(), sprite)  # type: ignore[call-arg]
 
     def _label(self, label: Label) -> None:
-        at = QPointF(self.frame.column(label.x) + 5, self.frame.line(label.y) - 6)
+        at = QPointF(self.frame.pixel_x(label.x) + 5, self.frame.pixel_y(label.y) - 6)
         box = QFontMetricsF(self.painter.font()).boundingRect(label.text).translated(at)
         self.painter.fillRect(box.adjusted(-2, 0, 2, 0), self.colors("paper", 0.75))
         self.painter.setPen(self.colors(label.color))
@@ -150,7 +150,7 @@ class ShapePainter:
     def _picture(self, picture: Picture) -> None:
         (left, right), (bottom, top) = np.add((picture.x_range, picture.y_range), np.array(picture.shift)[:, None])
         frame = self.frame
-        corners = QPointF(frame.column(left), frame.line(top)), QPointF(frame.column(right), frame.line(bottom))
+        corners = QPointF(frame.pixel_x(left), frame.pixel_y(top)), QPointF(frame.pixel_x(right), frame.pixel_y(bottom))
         target = QRectF(*corners)
         if target.width() < 1e5 and target.height() < 1e5:
             self.painter.setOpacity(picture.alpha)

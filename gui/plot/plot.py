@@ -9,7 +9,7 @@ from PySide6.QtCore import QEvent, QRectF, Qt
 from PySide6.QtGui import QFontMetricsF, QPainter, QPaintEvent, QPixmap
 
 from core.scene.shapes import Axis, Frame, Shape
-from gui.plot.furniture import Entry, legend_box, legend_entries, paint_axes, paint_legend
+from gui.plot.furniture import LegendItem, legend_box, legend_entries, paint_axes, paint_legend
 from gui.plot.painter import ShapePainter, rectangle
 from gui.theme import Colors, colors_for
 
@@ -75,7 +75,7 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
     def compose(self, frame: Frame) -> Sequence[Shape]:
         return []
 
-    def legend(self, shapes: Sequence[Shape]) -> Sequence[Entry]:
+    def legend(self, shapes: Sequence[Shape]) -> Sequence[LegendItem]:
         return legend_entries(shapes)
 
     def overlay(self, painter: QPainter, frame: Frame) -> None:

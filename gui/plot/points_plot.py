@@ -138,7 +138,7 @@ class PointsPlot(Plot):
             near = self.cloud.near(*frame.place(at.x(), at.y()), round(REACH * self.devicePixelRatioF()))
             rows = union(rows, near[near < len(session.document)])
         x, y = self.placing.places(rows)
-        distance = np.hypot(frame.column(x) - at.x(), frame.line(y) - at.y())
+        distance = np.hypot(frame.pixel_x(x) - at.x(), frame.pixel_y(y) - at.y())
         reach = np.maximum(radii(session.document, rows, len(rows)) + 2, REACH)
         within = np.flatnonzero(distance <= reach)
         ranks = distance[within] - (REACH if self.crowded else 2) * among(rows[within], session.selection)

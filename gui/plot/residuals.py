@@ -10,7 +10,7 @@ from core.fitting.metrics import is_exact
 from core.scene.points import CROWD
 from core.scene.projection import Projection
 from core.scene.shapes import Axis, Frame, Line, Segments, Shape
-from gui.plot.furniture import Entry
+from gui.plot.furniture import LegendItem
 from gui.plot.points_plot import PointsPlot
 from gui.state.session import Change, Session
 
@@ -54,7 +54,7 @@ class ResidualPlot(PointsPlot):
 
     def _fit_height(self, session: Session, rmse: float, exact: bool) -> None:
         """The height changes only when the residuals outgrow it, or come to use little of it."""
-        found = session.fitter.survey
+        found = session.fitter.influence
         if exact:
             # Rounding is not a pattern.
             self._reach = (
@@ -76,5 +76,5 @@ class ResidualPlot(PointsPlot):
             shapes.append(Segments(x, y - sigma, x, y + sigma, "point", 0.7))
         return [*shapes, *self.plain_marks(fresh)]
 
-    def legend(self, shapes: Sequence[Shape]) -> Sequence[Entry]:
+    def legend(self, shapes: Sequence[Shape]) -> Sequence[LegendItem]:
         return []

@@ -8,7 +8,7 @@ from PySide6.QtGui import QMouseEvent, QPainter
 
 from core.scene.diagnostics import Scatter
 from core.scene.shapes import Axis, Frame, Shape
-from gui.plot.furniture import Entry
+from gui.plot.furniture import LegendItem
 from gui.plot.plot import Plot, Range
 from gui.plot.points_plot import PointsPlot
 from gui.state.session import Session
@@ -35,7 +35,7 @@ class ScatterPlot(PointsPlot):
         guides = self._scatter.guides if self._scatter else ()
         return [*self.cloud_shapes(frame, fade=True), *guides, *self.plain_marks(self._fresh)]
 
-    def legend(self, shapes: Sequence[Shape]) -> Sequence[Entry]:
+    def legend(self, shapes: Sequence[Shape]) -> Sequence[LegendItem]:
         return []
 
 

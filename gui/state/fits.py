@@ -35,5 +35,5 @@ def size_range(session: Session) -> list[Fit]:
         return []
     degrees = range(not fit.intercept, min(result.count, 10 if len(fit.x) == 1 else 4))
     sizes = {"polynomial": degrees, "fourier": range(1, 6), "rbf": (3, 5, 8, 13, 21)}[fit.kind]
-    held = fit.but(period=result.resolved.period) if fit.kind == "fourier" else fit
-    return [held.but(**{SIZE_SETTING[fit.kind]: size}) for size in sizes]
+    held = fit.with_changes(period=result.resolved.period) if fit.kind == "fourier" else fit
+    return [held.with_changes(**{SIZE_SETTING[fit.kind]: size}) for size in sizes]

@@ -10,20 +10,20 @@ from functools import cached_property, partial
 import numpy as np
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from core.analysis.changes import Changes, changes_of
-from core.analysis.influence import Survey, survey
-from core.analysis.outliers import find_outliers
+from core.analysis.outliers.detection import find_outliers
+from core.analysis.outliers.influence import InfluenceSummary, summarise_influence
 from core.analysis.review import Review
 from core.arrays import NO_ROWS, Rows, among
+from core.document.changes import Changes, changes_of
 from core.document.document import Document
 from core.document.settings import Fit
 from core.errors import Refusal
-from core.fitting import distributions
-from core.fitting.cold import fit_document
 from core.fitting.metrics import metrics_of
+from core.fitting.pipeline import fit_document
+from core.fitting.points import skipped_rows
 from core.fitting.result import Result
-from core.fitting.sample import skipped_rows
-from gui.state.track import FEW_POINTS, Track
+from core.solver import distributions
+from gui.state.live_fit import FEW_POINTS, LiveFit
 from gui.state.worker import Worker
 
 _MOST_RINGED = 150
@@ -55,8 +55,8 @@ class Findings:
     @cached_property
     def influential(self) -> Rows:
         """The points that are no outliers, but lie alone and pull hard."""
-        lonely = self.review.survey.lonely
-        return lonely[~among(lonely, self.flagged)]
+        influential = self.review.influence.influential
+        return influential[~among(influential, self.flagged)]
 
     @cached_property
     def suspects(self) -> Rows:
@@ -71,14 +71,14 @@ class Fitter(QObject):
         super().__init__(parent)
         self.document = Document.empty()
         self.result: Result | None = None  # may be of an earlier document: see `fresh`
-        self.survey: Survey | None = None  # always of `result`
+        self.influence: InfluenceSummary | None = None  # always of `result`
         self.findings: Findings | None = None  # may be of an earlier result: see `reviewed`
         self.pinned: dict[Fit, Result] = {}
         self.refusal = ""
         self.stopped = False
         self.warm = False  # whether intervals can be had without a pause to import their library
-        self.track = Track()
-        self._pinned_tracks: dict[Fit, Track] = {}
+        self.live_fit = LiveFit()
+        self._live_pins: dict[Fit, LiveFit] = {}
         self._gesture = self._final = False
         self._worker = Worker(self, "Fitting")
         self._worker.stopped.connect(self.stop)
@@ -125,18 +125,18 @@ class Fitter(QObject):
 
     def follow(self, document: Document, gesture: bool = False) -> None:
         if document.source is not self.document.source:
-            self.track, self._pinned_tracks = Track(), {}
+            self.live_fit, self._live_pins = LiveFit(), {}
         if document.source is not self.document.source or document.fit.differences(self.document.fit) & {"x", "y"}:
-            self.result, self.survey, self.findings, self.pinned = None, None, None, {}
+            self.result, self.influence, self.findings, self.pinned = None, None, None, {}
         self.document, self._gesture, self.refusal, self.stopped = document, gesture, "", False
         try:
-            result = self.track.now(document, refined=not gesture)
+            result = self.live_fit.now(document, refined=not gesture)
         except Refusal as refusal:
             self.cancel()
             self._refuse(document, refusal)
             return
         few = len(document) <= FEW_POINTS
-        self._final = result is not None and result is self.track.base and (few or gesture)
+        self._final = result is not None and result is self.live_fit.base and (few or gesture)
         if result:
             self._show(result)
         pins_follow = self._follow_pinned()
@@ -148,11 +148,11 @@ class Fitter(QObject):
 
     def follow_later(self, edit: Callable[[], Document], adopt: Callable[[Document], None]) -> None:
         """For a gesture whose very edit is too slow for a frame."""
-        base = self.track.base
+        base = self.live_fit.base
 
         def arrived(result: Result) -> None:
             self.document, self._gesture = result.document, True
-            self.track.adopt(result)
+            self.live_fit.adopt(result)
             self._show(result)
             adopt(result.document)
 
@@ -165,16 +165,18 @@ class Fitter(QObject):
 
     def _show(self, result: Result) -> None:
         self.result = result
-        self.survey = survey(result) if len(result.document) <= FEW_POINTS and result.basis.size <= 100 else None
+        self.influence = (
+            summarise_influence(result) if len(result.document) <= FEW_POINTS and result.basis.size <= 100 else None
+        )
 
     def _follow_pinned(self) -> bool:
         """Whether every pinned fit could be brought up to date."""
         document = self.document
-        self._pinned_tracks = {fit: self._pinned_tracks.get(fit) or Track() for fit in document.pinned}
+        self._live_pins = {fit: self._live_pins.get(fit) or LiveFit() for fit in document.pinned}
         before, self.pinned, complete = self.pinned, {}, True
-        for fit, track in self._pinned_tracks.items():
+        for fit, live_fit in self._live_pins.items():
             with suppress(Refusal):
-                result = track.now(replace(document, fit=fit), refined=False, share=1 / len(document.pinned))
+                result = live_fit.now(replace(document, fit=fit), refined=False, share=1 / len(document.pinned))
                 complete &= result is not None
                 if result := result or before.get(fit):
                     self.pinned[fit] = result
@@ -182,12 +184,12 @@ class Fitter(QObject):
 
     def _submit(self) -> None:
         document, gesture = self.document, self._gesture
-        bases = [self.track.base]  # in a list, so that the job can let go of it
-        known, surveyed = (self.result, self.survey) if self._final else (None, None)
+        bases = [self.live_fit.base]  # in a list, so that the job can let go of it
+        known, surveyed = (self.result, self.influence) if self._final else (None, None)
         lagging = {
-            fit: track.base
-            for fit, track in self._pinned_tracks.items()
-            if track.base is None or not track.base.document.same_rows(document)
+            fit: live_fit.base
+            for fit, live_fit in self._live_pins.items()
+            if live_fit.base is None or not live_fit.base.document.same_rows(document)
         }
 
         def work() -> Iterator[Callable[[], None]]:
@@ -200,8 +202,8 @@ class Fitter(QObject):
             if gesture and len(document) > FEW_POINTS:
                 return
             distributions.load()
-            found = surveyed or survey(result)
-            yield partial(self._take_survey, result, found)
+            found = surveyed or summarise_influence(result)
+            yield partial(self._take_influence, result, found)
             outliers = find_outliers(result)
             changes, skipped = changes_of(document), skipped_rows(document, document.fit)
             findings = Findings(Review(result, found, outliers), np.sort(outliers.rows), changes, skipped)
@@ -218,29 +220,29 @@ class Fitter(QObject):
         self.changed.emit()
 
     def _take_result(self, result: Result) -> None:
-        self.track.adopt(result)
+        self.live_fit.adopt(result)
         if self.findings and len(result.document) > FEW_POINTS:
             self.findings = self.findings.lightened()
         if not self.refusal and (result.document is self.document or not self.fresh):
             self._show(result)
 
     def _take_pinned(self, result: Result) -> None:
-        if track := self._pinned_tracks.get(result.fit):
-            track.adopt(result)
+        if live_fit := self._live_pins.get(result.fit):
+            live_fit.adopt(result)
             if result.document.same_rows(self.document) or not self.pin_is_fresh(result.fit):
                 self.pinned[result.fit] = result
 
-    def _take_survey(self, result: Result, found: Survey) -> None:
+    def _take_influence(self, result: Result, found: InfluenceSummary) -> None:
         self.warm = True
         if result is self.result:
-            self.survey = found
+            self.influence = found
 
     def pin_is_fresh(self, fit: Fit) -> bool:
         return fit in self.pinned and self.pinned[fit].document.same_rows(self.document)
 
     def _refuse(self, document: Document, refusal: Refusal) -> None:
         if document is self.document:
-            self.refusal, self.result, self.survey, self.findings, self.pinned = str(refusal), None, None, None, {}
+            self.refusal, self.result, self.influence, self.findings, self.pinned = str(refusal), None, None, None, {}
 
     def stop(self) -> None:
         self.cancel()

@@ -5,7 +5,7 @@ import numpy as np
 from core.arrays import NO_ROWS, Rows
 from core.document import edits
 from core.document.document import DELETED, INCLUDED
-from core.text.numbers import counted
+from core.formatting import counted
 from gui.state.session import Session
 
 WEIGHT_STEP = 2**0.5

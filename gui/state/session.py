@@ -153,7 +153,7 @@ class Session(QObject):
             self.hover = rows
             self._announce(Change.HOVER)
 
-    def look(self, **changes: Any) -> None:
+    def change_view(self, **changes: Any) -> None:
         view = replace(self.view, **changes)
         if view != self.view:
             self.view = view

@@ -9,11 +9,11 @@ from core.arrays import NO_ROWS, Rows
 from core.document import edits
 from core.document.document import INCLUDED, Document
 from core.errors import Refusal
-from core.fitting.quick import Holdout
+from core.fitting.incremental import Holdout
 from core.fitting.result import Result
-from core.text.numbers import counted
+from core.formatting import counted
 from gui.state.fitter import Fitter
-from gui.state.track import MOST_MOVING
+from gui.state.live_fit import MOST_MOVING
 from gui.state.worker import Worker
 
 
@@ -35,7 +35,7 @@ class WhatIf(QObject):
             return
         self._asked, self.ghost = (rows, fitter.result), None
         self._worker.cancel()
-        document, base = fitter.document, fitter.track.base
+        document, base = fitter.document, fitter.live_fit.base
         if not len(rows) or not fitter.fresh or base is None:
             return
         included = np.count_nonzero(document.status.take(rows) == INCLUDED)
@@ -51,11 +51,11 @@ class WhatIf(QObject):
             return holdout, holdout.without() if included else holdout.refit(edited())
 
         with suppress(Refusal):
-            self.ghost = fitter.track.quick(edited(), share=0.4) if len(rows) <= MOST_MOVING else None
+            self.ghost = fitter.live_fit.incremental(edited(), share=0.4) if len(rows) <= MOST_MOVING else None
             if self.ghost is None and base.document is document:
                 self._worker.submit(work, self._arrived)
 
     def _arrived(self, answer: tuple[Holdout, Result | None]) -> None:
-        self._fitter.track.prepare(answer[0])  # a drag of these rows is likely to follow
+        self._fitter.live_fit.prepare(answer[0])  # a drag of these rows is likely to follow
         self.ghost = answer[1]
         self.changed.emit()

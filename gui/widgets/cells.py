@@ -5,13 +5,13 @@ from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
-from core.analysis.notes import error_basis
-from core.analysis.predict import waves_of
+from core.analysis.prediction.intervals import waves_of
 from core.fitting.bases import Fourier
 from core.fitting.result import Result
+from core.formatting import UNDEFINED, short, with_error
 from core.text.glossary import METRICS, metric_label
 from core.text.models import term_labels
-from core.text.numbers import UNDEFINED, short, with_error
+from core.text.notes import error_basis
 from gui.widgets.sheet_model import Cell, number_heading
 
 Maker = Callable[[int], Sequence[Cell]]
@@ -60,7 +60,7 @@ def coefficient_rows(result: Result, ghost: Result | None, intervals: bool) -> M
             *measured(value, error, f"The coefficient of {labels[term]}.", why),
         ]
         if p_values is not None:
-            ends = [measured(value + side * result.reach * error, error, basis)[0] for side in (-1, 1)]
+            ends = [measured(value + side * result.critical_value * error, error, basis)[0] for side in (-1, 1)]
             hint = "Undefined under a penalty, which pulls towards 0." if result.resolved.penalised else ""
             return [*cells[:2], *ends, number(p_values[term], 2, hint)]
         if bars is not None:

@@ -22,7 +22,7 @@ from PySide6.QtWidgets import (
 )
 
 from core.files.importing import read_number
-from core.text.numbers import exact
+from core.formatting import exact
 from gui.widgets.text import tip
 
 Box = TypeVar("Box", bound=QBoxLayout)
@@ -96,7 +96,7 @@ def finish_typing() -> None:
     """Enter whatever is half typed in a field or a cell, as leaving it would."""
     if isinstance(editor := QApplication.focusWidget(), QLineEdit) and editor.isModified():
         editor.clearFocus()
-        (editor if isinstance(editor, Field) else editor.parentWidget() or editor).setFocus()
+        (editor if isinstance(editor, TextField) else editor.parentWidget() or editor).setFocus()
 
 
 def is_offer_of(event: QEvent, *keys: QKeySequence.StandardKey) -> bool:
@@ -136,7 +136,7 @@ class Choice(QComboBox):
         event.ignore()  # scrolling a panel must not change the model
 
 
-class Field(QLineEdit):
+class TextField(QLineEdit):
     """A line of text that leaves Undo to the document unless it is being typed in."""
 
     def event(self, event: QEvent) -> bool:
@@ -145,7 +145,7 @@ class Field(QLineEdit):
         return super().event(event)
 
 
-class NumberField(Field):
+class NumberField(TextField):
     """Takes any number, such as 6.626e-34, which a spin box would turn into 0."""
 
     entered = Signal(float)

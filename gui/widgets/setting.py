@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QSlider, QStyle, QWidget
 
 from gui.state.session import Session
 from gui.widgets.controls import NumberField, check, column, named, row
-from gui.widgets.text import plain, tip
+from gui.widgets.text import text_label, tip
 
 _LOG_STEPS = 200
 
@@ -87,7 +87,7 @@ class Setting(QWidget):
         self.auto = check("Auto", auto_hint, lambda on: self._set(None if on else self._value))
         self.auto.setAccessibleName(f"Automatic {label}")
         self.auto.setObjectName(f"{key}_auto")
-        self.setLayout(column(row(plain(label), 1, self.auto, self.field), self.slider, spacing=1))
+        self.setLayout(column(row(text_label(label), 1, self.auto, self.field), self.slider, spacing=1))
         self.auto.setVisible(bool(auto_hint))
         self.field.entered.connect(self._set)
         self.field.rejected.connect(session.complain)

@@ -8,10 +8,10 @@ from PySide6.QtCore import QEvent, QRect, Qt, QTimer
 from PySide6.QtGui import QFocusEvent, QGuiApplication, QKeyEvent, QKeySequence, QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractItemView, QApplication, QFrame, QHeaderView, QTableView
 
-from core.text.numbers import exact
+from core.formatting import exact
 from gui.theme import colors_for
 from gui.widgets.controls import is_offer_of, named
-from gui.widgets.sheet_model import Cell, Cells, SheetModel
+from gui.widgets.sheet_model import Cell, Content, SheetModel
 
 _MEASURED_ROWS = 30
 _ZEROS = str.maketrans("123456789", "0" * 9)
@@ -79,7 +79,7 @@ class Sheet(QTableView):
             self._stale = stale
             self.viewport().update()
 
-    def show_cells(self, cells: Cells | None) -> None:
+    def show_cells(self, cells: Content | None) -> None:
         self.fill_rows(*cells or ([], []))
 
     def fill_rows(self, headings: Sequence[Cell], rows: Sequence[Sequence[Cell]], stale: bool = False) -> None:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
 from PySide6.QtWidgets import QTableView
 
-from core.text.numbers import exact
+from core.formatting import exact
 from gui.widgets.text import tip
 
 Index = QModelIndex | QPersistentModelIndex
@@ -25,7 +25,7 @@ class Cell(NamedTuple):
     bar: float | None = None  # from −1 to 1, drawn instead of the text
 
 
-Cells = tuple[list[Cell], list[list[Cell]]]  # the headings, and the rows
+Content = tuple[list[Cell], list[list[Cell]]]  # the headings, and the rows
 
 
 class SheetModel(QAbstractTableModel):

@@ -12,7 +12,7 @@ def tip(text: str) -> str:
     return f"<p>{escape(text)}</p>".replace("\n", "<br>") if text else ""
 
 
-def plain(text: str = "", muted: bool = False, wrap: bool = False) -> QLabel:
+def text_label(text: str = "", muted: bool = False, wrap: bool = False) -> QLabel:
     label = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
     if muted:
         label.setForegroundRole(QPalette.ColorRole.PlaceholderText)
@@ -22,7 +22,7 @@ def plain(text: str = "", muted: bool = False, wrap: bool = False) -> QLabel:
 
 
 def heading(text: str) -> QLabel:
-    label = plain(text.upper(), muted=True)
+    label = text_label(text.upper(), muted=True)
     font = label.font()
     font.setBold(True)
     font.setPointSizeF(font.pointSizeF() * 0.85)

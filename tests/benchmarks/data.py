@@ -24,7 +24,7 @@ def document(count, layout="shuffled", **settings):
     from core.document.settings import Fit
 
     x, y = points(count, layout)
-    return Document.of([Column.of("x", x), Column.of("y", y)], Fit().but(**settings))
+    return Document.of([Column.of("x", x), Column.of("y", y)], Fit().with_changes(**settings))
 
 
 def write_csv(path, count, layout="shuffled"):

@@ -18,7 +18,7 @@ from core.document.document import Document
 from core.document.settings import Fit
 from core.document.view import View
 from core.files.project import Project, open_project, save_project
-from core.fitting.cold import fit_document
+from core.fitting.pipeline import fit_document
 from core.text.equation import equation_text
 from gui.export import export
 

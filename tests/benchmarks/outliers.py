@@ -7,8 +7,8 @@ import sys
 
 import numpy as np
 
-from core.analysis.outliers import find_outliers
-from core.fitting.cold import fit_document
+from core.analysis.outliers.detection import find_outliers
+from core.fitting.pipeline import fit_document
 from tests.core.fitting.support import table
 
 MODELS = ("line", "cubic", "fourier", "rbf", "weights", "known σ", "3 inputs")

@@ -13,19 +13,19 @@ from tests.benchmarks import data
 
 
 def tugfit(count):
-    from core.analysis.influence import per_point
+    from core.analysis.outliers.influence import per_point
     from core.analysis.review import review
-    from core.fitting.cold import fit_document
+    from core.fitting.pipeline import fit_document
 
     document = data.document(count, degree=10)
     fit, result = document.fit, fit_document(document)
     return {
         "cold": lambda: fit_document(document),
         "influence": lambda: per_point(fit_document(document), "leverage", "cooks_distance"),
-        "ridge": lambda: fit_document(document, fit.but(ridge=None)),
-        "period": lambda: fit_document(document, fit.but(kind="fourier", trend=1)),
-        "centres": lambda: fit_document(document, fit.but(kind="rbf")),
-        "robust": lambda: fit_document(document, fit.but(robust=True)),
+        "ridge": lambda: fit_document(document, fit.with_changes(ridge=None)),
+        "period": lambda: fit_document(document, fit.with_changes(kind="fourier", trend=1)),
+        "centres": lambda: fit_document(document, fit.with_changes(kind="rbf")),
+        "robust": lambda: fit_document(document, fit.with_changes(robust=True)),
         "flags": lambda: review(result),
     }
 

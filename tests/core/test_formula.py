@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from core.formula import FUNCTIONS, FormulaError, evaluate, parse, parse_terms, slope
+from core.formula.parsing import FormulaError, parse, parse_terms
+from core.formula.tree import FUNCTIONS, evaluate, slope
 
 X = np.array([0.2, 0.5, 0.9])
 NAMES = {"x": "x", "Air.Flow": "x", "time (s)": "x", "lambda": "x", "T": "x"}

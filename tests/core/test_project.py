@@ -20,17 +20,18 @@ from core.analysis.review import review
 from core.arrays import BLOCK
 from core.document import edits
 from core.document.column import Clock, Column
-from core.document.document import Document, Source
+from core.document.document import Document
 from core.document.settings import Fit
+from core.document.source import Source
 from core.document.view import View
 from core.errors import Refusal
+from core.export.summary import summarise
 from core.files.atomic import replacing
 from core.files.importing import ReadOptions, read_file
 from core.files.opening import document_of
 from core.files.project import VERSION, Project, open_project, save_project
-from core.fitting.cold import fit_document
+from core.fitting.pipeline import fit_document
 from core.progress import Cancelled, watched
-from core.text.summary import summarise
 
 ROOT = Path(__file__).parents[2]
 posix_only = pytest.mark.skipif(os.name != "posix", reason="It needs POSIX limits, modes or links.")
@@ -54,8 +55,8 @@ def everything():
     document = edits.add_rows(document, 2, {"when": [2.5, 3.0], "counts": [8.5, 6.0]})
     document = edits.exclude(edits.exclude(document, np.array([3]), "door opened"), np.array([4]))
     document = edits.delete(edits.set_weights(document, np.array([1]), 0.7), np.array([9]))
-    matrix = document.fit.but(ridge=0.1, penalty="matrix", gamma=((1.0, 0.0), (0.0, 1 / 3)))
-    document = edits.pin(document, matrix, document.fit.but(kind="rbf", centers="data"))
+    matrix = document.fit.with_changes(ridge=0.1, penalty="matrix", gamma=((1.0, 0.0), (0.0, 1 / 3)))
+    document = edits.pin(document, matrix, document.fit.with_changes(kind="rbf", centers="data"))
     return Project(document, View((-0.1, 10 / 3), (0.0, 5.0), log_y=True, size_by="leverage", held=(("σ", 0.1),)))
 
 

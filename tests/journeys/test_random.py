@@ -12,7 +12,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QApplication, QComboBox, QLineEdit, QSlider
 
 from core.errors import Refusal
-from core.fitting.cold import fit_document
+from core.fitting.pipeline import fit_document
 from gui.plot.plot import Plot
 from tests.user import CTRL, LEFT, PLAIN, SHIFT
 
@@ -99,7 +99,7 @@ class Monkey:
     def view(self):
         self.user.window.commands[self.random.choice(TOGGLES)].trigger()
         key, quantity = self.random.choice(["size_by", "color_by"]), self.random.choice(["", "", "cooks_distance"])
-        self.user.session.look(**{key: quantity})
+        self.user.session.change_view(**{key: quantity})
 
     def inputs(self):
         panel = self.user.window.data

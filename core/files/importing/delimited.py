@@ -24,7 +24,7 @@ from core.files.importing.stretches import Region, is_summary
 from core.files.importing.survey import Survey, survey
 from core.files.importing.table import NoTable, ReadOptions, Table
 from core.files.importing.text import Text
-from core.text.numbers import counted
+from core.formatting import counted
 
 _SAMPLE_CELLS = 4000
 _MOST_DESCRIBED = 200

@@ -6,13 +6,13 @@ import numpy as np
 
 from core.arrays import Floats
 from core.document.settings import Fit
-from core.fitting.automatic.ridge import prediction_error, ridge_range
-from core.fitting.automatic.search import rounded, scan
 from core.fitting.bases import MAX_WORK, Radial, spans_of
 from core.fitting.bases.radial import place_centers
-from core.fitting.sample import Sample
-from core.fitting.solver import Problem
-from core.fitting.triangle import reduce
+from core.solver.problem import Problem
+from core.solver.ridge import prediction_error, ridge_range
+from core.solver.sample import Sample
+from core.solver.search import rounded, scan
+from core.solver.triangle import reduce
 
 COUNTS = (4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128, 192)
 _MOST_POINTS = 1500

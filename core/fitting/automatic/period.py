@@ -10,12 +10,12 @@ import numpy as np
 
 from core.arrays import Floats
 from core.document.settings import Fit
-from core.fitting.automatic.search import descend, rounded
 from core.fitting.bases import Fourier, Polynomial, Span, spans_of
-from core.fitting.rounding import spread
-from core.fitting.sample import Sample
-from core.fitting.solver import Problem
-from core.fitting.triangle import reduce
+from core.solver.problem import Problem
+from core.solver.robust.noise_floor import spread
+from core.solver.sample import Sample
+from core.solver.search import descend, rounded
+from core.solver.triangle import reduce
 
 _MOST_CYCLES = 2**19
 
@@ -64,8 +64,8 @@ class _Search:
             self.sample, across / cycles, across / cycles / max(4 * cycles * waves, 4),
             (across / self.fastest, across / self.slowest), steps, tolerance,
         )  # fmt: skip
-        freedom = self.sample.count - self.trend - 2 * self.harmonics - 2
-        return _Candidate(across / period, -freedom / 2 * math.log(max(sse / self.trend_sse, 1e-22)))
+        dof = self.sample.count - self.trend - 2 * self.harmonics - 2
+        return _Candidate(across / period, -dof / 2 * math.log(max(sse / self.trend_sse, 1e-22)))
 
     def ranked(self, peaks: list[float]) -> list[_Candidate]:
         """The periods that the periodogram's peaks lead to, the best first."""

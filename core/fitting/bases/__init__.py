@@ -6,12 +6,12 @@ from core.document.document import Document
 from core.document.naming import inputs_of, terms_of
 from core.document.settings import MAX_CENTERS, Fit
 from core.errors import Refusal
-from core.fitting.bases.basis import Basis, Span
 from core.fitting.bases.custom import Custom
 from core.fitting.bases.fourier import Fourier
 from core.fitting.bases.polynomial import Polynomial
 from core.fitting.bases.radial import Radial, place_centers
-from core.fitting.sample import Sample
+from core.solver.basis import Basis, Span
+from core.solver.sample import Sample
 
 __all__ = ["Basis", "Custom", "Fourier", "Polynomial", "Radial", "Span", "build_basis", "count_terms", "spans_of"]
 

@@ -8,19 +8,19 @@ from functools import cached_property
 
 import numpy as np
 
-from core import formula
 from core.arrays import EPSILON, Floats, blocks
 from core.errors import Refusal
-from core.fitting.bases.basis import Basis, Span
-from core.fitting.sample import Inputs, Sample
-from core.text.numbers import name_rows
+from core.formatting import name_rows
+from core.formula.tree import Node, evaluate
+from core.solver.basis import Basis, Span
+from core.solver.sample import Inputs, Sample
 
 
 @dataclass(frozen=True)
 class Custom(Basis):
     spans: tuple[Span, ...]
     inputs: tuple[str, ...]
-    formulas: tuple[tuple[str, formula.Node], ...]
+    formulas: tuple[tuple[str, Node], ...]
     means: tuple[float, ...] = ()
     deviations: tuple[float, ...] = ()
 
@@ -51,7 +51,7 @@ class Custom(Basis):
     def _values(self, x: Inputs) -> Floats:
         values, named = np.empty((len(self.formulas), len(x[0]))), dict(zip(self.inputs, x, strict=True))
         for row, (_, tree) in zip(values, self.formulas, strict=True):
-            row[:] = formula.evaluate(tree, named)
+            row[:] = evaluate(tree, named)
         return values
 
     @property
@@ -65,7 +65,7 @@ class Custom(Basis):
         out[0] = 1
         out[1:] = (self._values(x) - np.array(self.means)[:, None]) / np.array(self.deviations)[:, None]
 
-    def bend(self, x: Floats) -> Floats:
+    def second_derivative(self, x: Floats) -> Floats:
         span = self.spans[0]
         # Five-point differences that never step outside the data, where a term may be undefined.
         step = np.clip(np.minimum(x - span.low, span.high - x) / 2, 1e-5 * span.half, 1e-3 * span.half)

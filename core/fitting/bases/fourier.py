@@ -8,9 +8,9 @@ from functools import cached_property
 import numpy as np
 
 from core.arrays import Floats
-from core.fitting.bases.basis import Basis, Span
 from core.fitting.bases.polynomial import Polynomial
-from core.fitting.sample import Inputs
+from core.solver.basis import Basis, Span
+from core.solver.sample import Inputs
 
 _MOST_KNOTS = 200_000
 
@@ -60,8 +60,10 @@ class Fourier(Basis):
         """Each wave's angular frequency in u."""
         return np.repeat(np.arange(1.0, self.harmonics + 1), 2) * (math.tau * self.spans[0].half / self.period)
 
-    def bend(self, x: Floats) -> Floats:
-        return np.vstack([self.trend.bend(x), -(self._rates[:, None] ** 2) * self.design((x,)).T[self.waves]])
+    def second_derivative(self, x: Floats) -> Floats:
+        return np.vstack(
+            [self.trend.second_derivative(x), -(self._rates[:, None] ** 2) * self.design((x,)).T[self.waves]]
+        )
 
     @cached_property
     def to_user(self) -> Floats:

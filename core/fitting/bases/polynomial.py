@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core.arrays import Floats, Rows
-from core.fitting.bases.basis import Basis, Span
-from core.fitting.sample import Inputs
+from core.solver.basis import Basis, Span
+from core.solver.sample import Inputs
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ class Polynomial(Basis):
             _chebyshev(span.unit(values), single)
             out[powers > 0] *= single[powers[powers > 0]]
 
-    def bend(self, x: Floats) -> Floats:
+    def second_derivative(self, x: Floats) -> Floats:
         second = np.polynomial.chebyshev.chebder(np.eye(self.terms), 2)
         return np.asarray(second.T @ self.design((x,)).T[: len(second)])
 

@@ -9,8 +9,8 @@ import numpy as np
 from core.arrays import Floats
 from core.document.settings import MAX_CENTERS
 from core.errors import Refusal
-from core.fitting.bases.basis import Basis, Span
-from core.fitting.sample import Inputs, Sample
+from core.solver.basis import Basis, Span
+from core.solver.sample import Inputs, Sample
 
 _TINY = np.finfo(float).tiny
 
@@ -68,7 +68,7 @@ class Radial(Basis):
         out[0] = 1
         np.multiply(_KERNELS[self.kernel][0](self._squares(x)), 1 / self._height, out=out[1:])
 
-    def bend(self, x: Floats) -> Floats:
+    def second_derivative(self, x: Floats) -> Floats:
         second = _KERNELS[self.kernel][1](self._squares((x,))) * (self.spans[0].half / self.width) ** 2
         return np.vstack([np.zeros(len(x)), second / self._height])
 

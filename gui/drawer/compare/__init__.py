@@ -7,7 +7,7 @@ from gui.drawer.page import Page, Parts
 from gui.state import fits
 from gui.state.session import Change, Session
 from gui.widgets.controls import button, column, row
-from gui.widgets.text import plain
+from gui.widgets.text import text_label
 
 
 class ComparePage(Page):
@@ -15,7 +15,7 @@ class ComparePage(Page):
         super().__init__(session)
         self.errors, self.pinned, self.suggested = Errors(session), Pinned(session), Suggested(session)
         self.parts = Parts("Compare view", {"Errors": self.errors, "Pinned": self.pinned, "Suggested": self.suggested})
-        self.tabs, key = self.parts.tabs, plain("╌ training   ━ leave-one-out", muted=True)
+        self.tabs, key = self.parts.tabs, text_label("╌ training   ━ leave-one-out", muted=True)
         self._overlay = button("Overlay", "Pin the present fit at a range of sizes.", self._overlay_sizes)
         suggest = button("Suggest a model", "Rank all three families by how well they predict.", self._suggest)
         self.setLayout(column(row(self.tabs, 1, key, 1, self._overlay, suggest), self.parts, margin=6))

@@ -7,7 +7,7 @@ from core.scene.paths import Chart, ridge_charts, size_chart, size_of
 from core.scene.shapes import Axis
 from gui.drawer.page import Page
 from gui.plot.small import CurvePlot
-from gui.state.inquiry import Inquiry
+from gui.state.query import Query
 from gui.state.session import Change, Session
 from gui.widgets.controls import row
 
@@ -26,8 +26,8 @@ class Errors(Page):
         self.setLayout(row(self.by_size, self.by_ridge, self.paths, spacing=2))
         self._charts: dict[CurvePlot, Chart | None] = dict.fromkeys((self.by_size, self.by_ridge, self.paths))
         self._scores: list[Score] = []
-        self._sizes = self.inquiry("Comparing sizes", self._take_sizes)
-        self._ridges = self.inquiry("Comparing λ", self._take_ridges)
+        self._sizes = self.query("Comparing sizes", self._take_sizes)
+        self._ridges = self.query("Comparing λ", self._take_ridges)
         self.by_size.picked.connect(self._adopt_size)
         self.by_ridge.picked.connect(self._adopt_ridge)
         self.paths.picked.connect(self._adopt_ridge)
@@ -43,11 +43,11 @@ class Errors(Page):
         for plot in self.by_ridge, self.paths:
             self._draw(plot, self._ridges, math.log10(fit.ridge or 1e-300))
 
-    def _draw(self, plot: CurvePlot, inquiry: Inquiry, setting: float) -> None:
+    def _draw(self, plot: CurvePlot, query: Query, setting: float) -> None:
         if chart := self._charts[plot]:
-            plot.show_shapes(chart.marked(setting), chart.ranges, faint=not inquiry.current)
+            plot.show_shapes(chart.marked(setting), chart.ranges, faint=not query.current)
         else:
-            plot.show_shapes([], message=inquiry.status or "This model has no size to vary.")
+            plot.show_shapes([], message=query.status or "This model has no size to vary.")
 
     def _take_sizes(self, scores: list[Score] | None) -> None:
         self._scores, self._charts[self.by_size] = scores or [], size_chart(scores) if scores else None

@@ -7,13 +7,13 @@ from functools import partial
 from PySide6.QtCore import QModelIndex
 from PySide6.QtWidgets import QAbstractItemView
 
-from core.analysis.calibration import total_percent_error
 from core.analysis.compare import Score, f_test, score, suggest
+from core.analysis.prediction.calibration import total_percent_error
 from core.document.settings import Fit
 from core.fitting.result import Result
+from core.formatting import short
 from core.text.glossary import METRICS
 from core.text.models import model_name
-from core.text.numbers import short
 from gui.drawer.page import Page
 from gui.state import fits
 from gui.state.session import Change, Session
@@ -21,7 +21,7 @@ from gui.widgets.cells import metric_cell, number
 from gui.widgets.controls import button, column, row
 from gui.widgets.sheet import Sheet
 from gui.widgets.sheet_model import Cell, number_heading
-from gui.widgets.text import plain
+from gui.widgets.text import text_label
 
 _TITLES = {
     "effective_parameters": "Parameters",
@@ -74,7 +74,7 @@ class Pinned(Page):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.table, self._fits = _table("Pinned fits"), list[Fit]()
-        self._inquiry = self.inquiry("Comparing fits", self._show)
+        self._query = self.query("Comparing fits", self._show)
         self._buttons = [
             button("Use", "Make the chosen fit the present one.", partial(self._with_chosen, fits.adopt)),
             button("Unpin", "Take the chosen fit off the plot.", partial(self._with_chosen, fits.unpin)),
@@ -92,8 +92,8 @@ class Pinned(Page):
         for each in self._buttons:
             each.setEnabled(bool(pinned))
         ready = result and all(each is None or fitter.pin_is_fresh(fit) for fit, each in pinned.items())
-        self._inquiry.ask((result, *pinned.items()) if ready else None, lambda: result and _tabulate(result, pinned))
-        self.table.set_stale(not self._inquiry.current)
+        self._query.ask((result, *pinned.items()) if ready else None, lambda: result and _tabulate(result, pinned))
+        self.table.set_stale(not self._query.current)
 
     def _show(self, tabled: Tabled | None) -> None:
         self._fits, headings, rows = tabled or ([], [], [])
@@ -110,16 +110,16 @@ class Pinned(Page):
 class Suggested(Page):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.table, self._advice = _table("Suggested models"), plain(muted=True, wrap=True)
+        self.table, self._advice = _table("Suggested models"), text_label(muted=True, wrap=True)
         self._scores: list[Score] = []
-        self._inquiry = self.inquiry("Trying models", self._show)
+        self._query = self.query("Trying models", self._show)
         self.setLayout(column(self._advice, self.table, spacing=4))
         self.table.clicked.connect(self._adopt)
         self.table.activated.connect(self._adopt)
 
     def try_again(self) -> None:
-        if not self._inquiry.current and not self._inquiry.job:
-            self._inquiry.abandon()
+        if not self._query.current and not self._query.job:
+            self._query.abandon()
             self.refresh(Change.RESULT)
 
     def refresh(self, change: Change) -> None:
@@ -128,10 +128,10 @@ class Suggested(Page):
         session, document = self.session, self.session.document
         data = document.columns, document.status, document.weight, *(getattr(document.fit, key) for key in _DATA)
         if not session.gesture:
-            self._inquiry.ask(data if session.fitter.result else None, partial(suggest, document))
-        self.table.set_stale(not self._inquiry.current or not document.same_rows(session.history.document))
+            self._query.ask(data if session.fitter.result else None, partial(suggest, document))
+        self.table.set_stale(not self._query.current or not document.same_rows(session.history.document))
         advice = "★ is the simplest model that predicts as well as the best. Click one to use it."
-        self._advice.setText(self._inquiry.status or advice)
+        self._advice.setText(self._query.status or advice)
 
     def _show(self, scores: list[Score] | None) -> None:
         self._scores = scores or []

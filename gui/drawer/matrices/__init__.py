@@ -1,13 +1,13 @@
 """The Matrices page: the design matrix, its singular values, and the coefficients' correlations."""
 
+from core.formatting import short
 from core.text.models import objective
-from core.text.numbers import short
 from gui.drawer.matrices.design import Design
 from gui.drawer.matrices.spectrum import Correlations, Spectrum
 from gui.drawer.page import Page, Parts
 from gui.state.session import Change, Session
 from gui.widgets.controls import column, row
-from gui.widgets.text import plain
+from gui.widgets.text import text_label
 
 
 class MatricesPage(Page):
@@ -16,7 +16,7 @@ class MatricesPage(Page):
         self.design, self.spectrum, self.correlations = Design(session), Spectrum(session), Correlations(session)
         pages = {"Design matrix": self.design, "Singular values": self.spectrum, "Correlations": self.correlations}
         parts = Parts("Matrices view", pages)
-        self.tabs, self.objective, self._facts = parts.tabs, plain(wrap=True), plain(muted=True)
+        self.tabs, self.objective, self._facts = parts.tabs, text_label(wrap=True), text_label(muted=True)
         self.setLayout(column(row(self.tabs, 1, self._facts), parts, self.objective, margin=6))
 
     def refresh(self, change: Change) -> None:

@@ -24,7 +24,7 @@ class Matrix(Page):
         self.plot.horizontal, self.plot.vertical = horizontal, vertical
         self.plot.setFixedWidth(290)
         self.setLayout(row(self.table, self.plot))
-        self._inquiry = self.inquiry("Decomposing", self._take)
+        self._query = self.query("Decomposing", self._take)
 
     def work_out(self, result: Result) -> Any:
         """Runs on the worker."""
@@ -35,10 +35,10 @@ class Matrix(Page):
 
     def refresh(self, change: Change) -> None:
         result = self.session.fitter.result if self.session.fitter.fresh else None
-        self._inquiry.ask(result, lambda: result and (result, self.work_out(result)))
-        self.table.set_stale(not self._inquiry.current)
-        self.plot.set_faint(not self._inquiry.current)
-        self.plot.message = "" if self.table.table.rowCount() else self._inquiry.status
+        self._query.ask(result, lambda: result and (result, self.work_out(result)))
+        self.table.set_stale(not self._query.current)
+        self.plot.set_faint(not self._query.current)
+        self.plot.message = "" if self.table.table.rowCount() else self._query.status
 
     def _take(self, answer: tuple[Result, Any] | None) -> None:
         if answer:

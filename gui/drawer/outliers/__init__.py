@@ -1,12 +1,12 @@
 """The Outliers page: the suspects and why, three linked plots, and the results with and without them."""
 
 from gui.drawer.outliers.plots import Plots
-from gui.drawer.outliers.sides import Sides
 from gui.drawer.outliers.suspects import Suspects
+from gui.drawer.outliers.with_without import WithWithout
 from gui.drawer.page import Page, Parts
 from gui.state.session import Change, Session
 from gui.widgets.controls import NumberField, column, row
-from gui.widgets.text import plain, tip
+from gui.widgets.text import text_label, tip
 
 _RATE_HINT = "The false discovery rate: the share of the flags that may be false alarms. Higher flags more."
 
@@ -14,11 +14,15 @@ _RATE_HINT = "The false discovery rate: the share of the flags that may be false
 class OutliersPage(Page):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.suspects, self.plots, self.sides = Suspects(session), Plots(session), Sides(session)
-        parts = Parts("Outliers view", {"Suspects": self.suspects, "Plots": self.plots, "With and without": self.sides})
+        self.suspects, self.plots, self.with_without = Suspects(session), Plots(session), WithWithout(session)
+        parts = Parts(
+            "Outliers view", {"Suspects": self.suspects, "Plots": self.plots, "With and without": self.with_without}
+        )
         self.tabs, self.rate = parts.tabs, NumberField("False discovery rate, in percent", 44)
         self.rate.setToolTip(tip(_RATE_HINT))
-        self.setLayout(column(row(self.tabs, 1, plain("False discoveries"), self.rate, plain("%")), parts, margin=6))
+        self.setLayout(
+            column(row(self.tabs, 1, text_label("False discoveries"), self.rate, text_label("%")), parts, margin=6)
+        )
         self.rate.entered.connect(lambda percent: session.try_fit("Change discovery rate", fdr=percent / 100))
         self.rate.rejected.connect(session.complain)
 

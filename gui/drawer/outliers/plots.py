@@ -12,15 +12,15 @@ class Plots(Page):
         super().__init__(session)
         self.plots = [ScatterPlot(session, *axes) for axes in AXES]
         self._scatters: list[Scatter] | None = None
-        self._inquiry = self.inquiry("Examining the points", self._take)
+        self._query = self.query("Examining the points", self._take)
         self.setLayout(row(*self.plots, spacing=2))
 
     def refresh(self, change: Change) -> None:
         result = self.session.fitter.settled_result
-        self._inquiry.ask(result, lambda: result and diagnostic_plots(result))
+        self._query.ask(result, lambda: result and diagnostic_plots(result))
         for number, plot in enumerate(self.plots):
-            plot.message = "" if self._scatters else self._inquiry.status
-            plot.show_scatter(self._scatters[number] if self._scatters else None, self._inquiry.current)
+            plot.message = "" if self._scatters else self._query.status
+            plot.show_scatter(self._scatters[number] if self._scatters else None, self._query.current)
 
     def _take(self, scatters: list[Scatter] | None) -> None:
         self._scatters = scatters

@@ -5,19 +5,20 @@ import math
 import numpy as np
 from PySide6.QtCore import QItemSelectionModel, QModelIndex
 
-from core.analysis.outliers import explain
+from core.analysis.outliers.detection import explain
 from core.arrays import NO_ROWS, Rows
+from core.document.display import cell_text
 from core.document.document import DELETED, INCLUDED
-from core.text.numbers import cell_text, counted
+from core.formatting import counted
 from gui.drawer.page import Page
 from gui.state import points
 from gui.state.fitter import Findings
 from gui.state.session import Change, Session
 from gui.widgets.cells import number
-from gui.widgets.controls import Field, button, column, named, row
+from gui.widgets.controls import TextField, button, column, named, row
 from gui.widgets.sheet import Sheet
 from gui.widgets.sheet_model import Cell, number_heading
-from gui.widgets.text import plain
+from gui.widgets.text import text_label
 
 _SCORE_HINT = "The distance from the curve through the clean points, in standard deviations."
 
@@ -28,8 +29,8 @@ class Suspects(Page):
         self._listed: Rows = NO_ROWS
         self._shown: tuple[object, ...] = ()
         self._linking = False
-        self.table, self.verdict = Sheet("Suspect and excluded points", stretch=4), plain(wrap=True)
-        self.reason = named(Field(placeholderText="Reason (optional)"), "Reason for excluding")
+        self.table, self.verdict = Sheet("Suspect and excluded points", stretch=4), text_label(wrap=True)
+        self.reason = named(TextField(placeholderText="Reason (optional)"), "Reason for excluding")
         self.exclude = button("Exclude", "Leave the selected points out of the fit.", self._exclude_selected)
         self.exclude_all = button("Exclude all", "Leave out every flagged point.", self._exclude_flagged)
         self.restore = button("Restore", "Put back the selected excluded points, or else all.", self._restore)

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from core.analysis.calibration import back_calculate, detection_limits, solve_for
-from core.analysis.predict import predict, waves_of
+from core.analysis.prediction.calibration import back_calculate, detection_limits, solve_for
+from core.analysis.prediction.intervals import predict, waves_of
 from tests.core.fitting.support import fitted
 
 X = np.arange(6.0)
@@ -43,7 +43,9 @@ def test_a_root_beside_where_a_term_ends_has_an_error():
 def test_a_new_point_is_weighted_by_the_fits_rule():
     result = fitted(X + 1, Y, weighting="1/x2")
     found = predict(result, (np.array([2.0, 9]),))
-    assert_allclose(found.prediction**2 - found.confidence**2, (result.reach * result.noise * np.array([2, 9])) ** 2)
+    assert_allclose(
+        found.prediction**2 - found.confidence**2, (result.critical_value * result.noise * np.array([2, 9])) ** 2
+    )
     assert list(found.outside) == [False, True]
 
 

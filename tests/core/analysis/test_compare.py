@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from core.analysis.compare import f_test, ridge_path, score, size_path, suggest
-from core.fitting.cold import fit_document
+from core.fitting.pipeline import fit_document
 from tests.core.fitting.support import example, table
 
 

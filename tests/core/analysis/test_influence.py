@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from core.analysis.influence import per_point, survey
+from core.analysis.outliers.influence import per_point, summarise_influence
 from tests.core.fitting.support import fitted
 
 X = np.array([0.0, 1, 1.5, 3, 4, 4.5, 6, 7, 8, 12])
@@ -23,10 +23,12 @@ def test_closed_forms_equal_really_deleting_the_point(ridge, intercept):
         cook = W @ (curve - rest.predict((X,))) ** 2 / (p * whole.noise**2)
         assert found == pytest.approx((h, t, cook), rel=1e-8)
         misses.append(Y[i] - rest.predict((X,))[i])
-    assert survey(whole).loo_rmse == pytest.approx(np.sqrt(np.average(np.square(misses), weights=W)), rel=1e-9)
+    assert summarise_influence(whole).loo_rmse == pytest.approx(
+        np.sqrt(np.average(np.square(misses), weights=W)), rel=1e-9
+    )
 
 
 def test_a_point_that_decides_the_curve_alone_is_lonely_and_has_no_score():
     result = fitted([8] * 9 + [19], Y)
-    assert list(survey(result).lonely) == [9]
-    assert np.isnan([survey(result).loo_rmse, per_point(result, "studentized")[0][9]]).all()
+    assert list(summarise_influence(result).influential) == [9]
+    assert np.isnan([summarise_influence(result).loo_rmse, per_point(result, "studentized")[0][9]]).all()

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from core.analysis.misfit import WRONG_MODEL
-from core.analysis.outliers import find_outliers
-from core.fitting.cold import fit_document
-from core.fitting.quick import Holdout
+from core.analysis.outliers.detection import find_outliers
+from core.analysis.outliers.misfit import WRONG_MODEL
+from core.fitting.incremental import Holdout
+from core.fitting.pipeline import fit_document
 from tests.benchmarks.outliers import false_alarm_share, found_share
 from tests.core.fitting.support import example, fitted
 

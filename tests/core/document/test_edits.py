@@ -4,8 +4,8 @@ from datetime import datetime
 import numpy as np
 import pytest
 
-from core.analysis.changes import changes_of
 from core.document import edits, history
+from core.document.changes import changes_of
 from core.document.column import Clock, Column
 from core.document.document import Document
 from core.document.history import History

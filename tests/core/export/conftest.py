@@ -6,10 +6,11 @@ import pytest
 from core.analysis.review import review
 from core.document import edits
 from core.document.column import Clock, Column
-from core.document.document import Document, Source
+from core.document.document import Document
 from core.document.settings import KERNELS, Fit
-from core.fitting.cold import fit_document
-from core.formula import FUNCTIONS
+from core.document.source import Source
+from core.fitting.pipeline import fit_document
+from core.formula.tree import FUNCTIONS
 
 EVERY_FUNCTION = "; ".join(f"{name}({k / 20}*x/11 + 0.1)" for k, name in enumerate(FUNCTIONS, 1))
 MODELS = {

@@ -10,9 +10,9 @@ from core.document.column import Column
 from core.document.document import Document
 from core.document.naming import column_names
 from core.document.settings import Fit
-from core.fitting.cold import fit_document
-from core.fitting.quick import Holdout
-from core.formula import FUNCTIONS
+from core.fitting.incremental import Holdout
+from core.fitting.pipeline import fit_document
+from core.formula.tree import FUNCTIONS
 from core.text.equation import equation_text
 
 PLAIN = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹₀₁₂₃₄₅₆₇₈₉−·", "01234567890123456789-*")

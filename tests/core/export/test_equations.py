@@ -13,8 +13,9 @@ import pytest
 from core.document.naming import sources_of
 from core.errors import Refusal
 from core.export.equations import FORMATS, equation_as
-from core.formula import FUNCTIONS, evaluate, parse
-from core.text.models import symbol
+from core.formula.notation import symbol
+from core.formula.parsing import parse
+from core.formula.tree import FUNCTIONS, evaluate
 
 COMPILER = shutil.which("gcc") or shutil.which("clang")
 needs_compiler = pytest.mark.skipif(not COMPILER, reason="There is no C compiler.")

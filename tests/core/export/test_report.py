@@ -2,15 +2,15 @@ from html.parser import HTMLParser
 
 import numpy as np
 
-from core.analysis.calibration import detection_limits
+from core.analysis.prediction.calibration import detection_limits
 from core.analysis.review import review
 from core.document import edits
 from core.document.column import Column
 from core.document.document import Document
 from core.document.settings import Fit
 from core.export.report import MOST_LISTED, report_html
-from core.fitting.cold import fit_document
-from core.text.numbers import short, with_error
+from core.fitting.pipeline import fit_document
+from core.formatting import short, with_error
 
 TAGS = {
     "html",
@@ -83,7 +83,9 @@ def test_names_stay_text(hostile):
 
 def test_untouched_data_that_cannot_be_fitted_are_explained(standards):
     columns = [Column.of("conc", np.arange(8.0)), standards.columns[1]]
-    document = edits.exclude(Document.of(columns, standards.fit.but(weighting="1/x")), np.array([0]), "the blank")
+    document = edits.exclude(
+        Document.of(columns, standards.fit.with_changes(weighting="1/x")), np.array([0]), "the blank"
+    )
     assert "The untouched data cannot be fitted in the same way. 1/x" in Page(review(fit_document(document))).text
 
 

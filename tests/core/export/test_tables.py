@@ -4,7 +4,7 @@ import io
 import numpy as np
 import pytest
 
-from core.analysis.predict import predict
+from core.analysis.prediction.intervals import predict
 from core.analysis.review import review
 from core.arrays import BLOCK
 from core.document import edits
@@ -12,10 +12,10 @@ from core.document.column import Column
 from core.document.document import Document
 from core.document.settings import Fit
 from core.document.view import View
+from core.export.summary import summarise
 from core.export.tables import TABLES, safe_cell, summary_csv, table_parts, table_text
-from core.fitting.cold import fit_document
+from core.fitting.pipeline import fit_document
 from core.progress import Cancelled, watched
-from core.text.summary import summarise
 
 
 def read(text, separator=","):

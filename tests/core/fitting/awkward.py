@@ -8,10 +8,10 @@ import numpy as np
 from core.analysis import calibration, compare, influence, notes, outliers, predict
 from core.analysis.review import review
 from core.errors import Refusal
-from core.fitting.cold import fit_document
+from core.export.summary import summarise
+from core.fitting.incremental import Holdout
 from core.fitting.metrics import metrics_of
-from core.fitting.quick import Holdout
-from core.text.summary import summarise
+from core.fitting.pipeline import fit_document
 
 U = np.linspace(0, 1, 12)
 Y = np.sin(5 * U) + 0.1 * np.cos(77 * U)
@@ -79,7 +79,7 @@ def exercise(document, paths=False):
     json.dumps(summarise(review(result), [[0.5] * len(x)], [0.5] * (len(x) == 1), points=True), allow_nan=False)
     holdout = Holdout(result, rows)
     for each in filter(None, (result, holdout.refit(document), holdout.without())):
-        notes.warnings_of(each, influence.survey(each))
+        notes.warnings_of(each, influence.influence(each))
         notes.error_basis(each)
         metrics_of(each)
         predict.predict(each, x)

@@ -8,7 +8,7 @@ from core.document.edits import change_fit
 from core.document.settings import Fit
 from core.files.importing import ReadOptions, read_file
 from core.files.opening import document_of
-from core.fitting.cold import fit_document
+from core.fitting.pipeline import fit_document
 from resources import FOLDER
 
 
@@ -21,7 +21,7 @@ def table(x, y, w=None, sigma=None, **settings):
         if values is not None:
             columns.append(Column.of(weighting, np.broadcast_to(values, len(y)).astype(float)))
             settings |= {"weighting": weighting, "weight_column": weighting}
-    return Document.of(columns, Fit(x=names).but(**settings))
+    return Document.of(columns, Fit(x=names).with_changes(**settings))
 
 
 def fitted(x, y, **settings):

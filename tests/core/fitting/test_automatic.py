@@ -3,8 +3,8 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy import optimize
 
-from core.analysis.influence import survey
-from core.fitting.cold import fit_document
+from core.analysis.outliers.influence import summarise_influence
+from core.fitting.pipeline import fit_document
 from tests.benchmarks.automatic import PERIOD, PERIODIC, period_is_right, radial_error, series, square
 from tests.benchmarks.coverage import coverage
 from tests.core.fitting.support import example, fitted
@@ -50,7 +50,7 @@ def test_radial_fit_is_closer_to_the_truth_than_the_noise(shape):
 @pytest.mark.parametrize("penalty", ["scaled", "plain", "curvature"])
 def test_automatic_ridge_has_the_least_leave_one_out_error(penalty):
     def error(ridge):
-        return survey(fit_document(example("ten-points", degree=7, ridge=ridge, penalty=penalty))).loo_rmse
+        return summarise_influence(fit_document(example("ten-points", degree=7, ridge=ridge, penalty=penalty))).loo_rmse
 
     assert error(None) <= min(map(error, np.geomspace(1e-8, 1e6, 43))) * (1 + 1e-6)
 

@@ -10,7 +10,7 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy import integrate, optimize, stats
 
-from core.analysis.influence import survey
+from core.analysis.outliers.influence import summarise_influence
 from core.errors import Refusal
 from core.fitting.metrics import metrics_of
 from tests.core.fitting.support import fitted
@@ -154,4 +154,4 @@ def test_metrics_follow_their_definitions():
     wanted = {"sse": sse, "rmse": math.sqrt(sse / W.sum()), "residual_sd": math.sqrt(sse / 7), "r2": r2}
     wanted |= {"adjusted_r2": 1 - (1 - r2) * 9 / 7, "gcv": sse / W.sum() / 0.7**2, "effective_parameters": 3}
     assert {key: metrics[key] for key in wanted} == pytest.approx(wanted, rel=1e-11)
-    assert survey(result).max_error == pytest.approx(np.abs(residuals).max())
+    assert summarise_influence(result).max_error == pytest.approx(np.abs(residuals).max())

@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from core.analysis.outliers import find_outliers
+from core.analysis.outliers.detection import find_outliers
 from core.arrays import BLOCK
 from core.document import edits
 from core.document.column import Column
-from core.fitting.cold import fit_document, fit_outputs
-from core.fitting.quick import Holdout
+from core.fitting.incremental import Holdout
+from core.fitting.pipeline import fit_document, fit_outputs
 from tests.core.fitting.support import fitted, table
 
 MODELS = [
@@ -85,12 +85,12 @@ def test_shortcuts_over_several_blocks_equal_a_cold_fit(model):
     base, rows = fitted(x, y, w=w, **model), np.array([7, BLOCK, 3 * BLOCK + 4])
     moved = edits.set_values(base.document, rows, {"x": [1, 2, 3], "y": [50, -20, 9]})
     excluded, added = edits.exclude(base.document, rows), edits.add_rows(base.document, 1, {"x": 4, "y": 80})
-    quick = [
+    incremental = [
         (moved, Holdout(base, rows).refit(moved)),
         (excluded, Holdout(base, rows).without()),
         (added, Holdout(base, np.array([len(x)])).refit(added)),
     ]
-    for document, result in quick:
+    for document, result in incremental:
         cold = fit_document(document)
         assert_allclose([result.values, result.errors], [cold.values, cold.errors], rtol=1e-9)
         assert_array_equal(fit_document(document, previous=base).values, cold.values)

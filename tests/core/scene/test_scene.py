@@ -8,13 +8,13 @@ from core.document.column import Clock, Column
 from core.document.document import Document
 from core.document.settings import Fit
 from core.document.view import View
-from core.fitting.cold import fit_document
+from core.fitting.pipeline import fit_document
+from core.formatting import with_error
 from core.scene.cloud import draw_cloud
 from core.scene.curves import curve_shapes
 from core.scene.projection import Projection
 from core.scene.shapes import EXCLUDED_LEVEL, Axis, Band, Frame, Line, Segments
 from core.scene.ticks import ticks_of
-from core.text.numbers import with_error
 
 FRAME = Frame(0, 0, 400, 300, (0.0, 10.0), (0.0, 10.0))
 
@@ -54,7 +54,7 @@ def test_a_lone_point_among_many_is_plain_to_see_and_can_be_picked():
     assert np.count_nonzero(levels[55:66, 315:326]) >= 20
     assert levels[30, 240] == EXCLUDED_LEVEL
     assert cloud.near(8.05, 8, 5).tolist() == [777]
-    assert levels[FRAME.line(y).astype(int).clip(0, 299), FRAME.column(x).astype(int)].all()
+    assert levels[FRAME.pixel_y(y).astype(int).clip(0, 299), FRAME.pixel_x(x).astype(int)].all()
 
 
 def test_few_points_in_view_become_symbols():

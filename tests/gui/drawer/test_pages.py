@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 from scipy import stats
 
-from gui.state.inquiry import Inquiry
+from gui.state.query import Query
 from gui.state.worker import Worker
 
 
@@ -19,7 +19,7 @@ def test_the_stars_tell_their_story_in_three_clicks(user):
     assert user.coefficients[1] > 2
     assert "× excluded: giants" in user.cells(page.suspects.table, 4)
     user.push("With and without")
-    slopes = [user.cells(page.sides.table, column)[2] for column in (1, 3)]
+    slopes = [user.cells(page.with_without.table, column)[2] for column in (1, 3)]
     assert slopes == pytest.approx(
         [np.polyfit(user.values("log.Te"), user.values("log.light"), 1)[0], user.coefficients[1]]
     )
@@ -173,7 +173,7 @@ def test_no_page_looks_current_after_a_fit_is_stopped(crowd):
         page = crowd.page(name)
         for button in list(page.tabs.buttons.values())[:2]:
             crowd.push(button)
-            asking = [each for each in page.findChildren(Inquiry) if each.parent().isVisible()]
+            asking = [each for each in page.findChildren(Query) if each.parent().isVisible()]
             assert all(each.current for each in asking)
             crowd.session.change_fit("Robust on", robust=True)
             crowd.session.fitter.stop()

@@ -4,9 +4,10 @@ import pytest
 from core.analysis.review import review
 from core.document import edits
 from core.document.column import Column
-from core.document.document import Document, Source
+from core.document.document import Document
 from core.document.settings import Fit
-from core.fitting.cold import fit_document
+from core.document.source import Source
+from core.fitting.pipeline import fit_document
 
 
 @pytest.fixture

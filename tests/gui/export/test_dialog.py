@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QAbstractButton, QAbstractScrollArea, QSpinBox
 from core.analysis.review import review
 from core.document import edits
 from core.document.view import View
-from core.fitting.cold import fit_document
+from core.fitting.pipeline import fit_document
 from gui.export import KINDS, ExportOptions
 from gui.export.dialog import ExportDialog
 

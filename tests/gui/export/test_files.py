@@ -20,11 +20,12 @@ from PySide6.QtSvg import QSvgRenderer
 from core.analysis.review import review
 from core.document import edits
 from core.document.column import Clock, Column
-from core.document.document import Document, Source
+from core.document.document import Document
 from core.document.settings import Fit
+from core.document.source import Source
 from core.document.view import View
 from core.errors import Refusal
-from core.fitting.cold import fit_document
+from core.fitting.pipeline import fit_document
 from gui.export import KINDS, ExportOptions, export, figure_image
 from gui.theme import LIGHT
 
@@ -84,7 +85,7 @@ def test_vector_files_are_drawings_of_the_same_picture(standards, tmp_path, endi
 
 
 def test_the_figure_names_what_it_shows(standards, tmp_path):
-    document = edits.pin(standards.result.document, standards.result.fit.but(degree=2))
+    document = edits.pin(standards.result.document, standards.result.fit.with_changes(degree=2))
     text = words(written(tmp_path / "figure.svg", review(fit_document(document)), View(prediction=True)))
     assert {"conc (mg/L)", "signal (AU)", "Residual", "Data", "Degree 1", "Degree 2", "95% prediction"} <= set(text)
     assert text[0].startswith("signal = 0.00")

@@ -1,7 +1,7 @@
 import numpy as np
 from PySide6.QtCore import QPoint
 
-from core.fitting.cold import fit_document
+from core.fitting.pipeline import fit_document
 from tests.user import SHIFT
 
 

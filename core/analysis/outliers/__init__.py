@@ -1,0 +1,1 @@
+"""Which points are unusual: their influence, and the outlier test."""

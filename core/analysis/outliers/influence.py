@@ -1,0 +1,146 @@
+"""What each point does to the fit, in closed form: the same as deleting it, with the basis and penalty held."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from core.arrays import EPSILON, Floats, Rows, blocks
+from core.fitting.metrics import is_exact
+from core.fitting.points import sample_of
+from core.fitting.result import Result
+from core.solver.sample import Sample
+
+FULL_LEVERAGE = 1 - 1e-9  # a point beyond it decides a direction alone, and nothing can check it
+
+
+class Influence:
+    """For some rows of a result, each quantity computed when it is first asked for. NaN where undefined."""
+
+    @np.errstate(all="ignore")
+    def __init__(self, result: Result, sample: Sample) -> None:
+        self.result, self.sample = result, sample
+        self._design = result.basis.design(sample.x).T
+        self.fitted: Floats = result.solution.coefficients @ self._design
+        self.residual: Floats = sample.y - self.fitted
+
+    @classmethod
+    def of(cls, result: Result, rows: Rows) -> "Influence":
+        return cls(result, sample_of(result.document, result.fit, rows))
+
+    @cached_property
+    def _given(self) -> Floats:
+        return np.where(self.sample.w > 0, self.sample.w, np.nan)
+
+    @cached_property
+    def robust_weight(self) -> Floats:
+        robustness = self.result.robustness
+        return robustness.weights(np.sqrt(self._given) * self.residual) if robustness else self._given * 0 + 1
+
+    @cached_property
+    def weight(self) -> Floats:
+        return self._given * self.robust_weight if self.result.robustness else self._given
+
+    @cached_property
+    def _coordinates(self) -> Floats:
+        """Each point in the directions that make the hat matrix diagonal, (directions, points)."""
+        return self.result.solution.inverse.T @ self._design
+
+    @cached_property
+    def variance(self) -> Floats:
+        """Of the curve at each point, in units of the noise at weight 1, the penalty's bias included."""
+        return np.asarray(np.einsum("ij,ij->j", self._coordinates, self._coordinates))
+
+    @cached_property
+    def leverage(self) -> Floats:
+        return np.minimum(self.weight * self.variance, 1)
+
+    @cached_property
+    def deleted(self) -> Floats:
+        """√w times the residual from the curve through the other points."""
+        slack = np.where(self.leverage < FULL_LEVERAGE, 1 - self.leverage, np.nan)
+        return np.asarray(np.sqrt(self.weight) * self.residual / slack)
+
+    @cached_property
+    def _hat_squared(self) -> Floats:
+        """The diagonal of H², which is that of H unless there is a penalty."""
+        if not self.result.resolved.penalised:
+            return self.leverage
+        return np.asarray(self.weight * (self.result.solution.filters @ self._coordinates**2))
+
+    @cached_property
+    @np.errstate(all="ignore")
+    def studentized(self) -> Floats:
+        """Externally: against the scatter of the other points, or under a robust fit against its noise."""
+        result, h = self.result, self.leverage
+        if result.robustness:
+            noise = max(result.robustness.noise, result.robustness.scale / 2)
+            return np.asarray(np.sqrt(self._given) * self.residual / (noise * np.sqrt(1 - h)))
+        return np.asarray(self.deleted * np.sqrt(1 - h) / (math.nan if is_exact(result) else self.others_noise))
+
+    @cached_property
+    @np.errstate(all="ignore")
+    def others_noise(self) -> Floats:
+        """The residual SD of the fit without each point."""
+        result, solution, h = self.result, self.result.solution, self.leverage
+        sse = solution.sse - self.deleted**2 * (1 - self._hat_squared)
+        dof = np.full(len(h), result.count - 1 - solution.parameters)
+        if result.resolved.penalised:
+            problem, shifted = result.problem, solution.coefficients.copy()
+            shifted[0] -= problem.offset
+            pull = (problem.rows @ solution.inverse).T @ (problem.target - problem.rows @ shifted)
+            sse += 2 * self.deleted * np.sqrt(self.weight) * (pull @ self._coordinates)
+            dof -= (self._hat_squared - h) / (1 - h)
+        sse = np.maximum(sse, 4 * EPSILON * solution.sse)
+        return np.asarray(np.sqrt(sse / np.where(dof > 1e-6, dof, np.nan)))
+
+    @cached_property
+    @np.errstate(all="ignore")
+    def cooks_distance(self) -> Floats:
+        solution = self.result.solution
+        dof = self.result.problem.triangle.count - solution.parameters
+        variance = solution.sse / dof if dof > 1e-6 and not is_exact(self.result) else math.nan
+        return np.asarray(self.deleted**2 * self._hat_squared / (solution.parameters * variance))
+
+
+def whole_sample(result: Result) -> Sample:
+    return result.sample if result.sample is not None else sample_of(result.document, result.fit)
+
+
+@np.errstate(all="ignore")
+def per_point(result: Result, *quantities: str) -> list[Floats]:
+    """Some of `Influence`'s quantities, for every row."""
+    sample = whole_sample(result)
+    columns = [np.empty(len(sample)) for _ in quantities]
+    for rows in blocks(len(sample)):
+        influence = Influence(result, sample[rows])
+        for column, quantity in zip(columns, quantities, strict=True):
+            column[rows] = getattr(influence, quantity)
+    return columns
+
+
+@dataclass(frozen=True, eq=False)
+class InfluenceSummary:
+    """What one pass over all the points finds."""
+
+    loo_rmse: float
+    max_error: float
+    influential: Rows  # high in leverage, and strong in their pull or impossible to check
+
+
+@np.errstate(all="ignore")
+def summarise_influence(result: Result) -> InfluenceSummary:
+    sample, parameters = whole_sample(result), result.solution.parameters
+    deleted, worst, influential = 0.0, 0.0, []
+    high = max(3 * parameters / result.count, 0.2) if result.count >= 3 * parameters else np.inf
+    for rows in blocks(len(sample)):
+        influence = Influence(result, sample[rows])
+        used = influence.sample.w > 0
+        deleted += np.sum(influence.deleted**2, where=used)
+        worst = max(worst, np.max(np.abs(influence.residual), where=used, initial=0))
+        if (far := influence.leverage > high).any():
+            strong = (influence.cooks_distance > 1) | (influence.leverage >= FULL_LEVERAGE)
+            influential.extend(np.flatnonzero(far & strong) + rows.start)
+    loo = float(np.sqrt(deleted / result.problem.triangle.weight))
+    return InfluenceSummary(loo, float(worst), np.array(influential, np.intp))

@@ -1,0 +1,1 @@
+"""Reading the curve: y from x, and x from y."""

@@ -1,0 +1,149 @@
+"""A reviewed fit as plain data: the JSON of `tugfit fit`, from which its other outputs are made too."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+
+from core.analysis.outliers.influence import per_point, whole_sample
+from core.analysis.prediction.calibration import back_calculate, detection_limits, solve_for
+from core.analysis.prediction.intervals import predict, waves_of
+from core.analysis.review import Review
+from core.arrays import Floats, Rows
+from core.document.changes import changes_of
+from core.document.document import DELETED
+from core.fitting.bases import Radial
+from core.fitting.points import skipped_rows
+from core.fitting.result import Result
+from core.formatting import counted, name_rows, short
+from core.text.glossary import POINT_QUANTITIES
+from core.text.notes import error_basis, remarks_of, warnings_of
+
+
+@np.errstate(all="ignore")
+def summarise(
+    reviewed: Review, at: Sequence[Sequence[float]] = (), readings: Sequence[float] = (), points: bool = False
+) -> dict[str, Any]:
+    result, document = reviewed.result, reviewed.result.document
+    skipped, changes = skipped_rows(document, result.fit), changes_of(document)
+    notes = [*document.source.notes, *warnings_of(result, reviewed.influence), *remarks_of(result)]
+    if len(skipped):
+        notes.append(f"{counted(len(skipped), 'row')} skipped, for want of a number: {name_rows(skipped)}.")
+    if changes and document.imported:
+        notes.append(f"Points changed from the measured data: {changes}.")
+    if reviewed.outliers.verdict:
+        notes.append(reviewed.outliers.verdict)
+    summary: dict[str, Any] = {"file": document.source.name, "x": [column.name for column in result.inputs]}
+    summary |= {"y": result.output.name, "n": result.count, "skipped": _numbered(skipped)}
+    summary["units"] = {column.name: column.unit for column in (*result.inputs, result.output) if column.unit}
+    if clock := result.inputs[0].clock:
+        summary |= {"x_origin": clock.origin.isoformat(), "x_unit": clock.unit}
+    summary |= {
+        "read_as": document.source.summary,
+        "model": _model(result),
+        "coefficients": _coefficients(result),
+        "errors_are": error_basis(result),
+        "metrics": reviewed.metrics,
+        "outliers": _numbered(np.sort(reviewed.outliers.rows)),
+        "influential": _numbered(np.setdiff1d(reviewed.influence.influential, reviewed.outliers.rows)),
+        "changes": {kind: _numbered(rows) for kind, rows in vars(changes).items() if len(rows)},
+        "predictions": _predictions(result, at, notes) if at else [],
+        "solutions": _solutions(result, readings, notes) if readings else [],
+    }
+    if waves := waves_of(result):
+        summary["waves"] = [asdict(wave) for wave in waves]
+    if limits := detection_limits(result):
+        summary["limits"] = asdict(limits)
+    summary = {key: _plain(value) for key, value in summary.items()}
+    if points:
+        summary["points"] = _points(result)
+    return summary | {"notes": notes}
+
+
+def _model(result: Result) -> dict[str, Any]:
+    fit, basis = result.resolved, result.basis
+    own = {"polynomial": ["degree"], "fourier": ["harmonics", "period", "trend"], "custom": ["terms"]}
+    names = ["kind", *own.get(fit.kind, ["centers", "width", "kernel"]), "intercept", "ridge", "penalty", "weighting"]
+    names += ["weight_column"] * len(fit.weight_columns) + ["robust", "bayes", "level", "fdr"]
+    model = {name: getattr(fit, name) for name in names + ["prior_sd", "noise_sd"] * fit.bayes}
+    if result.period:
+        model |= {"period_se": result.period_error, "rival_periods": result.period.rivals}
+    if isinstance(basis, Radial):
+        model["center_positions"] = basis.centers[0] if len(basis.centers) == 1 else np.transpose(basis.centers)
+    return model
+
+
+def _coefficients(result: Result) -> list[dict[str, Any]]:
+    return [
+        {"term": term, "value": value, "se": se, "interval": _interval(value, result.critical_value * se), "p": p}
+        for term, value, se, p in zip(result.terms, result.values, result.errors, result.p_values, strict=True)
+    ]
+
+
+def _interval(value: float, reach: float) -> list[float] | None:
+    return [value - reach, value + reach] if math.isfinite(value + reach) else None
+
+
+def _predictions(result: Result, at: Sequence[Sequence[float]], notes: list[str]) -> list[dict[str, Any]]:
+    found = predict(result, tuple(np.array(at, float).T))
+    if found.outside.any():
+        places = "; ".join(", ".join(short(v, 6) for v in at[i]) for i in np.flatnonzero(found.outside)[:5])
+        notes.append(f"Extrapolated, outside the range of the data: x = {places}.")
+    return [
+        {"x": x[0] if len(x) == 1 else x, "y": y, "confidence": _interval(y, curve), "prediction": _interval(y, new)}
+        for x, y, curve, new in zip(at, found.y, found.confidence, found.prediction, strict=True)
+    ]
+
+
+def _solutions(result: Result, readings: Sequence[float], notes: list[str]) -> list[dict[str, Any]]:
+    found = solve_for(result, readings)
+    notes += [roots.note for roots in found if roots.note]
+    return [
+        {
+            "y": roots.y,
+            "x": roots.x,
+            "se": roots.se,
+            "interval": [_interval(x, result.critical_value * se) for x, se in zip(roots.x, roots.se, strict=True)],
+        }
+        for roots in found
+    ]
+
+
+def _points(result: Result) -> list[dict[str, Any]]:
+    """One entry for each row that has a point, included or not."""
+    sample, document = whole_sample(result), result.document
+    present = (document.status.array != DELETED) & np.isfinite([*sample.x, sample.y]).all(axis=0)
+    rows = np.flatnonzero(present)
+    quantities = [key for key in POINT_QUANTITIES if key != "robust_weight" or result.robustness]
+    table: dict[str, Any] = {
+        "row": _numbered(rows),
+        "x": (sample.x[0] if len(sample.x) == 1 else np.transpose(sample.x))[rows].tolist(),
+        "y": sample.y[rows].tolist(),
+        "included": (sample.w[rows] > 0).tolist(),
+        "weight": sample.w[rows].tolist(),
+    }
+    table |= {key: _nullable(v[rows]) for key, v in zip(quantities, per_point(result, *quantities), strict=True)}
+    if len(sample.x) == 1 and len(rows) <= 100_000:
+        table |= zip(("back_calculated", "percent_error"), map(_nullable, back_calculate(result, rows)), strict=True)
+    return [dict(zip(table, values, strict=True)) for values in zip(*table.values(), strict=True)]
+
+
+def _numbered(rows: Rows) -> list[int]:
+    return list((rows + 1).tolist())
+
+
+def _nullable(values: Floats) -> list[float | None]:
+    return list(np.where(np.isfinite(values), values.astype(object), np.array(None)))
+
+
+def _plain(value: Any) -> Any:
+    """With lists for arrays, and None for what JSON cannot hold."""
+    if isinstance(value, dict):
+        return {key: _plain(each) for key, each in value.items()}
+    if isinstance(value, list | tuple | np.ndarray):
+        return [_plain(each) for each in value]
+    if isinstance(value, float):
+        return float(value) + 0.0 if math.isfinite(value) else None
+    return value

@@ -1,0 +1,71 @@
+"""Refits within a frame, at any size: the changed rows are stacked on the triangle of all the others.
+
+A quick result holds the basis and the automatic settings of the cold fit that it starts from.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from core.arrays import BLOCK, Rows
+from core.document.document import Document
+from core.errors import Refusal
+from core.fitting.estimate import estimate
+from core.fitting.pipeline import UNSEARCHED, guarded, hold_basis
+from core.fitting.points import NO_POINTS, sample_of
+from core.fitting.result import Result
+from core.solver.problem import Problem
+from core.solver.robust.mm_estimate import scaled_residuals
+
+
+class Holdout:
+    """A cold fit with some rows taken out, ready to take them back in any state."""
+
+    @guarded()
+    def __init__(self, base: Result, rows: Rows) -> None:
+        assert base.reduction is not None
+        self.base, self.rows = base, rows
+        self._rest = base.reduction.without(rows) if len(rows) else base.reduction.triangle
+        self._ordinary = Holdout(base.ordinary, rows) if base.ordinary else None
+
+    @guarded()
+    def refit(self, document: Document) -> Result:
+        """The fit of a document that differs from the base only in these rows and in `UNSEARCHED` settings."""
+        base, fit = self.base, document.fit
+        moved = sample_of(document, fit, self.rows[self.rows < len(document)])
+        if base.robustness:
+            residuals = scaled_residuals(base.basis, base.solution.coefficients, moved)
+            trusted = moved.reweighted(base.robustness.weights(residuals))
+            moved = trusted if trusted.count or self._rest.count else moved
+        triangle = self._rest.plus(base.basis, moved)
+        if not triangle.count:
+            raise Refusal(NO_POINTS)
+        settled = base.resolved if fit == base.fit else hold_basis(fit, base.resolved)
+        result = estimate(document, fit, Problem(base.basis, triangle, settled), None, base.robustness)
+        ordinary = self._ordinary.refit(document) if self._ordinary else None
+        return replace(result, period=base.period, ordinary=ordinary, notes=base.notes if fit == base.fit else ())
+
+    @guarded()
+    def without(self) -> Result | None:
+        """The fit if these rows were left out, unless that leaves none."""
+        base = self.base
+        if not self._rest.count:
+            return None
+        robustness = base.robustness and replace(base.robustness, count=base.count - len(self.rows))
+        return estimate(base.document, base.fit, Problem(base.basis, self._rest, base.resolved), None, robustness)
+
+
+def can_hold(base: Result, document: Document) -> bool:
+    """Whether a holdout of `base` can follow this document."""
+    return document.source is base.document.source and document.fit.differences(base.fit) <= UNSEARCHED
+
+
+def holdout_cost(base: Result, rows: Rows) -> float:
+    """Roughly the seconds that it takes to hold these rows out."""
+    touched = min(len(np.unique(rows // BLOCK)) * BLOCK, base.count) if len(rows) < 10_000 else base.count
+    return work_cost(touched + len(base.document) // BLOCK * base.basis.size, base.basis.size) * (1 + base.fit.robust)
+
+
+def work_cost(points: int, terms: int) -> float:
+    """Roughly the seconds that it takes to reduce and solve, on an ordinary computer."""
+    return points * (2e-8 + terms * 3e-9 + terms**2 * 2e-10) + terms**3 * 4e-9

@@ -1,0 +1,84 @@
+"""Which rows of a document a fit uses, and with what weights."""
+
+import numpy as np
+
+from core.arrays import Floats, Rows
+from core.document.document import INCLUDED, Document
+from core.document.naming import formula_of, inputs_of
+from core.document.settings import Fit
+from core.errors import Refusal
+from core.formatting import name_rows
+from core.formula.tree import slope, variables_in
+from core.solver.sample import Sample
+
+NO_POINTS = "There are no points to fit. Add or include some."
+
+
+def sample_of(document: Document, fit: Fit, rows: Rows | None = None) -> Sample:
+    """The fit's points, in all rows or in some."""
+    x = tuple(document.column(name).values.take(rows) for name in inputs_of(document, fit))
+    y = document.column(fit.y).values.take(rows)
+    by_hand = document.weight.take(rows)
+    usable = (document.status.take(rows) == INCLUDED) & (by_hand > 0)
+    for values in (*x, y):
+        usable &= np.isfinite(values)
+    w = by_hand
+    if fit.weighting != "equal":
+        given = given_weights(document, fit, rows)
+        usable &= ~np.isnan(given)
+        if (bad := np.flatnonzero(usable & ((given < 0) | np.isinf(given)))).size:
+            raise Refusal(_bad_weight(fit, bad if rows is None else rows[bad]))
+        w = given * by_hand
+    return Sample(x, y, w if usable.all() else np.where(usable, w, 0.0))
+
+
+@np.errstate(all="ignore")
+def given_weights(document: Document, fit: Fit, rows: Rows | None = None) -> Floats:
+    """The weights before any by hand: NaN where one is missing, negative or infinite where it is impossible."""
+    if fit.weighting == "equal":
+        return np.broadcast_to(1.0, len(document) if rows is None else len(rows))
+    if fit.weighting == "weight":
+        return document.column(fit.weight_column).values.take(rows)
+    if fit.weighting == "sigma":
+        sigma = document.column(fit.weight_column).values.take(rows)
+        if source := sigma_source(document, fit):
+            tree = formula_of(document, document.column(fit.y))
+            values = {name: document.column(name).values.take(rows) for name in variables_in(tree)}
+            # A point added on the plot has no source value: its σ is taken as it stands.
+            sigma = sigma * np.nan_to_num(slope(tree, values, source), nan=1.0)
+        return np.asarray(1 / (sigma * np.abs(sigma)))
+    column = fit.x[0] if "x" in fit.weighting else fit.y
+    return weights_by_rule(fit.weighting, document.column(column).values.take(rows))
+
+
+def weights_by_rule(weighting: str, values: Floats) -> Floats:
+    return 1 / (values * values if weighting.endswith("2") else values)
+
+
+def sigma_source(document: Document, fit: Fit) -> str:
+    """The column inside a formula y to which the known σ belongs, if σ is to be carried through the formula."""
+    column = document.column(fit.y)
+    if fit.weighting != "sigma" or not fit.carry_sigma or not column.formula:
+        return ""
+    sources = variables_in(formula_of(document, column))
+    measured = [name for name in sources if name not in fit.x]
+    return measured[0] if len(measured) == 1 else ""
+
+
+def skipped_rows(document: Document, fit: Fit) -> Rows:
+    """The rows that would be included, but lack a number that the fit needs."""
+    names = [*inputs_of(document, fit), fit.y, *fit.weight_columns]
+    lacking = np.zeros(len(document), bool)
+    for name in names:
+        lacking |= ~np.isfinite(document.column(name).values.array)
+    return np.flatnonzero(lacking & (document.status.array == INCLUDED))
+
+
+def _bad_weight(fit: Fit, rows: Rows) -> str:
+    where = name_rows(rows)
+    if fit.weighting == "weight":
+        return f"A weight cannot be negative, as it is in {where}. Correct it or exclude the point."
+    if fit.weighting == "sigma":
+        return f"σ must be above 0, and is not in {where}. Correct it or exclude the point."
+    axis, need = fit.weighting[2], "other than 0" if fit.weighting.endswith("2") else "above 0"
+    return f"{fit.weighting} weighting needs {axis} {need}, and it is not in {where}. Exclude it, or weight otherwise."

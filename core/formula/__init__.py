@@ -1,0 +1,1 @@
+"""Formulas: their trees, and how they are read and written."""

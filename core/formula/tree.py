@@ -1,0 +1,71 @@
+"""A formula as a tree, and its values on arrays."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from core.arrays import Floats
+
+FUNCTIONS: dict[str, Callable[[Any], Any]] = {
+    "abs": np.abs, "sqrt": np.sqrt, "cbrt": np.cbrt, "exp": np.exp,
+    "ln": np.log, "log10": np.log10, "log2": np.log2,
+    "sin": np.sin, "cos": np.cos, "tan": np.tan, "asin": np.arcsin, "acos": np.arccos, "atan": np.arctan,
+    "sinh": np.sinh, "cosh": np.cosh, "tanh": np.tanh, "sign": np.sign,
+}  # fmt: skip
+OPERATORS: dict[str, Callable[..., Any]] = {
+    "+": np.add, "-": np.subtract, "*": np.multiply, "/": np.divide, "^": np.power, "negative": np.negative,
+}  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Variable:
+    name: str
+
+
+@dataclass(frozen=True)
+class Apply:
+    operation: str  # a key of FUNCTIONS or OPERATORS
+    arguments: tuple[Node, ...]
+
+
+Node = float | Variable | Apply
+
+
+def evaluate(node: Node, values: Mapping[str, Floats]) -> Any:
+    """The formula's values: an array, or a number if it has no variable. Undefined values are NaN or infinite."""
+    if isinstance(node, Variable):
+        return values[node.name]
+    if isinstance(node, Apply):
+        function = FUNCTIONS.get(node.operation) or OPERATORS[node.operation]
+        with np.errstate(all="ignore"):
+            return function(*(evaluate(argument, values) for argument in node.arguments))
+    return node
+
+
+def variables_in(node: Node) -> tuple[str, ...]:
+    if isinstance(node, Apply):
+        return tuple(dict.fromkeys(name for argument in node.arguments for name in variables_in(argument)))
+    return (node.name,) if isinstance(node, Variable) else ()
+
+
+def slope(node: Node, values: Mapping[str, Floats], name: str) -> Floats:
+    """The size of the formula's derivative in one variable, by a complex step, which suffers no cancellation."""
+    step = 1e-20 * np.where(values[name] == 0, 1e-100, np.abs(values[name]))
+    stepped = evaluate(_analytic(node), {**values, name: values[name] + 1j * step})
+    with np.errstate(all="ignore"):
+        return np.asarray(np.abs(np.imag(stepped) / step))
+
+
+def _analytic(node: Node) -> Node:
+    """The same formula in functions that take complex numbers."""
+    if not isinstance(node, Apply):
+        return node
+    arguments = tuple(map(_analytic, node.arguments))
+    size = Apply("sqrt", (Apply("*", arguments * 2),))
+    sign = Apply("/", (arguments[0], size))
+    rewritten = {"abs": size, "sign": sign, "cbrt": Apply("*", (sign, Apply("^", (size, 1 / 3))))}
+    return rewritten.get(node.operation, Apply(node.operation, arguments))

@@ -1,0 +1,91 @@
+"""What a model family supplies. Everything else is the same for all of them."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.arrays import Floats
+from core.solver.sample import Inputs
+
+
+@dataclass(frozen=True)
+class Span:
+    """The range of one input, and its map to u in [−1, 1]."""
+
+    low: float
+    high: float
+
+    @property
+    def middle(self) -> float:
+        return self.low / 2 + self.high / 2
+
+    @property
+    def half(self) -> float:
+        return self.high / 2 - self.low / 2 or abs(self.low) or 1.0
+
+    def unit(self, x: Floats) -> Floats:
+        return (x - self.middle) / self.half
+
+
+class Basis(ABC):
+    """Well-conditioned *working* columns that span the user's terms. The first is always the constant 1.
+
+    A model without a constant keeps that column, and the solver constrains the coefficients instead.
+    """
+
+    spans: tuple[Span, ...]
+
+    @property
+    @abstractmethod
+    def terms(self) -> int:
+        """How many terms the user sees, the constant among them."""
+
+    @property
+    def size(self) -> int:
+        """How many working columns there are. Those past `terms` only serve `sensitivity`."""
+        return self.terms
+
+    @abstractmethod
+    def names(self, symbols: Sequence[str]) -> list[str]:
+        """The terms' names, in the given symbols for the inputs."""
+
+    @abstractmethod
+    def fill(self, x: Inputs, out: Floats) -> None:
+        """Write the working columns at x into the rows of `out`, (size, points)."""
+
+    @abstractmethod
+    def second_derivative(self, x: Floats) -> Floats:
+        """The second derivative in u of each term's working column, (terms, points), for one input."""
+
+    @property
+    @abstractmethod
+    def to_user(self) -> Floats:
+        """The matrix (terms, size) that turns working coefficients into the user's."""
+
+    @property
+    def from_scaled(self) -> Floats:
+        """The matrix (terms, terms) that turns the coefficients that `scaled` penalises into working ones."""
+        return np.eye(self.terms)
+
+    @property
+    def knots(self) -> Floats:
+        """Places on the first input between which every column is smooth and turns about once."""
+        return np.linspace(self.spans[0].low, self.spans[0].high, 2 * self.terms + 1)
+
+    def sensitivity(self, coefficients: Floats) -> Floats | None:
+        """The curve's derivative in a searched nonlinear parameter, as working coefficients, if there is one."""
+        return None
+
+    def design(self, x: Inputs) -> Floats:
+        """The working design matrix, (points, size)."""
+        out = np.empty((self.size, len(x[0])))
+        self.fill(x, out)
+        return out.T
+
+    def user_design(self, x: Inputs) -> Floats:
+        """The design matrix in the user's terms, (points, terms)."""
+        return self.design(x)[:, : self.terms] @ np.linalg.inv(self.to_user[:, : self.terms])

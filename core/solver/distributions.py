@@ -1,0 +1,39 @@
+"""Tail probabilities and quantiles. SciPy is imported on first use, to keep it off the way to the first curve."""
+
+import math
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+
+def _special() -> Any:
+    from scipy import special
+
+    return special
+
+
+def load() -> None:
+    _special()
+
+
+@lru_cache(maxsize=64)
+def quantile(level: float, dof: float) -> float:
+    """The half-width, in standard errors, of an interval. Infinite freedom gives the normal's."""
+    return float(_special().stdtrit(dof, (1 + level) / 2)) if dof > 0 else math.nan
+
+
+def two_sided(t: Any, dof: Any) -> Any:
+    return 2 * _special().stdtr(dof, -np.abs(t))
+
+
+def chi2_tail(chi2: float, dof: float) -> float:
+    return float(_special().chdtrc(dof, chi2)) if dof > 0 else math.nan
+
+
+def f_tail(f: float, extra: float, dof: float) -> float:
+    return float(_special().fdtrc(extra, dof, f))
+
+
+def normal_quantiles(shares: Any) -> Any:
+    return _special().ndtri(shares)

@@ -1,0 +1,54 @@
+"""The Bayesian evidence for the prior Γβ ~ N(0, S²I) and noise N, which act as λ = N²/S² (MacKay 1992).
+
+Directions that Γ leaves free have a flat prior of unit density.
+"""
+
+import math
+
+import numpy as np
+
+from core.arrays import EPSILON, Floats
+from core.solver.problem import Problem
+from core.solver.ridge import ridge_range
+from core.solver.search import rounded, scan
+
+
+def log_evidence(problem: Problem, ridges: Floats, variances: Floats) -> Floats:
+    """For each λ and noise variance, both for the weights as given."""
+    spectrum, triangle = problem.spectrum, problem.triangle
+    misfit = spectrum.rest + spectrum.target**2 @ spectrum.lost(ridges)
+    occam = -np.log(spectrum.lost(ridges)).sum(axis=0) + 2 * spectrum.free_log_size
+    points = (triangle.count - spectrum.free) * np.log(math.tau * variances) - triangle.log_weight
+    return np.asarray(-(points + occam + misfit / variances) / 2)
+
+
+def best_widths(problem: Problem) -> tuple[float, float, str]:
+    """The prior SD and noise SD, each as given or of greatest evidence, and a note if they call for one."""
+    fit, spectrum, unit = problem.fit, problem.spectrum, problem.weight_unit
+    prior, noise = fit.prior_sd, unit**-0.5 if fit.known_noise else fit.noise_sd
+    if prior and noise:
+        return prior, noise, ""
+    size = float(np.hypot.reduce(problem.triangle.r[:, -1])) or abs(problem.triangle.offset) or 1.0
+    least = (EPSILON * size) ** 2
+
+    def variances(ridges: Floats) -> Floats:
+        if noise:
+            return np.full(len(ridges), noise**2 * unit)
+        if prior:
+            return ridges * prior**2
+        misfit = spectrum.rest + spectrum.target**2 @ spectrum.lost(ridges)
+        return np.asarray(np.maximum(misfit / max(problem.triangle.count - spectrum.free, 1), least))
+
+    low, high = ridge_range(problem)
+    # Precise data call for a λ far below any that would matter to the curve, unless the model can interpolate.
+    low *= 1e-24 if problem.rank < problem.triangle.count else 1
+    if prior:
+        low, high = least / prior**2, 100 * (size**2 + problem.triangle.weight * problem.triangle.offset**2) / prior**2
+    ridge, at_end = scan(lambda r: -log_evidence(problem, r, variances(r)), low, high, steps=200, zooms=4)
+    variance = float(variances(np.array([ridge]))[0])
+    note = "The evidence is greatest at the end of its range, so the data say little about the widths."
+    return (
+        prior or rounded(math.sqrt(variance / ridge), 5),
+        noise or rounded(math.sqrt(variance / unit), 5),
+        note if at_end and spectrum.sizes.size else "",
+    )

@@ -1,0 +1,86 @@
+"""Each penalty in Tikhonov's standard form: coefficients c = free·a + spread·b, at a cost of ‖b‖²."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.arrays import EPSILON, Floats
+from core.document.settings import Fit
+from core.errors import Refusal
+from core.solver.basis import Basis
+
+# Penalties that leave the constant free and take the weights normalised to mean 1.
+UNITLESS = ("scaled", "curvature")
+
+
+@dataclass(frozen=True, eq=False)
+class Penalty:
+    free: Floats  # (terms, unpenalised directions)
+    spread: Floats  # (terms, penalised directions)
+
+
+def allowed_directions(basis: Basis, intercept: bool) -> Floats:
+    """Columns that span the working coefficients that the model may take."""
+    directions = np.eye(basis.terms)
+    if intercept:
+        return directions
+    # The user's constant must be 0. Eliminating its largest contributor keeps every multiplier below 1.
+    constant = basis.to_user[0, : basis.terms]
+    pivot = int(np.argmax(np.abs(constant)))
+    directions[pivot] = -constant / constant[pivot]
+    return np.delete(directions, pivot, axis=1)
+
+
+def scaled_penalty(basis: Basis, intercept: bool) -> Penalty:
+    free, spread = basis.from_scaled[:, :1], basis.from_scaled[:, 1:]
+    if intercept:
+        return Penalty(free, spread)
+    return Penalty(free[:, :0], spread - free * (basis.to_user[0, : basis.terms] @ spread))
+
+
+def penalty_of(basis: Basis, fit: Fit) -> Penalty:
+    if fit.penalty == "scaled":
+        return scaled_penalty(basis, fit.intercept)
+    if fit.penalty == "curvature":
+        directions = allowed_directions(basis, fit.intercept)
+        return _standard_form(_curvature(basis) @ directions, directions)
+    from_user = user_directions(basis, fit)
+    if fit.penalty == "plain":
+        return Penalty(from_user[:, :0], from_user)
+    return _standard_form(gamma_of(fit, from_user.shape[1]), from_user)
+
+
+def user_directions(basis: Basis, fit: Fit) -> Floats:
+    """Each term that the user sees, as working coefficients."""
+    return np.asarray(np.linalg.inv(basis.to_user[:, : basis.terms])[:, not fit.intercept :], float)
+
+
+def gamma_of(fit: Fit, terms: int) -> Floats:
+    """Γ on the coefficients as shown, for the plain penalty or a given matrix."""
+    gamma = np.eye(terms) if fit.penalty == "plain" else np.array(fit.gamma, ndmin=2)
+    if gamma.shape[1] != terms:
+        raise Refusal(f"The penalty matrix Γ needs {terms} columns, one for each term, and has {gamma.shape[1]}.")
+    return gamma
+
+
+def _standard_form(gamma: Floats, directions: Floats) -> Penalty:
+    _, sizes, turn = np.linalg.svd(np.linalg.qr(gamma, mode="r"))
+    rank = int(np.count_nonzero(sizes > sizes[0] * 16 * EPSILON * len(turn)))
+    return Penalty(directions @ turn[rank:].T, directions @ turn[:rank].T / sizes[:rank])
+
+
+def _curvature(basis: Basis) -> Floats:
+    """Γ such that ‖Γc‖² = ∫ f″(u)² du, by Gauss–Legendre quadrature between the basis's knots."""
+    if len(basis.spans) > 1:
+        raise Refusal("The curvature penalty is for one input. With several, use the scaled penalty.")
+    knots = basis.knots
+    nodes, weights = np.polynomial.legendre.leggauss(8 if len(knots) > 500 else 24)
+    if len(knots) < 2:
+        return np.zeros((1, basis.terms))
+    half = np.diff(knots)[:, None] / 2
+    x, du = (knots[:-1, None] + half * (nodes + 1)).ravel(), (half * weights).ravel() / basis.spans[0].half
+    pieces = [
+        np.linalg.qr((basis.second_derivative(x[i : i + 4096]) * np.sqrt(du[i : i + 4096])).T, mode="r")
+        for i in range(0, len(x), 4096)
+    ]
+    return np.vstack(pieces)

@@ -1,0 +1,196 @@
+"""Weighted least squares with ridge, solved from the triangle at a cost that does not depend on n.
+
+Rank comes from an SVD, a ridge solution from the QR of [R; √λ·I], and the whole path over λ from one more SVD.
+"""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from core.arrays import EPSILON, Floats
+from core.document.settings import Fit
+from core.errors import Refusal
+from core.solver.basis import Basis
+from core.solver.penalty import (
+    UNITLESS,
+    Penalty,
+    allowed_directions,
+    gamma_of,
+    penalty_of,
+    scaled_penalty,
+    user_directions,
+)
+from core.solver.triangle import Triangle
+
+
+@dataclass(frozen=True, eq=False)
+class Solution:
+    coefficients: Floats  # working, (size,)
+    sampling: Floats  # F, such that the estimate's covariance is noise² · FFᵀ
+    inverse: Floats  # G, such that GGᵀ = (XᵀWX + λΓᵀΓ)⁻¹, and GᵀXᵀWXG is diagonal
+    filters: Floats  # that diagonal: the share of each direction that the data decide, not the penalty
+    sse: float
+    shown: Solution | None = None  # the same in the user's terms, if it was solved in them
+
+    @property
+    def parameters(self) -> float:
+        """The trace of the hat matrix."""
+        return float(self.filters.sum())
+
+
+@dataclass(frozen=True, eq=False)
+class Spectrum:
+    """The problem along directions in which λ acts alone: it keeps s² / (s² + λ) of each."""
+
+    sizes: Floats  # s
+    directions: Floats  # (rank, len(sizes)), in the coordinates of Problem.target
+    target: Floats  # the data along them
+    reachable: Floats  # (rank, rank) projector on all that the model can reach
+    rest: float  # the squared residual that no λ removes
+    free: int  # directions that λ leaves alone
+    free_log_size: float
+
+    def lost(self, ridges: Floats) -> Floats:
+        """The share of each direction that each λ removes, (directions, ridges)."""
+        return ridges / (self.sizes[:, None] ** 2 + ridges)
+
+    def sse(self, ridges: Floats) -> Floats:
+        return np.asarray(self.rest + self.target**2 @ self.lost(ridges) ** 2)
+
+    def parameters(self, ridges: Floats) -> Floats:
+        return np.asarray(self.free + (1 - self.lost(ridges)).sum(axis=0))
+
+
+class Problem:
+    """One triangle under one model's constraint and penalty. λ here is for the weights as given."""
+
+    def __init__(self, basis: Basis, triangle: Triangle, fit: Fit, extra: Floats | None = None) -> None:
+        """`extra` is one more unpenalised direction: a nonlinear parameter's, for its share in the errors."""
+        if not np.isfinite(triangle.r).all():
+            raise Refusal("The model is undefined or too large at some of these points. Try other settings or units.")
+        if (size := np.hypot.reduce(triangle.r[:, -1])) and not 1e-140 < size < 1e154:
+            raise Refusal(f"The y values are too {'large' if size > 1 else 'small'} to square. Use other units.")
+        self.basis, self.triangle, self.fit = basis, triangle, fit
+        self._extra = np.empty((basis.size, 0)) if extra is None else extra[:, None] / np.abs(extra).max()
+        r, z = triangle.r[:-1, :-1], triangle.r[:-1, -1]
+        # A free constant absorbs the offset exactly. Otherwise y has to be whole again.
+        self.offset = triangle.offset if fit.intercept and (fit.penalty in UNITLESS or not fit.penalised) else 0.0
+        z = z + (triangle.offset - self.offset) * r[:, 0]
+        allowed = np.hstack([self._padded(allowed_directions(basis, fit.intercept)), self._extra])
+        left, self.singular_values, right = np.linalg.svd(r @ allowed)
+        self._tolerance = EPSILON * max(4 * len(right), 2 * math.sqrt(triangle.count))
+        significant = self.singular_values > self.singular_values[0] * self._tolerance
+        self.rank = rank = min(int(np.count_nonzero(significant)), triangle.count)
+        self._left = left[:, :rank]
+        self.rows, self.target = self._left.T @ r, self._left.T @ z
+        self.whiten = allowed @ right[:rank].T / self.singular_values[:rank]
+        self.undetermined = allowed @ right[rank:].T
+        self.floor = float(triangle.r[-1, -1] ** 2 + np.sum((left[:, rank:].T @ z) ** 2))
+
+    @property
+    def weight_unit(self) -> float:
+        """The weight that counts as 1 to the user's λ."""
+        return self.triangle.weight / self.triangle.count if self.fit.penalty in UNITLESS else 1.0
+
+    def solve(self, ridge: float) -> Solution:
+        if ridge == 0:
+            gain = self._least_norm() if self.undetermined.size else self.whiten
+            return self._solution(gain, self.whiten, np.ones(self.rank), self.floor)
+        shown = None
+        if self._suits_user_terms:
+            shown, inverse, top = self._stacked_in_user_terms(ridge)
+        else:
+            inverse, top = self._stacked(self._penalty, ridge)
+        if self.fit.penalty not in UNITLESS and np.abs(self.rows @ inverse - top).max(initial=0) > 1e-4:
+            raise Refusal("These terms differ too much in size for a penalty on them as shown. Use the scaled penalty.")
+        left, kept, right = np.linalg.svd(top)
+        filters = np.append(kept**2, np.zeros(len(right) - len(kept)))
+        missed = left.T @ self.target
+        missed[: len(kept)] *= 1 - kept**2
+        sse = self.floor + float(missed @ missed)
+        solution = self._solution(inverse @ top.T, inverse @ right.T, filters, sse)
+        if shown is None:
+            return solution
+        return replace(solution, shown=self._solution(shown @ top.T, shown @ right.T, filters, sse))
+
+    def _solution(self, gain: Floats, inverse: Floats, filters: Floats, sse: float) -> Solution:
+        coefficients = gain @ self.target
+        coefficients[0] += self.offset
+        return Solution(coefficients, gain, inverse, filters, sse)
+
+    @property
+    def _suits_user_terms(self) -> bool:
+        """Raw powers differ so in size that a penalty on them loses its digits in any other terms."""
+        # Rounding in the triangle's spare rows would pass for data, and only Γ = I is sure to decide the rest.
+        sound = not self.undetermined.size or (self.fit.penalty == "plain" and self.rank == self.triangle.count)
+        return self.fit.penalty not in UNITLESS and self.basis.size == self.basis.terms and sound
+
+    def _stacked_in_user_terms(self, ridge: float) -> tuple[Floats, Floats, Floats]:
+        """The root in the user's terms, then as `_stacked`. Unturned and largest first, the rows keep their grading."""
+        from_user = user_directions(self.basis, self.fit)
+        data = self.triangle.r[:-1, :-1] @ from_user
+        stack = np.vstack([data, math.sqrt(ridge) * gamma_of(self.fit, from_user.shape[1])])
+        columns = np.argsort(-np.abs(stack).max(axis=0))
+        rows = np.argsort(-np.abs(stack).max(axis=1))
+        q, t = np.linalg.qr(stack[np.ix_(rows, columns)])
+        shown, top = np.linalg.inv(t)[np.argsort(columns)], self._left.T @ q[np.argsort(rows)[: len(data)]]
+        determined = not self.undetermined.size and self.singular_values[0] < 1e8 * self.singular_values[-1]
+        return shown, self.whiten @ top if determined else from_user @ shown, top
+
+    @cached_property
+    def spectrum(self) -> Spectrum:
+        penalty = self._penalty
+        left, free_sizes, _ = np.linalg.svd(self.rows @ penalty.free)
+        others = left[:, len(free_sizes) :]
+        spread = others.T @ self.rows @ penalty.spread
+        # Largest columns first: an SVD then finds even tiny singular values of a graded matrix.
+        turn, sizes, _ = np.linalg.svd(spread[:, np.argsort(-np.linalg.norm(spread, axis=0))])
+        count = int(np.count_nonzero(sizes))
+        directions, beyond = others @ turn[:, :count], others @ turn[:, count:]
+        return Spectrum(
+            sizes[:count],
+            directions,
+            directions.T @ self.target,
+            np.eye(self.rank) - beyond @ beyond.T,
+            self.floor + float(np.sum((beyond.T @ self.target) ** 2)),
+            len(free_sizes),
+            float(np.log(free_sizes).sum()),
+        )
+
+    @cached_property
+    def _penalty(self) -> Penalty:
+        return self._determined(penalty_of(self.basis, self.fit))
+
+    def _determined(self, penalty: Penalty) -> Penalty:
+        """The penalty in all working columns, less any free direction that the data do not determine."""
+        free = np.hstack([self._padded(penalty.free), self._extra])
+        if self.undetermined.size and free.size:
+            free = free / np.linalg.norm(free, axis=0)
+            _, sizes, right = np.linalg.svd(self.rows @ free, full_matrices=False)
+            free = free @ right[sizes > self.singular_values[0] * self._tolerance].T
+        return Penalty(free, self._padded(penalty.spread))
+
+    def _stacked(self, penalty: Penalty, ridge: float) -> tuple[Floats, Floats]:
+        """A root of (XᵀWX + λΓᵀΓ)⁻¹, and the data's rows of Q, from the QR of [R; √λ·I]."""
+        columns = np.hstack([penalty.free, penalty.spread])
+        damping = math.sqrt(ridge) * np.eye(columns.shape[1])[penalty.free.shape[1] :]
+        q, t = np.linalg.qr(np.vstack([self.rows @ columns, damping]))
+        return columns @ np.linalg.inv(t), q[: self.rank]
+
+    def _least_norm(self) -> Floats:
+        """Of all least-squares solutions, the one that the scaled penalty likes best: its limit at λ = 0."""
+        penalty = self._determined(scaled_penalty(self.basis, self.fit.intercept))
+        on_free = penalty.free @ np.linalg.pinv(self.rows @ penalty.free)
+        spread = penalty.spread - on_free @ self.rows @ penalty.spread
+        others = np.linalg.svd(self.rows @ penalty.free)[0][:, penalty.free.shape[1] :]
+        gain = on_free + spread @ np.linalg.pinv(others.T @ self.rows @ spread) @ others.T
+        # High powers are ill-conditioned, so whatever that left unfitted is put right in the working basis.
+        return np.asarray(gain + self.whiten @ (np.eye(self.rank) - self.rows @ gain))
+
+    def _padded(self, columns: Floats) -> Floats:
+        spare = self.basis.size - len(columns)
+        return np.vstack([columns, np.zeros((spare, columns.shape[1]))]) if spare else columns

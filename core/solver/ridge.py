@@ -1,0 +1,60 @@
+"""λ of least leave-one-out error. Every candidate comes from one decomposition."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from core.arrays import Floats
+from core.solver.penalty import UNITLESS
+from core.solver.problem import Problem
+from core.solver.sample import Sample
+from core.solver.search import rounded, scan
+
+# With more points than this no single one has much leverage, and GCV stands in for leave-one-out.
+MOST_FOR_LOO = 20_000
+
+
+def ridge_range(problem: Problem) -> tuple[float, float]:
+    """From a λ that changes next to nothing to one that leaves next to nothing, for the weights as given."""
+    squares = problem.spectrum.sizes**2
+    if not squares.size:
+        return problem.weight_unit, problem.weight_unit
+    deepest = 1e-13 if problem.fit.penalty in UNITLESS else 1e-100
+    return float(max(squares.min() * 1e-4, squares.max() * deepest)), float(squares.max() * 1e3)
+
+
+def prediction_error(problem: Problem, sample: Sample | None) -> Callable[[Floats], Floats]:
+    """The leave-one-out RMSE as a function of many λ at once; the root of GCV on large data, or without a sample."""
+    spectrum, count, weight = problem.spectrum, problem.triangle.count, problem.triangle.weight
+    if sample is None or count > MOST_FOR_LOO:
+        return lambda ridges: np.sqrt(spectrum.sse(ridges) / weight) / (1 - spectrum.parameters(ridges) / count)
+    used = sample.used()
+    root = np.sqrt(used.w)
+    whitened = problem.basis.design(used.x) @ problem.whiten * root[:, None]
+    reached, along = whitened @ spectrum.reachable, whitened @ spectrum.directions
+    # Residual and 1 − h at λ = 0, to which each λ adds: no difference of nearly equal numbers is taken.
+    residual = root * (used.y - problem.offset) - reached @ problem.target
+    slack = np.maximum(1 - np.einsum("ij,ij->i", reached, reached), 0)
+    residual[slack < 1e-12] = slack[slack < 1e-12] = 0
+    pull, share = along * spectrum.target, along**2
+
+    def error(ridges: Floats) -> Floats:
+        lost = spectrum.lost(ridges)
+        deleted = (residual[:, None] + pull @ lost) / (slack[:, None] + share @ lost)
+        return np.asarray(np.sqrt(np.einsum("ij,ij->j", deleted, deleted) / weight))
+
+    return error
+
+
+def best_ridge(problem: Problem, sample: Sample | None) -> tuple[float, str]:
+    """The user's λ, and a note if it calls for one."""
+    if not problem.spectrum.sizes.size:
+        return 0.0, ""
+    low, high = ridge_range(problem)
+    ridge, at_end = scan(prediction_error(problem, sample), low, high, steps=64, zooms=2)
+    note = ""
+    if at_end and ridge > low * 2:
+        note = "The best λ is at the top of its range: these terms predict no better than leaving them out."
+    elif at_end and problem.fit.kind != "rbf":
+        note = "The best λ is at the bottom of its range: a penalty does not improve this fit's predictions."
+    return rounded(ridge / problem.weight_unit, 4), note

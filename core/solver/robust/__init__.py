@@ -1,0 +1,1 @@
+"""Fits that outliers cannot pull."""

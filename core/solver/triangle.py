@@ -1,0 +1,139 @@
+"""Blocked QR (TSQR): reduces [√w·X | √w·y] to one small triangle, from which every solution follows.
+
+Each block of rows keeps its own triangle, so an edit refactors only its block. XᵀX is never formed.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.linalg import lapack_lite
+
+from core.arrays import BLOCK, Floats, Rows, blocks
+from core.progress import checkpoint
+from core.solver.basis import Basis
+from core.solver.sample import Sample
+
+
+@dataclass(frozen=True, eq=False)
+class Triangle:
+    r: Floats  # (size + 1, size + 1); the last column is that of y − offset
+    totals: Floats  # the number of points, Σw and Σ ln w
+    offset: float  # a typical y, taken out first so that a large y with small changes keeps its digits
+
+    @property
+    def count(self) -> int:
+        return int(self.totals[0])
+
+    @property
+    def weight(self) -> float:
+        return float(self.totals[1])
+
+    @property
+    def log_weight(self) -> float:
+        return float(self.totals[2])
+
+    def plus(self, basis: Basis, sample: Sample) -> Triangle:
+        """The triangle of these points and some more."""
+        more = [factor(basis, block, self.offset) for block in sample.used_blocks()]
+        return merge([self, *more]) if more else self
+
+
+@dataclass(frozen=True, eq=False)
+class Reduction:
+    """A sample reduced block by block."""
+
+    basis: Basis
+    sample: Sample
+    parts: tuple[Triangle, ...]
+
+    @cached_property
+    def triangle(self) -> Triangle:
+        return merge(self.parts)
+
+    def without(self, rows: Rows) -> Triangle:
+        """The triangle of all other rows. Their blocks are refactored, since downdating is unstable."""
+        rows = rows[rows < len(self.sample)]
+        parts = list(self.parts)
+        for index in np.unique(rows // BLOCK):
+            checkpoint()
+            block = self.sample[index * BLOCK : (index + 1) * BLOCK]
+            kept = block.w > 0
+            kept[rows[rows // BLOCK == index] % BLOCK] = False
+            parts[index] = factor(self.basis, block[kept], parts[index].offset)
+        return merge(parts)
+
+
+def reduce(basis: Basis, sample: Sample, previous: Reduction | None = None) -> Reduction:
+    """Reduce a sample, keeping the triangles of those blocks of `previous` that are unchanged."""
+    offset = _typical(sample)
+    if previous is None or previous.basis != basis or previous.parts[0].offset != offset:
+        return reduce_together(basis, [sample])[0]
+    parts = []
+    for index, block in enumerate(blocks(len(sample))):
+        same = sample[block].same_as(previous.sample[block])
+        parts.append(previous.parts[index] if same else factor(basis, sample[block].used(), offset))
+    return Reduction(basis, sample, tuple(parts))
+
+
+def reduce_together(basis: Basis, samples: Sequence[Sample]) -> list[Reduction]:
+    """Reduce several outputs that share their inputs and weights, with one factorisation."""
+    offsets = [_typical(sample) for sample in samples]
+    parts = [_factor(basis, block, offsets) for block in zip(*(s.used_blocks() for s in samples), strict=True)]
+    return [Reduction(basis, s, own) for s, own in zip(samples, zip(*parts, strict=True), strict=True)]
+
+
+def factor(basis: Basis, sample: Sample, offset: float) -> Triangle:
+    """The triangle of a few thousand used points."""
+    return _factor(basis, [sample], [offset])[0]
+
+
+def merge(parts: Sequence[Triangle]) -> Triangle:
+    if len(parts) == 1:
+        return parts[0]
+    totals = np.sum([part.totals for part in parts], axis=0)
+    return Triangle(_upper(np.concatenate([part.r for part in parts])), totals, parts[0].offset)
+
+
+def _factor(basis: Basis, samples: Sequence[Sample], offsets: Sequence[float]) -> list[Triangle]:
+    size, w = basis.size, samples[0].w
+    columns = np.empty((size + len(samples), len(w)))
+    basis.fill(samples[0].x, columns[:size])
+    for row, sample, offset in zip(columns[size:], samples, offsets, strict=True):
+        np.subtract(sample.y, offset, out=row)
+    totals = np.array([len(w), len(w), 0.0])
+    if (w != 1).any():
+        columns *= np.sqrt(w)
+        totals[1:] = w.sum(), np.log(w).sum()
+    r = _upper(columns.T)
+    triangles = []
+    for output, offset in enumerate(offsets, size):
+        own = r[: size + 1, : size + 1].copy()
+        own[:size, size], own[size, size] = r[:size, output], np.hypot.reduce(r[size:, output])
+        triangles.append(Triangle(own, totals, offset))
+    return triangles
+
+
+def _upper(matrix: Floats) -> Floats:
+    """The square R of a QR, which may overwrite the matrix. Wide ones go in slabs, to let other threads run."""
+    height, width = matrix.shape
+    if width <= 32 and height >= width:
+        # In place: the two copies that np.linalg.qr makes cost as much as the factorisation itself.
+        columns, scratch = np.ascontiguousarray(matrix.T), np.empty((2, width))
+        lapack_lite.dgeqrf(height, width, columns, height, scratch[0], scratch[1], width, 0)
+        return np.triu(columns.T[:width])
+    slab = max(2048 if width <= 100 else 1024, width)
+    r = np.asarray(np.linalg.qr(matrix[:slab], mode="r"))
+    for start in range(slab, len(matrix), slab):
+        checkpoint()
+        r = np.asarray(np.linalg.qr(np.hstack([r.T, matrix[start : start + slab].T]).T, mode="r"))
+    return r if len(r) == width else np.vstack([r, np.zeros((width - len(r), width))])
+
+
+def _typical(sample: Sample) -> float:
+    spaced = sample[:: max(1, 2 ** (len(sample).bit_length() - 8))].used()
+    y = np.sort(spaced.y if len(spaced) else sample.used().y)
+    return float(y[len(y) // 2])

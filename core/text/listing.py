@@ -1,0 +1,81 @@
+"""The points as a table: which columns it has, and their values for any rows."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.analysis.outliers.influence import Influence, per_point
+from core.arrays import Floats, Rows
+from core.document.document import DELETED, INCLUDED, Document
+from core.document.naming import sources_of
+from core.fitting.result import Result
+from core.text.glossary import POINT_QUANTITIES
+
+
+@dataclass(frozen=True)
+class TableColumn:
+    kind: str  # "row", "data", "weight", "quantity" or "note"
+    key: str = ""  # the column's name, or the quantity's
+
+
+def table_columns(document: Document) -> list[TableColumn]:
+    """The columns in use come first, then what the fit says of each point, then the file's other columns."""
+    fit = document.fit
+    used = [*fit.x, fit.y, *fit.weight_columns]
+    used = list(dict.fromkeys([*used, *(source for name in used for source in sources_of(document, name))]))
+    quantities = [key for key in POINT_QUANTITIES if key != "robust_weight" or fit.robust]
+    others = [c.name for c in document.columns if c.name not in used and (c.labels is not None or c.numeric)]
+    return [
+        TableColumn("row"),
+        *(TableColumn("data", name) for name in used),
+        TableColumn("weight"),
+        *(TableColumn("quantity", key) for key in quantities),
+        TableColumn("note"),
+        *(TableColumn("data", name) for name in others),
+    ]
+
+
+@np.errstate(all="ignore")
+def field_values(document: Document, result: Result | None, field: TableColumn, rows: Rows | None) -> Floats:
+    """For a note, a number to sort by."""
+    count = len(document) if rows is None else len(rows)
+    if field.kind == "data":
+        return document.column(field.key).values.take(rows)
+    if field.kind == "weight":
+        return document.weight.take(rows)
+    if field.kind == "note":
+        return -document.status.take(rows).astype(float)
+    if field.kind == "row":
+        return np.asarray((np.arange(count) if rows is None else rows) + 1, float)
+    if result is None:
+        return np.full(count, np.nan)
+    return per_point(result, field.key)[0] if rows is None else getattr(Influence.of(result, rows), field.key)
+
+
+def sorted_rows(document: Document, result: Result | None, field: TableColumn, descending: bool) -> Rows:
+    """Every row that is not deleted. Empty cells come last either way."""
+    labels = document.column(field.key).labels if field.kind == "data" else None
+    if labels is not None:
+        order = np.concatenate(
+            [np.argsort(labels, kind="stable")[:: -1 if descending else 1], np.arange(len(labels), len(document))]
+        )
+    else:
+        values = field_values(document, result, field, None)
+        order = np.argsort(-values if descending else values, kind="stable")
+    return np.compress(document.status.array[order] != DELETED, order)
+
+
+def row_note(document: Document, row: int, flagged: bool, skipped: bool) -> str:
+    """What is special about a row, in a few words."""
+    notes = ["possible outlier"] * flagged
+    if document.status[row] != INCLUDED:
+        notes = [f"excluded: {document.reason(row)}" if document.reason(row) else "excluded"]
+    elif skipped:
+        unread = [f"“{text}” in {name}" for at, name, text in document.source.unreadable if at == row]
+        notes = [f"skipped: cannot read {unread[0]}" if unread else "skipped: a number is missing"]
+    if row >= document.imported > 0:
+        notes.append("added")
+    edited = (column for column in document.columns if column.values is not column.measured)
+    if row < document.imported and any(repr(c.values[row]) != repr(c.measured[row]) for c in edited):
+        notes.append("moved")
+    return ", ".join(notes)

@@ -1,0 +1,40 @@
+"""Speed never changes an answer: after any edits, each way to a result agrees with a cold fit of the document."""
+
+import numpy as np
+import pytest
+
+from core.arrays import BLOCK
+from core.document import edits
+from core.fitting.pipeline import fit_document
+from gui.state.live_fit import LiveFit
+from tests.benchmarks.data import document as make_document
+from tests.benchmarks.width import FAMILIES
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_any_sequence_of_edits_equals_a_cold_fit(family):
+    random, live_fit = np.random.default_rng(7), LiveFit()
+    documents = [make_document(3 * BLOCK + 5, **FAMILIES[family])]
+    live_fit.adopt(fit_document(documents[0]))
+    at = (np.linspace(0, 10, 50),)
+    for step in range(40):
+        last = documents[-1]
+        rows = np.sort(random.choice(len(last), random.choice([1, 5, 200]), replace=False))
+        new = {"x": random.uniform(1, 9, len(rows)), "y": random.normal(size=len(rows))}
+        choices = [
+            edits.set_values(last, rows, new),
+            edits.add_rows(last, len(rows), new),
+            edits.scale_weights(last, rows, 3),
+            edits.exclude(last, rows),
+            edits.include(last, rows),
+            edits.delete(last, rows),
+            documents[random.integers(len(documents))],  # an undo
+        ]
+        documents.append(document := choices[random.integers(len(choices))])
+        cold, incremental = fit_document(document), live_fit.incremental(document, share=100)
+        if incremental.basis == cold.basis:  # else an outermost point went, and a quick result holds the old range
+            np.testing.assert_allclose(incremental.predict(at), cold.predict(at), rtol=0, atol=1e-9)
+            np.testing.assert_allclose(incremental.errors, cold.errors, rtol=1e-7)
+        if step % 4 == 0:
+            live_fit.adopt(fit_document(document, previous=live_fit.base))
+            np.testing.assert_array_equal(live_fit.base.values, cold.values)
