@@ -5,13 +5,18 @@ from contextlib import suppress
 
 import numpy as np
 
-from core.analysis import calibration, compare, influence, notes, outliers, predict
+from core.analysis import compare
+from core.analysis.outliers import detection as outliers
+from core.analysis.outliers import influence
+from core.analysis.prediction import calibration
+from core.analysis.prediction import intervals as predict
 from core.analysis.review import review
 from core.errors import Refusal
 from core.export.summary import summarise
 from core.fitting.incremental import Holdout
 from core.fitting.metrics import metrics_of
 from core.fitting.pipeline import fit_document
+from core.text import notes
 
 U = np.linspace(0, 1, 12)
 Y = np.sin(5 * U) + 0.1 * np.cos(77 * U)
@@ -79,7 +84,7 @@ def exercise(document, paths=False):
     json.dumps(summarise(review(result), [[0.5] * len(x)], [0.5] * (len(x) == 1), points=True), allow_nan=False)
     holdout = Holdout(result, rows)
     for each in filter(None, (result, holdout.refit(document), holdout.without())):
-        notes.warnings_of(each, influence.influence(each))
+        notes.warnings_of(each, influence.summarise_influence(each))
         notes.error_basis(each)
         metrics_of(each)
         predict.predict(each, x)
