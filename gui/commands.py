@@ -65,7 +65,7 @@ def menus(window: Window) -> list[Menu]:
 
 
 def _file(window: Window) -> Iterator[MenuItem]:
-    session, opening, saving = window.session, window.opening, window.saving
+    session, opening, importing, saving = window.session, window.opening, window.importing, window.saving
 
     def recent() -> Iterator[MenuItem]:
         for path in recent_files():
@@ -78,7 +78,7 @@ def _file(window: Window) -> Iterator[MenuItem]:
     yield Command("new_window", "New &window", window.spawn, ("Ctrl+Shift+N",))
     yield Command("open", "&Open…", opening.choose_file, ("Ctrl+O",), "Open data or a project.")
     yield Menu("Open &recent", recent, live=True)
-    yield Command("read_as", "Rea&d as…", opening.preview, enabled=lambda: opening.origin)
+    yield Command("read_as", "Rea&d as…", importing.preview, enabled=lambda: importing.origin)
     yield None
     yield Command("refit", "&Fit new data with these settings…", opening.refit_new_data, enabled=has_points)
     yield Command("take_settings", "&Take settings from a project…", opening.take_settings, enabled=has_points)
@@ -117,7 +117,7 @@ def _edit(window: Window) -> Iterator[MenuItem]:
     yield None
     yield Menu("&Copy", partial(copies, window), live=True)
     yield Command("copy_figure", "Copy &figure", window.exporting.copy_figure, ("Ctrl+C",), enabled=has_fit)
-    yield Command("paste", "&Paste as new data", window.opening.paste, ("Ctrl+V",))
+    yield Command("paste", "&Paste as new data", window.importing.paste, ("Ctrl+V",))
     yield None
     yield Command("select_all", "Select &all", partial(points.select_all, session), ("Ctrl+A",))
     yield Command("select_none", "Select &none", partial(session.select, NO_ROWS), ("Ctrl+Shift+A",))

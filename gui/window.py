@@ -41,6 +41,7 @@ class Window(QMainWindow):
         self.session = session = Session(self)
         self.saving = Saving(self, session)
         self.opening = Opening(self, session, self.saving)
+        self.importing = self.opening.importing
         self.exporting = Exporting(self, session, self.saving)
 
         self.canvas, self.residuals, self.notice = Canvas(session), ResidualPlot(session), Notice(session)
@@ -52,7 +53,7 @@ class Window(QMainWindow):
 
         self.canvas.read.connect(self.status.readout.setText)
         self.results.outliers_wanted.connect(partial(self.drawer.toggle, "Outliers"))
-        self.notice.reading_wanted.connect(self.opening.preview)
+        self.notice.reading_wanted.connect(self.importing.preview)
         self.notice.skipped_wanted.connect(self._list_skipped)
         self.opening.opened.connect(self._opened)
         self.drawer.switched.connect(self._drawer_switched)
@@ -124,7 +125,7 @@ class Window(QMainWindow):
             self.commands[key].setToolTip(tip(text))
 
     def _opened(self) -> None:
-        self.notice.reading.setVisible(self.opening.origin is not None)
+        self.notice.reading.setVisible(self.importing.origin is not None)
         self.commands.refresh()
         self.canvas.setFocus()
 
@@ -168,7 +169,7 @@ class Window(QMainWindow):
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
-        self.opening.receive(event.mimeData())
+        self.importing.receive(event.mimeData())
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.saving.settle()

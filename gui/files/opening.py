@@ -1,56 +1,31 @@
-"""Bringing data in: from a file, the clipboard, standard input or an example."""
+"""Replacing the open work: by a project, imported data, an example or recovered work."""
 
 from argparse import Namespace
 from collections.abc import Callable
-from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
 
-from PySide6.QtCore import QMimeData, QObject, Signal
-from PySide6.QtGui import QGuiApplication
+from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from core.command.configure import configure
-from core.command.reading import read_options, standard_input
 from core.document import edits
 from core.document.document import Document
 from core.errors import Refusal
-from core.files.importing import Ambiguous, ReadOptions, Table, head_lines, read_bytes, read_file, read_text
+from core.files.importing import read_file
 from core.files.opening import document_of
 from core.files.project import Project, is_project, open_project
 from gui.dialogs.prompts import ask, complain
+from gui.files.importing import Adjust, Importing, Origin
+from gui.files.reader import Reader
 from gui.files.recovery import Copy, abandoned
 from gui.files.saving import Saving, last_folder, remember
 from gui.state.session import Session
-from gui.state.worker import Worker
 from resources import FOLDER
 from resources.examples import Example
 
 _FILTERS = "All files (*);;Tugfit projects (*.tugfit);;Data (*.csv *.tsv *.txt *.dat *.xlsx *.xls *.ods)"
-_INSTANT_BYTES = 50_000  # a file this small is read before the window first shows
-
-Adjust = Callable[[Document], Document]
-
-
-@dataclass(frozen=True)
-class Origin:
-    """Data that can be read again, another way."""
-
-    name: str
-    read: Callable[[ReadOptions], Table]
-    lines: Callable[[int], list[str]]
-    path: Path | None = None
-    options: ReadOptions = ReadOptions()  # noqa: RUF009
-
-    @classmethod
-    def file(cls, path: Path) -> "Origin":
-        return cls(path.name, partial(read_file, path), partial(head_lines, path), path)
-
-    @classmethod
-    def text(cls, text: str) -> "Origin":
-        return cls("Pasted data", partial(read_text, text), partial(head_lines, text))
 
 
 class Opening(QObject):
@@ -59,8 +34,10 @@ class Opening(QObject):
     def __init__(self, window: QWidget, session: Session, saving: Saving) -> None:
         super().__init__(window)
         self._window, self._session, self._saving = window, session, saving
-        self.origin: Origin | None = None
-        self._worker = Worker(self, "Reading")
+        self._reader = Reader(window)
+        self.importing = Importing(window, session, self._reader)
+        self.importing.imported.connect(lambda document, origin: self._offer(Project(document), origin))
+        self.importing.file_received.connect(self.open)
 
     def new(self) -> None:
         self._offer(Project(Document.empty()))
@@ -71,7 +48,7 @@ class Opening(QObject):
 
     def open(self, path: Path, adjust: Adjust | None = None) -> None:
         if not is_project(path):
-            self.read(Origin.file(path), adjust)
+            self.importing.read(Origin.file(path), adjust)
             return
 
         def work() -> tuple[Project, Project]:
@@ -81,7 +58,7 @@ class Opening(QObject):
             unchanged = document.same_rows(saved) and (document.fit, document.pinned) == (saved.fit, saved.pinned)
             return project if unchanged else replace(project, document=document), project
 
-        self._run(work, lambda found: self._offer(found[0], path=path, safe=found[1]), self._complain, path)
+        self._reader.read(work, lambda found: self._offer(found[0], path=path, safe=found[1]), self._complain, path)
 
     def open_example(self, example: Example) -> None:
         table = read_file(FOLDER / "examples" / example.file)
@@ -95,25 +72,8 @@ class Opening(QObject):
             self._offer(Project(adjust(Document.empty())))
         elif is_project(Path(options.file)):
             self.open(Path(options.file), adjust)
-        elif options.file == "-":
-            data = standard_input()
-            lines = partial(head_lines, data[:100_000].decode(errors="replace"))
-            self.read(Origin("Standard input", partial(read_bytes, data), lines, None, read_options(options)), adjust)
         else:
-            self.read(replace(Origin.file(Path(options.file)), options=read_options(options)), adjust)
-
-    def paste(self) -> None:
-        self.receive(QGuiApplication.clipboard().mimeData())
-
-    def receive(self, dropped: QMimeData | None) -> None:
-        """Files or cells, dropped or pasted."""
-        files = [url.toLocalFile() for url in dropped.urls() if url.isLocalFile()] if dropped else []
-        if files:
-            self.open(Path(files[0]))
-        elif dropped and dropped.text().strip():
-            self.read(Origin.text(dropped.text()))
-        else:
-            complain(self._window, "The clipboard holds no cells. Copy some in a spreadsheet first.")
+            self.importing.read_arguments(options, adjust)
 
     def refit_new_data(self) -> None:
         """Other data, under the present settings."""
@@ -130,7 +90,7 @@ class Opening(QObject):
                 self._complain(refusal)
 
         if name := QFileDialog.getOpenFileName(self._window, "Take settings from", str(last_folder()), "*.tugfit")[0]:
-            self._worker.submit(partial(open_project, Path(name)), apply, self._complain)
+            self._reader.submit(partial(open_project, Path(name)), apply, self._complain)
 
     def offer_recovery(self, elsewhere: Callable[[], "Opening"]) -> None:
         """Ask about each piece of work that a crash left. It is restored `elsewhere` if this window is taken."""
@@ -141,7 +101,7 @@ class Opening(QObject):
             offer()
 
         def restore(copy: Copy) -> None:
-            taken = len(self._session.document) or self._worker.job
+            taken = len(self._session.document) or self._reader.job
             (elsewhere() if taken else self).recover(copy)
 
         def offer() -> None:
@@ -167,51 +127,7 @@ class Opening(QObject):
             copy.lock.unlock()
             self._complain(refusal)
 
-        self._worker.submit(partial(open_project, copy.path), restored, failed)
-
-    def read(self, origin: Origin, adjust: Adjust | None = None) -> None:
-        def work() -> Document:
-            document = document_of(origin.read(origin.options), origin.name, origin.path)
-            return adjust(document) if adjust else document
-
-        def refused(refusal: Refusal) -> None:
-            if isinstance(refusal, Ambiguous) or "--no-header" in str(refusal):
-                self.preview(origin, adjust)
-            else:
-                self._complain(refusal)
-
-        self._run(work, lambda document: self._offer(Project(document), origin), refused, origin.path)
-
-    def preview(self, origin: Origin | None = None, adjust: Adjust | None = None) -> None:
-        from gui.dialogs.preview import PreviewDialog
-
-        def keep_settings(document: Document) -> Document:
-            """The model stays, and so do the columns if they are still there."""
-            present = self._session.document
-            with suppress(Refusal):
-                return edits.apply_settings(document, present)
-            return edits.apply_model(document, present.fit)
-
-        adjust = adjust if origin else keep_settings
-        if (shown := origin or self.origin) is not None:
-            dialog = PreviewDialog(self._window, shown.name, shown.read, shown.lines, shown.options)
-            dialog.accepted.connect(lambda: self.read(replace(shown, options=dialog.options), adjust))
-            dialog.open()
-
-    def _run(
-        self,
-        work: Callable[[], Any],
-        done: Callable[[Any], None],
-        refused: Callable[[Refusal], None],
-        path: Path | None,
-    ) -> None:
-        if self._window.isVisible() or path is None or not path.is_file() or path.stat().st_size > _INSTANT_BYTES:
-            self._worker.submit(work, done, refused)
-            return
-        try:
-            done(work())
-        except Refusal:
-            self._worker.submit(work, done, refused)  # its message needs a window to stand on
+        self._reader.submit(partial(open_project, copy.path), restored, failed)
 
     def _offer(
         self, project: Project, origin: Origin | None = None, path: Path | None = None, safe: Project | None = None
@@ -221,7 +137,7 @@ class Opening(QObject):
         self._saving.before_losing(partial(self._load, project, origin, path, None if pasted else safe or project))
 
     def _load(self, project: Project, origin: Origin | None, path: Path | None, safe: Project | None) -> None:
-        self.origin = origin
+        self.importing.origin = origin
         self._session.load(project)
         self._saving.mark(safe, path)
         if file := path or (origin.path if origin else None):
