@@ -15,7 +15,7 @@ cp "$root/resources/examples/motorcycle.csv" data.csv
 tugfit() { env -i "$bundle/tugfit" "$@"; }
 
 check_command tugfit png svg pdf html report.pdf
-tugfit fit "$root/tests/core/importing/fixtures/cooling.xlsx" >/dev/null
+tugfit fit "$root/tests/core/files/importing/fixtures/cooling.xlsx" >/dev/null
 passed "a workbook"
 check_models tugfit
 

@@ -16,7 +16,8 @@ from core.files.importing import Table, head_lines, read_grid, read_number
 def document_of(table: Table, name: str, path: Path | None = None) -> Document:
     columns = table.columns
     unreadable = tuple((row, columns[column].name, text) for (row, column), text in table.unreadable.items())
-    source = Source(name, str(path.resolve()) if path else "", table.summary, table.notes, unreadable)
+    notes = tuple(note.text for note in table.notes)
+    source = Source(name, str(path.resolve()) if path else "", table.summary, notes, unreadable)
     return Document.of(columns, Fit(x=(columns[table.x].name,), y=columns[table.y].name), source)
 
 

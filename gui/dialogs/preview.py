@@ -12,7 +12,6 @@ from PySide6.QtWidgets import QDialog, QFormLayout, QPlainTextEdit, QSpinBox, QW
 from core.document.display import cell_text
 from core.errors import Refusal
 from core.files.importing import Ambiguous, ReadOptions, Table
-from gui.dialogs.wording import without_options
 from gui.state.worker import Worker
 from gui.widgets.controls import Choice, column, dialog_buttons, named, row
 from gui.widgets.sheet import Sheet
@@ -125,13 +124,13 @@ class PreviewDialog(QDialog):
         roles = {table.x: "x: ", table.y: "y: "}
         titles = [number_heading(roles.get(number, "") + each.title) for number, each in columns]
         self.table.fill(titles, len(table.columns[0].values), make)
-        self.message.setText(without_options("\n".join([table.summary, *table.notes]), "the choices below"))
+        self.message.setText("\n".join([table.summary, *(note.text for note in table.notes)]))
         self._open.setEnabled(True)
 
     def _show_refusal(self, refusal: Refusal) -> None:
         self.table.fill_rows([], [])
-        place = "the choices below"
-        if isinstance(refusal, Ambiguous) and refusal.option in self.choices:
-            place = f"“{_CHOICES[refusal.option][0]}”"
+        advice = ""
+        if isinstance(refusal, Ambiguous):
+            advice = f" Choose under “{_CHOICES[refusal.option][0]}”."
             self.choices[refusal.option].setFocus()
-        self.message.setText(f"⚠ {without_options(str(refusal), place)}")
+        self.message.setText(f"⚠ {refusal}{advice}")

@@ -79,7 +79,7 @@ class Importing(QObject):
             return adjust(document) if adjust else document
 
         def refused(refusal: Refusal) -> None:
-            if isinstance(refusal, Ambiguous) or "--no-header" in str(refusal):
+            if isinstance(refusal, Ambiguous):
                 self.preview(origin, adjust)
             else:
                 complain(self._window, str(refusal))

@@ -9,7 +9,6 @@ from core.document.naming import likely_sigma
 from core.fitting.points import sigma_source
 from core.formatting import counted
 from core.text.notes import warnings_of
-from gui.dialogs.wording import without_options
 from gui.state.session import Change, Session
 from gui.theme import colors_for
 from gui.widgets.controls import flat_button, row
@@ -85,7 +84,7 @@ class Notice(QWidget):
         self.use_sigma.setText(f"Use {menu_text(self._sigma[:20])} as σ")
         self.use_sigma.setVisible(bool(self._sigma))
         text, self._warning = self._passing or ("\n".join([*warnings, facts]), bool(warnings))
-        self.label.setText("⚠  " * self._warning + text)
+        self.label.setText(f"⚠  {text}" if self._warning else text)
         self.label.setToolTip(tip("\n\n".join(filter(None, [*warnings, facts]))))
         role = QPalette.ColorRole
         self.label.setForegroundRole(role.WindowText if warnings or self._passing else role.PlaceholderText)
@@ -113,7 +112,7 @@ class Notice(QWidget):
         changed = findings and findings.changes and document.imported
         source = sigma_source(document, document.fit)
         parts = [
-            *map(without_options, document.source.notes),
+            *document.source.notes,
             f"{x.name} is fitted in {x.clock.unit} since {moment(x.clock, 0)}." if x.clock else "",
             f"Points changed: {findings.changes}." if findings and changed else document.source.summary,
             f"σ is that of {source}, carried through {document.fit.y}." if source else "",

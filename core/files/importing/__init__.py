@@ -1,13 +1,15 @@
 """Reading a table of numbers out of whatever an instrument or a spreadsheet saved."""
 
+from core.files.importing.cells.numerals import read_number
 from core.files.importing.limits import MAX_ROWS
-from core.files.importing.numerals import read_number
 from core.files.importing.reading import head_lines, read_bytes, read_file, read_grid, read_text
-from core.files.importing.table import Ambiguous, ReadOptions, Table
+from core.files.importing.table import CHOICES, Ambiguous, Option, ReadOptions, Table
 
 __all__ = [
+    "CHOICES",
     "MAX_ROWS",
     "Ambiguous",
+    "Option",
     "ReadOptions",
     "Table",
     "head_lines",

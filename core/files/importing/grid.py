@@ -5,13 +5,13 @@ import math
 import numpy as np
 
 from core.arrays import Floats
-from core.files.importing.formats import find_formats
-from core.files.importing.headers import Header
-from core.files.importing.layout import COMMENT
+from core.files.importing.cells.numerals import NumberFormat, read_number
+from core.files.importing.cells.splitting import SEPARATORS, split
+from core.files.importing.columns.formats import find_formats
 from core.files.importing.limits import MAX_CELLS, within
-from core.files.importing.numerals import NumberFormat, read_number
-from core.files.importing.separators import likeliest_separator
-from core.files.importing.splitting import SEPARATORS, split
+from core.files.importing.structure.headers import Header
+from core.files.importing.structure.layout import COMMENT
+from core.files.importing.structure.separators import likeliest_separator
 from core.files.importing.table import Ambiguous
 
 

@@ -8,10 +8,10 @@ from typing import BinaryIO
 
 from core.arrays import Floats
 from core.errors import Refusal
-from core.files.importing.archives import is_spreadsheet
 from core.files.importing.limits import MAX_BYTES, MAX_LINE, within
+from core.files.importing.sources.archives import is_spreadsheet
+from core.files.importing.sources.text import decoded, streamed
 from core.files.importing.table import ReadOptions, Table
-from core.files.importing.text import decoded, streamed
 
 _AUTOMATIC = ReadOptions()
 
@@ -76,14 +76,14 @@ def _opened(path: Path) -> Iterator[BinaryIO]:
         if path.is_dir():
             raise Refusal(f"“{path}” is a folder, not a file.")
         with path.open("rb") as stream:
-            yield stream if stream.seekable() else _drained(stream)
+            yield stream if stream.seekable() else _buffered(stream)
     except FileNotFoundError:
         raise Refusal(f"The file “{path}” does not exist.") from None
     except OSError as error:
         raise Refusal(f"“{path}” cannot be read: {(error.strerror or str(error)).lower()}.") from None
 
 
-def _drained(pipe: BinaryIO) -> BinaryIO:
+def _buffered(pipe: BinaryIO) -> BinaryIO:
     copy = io.BytesIO()
     while piece := pipe.read(1 << 20):
         copy.write(piece)

@@ -9,10 +9,10 @@ from datetime import timedelta
 from typing import TYPE_CHECKING, BinaryIO
 
 from core.errors import Refusal
-from core.files.importing.archives import check_archive
 from core.files.importing.delimited import read_delimited
 from core.files.importing.limits import MAX_SHEET_CELLS, within
-from core.files.importing.table import NoTable, ReadOptions, Table
+from core.files.importing.sources.archives import check_archive
+from core.files.importing.table import NoTable, Note, Option, ReadOptions, Table
 from core.progress import Cancelled, checkpoint
 
 if TYPE_CHECKING:
@@ -43,7 +43,7 @@ def read_spreadsheet(stream: BinaryIO, options: ReadOptions) -> Table:
     if not tables:
         raise NoTable("No sheet of this workbook has rows of numbers.")
     table = max(tables, key=lambda table: (_is_substantial(table), len(table.columns[0].values)))
-    note = f"The sheet “{table.options.sheet}” was read, of {len(names)}. Choose another with --sheet."
+    note = Note(f"The sheet “{table.options.sheet}” was read, of {len(names)}.", Option.SHEET)
     return replace(table, notes=(note, *table.notes)) if len(names) > 1 else table
 
 

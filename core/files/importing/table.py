@@ -2,15 +2,36 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from enum import StrEnum, auto
+from typing import NamedTuple
 
 from core.document.column import Column
 from core.errors import Refusal
 
+
+class Option(StrEnum):
+    """The fields of ReadOptions that a note or an error can point to. The command and the window each word them."""
+
+    SHEET = auto()
+    TABLE = auto()
+    SEPARATOR = auto()
+    DECIMAL = auto()
+    DATES = auto()
+    HEADER = auto()
+
+
 CHOICES = {
-    "separator": ("comma", "semicolon", "tab", "bar", "space"),
-    "decimal": ("point", "comma"),
-    "dates": ("dmy", "mdy", "ymd"),
+    Option.SEPARATOR: ("comma", "semicolon", "tab", "bar", "space"),
+    Option.DECIMAL: ("point", "comma"),
+    Option.DATES: ("dmy", "mdy", "ymd"),
 }
+
+
+class Note(NamedTuple):
+    """A fact about the reading. It is saved in projects, so it names neither a flag nor a button."""
+
+    text: str
+    option: Option | None = None  # the one that overrides it
 
 
 @dataclass(frozen=True)
@@ -28,9 +49,9 @@ class ReadOptions:
     def check(self) -> None:
         for option, choices in CHOICES.items():
             if (value := getattr(self, option)) not in (None, *choices):
-                raise Refusal(f"--{option} must be one of {', '.join(choices)}, not “{value}”.")
+                raise Refusal(f"The {option} option must be one of {', '.join(choices)}, not “{value}”.")
         if self.skip is not None and self.skip < 0:
-            raise Refusal("--skip is a number of lines, and cannot be negative.")
+            raise Refusal("The number of lines to skip cannot be negative.")
 
 
 @dataclass(frozen=True)
@@ -39,7 +60,7 @@ class Table:
     x: int
     y: int
     summary: str = ""
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
     options: ReadOptions = field(default_factory=ReadOptions)  # as resolved
     sheets: tuple[str, ...] = ()
     tables: tuple[str, ...] = ()
@@ -49,8 +70,8 @@ class Table:
 class Ambiguous(Refusal):
     """The file reads in more than one way. Setting the field `option` of ReadOptions to one of `choices` settles it."""
 
-    def __init__(self, message: str, option: str, choices: tuple[str, ...]) -> None:
-        super().__init__(f"{message} Choose with {' or '.join(f'--{option} {choice}' for choice in choices)}.")
+    def __init__(self, message: str, option: Option, choices: tuple[str | bool, ...]) -> None:
+        super().__init__(message)
         self.option = option
         self.choices = choices
 

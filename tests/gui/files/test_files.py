@@ -68,7 +68,7 @@ def test_ambiguous_dates_open_the_preview(user):
 def test_another_table_of_the_file_is_one_click_away(user):
     (user.folder / "two.csv").write_text("a,b\n1,2\n2,4\n3,6\n4,8\n5,10\n\n\nc,d,e\n1,7,0\n2,14,5\n4,28,1\n")
     user.open(user.folder / "two.csv")
-    assert "Table 1 of 2 was read. Choose another under “Read as…”" in user.notice
+    assert "Table 1 of 2 was read." in user.notice
     user.push("Read as")
     choice = user.dialog().choices["table"]
     user.choose(choice, choice.itemText(2))

@@ -1,0 +1,89 @@
+"""The second pass: from a table's lines to one array for each column."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import compress
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from core.arrays import Floats, Mask
+from core.files.importing.cells.numerals import NumberFormat
+from core.files.importing.cells.timestamps import TIMESTAMP, read_timestamps
+from core.files.importing.columns.formats import CellKind, Format
+from core.files.importing.columns.rows import RowSplitter
+from core.files.importing.sources.text import Text
+
+MAX_UNREADABLE = 1000
+
+
+@dataclass(frozen=True)
+class Parsed:
+    columns: list[NDArray[Any]]  # floats, stamps or strings
+    unreadable: dict[tuple[int, int], str]
+
+
+def parse(text: Text, start: int, rows: Mask, splitter: RowSplitter, formats: list[Format]) -> Parsed:
+    """`rows` marks the lines to read, from line `start` on."""
+    count = int(rows.sum())
+    types: dict[Format, Any] = {CellKind.TIMESTAMPS: TIMESTAMP, CellKind.LABELS: np.dtypes.StringDType()}
+    parsed = Parsed([np.empty(count, types.get(form, np.float64)) for form in formats], {})
+    marks = {form.mark if isinstance(form, NumberFormat) else "" for form in formats}
+    mark = marks.pop() if len(marks) == 1 else ""
+    first = 0
+    for lines in _batches(text, start, rows):
+        part = slice(first, first + len(lines))
+        if mark and (block := _clean_block(lines, splitter, mark)) is not None:
+            for column, values in zip(parsed.columns, block.T, strict=True):
+                column[part] = values
+        else:
+            _read_by_column(parsed, part, splitter.columns(lines), formats)
+        first = part.stop
+    return parsed
+
+
+def _batches(text: Text, start: int, rows: Mask) -> Iterator[list[str]]:
+    for first, lines in text.between(start, start + len(rows)):
+        wanted = rows[first - start : first - start + len(lines)]
+        if wanted.any():
+            yield lines if wanted.all() else list(compress(lines, wanted.tolist()))
+
+
+def _clean_block(lines: list[str], splitter: RowSplitter, mark: str) -> Floats | None:
+    """The lines as a matrix, if they hold finite numbers and nothing else."""
+    if mark == ",":
+        text = "\n".join(lines)
+        if "." in text or splitter.separator == ",":
+            return None
+        lines = text.replace(",", ".").split("\n")
+    try:
+        block = np.loadtxt(
+            lines, delimiter=splitter.separator.strip(" ") or None, comments=None, quotechar='"', ndmin=2
+        )
+    except ValueError:
+        return None
+    return block if block.shape == (len(lines), splitter.width) and np.isfinite(block).all() else None
+
+
+def _read_by_column(parsed: Parsed, part: slice, columns: list[list[str]], formats: list[Format]) -> None:
+    faults = []
+    for place, (cells, form) in enumerate(zip(columns, formats, strict=True)):
+        if form is CellKind.LABELS:
+            parsed.columns[place][part] = list(map(str.strip, cells))
+            continue
+        if not any(cells):
+            parsed.columns[place][part] = np.nan if isinstance(form, NumberFormat) else 0
+            continue
+        if isinstance(form, NumberFormat):
+            values = form.read(cells)
+            failed = ~np.isfinite(values)
+            values[failed] = np.nan
+        else:
+            values = read_timestamps(cells)
+            failed = values["form"] == 0  # type: ignore[call-overload]
+        parsed.columns[place][part] = values
+        if len(parsed.unreadable) < MAX_UNREADABLE:
+            rows = np.flatnonzero(failed).tolist()
+            faults += [((part.start + row, place), cell) for row in rows if (cell := cells[row].strip())]
+    parsed.unreadable.update(sorted(faults)[: MAX_UNREADABLE - len(parsed.unreadable)])

@@ -1,0 +1,114 @@
+"""Text of any length as numbered lines, of which only a chunk or two is in memory at a time."""
+
+import io
+import re
+from bisect import bisect_right
+from collections.abc import Callable, Iterator
+from typing import BinaryIO, cast
+
+from core.errors import Refusal
+from core.files.importing.limits import MAX_BYTES, MAX_LINE, within
+from core.progress import checkpoint
+
+CHUNK = 1 << 17  # characters: a few milliseconds of work
+# Left to choose among all encodings, chardet misreads °C and µm.
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
+_ENCODING_SAMPLE = 200_000  # bytes: as many as chardet examines
+_MAX_CELL_LINES = 20  # line breaks in one quoted cell
+
+_QUOTED = re.compile(r'(?<![^,;\t|\n])"(?:[^"]|"")*+"(?=[,;\t|\n])')
+_ALL_BUT_QUOTES_AND_BREAKS = bytes(set(range(256)) - set(b'"\n'))
+_INVISIBLE = "\0\x1a\f\ufeff\u200b\u200e\u200f"  # padding, end-of-file and page marks, direction marks
+
+
+def decoded(stream: BinaryIO) -> io.TextIOWrapper:
+    import chardet
+
+    encoding = chardet.detect(stream.read(_ENCODING_SAMPLE), include_encodings=_ENCODINGS)["encoding"]
+    if encoding is None:
+        raise Refusal("This is neither text nor a spreadsheet. Export the numbers as CSV or xlsx.")
+    stream.seek(0)
+    return io.TextIOWrapper(stream, encoding, errors="replace")
+
+
+def streamed(text: str) -> io.TextIOWrapper:
+    return io.TextIOWrapper(io.BytesIO(text.encode(errors="replace")), "utf-8")
+
+
+class Text:
+    """`scan` goes through the text once. After that, any line can be had by its number, from 0."""
+
+    def __init__(self, stream: io.TextIOWrapper, rewrite: Callable[[str], str] = str) -> None:
+        self._stream = stream
+        self._rewrite = rewrite  # of a chunk, line for line
+        self._bytes = cast(BinaryIO, stream.buffer)
+        self._size = self._bytes.seek(0, io.SEEK_END)
+        within(MAX_BYTES, self._size, "bytes")
+        self._places: list[int] = []
+        self._starts = [0]  # the number of each chunk's first line, and the count of lines
+        self._recent: dict[int, list[str]] = {}
+
+    def scan(self) -> Iterator[str]:
+        """Chunks of whole lines, each of which ends in a line feed."""
+        self._stream.seek(0)
+        while True:
+            place = self._stream.tell()
+            if not (chunk := self._next_chunk()):
+                return
+            self._places.append(place)
+            self._starts.append(self._starts[-1] + chunk.count("\n"))
+            checkpoint(min(1, self._bytes.tell() / self._size) / 4)
+            yield chunk
+
+    def __getitem__(self, number: int) -> str:
+        index = bisect_right(self._starts, number) - 1
+        return self._lines(index)[number - self._starts[index]]
+
+    def between(self, start: int, stop: int) -> Iterator[tuple[int, list[str]]]:
+        """The lines in a range, a chunk at a time, each with the number of its first line."""
+        for index in range(bisect_right(self._starts, start) - 1, bisect_right(self._starts, stop - 1)):
+            first = self._starts[index]
+            checkpoint(1 / 4 + 3 / 4 * max(0, first - start) / (stop - start))
+            yield max(first, start), self._lines(index)[max(0, start - first) : stop - first]
+
+    def _lines(self, index: int) -> list[str]:
+        if index not in self._recent:
+            self._stream.seek(self._places[index])
+            lines = self._next_chunk().split("\n")
+            count = self._starts[index + 1] - self._starts[index]
+            if len(lines) <= count:
+                raise Refusal("The file changed while it was being read. Open it again.")
+            del lines[count:]  # a logger may have added some
+            self._recent = dict(list(self._recent.items())[-2:]) | {index: lines}
+        return self._recent[index]
+
+    def _next_chunk(self) -> str:
+        if not (chunk := self._stream.read(CHUNK)):
+            return ""
+        rest = self._stream.readline(MAX_LINE + 1)
+        within(MAX_LINE, len(rest), "characters in a line")
+        chunk += rest
+        quoted = '"' in chunk
+        for _ in range(_MAX_CELL_LINES if quoted else 0):
+            if chunk.count('"') % 2 == 0:
+                break
+            chunk += self._stream.readline(MAX_LINE)
+        for mark in _INVISIBLE:
+            chunk = chunk.replace(mark, "") if mark in chunk else chunk  # searching is far quicker than replacing
+        if not chunk.endswith("\n"):
+            chunk += "\n"
+        return self._rewrite(_unwrapped(chunk) if quoted else chunk)
+
+
+def _unwrapped(chunk: str) -> str:
+    """Put each record on one line, though its quoted cells hold line breaks. Blank lines keep the numbering."""
+    if b'"' not in chunk.encode().translate(None, _ALL_BUT_QUOTES_AND_BREAKS).replace(b'""', b""):
+        return chunk
+
+    def marked(cell: re.Match[str]) -> str:
+        # Two stray quotes, such as ditto marks, must not swallow the rows between them.
+        wraps = cell[0].count("\n") <= _MAX_CELL_LINES and not re.match(r'"\n[-+.\d]', cell[0])
+        return cell[0].replace("\n", "\0") if wraps else cell[0]
+
+    lines = _QUOTED.sub(marked, chunk).split("\n")
+    return "\n".join(line.replace("\0", " ") + "\n" * line.count("\0") for line in lines)

@@ -1,0 +1,156 @@
+"""The names and units of a table's columns, from the lines above it."""
+
+import re
+from dataclasses import dataclass
+
+from core.files.importing.cells.numerals import is_missing, numeral
+from core.files.importing.cells.splitting import split
+from core.files.importing.cells.timestamps import is_timestamp
+from core.files.importing.cells.units import is_unit, name_and_unit, unbracketed
+from core.files.importing.structure.blocks import Region
+from core.files.importing.structure.layout import COMMENT, Layout
+
+_MAX_HEADER_DISTANCE = 12  # lines above the data
+_MAX_HEADER_LINES = 4  # groups, names, units and remarks
+_NEAREST_LINE_BONUS = 1.25  # a line farther up needs clearly more names to win
+
+
+@dataclass(frozen=True)
+class Heading:
+    text: str = ""  # as the file has it
+    name: str = ""
+    unit: str = ""
+
+
+@dataclass(frozen=True)
+class Header:
+    line: int | None = None
+    headings: tuple[Heading, ...] = ()
+
+    def __getitem__(self, place: int) -> Heading:
+        return self.headings[place] if place < len(self.headings) else Heading()
+
+
+def find_header(layout: Layout, region: Region, top: int) -> Header:
+    """`top` is the first line that may belong to the header."""
+    lines = range(region.start - 1, max(top, region.start - _MAX_HEADER_DISTANCE) - 1, -1)
+    # A row of units that starts with % or # is not a comment.
+    content = [line for line in lines if layout.has_content[line] or _is_unit_row(layout, region, line)]
+    stack = _header_lines(layout, region, content)
+    if not stack:
+        stack = _header_lines(layout, region, [line for line in lines if re.match(r"(?!@ ).*\w", layout.text[line])])
+    if not stack and len(content) > 1 and len(layout.cells(content[0])) == 1:  # a mark such as [Data]
+        fits = len(layout.cells(content[1])) == region.signature.fields and layout.is_text[content[1]]
+        stack = (
+            _header_lines(layout, region, content[1:])
+            if fits and (region.signature.fields > 2 or not content[1])
+            else {}
+        )
+    if not stack:
+        return Header()
+    named = [line for line in stack if not _are_units(stack[line])] or [min(stack)]
+    units = min((line for line in stack if _are_units(stack[line]) and line > min(named)), default=region.start)
+    named = [line for line in named if line < units]  # what follows the units is a remark
+    # Names differ from one another, unlike groups above them or kinds of statistic below. The nearest line wins a tie.
+    line = max(
+        named, key=lambda line: len(set(filter(None, stack[line]))) * (_NEAREST_LINE_BONUS if line == named[0] else 1)
+    )
+    below = [stack[other] for other in reversed(stack) if other > line]
+    return header_of(line, stack[line], next(filter(_are_units, below), below[0] if below else []))
+
+
+def _is_unit_row(layout: Layout, region: Region, line: int) -> bool:
+    cells = layout.cells(line)
+    return len(cells) == region.signature.fields and next(filter(None, cells), "") in ("%", "#") and _are_units(cells)
+
+
+def header_of(line: int | None, names: list[str], units: list[str]) -> Header:
+    headings = []
+    for place, text in enumerate(names):
+        name, unit = name_and_unit(" ".join(text.split()))
+        below = units[place] if place < len(units) and units[place].strip("-") else ""
+        headings.append(Heading(text, name, unit or unbracketed(below)))
+    return Header(line, tuple(headings))
+
+
+def _header_lines(layout: Layout, region: Region, lines: list[int]) -> dict[int, list[str]]:
+    """The cells of the lines that fit the columns, from the data upwards until one does not."""
+    used = region.signature.values | region.signature.words
+    stack: dict[int, list[str]] = {}
+    for line in lines[:_MAX_HEADER_LINES]:
+        cells = _cells(layout, region, line)
+        filled = [cell for place, cell in enumerate(cells) if cell and place in used]
+        if not filled or filled[0].endswith(("=", ":")) or (cells[0] and all(map(_is_bare_number, filled))):
+            break
+        if line and layout.has_values[line] and layout.signature(line - 1) == layout.signature(line) and len(used) == 2:
+            break  # the last of a list of settings
+        unnamed_index = len(used) == 2 and not cells[0] and len(filled) == 1
+        units = len(cells) > 1 and _are_units(cells)
+        if len(filled) < max(min(2, len(used)), len(used) / 2) and not (units or unnamed_index):
+            break
+        named = stack and not _are_units(stack[min(stack)])
+        if named and ((len(used) < 3 and not units) or line + 1 not in stack):
+            break
+        stack[line] = cells
+    return stack
+
+
+def _is_bare_number(cell: str) -> bool:
+    return (number := numeral(cell)) is not None and not number.unit
+
+
+def _are_units(cells: list[str]) -> bool:
+    filled = [cell for cell in cells if cell == "%" or not is_missing(cell)]
+    units = [is_unit(cell) for cell in filled]
+    return 2 * sum(units) + any(units[:1]) > len(units)
+
+
+def _cells(layout: Layout, region: Region, line: int) -> list[str]:
+    text = layout.text[line]
+    if layout.separator == " ":
+        return _spaced(text.lstrip(" #%!/;") if COMMENT.match(text) else text, layout, region)
+    cells = split(text, layout.separator)
+    if layout.has_content[line] or _is_unit_row(layout, region, line):
+        if len(cells) == 1 and len(wide := re.split(r"\s{2,}", cells[0])) == region.signature.fields > 2:
+            return wide
+        one_short = len(cells) == region.signature.fields - 1 == max(region.signature.values)
+        return ["", *cells] if one_short and _has_row_names(layout, region) else cells
+    if len(cells) == 1:
+        return _spaced(text.lstrip(" #%!/;"), layout, region)
+    if not cells[0].strip("#%!/;") and len(cells) > region.signature.fields:
+        return cells[1:]
+    return (
+        [re.sub(r"^(?:#+|%+ |!|//|;) *(?=\S)", "", cells[0]), *cells[1:]]
+        if len(cells) >= region.signature.fields
+        else []
+    )
+
+
+def _has_row_names(layout: Layout, region: Region) -> bool:
+    """R writes no heading over them."""
+    return region.signature.fields > 2 and layout.text[region.start].startswith('"')
+
+
+def _spaced(text: str, layout: Layout, region: Region) -> list[str]:
+    """One heading for each column, where spaces both separate the headings and occur within them."""
+    count = region.signature.fields
+    words = split(text, " ")
+    joined = re.findall(r'[^\s"]+(?: ?/ \S+| ?\([^)]*\)| ?\[[^\]]*\])?', text)
+    wide = re.split(r"\s{2,}|\t", text.strip())
+    unlabelled = words[1:] if words and words[0].endswith(":") else words
+    ways = (joined, wide, words, unlabelled) if '"' not in text else (words,)
+    for cells in ways:
+        if len(cells) == count:
+            return cells
+    row = layout.cells(region.start)
+    times = [place for place in range(1, len(row)) if is_timestamp(row[place - 1]) and is_timestamp(row[place])]
+    indexed = row[0] in ("0", "1") or 0 in region.signature.words or _has_row_names(layout, region)
+    for cells in ways:
+        if len(cells) == count - 1 and times:  # one name over a date and its time
+            return [*cells[: times[0]], "", *cells[times[0] :]]
+        if len(cells) == count - 1 > 1 and indexed:
+            return ["", *cells]
+        if len(cells) == len(region.signature.values) > 1:  # the other columns are units
+            names = iter(cells)
+            return [next(names) if place in region.signature.values else "" for place in range(count)]
+    return []
