@@ -38,7 +38,7 @@ class StatusBar(QStatusBar):
 
     def refresh(self, change: Change) -> None:
         session = self._session
-        if session.gesture.startswith(("Move", "Weight")):
+        if session.dragging_points:
             text = "Esc cancels"
         elif len(session.selection):
             chosen = (

@@ -17,7 +17,7 @@ from gui.plot.painter import rectangle
 from gui.plot.pointer import Drag, Press
 from gui.plot.points_plot import REACH
 from gui.state import points
-from gui.state.session import Change, Session
+from gui.state.session import Change, Gesture, Session
 
 _ARROWS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, -1), Qt.Key.Key_Down: (0, 1)}
 _ZOOM_A_NOTCH = 0.8
@@ -47,7 +47,7 @@ class Canvas(FitPlot):
             painter.setBrush(Qt.BrushStyle.NoBrush)
             painter.drawRect(rectangle(frame))
         session = self.session
-        weighting = session.gesture.startswith("Weight")
+        weighting = session.gesture is Gesture.WEIGHT
         rows = session.selection if weighting else session.hover
         if len(rows) == 1 and (weighting or (self._pointer is not None and not self.press)):
             x, y = session.projection.places(rows)

@@ -15,7 +15,7 @@ from core.scene.shapes import Frame, Line, Marks, Shape, padded_range
 from gui.plot.furniture import LegendItem, legend_entries
 from gui.plot.painter import rectangle
 from gui.plot.points_plot import PointsPlot
-from gui.state.session import Change, Session
+from gui.state.session import Change, Gesture, Session
 
 
 class FitPlot(PointsPlot):
@@ -123,7 +123,7 @@ class FitPlot(PointsPlot):
                 )
             )
         shapes = stacked(projection, cloud, curves, dots)
-        if (handle := self.handle(frame)) is not None and not session.gesture.startswith("Move"):
+        if (handle := self.handle(frame)) is not None and session.gesture is not Gesture.MOVE:
             x, y = frame.place(handle.x(), handle.y())
             shapes.append(Marks(np.array([x]), np.array([y]), "handle", "accent", 8.0))
         return shapes

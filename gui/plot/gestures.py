@@ -15,7 +15,7 @@ from gui.plot.pointer import Drag
 from gui.plot.points_plot import PointsPlot
 from gui.state.live_fit import MOST_MOVING
 from gui.state.points import these
-from gui.state.session import Session
+from gui.state.session import Gesture, Session
 
 _PIXELS_TO_DOUBLE = 24
 
@@ -50,7 +50,7 @@ def move_points(plot: PointsPlot, grabbed: Rows) -> Drag:
         plot.redraw()
         return lambda: edits.set_values(start.document, rows, start.moved(rows, x, y))
 
-    drag = _editing(session, f"Move {these(rows)}", edit)
+    drag = _editing(session, Gesture.MOVE, f"Move {these(rows)}", edit)
 
     def cancel() -> None:
         plot.shift = 0.0, 0.0
@@ -65,7 +65,7 @@ def weight_by_handle(session: Session) -> Drag:
     def edit(right: float, down: float) -> Callable[[], Document]:
         return partial(edits.scale_weights, start, rows, 2 ** float(np.clip(-down / _PIXELS_TO_DOUBLE, -40, 40)))
 
-    return _editing(session, f"Weight {these(rows)}", edit)
+    return _editing(session, Gesture.WEIGHT, f"Weight {these(rows)}", edit)
 
 
 def weight_by_error_bar(plot: PointsPlot, cap: float) -> Drag:
@@ -79,17 +79,19 @@ def weight_by_error_bar(plot: PointsPlot, cap: float) -> Drag:
         length = abs(start.vertical.value(frame.place(0, cap + down)[1]) - y)
         return partial(edits.scale_weights, start.document, rows, (sigma[0] / max(length, sigma[0] / 1e4)) ** 2)
 
-    return _editing(session, "Weight point", edit)
+    return _editing(session, Gesture.WEIGHT, "Weight point", edit)
 
 
-def _editing(session: Session, name: str, edit: Callable[[float, float], Callable[[], Document]]) -> Drag:
+def _editing(
+    session: Session, gesture: Gesture, name: str, edit: Callable[[float, float], Callable[[], Document]]
+) -> Drag:
     """One undo step, previewed at every move. A large selection is edited off the GUI thread until the release."""
-    session.begin(name, moving=True)
+    session.begin(name, gesture)
     large = len(session.selection) > MOST_MOVING
     latest: list[Callable[[], Document]] = []
 
     def move(right: float, down: float) -> None:
-        if session.gesture == name:
+        if session.gesture is gesture:
             latest[:] = [edit(right, down)]
             if large:
                 session.preview_later(latest[0])
@@ -97,7 +99,7 @@ def _editing(session: Session, name: str, edit: Callable[[float, float], Callabl
                 session.preview(latest[0]())
 
     def finish() -> None:
-        if large and session.gesture == name:
+        if large and session.gesture is gesture:
             session.apply(name, latest[0]())
         session.commit()
 

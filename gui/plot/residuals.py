@@ -45,7 +45,7 @@ class ResidualPlot(PointsPlot):
         if projection is not self._of:
             self._of, self.horizontal = projection, projection.horizontal
             self.placing = Residuals(projection) if projection.result else None
-        if (result := projection.result) and not session.gesture.startswith(("Move", "Weight")):
+        if (result := projection.result) and not session.dragging_points:
             self._fit_height(session, result.rmse, is_exact(result))
         if session.view.x_range:
             self.set_ranges(session.view.x_range, (-self._reach, self._reach))

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable
 from dataclasses import replace
-from enum import Flag, auto
+from enum import Enum, Flag, auto
 from typing import Any
 
 import numpy as np
@@ -20,7 +20,7 @@ from core.scene.projection import Projection
 from gui.state.fitter import Fitter
 from gui.state.what_if import WhatIf
 
-_BURST_SECONDS = 1.0  # repeats of one key or wheel within this time are one gesture
+BURST_SECONDS = 1.0  # repeats of one key or wheel within this time are one gesture
 
 
 class Change(Flag):
@@ -32,6 +32,14 @@ class Change(Flag):
     GHOST = auto()
     VIEW = auto()
     RANGE = auto()
+
+
+class Gesture(Enum):
+    """What a drag in progress changes."""
+
+    MOVE = auto()  # the selected points' values
+    WEIGHT = auto()  # their weights
+    SETTING = auto()  # the fit's settings
 
 
 class Session(QObject):
@@ -49,15 +57,15 @@ class Session(QObject):
         self.view = View()
         self.selection: Rows = NO_ROWS  # sorted
         self.hover: Rows = NO_ROWS  # one row or none
-        self.gesture = ""  # the name of the one in progress
+        self.gesture: Gesture | None = None  # the one in progress
         self.projection = Projection(self.document, self.view, None)
-        self._moving = False
+        self._step_name = ""  # of the undo step that the gesture will become
         self._burst: tuple[Rows, float] = NO_ROWS, 0.0
         self.fitter.changed.connect(lambda: self._announce(Change.RESULT))
         self.what_if.changed.connect(lambda: self._announce(Change.GHOST))
 
     def load(self, project: Project) -> None:
-        self.history, self.view, self.gesture = History(project.document), project.view, ""
+        self.history, self.view, self.gesture = History(project.document), project.view, None
         self.selection = self.hover = NO_ROWS
         self._show(project.document, ~Change(0))
 
@@ -65,12 +73,17 @@ class Session(QObject):
     def project(self) -> Project:
         return Project(self.history.document, self.view)
 
+    @property
+    def dragging_points(self) -> bool:
+        """Whether a gesture is changing the selected points, and nothing else."""
+        return self.gesture in (Gesture.MOVE, Gesture.WEIGHT)
+
     # Edits
 
     def apply(self, name: str, document: Document, burst: bool = False, select: Rows | None = None) -> None:
         """One undo step. In a `burst`, quick repeats on the same selection make one step together."""
-        self.gesture, now = "", time.monotonic()
-        merge = burst and self._burst[0] is self.selection and now - self._burst[1] < _BURST_SECONDS
+        self.gesture, now = None, time.monotonic()
+        merge = burst and self._burst[0] is self.selection and now - self._burst[1] < BURST_SECONDS
         self._burst = self.selection, now if burst else 0.0
         self.history.push(name, document, merge)
         if select is not None:
@@ -82,7 +95,7 @@ class Session(QObject):
         document = edits.change_fit(self.document, **changes)
         if document.fit == self.document.fit:
             return
-        if self.gesture == name:
+        if self.gesture and self._step_name == name:
             self.preview(document)
         else:
             self.apply(name, document, burst)
@@ -94,10 +107,10 @@ class Session(QObject):
         except Refusal as refusal:
             self.complain(str(refusal))
 
-    def begin(self, name: str, moving: bool = False) -> None:
-        """Start a gesture. If it is `moving` the selection and nothing else, the fit without it stands still."""
+    def begin(self, name: str, gesture: Gesture = Gesture.SETTING) -> None:
+        """Start a gesture, which becomes one undo step of this name."""
         self.commit()
-        self.gesture, self._moving = name, moving
+        self.gesture, self._step_name = gesture, name
 
     def preview(self, document: Document) -> None:
         if self.gesture:
@@ -116,11 +129,11 @@ class Session(QObject):
         if self.document.same_rows(start) and self.document.fit == start.fit:
             self.cancel()
         elif self.gesture:
-            self.apply(self.gesture, self.document)
+            self.apply(self._step_name, self.document)
 
     def cancel(self) -> None:
         if self.gesture:
-            self.gesture = ""
+            self.gesture = None
             self._show(self.history.document)
 
     def undo(self) -> None:
@@ -135,7 +148,7 @@ class Session(QObject):
     def _travel(self, step: Callable[[], None]) -> None:
         if not self.gesture:
             step()
-        self.gesture, self._burst = "", (NO_ROWS, 0.0)
+        self.gesture, self._burst = None, (NO_ROWS, 0.0)
         self._show(self.history.document)
 
     # What is looked at
@@ -183,7 +196,7 @@ class Session(QObject):
         old, result = self.projection, self.fitter.result
         if Change.VIEW in change or old.document is not self.document or old.result is not result:
             self.projection = Projection(self.document, self.view, result)
-        if not (self.gesture and self._moving):
+        if not self.dragging_points:  # the fit without them cannot change
             ghost = self.what_if.ghost
             self.what_if.follow(self.hover if len(self.hover) and len(self.selection) < 2 else self.selection)
             change |= Change.GHOST if ghost is not self.what_if.ghost else Change(0)

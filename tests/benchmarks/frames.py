@@ -54,7 +54,7 @@ def tugfit(count):
     user.hover(point)
     user.press(point)
     times = {"drag": median_ms(lambda frame: user.move(wander(point, frame)), 200)}
-    assert user.session.gesture == "Move point"
+    assert user.session.dragging_points
     assert user.session.fitter.fresh
     user.release(point)
     user.keys("Esc")

@@ -6,7 +6,7 @@ from core.analysis.compare import SIZE_SETTING, Score, ridge_path, size_path
 from core.scene.paths import Chart, ridge_charts, size_chart, size_of
 from core.scene.shapes import Axis
 from gui.drawer.page import Page
-from gui.plot.small import CurvePlot
+from gui.plot.charts import CurvePlot
 from gui.state.query import Query
 from gui.state.session import Change, Session
 from gui.widgets.controls import row

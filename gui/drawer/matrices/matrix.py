@@ -8,7 +8,7 @@ from core.arrays import Floats
 from core.fitting.result import Result
 from core.scene.shapes import Axis, Picture
 from gui.drawer.page import Page
-from gui.plot.small import CurvePlot
+from gui.plot.charts import CurvePlot
 from gui.state.session import Change, Session
 from gui.widgets.controls import row
 from gui.widgets.sheet import Sheet

@@ -2,7 +2,7 @@
 
 from core.scene.diagnostics import AXES, Scatter, diagnostic_plots
 from gui.drawer.page import Page
-from gui.plot.small import ScatterPlot
+from gui.plot.charts import ScatterPlot
 from gui.state.session import Change, Session
 from gui.widgets.controls import row
 
