@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QAbstractItemDelegate, QAbstractItemView, QStyle, 
 
 from core.arrays import NO_ROWS, Rows, among, union
 from core.errors import Refusal
-from core.files.entries import read_block
+from core.files.pasted_cells import read_pasted_cells
 from core.text.listing import TableColumn
 from gui.drawer.page import Page
 from gui.drawer.points_model import PointsModel
@@ -214,7 +214,7 @@ class PointsTable(QTableView):
         fields = self.table.fields[start:][: text.partition("\n")[0].count("\t") + 1]
         dated = any(field.kind == "data" and self.table.document.column(field.key).clock for field in fields)
         try:
-            self.table.enter("Paste", at.row(), start, read_block(text, dated))
+            self.table.enter("Paste", at.row(), start, read_pasted_cells(text, dated))
         except Refusal as refusal:
             self.session.complain(str(refusal))
 

@@ -3,9 +3,10 @@
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QPlainTextEdit
 
-from core.files.entries import MOST_ENTRIES
+from core.export.readings import limits_text
+from core.files.typed_values import MOST_TYPED_VALUES
 from gui.drawer.page import Page
-from gui.drawer.readings import Answer, limits_text, standards, x_from_y, y_from_x
+from gui.drawer.predict.tables import Table, predicted_table, solved_table, standards_table
 from gui.state.session import Change, Session
 from gui.widgets.controls import button, column, named, row
 from gui.widgets.segments import Segments
@@ -13,8 +14,10 @@ from gui.widgets.sheet import Sheet
 from gui.widgets.text import text_label
 
 _MODES = {"y": "y from x", "x": "x from y", "standards": "Standards"}
-_READERS = {"y": y_from_x, "x": x_from_y, "standards": standards}
+_TABLES = {"y": predicted_table, "x": solved_table, "standards": standards_table}
 _KEPT_IN = {"y": "wanted_x", "x": "unknowns"}  # in the view, so that a project saves them
+_MOST_COPIED_ROWS = 2 * MOST_TYPED_VALUES  # every unknown, even with two roots each
+_INPUT_WIDTH = 150
 
 
 class PredictPage(Page):
@@ -23,10 +26,11 @@ class PredictPage(Page):
         self._query = self.query("Predicting", self._show)
         self.tabs = Segments("Predict view", _MODES)
         self.values = named(QPlainTextEdit(tabChangesFocus=True), "Values to predict for")
-        self.values.setFixedWidth(150)
+        self.values.setFixedWidth(_INPUT_WIDTH)
         self.table, self.remark = Sheet("Predictions", stretch=None), text_label(muted=True, wrap=True)
         self.copy = button("Copy table", "With every digit, for a spreadsheet.", self._copy)
         self.setLayout(column(row(self.tabs, 1, self.copy), row(self.values, self.table), self.remark, margin=6))
+        self.setFocusProxy(self.values)
         self.tabs.show_key("y")
         self.tabs.chosen.connect(self._choose)
         self.values.textChanged.connect(self._typed)
@@ -35,14 +39,15 @@ class PredictPage(Page):
         self.tabs.show_key(mode)
         self.values.setVisible(mode in _KEPT_IN)
         self.refresh(Change.VIEW)
-        self.values.setFocus()
+        self.setFocusProxy(self.values if mode in _KEPT_IN else self.table)
+        self.setFocus()
 
     def _typed(self) -> None:
         if self.tabs.key in _KEPT_IN:
             self.session.change_view(**{_KEPT_IN[self.tabs.key]: self.values.toPlainText()})
 
     def _copy(self) -> None:
-        if self.table.table.rowCount() > 2 * MOST_ENTRIES:
+        if self.table.table.rowCount() > _MOST_COPIED_ROWS:
             self.session.complain("That is too many rows to copy here. Use Edit ▸ Copy ▸ Points, or export them.")
         else:
             QGuiApplication.clipboard().setText(self.table.as_text())
@@ -58,11 +63,11 @@ class PredictPage(Page):
             asked = "; ".join(each.name for each in result.inputs) if mode == "y" else result.output.name
             self.values.setPlaceholderText(f"Type or paste values of {asked}, one on each line")
         ready = result if fitter.fresh and fitter.warm else None
-        self._query.ask(ready and (mode, ready, text), lambda: ready and _READERS[mode](ready, text))
+        self._query.ask(ready and (mode, ready, text), lambda: ready and _TABLES[mode](ready, text))
         current = self._query.current
         self.table.set_stale(not current)
         self.copy.setEnabled(current)
         self.remark.setText(self._query.status or (limits_text(result) if result and mode != "y" else ""))
 
-    def _show(self, answer: Answer | None) -> None:
-        self.table.fill(*answer or ([], 0, lambda _: []))
+    def _show(self, table: Table | None) -> None:
+        self.table.fill(*table or ([], 0, lambda _: []))

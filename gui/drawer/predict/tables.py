@@ -1,0 +1,91 @@
+"""The Predict page's tables, as cells."""
+
+import math
+from collections.abc import Callable, Sequence
+
+from core.document.column import Column
+from core.document.display import cell_text
+from core.export.readings import PredictedY, SolvedX, Standards, x_from_y, y_from_x
+from core.fitting.result import Result
+from core.formatting import UNDEFINED
+from gui.widgets.cells import measured
+from gui.widgets.sheet_model import Cell, number_heading
+
+Table = tuple[list[Cell], int, Callable[[int], list[Cell]]]  # the headings, the number of rows, and their maker
+
+_DIGITS = 7
+
+
+def predicted_table(result: Result, text: str) -> Table:
+    rows = y_from_x(result, text)
+    headings = [number_heading(column.title) for column in (*result.inputs, result.output)]
+    for kind, hint in ("Curve", "Where the true curve lies."), ("New point", "Where one new point falls."):
+        headings += [number_heading(f"{kind}: {_level(result)} from", hint), number_heading("to", hint)]
+
+    def cells(line: int) -> list[Cell]:
+        row = rows[line]
+        error = (row.confidence[1] - row.y) / 2  # about one standard error, to round by
+        numbers = [measured(value, error)[0] for value in (row.y, *row.confidence, *row.prediction)]
+        return [*map(_value, result.inputs, row.x), *numbers, Cell(row.note)]
+
+    return _with_labels(rows, [*headings, Cell("")], cells)
+
+
+def solved_table(result: Result, text: str) -> Table:
+    rows, x = x_from_y(result, text), result.inputs[0]
+    hint = "For one new reading of y, with the uncertainty of the curve."
+    names = (result.output.title, x.title, "± Error", f"{_level(result)} from", "to")
+
+    def cells(line: int) -> list[Cell]:
+        row = rows[line]
+        value, low, high = (_value(x, at) if x.clock else measured(at, row.error)[0] for at in (row.x, *row.interval))
+        error = measured(row.x, row.error)[1]
+        return [_value(result.output, row.y), value, error, low, high, Cell(row.note, hint=row.explanation)]
+
+    return _with_labels(rows, [*(number_heading(name, hint) for name in names), Cell("")], cells)
+
+
+def standards_table(result: Result, _text: str) -> Table:
+    standards, x, y = Standards(result), result.inputs[0], result.output
+
+    def cells(line: int) -> list[Cell]:
+        each = standards[line]
+        error = each.percent_error
+        return [
+            Cell(str(each.row + 1), each.row + 1),
+            _value(x, each.x),
+            _value(y, each.y),
+            _value(x, each.back_calculated),
+            Cell(f"{error:+.2f}".replace("-", "−") if math.isfinite(error) else UNDEFINED, error),
+            Cell("" if each.included else "excluded", color="muted"),
+        ]
+
+    headings = [
+        *map(number_heading, ("Row", x.title, y.title)),
+        number_heading("Back-calculated", "The x that the curve gives for this standard’s y."),
+        number_heading("Error (%)", "How far that is from the standard’s own x."),
+        Cell(""),
+    ]
+    return headings, len(standards), cells
+
+
+def _level(result: Result) -> str:
+    return f"{100 * result.fit.level:g}%"
+
+
+def _value(column: Column, value: float) -> Cell:
+    return Cell(cell_text(column, value, _DIGITS) or UNDEFINED, None if column.clock else value)
+
+
+def _with_labels(
+    rows: Sequence[PredictedY | SolvedX], headings: list[Cell], cells: Callable[[int], list[Cell]]
+) -> Table:
+    """Labels get a column if any row has one. A row that cannot be read shows what was typed, and why."""
+    labelled = any(row.label for row in rows)
+
+    def make(line: int) -> list[Cell]:
+        row = rows[line]
+        body = cells(line) if row.readable else [Cell(row.text), *(Cell("") for _ in headings[2:]), Cell(row.note)]
+        return [Cell(row.label), *body] if labelled else body
+
+    return [Cell("Label"), *headings] if labelled else headings, len(rows), make
