@@ -56,6 +56,10 @@ class Result:
         return self.robustness.count if self.robustness else self.problem.triangle.count
 
     @property
+    def effective_parameters(self) -> float:
+        return self.solution.parameters
+
+    @property
     def rmse(self) -> float:
         return math.sqrt(self.solution.sse / self.problem.triangle.weight)
 

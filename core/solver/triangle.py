@@ -10,12 +10,17 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from numpy.linalg import lapack_lite
 
 from core.arrays import BLOCK, Floats, Rows, blocks
 from core.progress import checkpoint
 from core.solver.basis import Basis
 from core.solver.sample import Sample
+
+# NumPy's QR copies its matrix twice, which costs as much as factoring a narrow one. SciPy's works in place, and from
+# this many rows on that repays importing it.
+IN_PLACE_ROWS = 200_000
+_NARROW, _WIDE = 32, 100  # columns
+_SLAB_ROWS = 2048  # a few milliseconds of work
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,33 +77,34 @@ def reduce(basis: Basis, sample: Sample, previous: Reduction | None = None) -> R
     offset = _typical(sample)
     if previous is None or previous.basis != basis or previous.parts[0].offset != offset:
         return reduce_together(basis, [sample])[0]
-    parts = []
+    parts, in_place = [], len(sample) >= IN_PLACE_ROWS
     for index, block in enumerate(blocks(len(sample))):
         same = sample[block].same_as(previous.sample[block])
-        parts.append(previous.parts[index] if same else factor(basis, sample[block].used(), offset))
+        parts.append(previous.parts[index] if same else factor(basis, sample[block].used(), offset, in_place))
     return Reduction(basis, sample, tuple(parts))
 
 
 def reduce_together(basis: Basis, samples: Sequence[Sample]) -> list[Reduction]:
     """Reduce several outputs that share their inputs and weights, with one factorisation."""
-    offsets = [_typical(sample) for sample in samples]
-    parts = [_factor(basis, block, offsets) for block in zip(*(s.used_blocks() for s in samples), strict=True)]
+    offsets, in_place = [_typical(sample) for sample in samples], len(samples[0]) >= IN_PLACE_ROWS
+    together = zip(*(sample.used_blocks() for sample in samples), strict=True)
+    parts = [_factor(basis, block, offsets, in_place) for block in together]
     return [Reduction(basis, s, own) for s, own in zip(samples, zip(*parts, strict=True), strict=True)]
 
 
-def factor(basis: Basis, sample: Sample, offset: float) -> Triangle:
+def factor(basis: Basis, sample: Sample, offset: float, in_place: bool = False) -> Triangle:
     """The triangle of a few thousand used points."""
-    return _factor(basis, [sample], [offset])[0]
+    return _factor(basis, [sample], [offset], in_place)[0]
 
 
 def merge(parts: Sequence[Triangle]) -> Triangle:
     if len(parts) == 1:
         return parts[0]
     totals = np.sum([part.totals for part in parts], axis=0)
-    return Triangle(_upper(np.concatenate([part.r for part in parts])), totals, parts[0].offset)
+    return Triangle(upper_triangle(np.concatenate([part.r for part in parts])), totals, parts[0].offset)
 
 
-def _factor(basis: Basis, samples: Sequence[Sample], offsets: Sequence[float]) -> list[Triangle]:
+def _factor(basis: Basis, samples: Sequence[Sample], offsets: Sequence[float], in_place: bool) -> list[Triangle]:
     size, w = basis.size, samples[0].w
     columns = np.empty((size + len(samples), len(w)))
     basis.fill(samples[0].x, columns[:size])
@@ -108,7 +114,7 @@ def _factor(basis: Basis, samples: Sequence[Sample], offsets: Sequence[float]) -
     if (w != 1).any():
         columns *= np.sqrt(w)
         totals[1:] = w.sum(), np.log(w).sum()
-    r = _upper(columns.T)
+    r = upper_triangle(columns.T, in_place)
     triangles = []
     for output, offset in enumerate(offsets, size):
         own = r[: size + 1, : size + 1].copy()
@@ -117,15 +123,14 @@ def _factor(basis: Basis, samples: Sequence[Sample], offsets: Sequence[float]) -
     return triangles
 
 
-def _upper(matrix: Floats) -> Floats:
-    """The square R of a QR, which may overwrite the matrix. Wide ones go in slabs, to let other threads run."""
+def upper_triangle(matrix: Floats, in_place: bool = False) -> Floats:
+    """The square R of a QR. Wide matrices go in slabs, to let other threads run."""
     height, width = matrix.shape
-    if width <= 32 and height >= width:
-        # In place: the two copies that np.linalg.qr makes cost as much as the factorisation itself.
-        columns, scratch = np.ascontiguousarray(matrix.T), np.empty((2, width))
-        lapack_lite.dgeqrf(height, width, columns, height, scratch[0], scratch[1], width, 0)
-        return np.triu(columns.T[:width])
-    slab = max(2048 if width <= 100 else 1024, width)
+    if in_place and width <= _NARROW and height >= width:
+        from scipy.linalg.lapack import dgeqrf
+
+        return np.triu(dgeqrf(matrix, overwrite_a=True)[0][:width])
+    slab = max(_SLAB_ROWS if width <= _WIDE else _SLAB_ROWS // 2, width)
     r = np.asarray(np.linalg.qr(matrix[:slab], mode="r"))
     for start in range(slab, len(matrix), slab):
         checkpoint()
@@ -134,6 +139,7 @@ def _upper(matrix: Floats) -> Floats:
 
 
 def _typical(sample: Sample) -> float:
+    """The median of some hundred y, which an edit seldom changes."""
     spaced = sample[:: max(1, 2 ** (len(sample).bit_length() - 8))].used()
     y = np.sort(spaced.y if len(spaced) else sample.used().y)
     return float(y[len(y) // 2])
