@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 import numpy as np
 from PySide6.QtCore import QPoint, QPointF, Qt
-from PySide6.QtGui import QKeySequence, QWheelEvent
+from PySide6.QtGui import QKeySequence, QNativeGestureEvent, QPointingDevice, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QApplication, QDialog, QFileDialog, QLineEdit
 
@@ -127,11 +127,18 @@ class User:
             QApplication.processEvents()
         self.release(end, plot)
 
-    def turn_wheel(self, at, notches):
+    def turn_wheel(self, at, notches, right=0, phase=Qt.ScrollPhase.NoScrollPhase, inverted=False, modifiers=PLAIN):
         viewport, none = self.canvas.viewport(), Qt.MouseButton.NoButton
-        turn, phase = QPoint(0, 120 * notches), Qt.ScrollPhase.NoScrollPhase
-        event = QWheelEvent(QPointF(at), QPointF(viewport.mapToGlobal(at)), QPoint(), turn, none, PLAIN, phase, False)
+        turn, on_screen = QPoint(round(120 * right), round(120 * notches)), QPointF(viewport.mapToGlobal(at))
+        event = QWheelEvent(QPointF(at), on_screen, QPoint(), turn, none, modifiers, phase, inverted)
         QApplication.sendEvent(viewport, event)
+
+    def pinch(self, at, growth):
+        viewport, kind, at = self.canvas.viewport(), Qt.NativeGestureType.ZoomNativeGesture, QPointF(at)
+        device = QPointingDevice.primaryPointingDevice()
+        event = QNativeGestureEvent(kind, device, 2, at, at, viewport.mapToGlobal(at), growth, QPointF())
+        QApplication.sendEvent(viewport, event)
+        self.wait()
 
     def wheel(self, at, notches):
         self.turn_wheel(at, notches)

@@ -13,8 +13,10 @@ from core.document.document import EXCLUDED, Document
 from core.progress import checkpoint
 from core.scene.shapes import DENSEST, EXCLUDED_LEVEL, FLAGGED_LEVEL, SELECTED_LEVEL, Frame, Picture
 
-MOST_SYMBOLS = 1500
-_CHUNK = 65_536
+MOST_SYMBOLS = 1500  # more could not be painted anew in every frame
+_CHUNK = 65_536  # rows at a time, few enough to stay in the cache
+_DOT_RADIUS = 2  # pixels
+_LEAST_FULL_COUNT = 8  # points in a pixel for the densest shade, so that two which overlap do not look dense
 
 Levels = NDArray[np.uint8]
 Places = Callable[[Rows | slice], tuple[Floats, Floats]]  # asked chunk by chunk, so that no copy of a column is made
@@ -28,13 +30,13 @@ class Cloud:
     selection: Picture | None = None  # apart, so that it can be dragged without drawing anything again
     owners: NDArray[np.int32] | None = None  # a row in each pixel, or −1
 
-    def near(self, x: float, y: float, reach: int) -> Rows:
+    def near(self, x: float, y: float, radius: int) -> Rows:
         """Rows that may lie within some pixels of a place."""
         if self.owners is None:
             return self.rows
         column, line = int(np.clip(self.frame.pixel_x(x), -1e6, 1e6)), int(np.clip(self.frame.pixel_y(y), -1e6, 1e6))
-        around = self.owners[max(line - reach, 0) : max(line + reach + 1, 0)]
-        around = around[:, max(column - reach, 0) : max(column + reach + 1, 0)]
+        around = self.owners[max(line - radius, 0) : max(line + radius + 1, 0)]
+        around = around[:, max(column - radius, 0) : max(column + radius + 1, 0)]
         return around[around >= 0].astype(np.intp)
 
 
@@ -85,10 +87,10 @@ def draw_cloud(
     filled = np.flatnonzero(counts[:outside])
     strength = counts[filled]
     if shade is None and len(filled):
-        strength = 1 + np.log(strength) * ((DENSEST - 1) / np.log(max(strength.max(), 8)))
+        strength = 1 + np.log(strength) * ((DENSEST - 1) / np.log(max(strength.max(), _LEAST_FULL_COUNT)))
     levels[filled] = strength
     levels[pixels(flagged)] = FLAGGED_LEVEL
-    radius = round(2 * scale)
+    radius = round(_DOT_RADIUS * scale)
 
     def picture(flat: Levels) -> Picture:
         spread = _spread(flat[:outside].reshape(height, width), radius)
@@ -112,12 +114,12 @@ def _chunks(count: int) -> Iterator[slice]:
 
 def _spread(levels: Levels, radius: int) -> Levels:
     """Each pixel grown into a disc."""
-    grown, widened, reach = levels.copy(), levels.copy(), 0
+    grown, widened, half_width = levels.copy(), levels.copy(), 0
     for rise in range(radius, -1, -1):
-        while (reach + 1) ** 2 + rise**2 <= radius * (radius + 1):
-            reach += 1
-            np.maximum(widened[:, reach:], levels[:, :-reach], out=widened[:, reach:])
-            np.maximum(widened[:, :-reach], levels[:, reach:], out=widened[:, :-reach])
+        while (half_width + 1) ** 2 + rise**2 <= radius * (radius + 1):
+            half_width += 1
+            np.maximum(widened[:, half_width:], levels[:, :-half_width], out=widened[:, half_width:])
+            np.maximum(widened[:, :-half_width], levels[:, half_width:], out=widened[:, :-half_width])
         rest = max(len(levels) - rise, 0)
         np.maximum(grown[rise:], widened[:rest], out=grown[rise:])
         np.maximum(grown[:rest], widened[rise:], out=grown[:rest])

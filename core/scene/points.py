@@ -11,20 +11,24 @@ from core.fitting.result import Result
 from core.scene.projection import Projection
 from core.scene.shapes import Marks, Segments, Shape
 
-RADIUS = 4.5
 CROWD = 300  # more symbols than this are drawn small and plain
+_FEW = 60  # symbols, which can be drawn at full size
+_FULL_RADIUS, _MIDDLE_RADIUS, _CROWDED_RADIUS = 4.5, 3.8, 2.8  # pixels
+_RADIUS_LIMITS = 1.8, 16  # so that a light point can still be seen, and a heavy one hides few others
+_WEIGHT_POWER = 0.3  # ten times the weight is twice the radius
+_RING_GAP = 4.5  # pixels from a symbol to the halo or ring around it
 
 
 def radii(document: Document, rows: Rows, crowd: int) -> Floats:
     """Symbols grow with the weight set by hand, and shrink in a crowd."""
-    base = RADIUS if crowd <= 60 else 3.8 if crowd <= CROWD else 2.8
-    return np.asarray(np.clip(base * document.weight.take(rows) ** 0.3, 1.8, 16))
+    base = _FULL_RADIUS if crowd <= _FEW else _MIDDLE_RADIUS if crowd <= CROWD else _CROWDED_RADIUS
+    return np.asarray(np.clip(base * document.weight.take(rows) ** _WEIGHT_POWER, *_RADIUS_LIMITS))
 
 
 @np.errstate(all="ignore")
 def strength(result: Result, quantity: str, values: Floats) -> Floats:
     """A per-point quantity from 0 to 1, on a scale that does not depend on which points are in view."""
-    share = result.solution.parameters / result.count
+    share = result.effective_parameters / result.count
     full = {
         "residual": 3 * result.rmse,
         "leverage": min(4 * share, 1),
@@ -43,14 +47,14 @@ def state_marks(
     added = rows >= (document.imported or len(document))
     marks: list[Shape] = []
     for which, kind, color, grow, alpha, label in (
-        (among(rows, selected), "halo", "selected", 4.5, 1.0, ""),
+        (among(rows, selected), "halo", "selected", _RING_GAP, 1.0, ""),
         (~used & (status != DELETED), "cross", "muted", 0, 1.0, "Excluded"),
         (used & ~added, "dot", "point", 0, dots.alpha, dots.label),
         (used & added, "square", "point", 0, dots.alpha, "Added by hand"),
-        (used & among(rows, flagged), "ring", "flag", 4.5, 1.0 if fresh else 0.4, "Possible outlier"),
+        (used & among(rows, flagged), "ring", "flag", _RING_GAP, 1.0 if fresh else 0.4, "Possible outlier"),
     ):
         if len(at := which.nonzero()[0]):
-            shade, fill = (None if look is None or color != "point" else look[at] for look in (dots.shade, dots.fill))
+            shade, fill = (None if each is None or color != "point" else each[at] for each in (dots.shade, dots.fill))
             marks.append(Marks(dots.x[at], dots.y[at], kind, color, radius[at] + grow, shade, fill, alpha, label))
     return marks
 

@@ -12,13 +12,15 @@ from core.formatting import short, with_error
 from core.scene.projection import Projection
 from core.scene.shapes import Axis, Frame
 
+_ROUNDING = 1e-12  # a smaller relative error is that of an exact fit
+
 
 def point_card(projection: Projection, row: int, fresh: bool, flagged: Rows) -> list[str]:
     document, rows = projection.document, np.array([row])
     states = [f"Row {row + 1}"]
     states += [str(c.labels[row])[:30] for c in document.columns if c.labels is not None and row < len(c.labels)][:1]
     if document.status[row] >= EXCLUDED:
-        states.append("excluded" + f": {document.reason(row)[:40]}" * bool(document.reason(row)))
+        states.append(f"excluded: {reason[:40]}" if (reason := document.reason(row)) else "excluded")
     elif among(rows, flagged)[0]:
         states.append("possible outlier")
     if document.weight[row] != 1:
@@ -50,7 +52,9 @@ def curve_readout(projection: Projection, frame: Frame, x: float, y: float, fres
         at = projection.inputs_at(np.array([projection.horizontal.value(x)]))
         value, error = projection.result.predict(at)[0], projection.result.curve_error(at)[0]
         shown = with_error(value, error)
-        text += f"   curve {shown[0]}" + f" ± {shown[1]}" * bool(error > abs(value) * 1e-12)
+        text += f"   curve {shown[0]}"
+        if error > abs(value) * _ROUNDING:
+            text += f" ± {shown[1]}"
     return text
 
 

@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 from core.arrays import Floats
 from core.document.column import Clock
 
+Range = tuple[float, float]
+
 
 @dataclass(frozen=True)
 class Axis:
@@ -36,8 +38,8 @@ class Frame:
     top: float
     width: float
     height: float
-    x_range: tuple[float, float]
-    y_range: tuple[float, float]
+    x_range: Range
+    y_range: Range
 
     def pixel_x(self, x: Any) -> Any:
         return self.left + (x - self.x_range[0]) * (self.width / (self.x_range[1] - self.x_range[0]))
@@ -54,7 +56,7 @@ class Frame:
         return (x >= self.x_range[0]) & (x <= self.x_range[1]) & (y >= self.y_range[0]) & (y <= self.y_range[1])
 
 
-def padded_range(values: Floats, margin: float = 0.06) -> tuple[float, float]:
+def padded_range(values: Floats, margin: float = 0.06) -> Range:
     """A range that shows all the finite values."""
     low, high = np.fmin.reduce(values, initial=np.inf), np.fmax.reduce(values, initial=-np.inf)
     if not np.isfinite(high - low):
@@ -115,8 +117,8 @@ class Picture:
 
     levels: NDArray[np.uint8]
     table: str  # "cloud", "shaded", "field" or "signed"
-    x_range: tuple[float, float]
-    y_range: tuple[float, float]
+    x_range: Range
+    y_range: Range
     alpha: float = 1.0
     shift: tuple[float, float] = (0.0, 0.0)
 

@@ -10,19 +10,19 @@ from core.analysis.review import Review
 from core.document.view import View
 from core.errors import Refusal
 from core.export.provenance import one_line
-from core.scene.shapes import Axis, Frame
+from core.scene.residuals import RESIDUAL_AXIS
+from core.scene.shapes import Axis, Frame, Range
 from core.scene.ticks import ticks_of
 from core.text.equation import equation_text
+from gui.export.content import Content
 from gui.export.legend import Legend
 from gui.export.options import ExportOptions
-from gui.export.scene import Range, Scene
-from gui.plot.furniture import paint_axes
+from gui.plot.axes import paint_axes
 from gui.plot.painter import ShapePainter
 from gui.theme import LIGHT
 
 PIXELS_A_MM = 96 / 25.4
 _EDGE, _GAP = 6, 12
-_RESIDUAL = Axis("Residual")
 _TOO_LONG = "The equation is too long for a figure of this size."
 
 
@@ -37,10 +37,10 @@ def font(pixels: int) -> QFont:
 
 class Figure:
     def __init__(self, review: Review, view: View, options: ExportOptions) -> None:
-        self.scene, self.options = Scene(review, view), options
+        self.content, self.options = Content(review, view), options
         self.width, self.height = options.width_mm * PIXELS_A_MM, options.height_mm * PIXELS_A_MM
         self.text_size = 12 if self.width > 400 and self.height > 280 else 10
-        projection = self.scene.projection
+        projection = self.content.projection
         self.title = one_line(f"{projection.vertical.title} against {projection.horizontal.title}")
 
     def paint(self, painter: QPainter, detail: float) -> None:
@@ -49,35 +49,38 @@ class Figure:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         top, bottom = self._paint_equation(painter) + _EDGE, self._paint_caption(painter)
         frame, strip = self._frames(top, bottom)
-        shapes, outline = self.scene.main_shapes(frame, detail), self.scene.cloud_outline()
+        shapes, outline = self.content.fit_shapes(frame, detail), self.content.cloud_outline()
         legend = Legend([*shapes, *outline], font(self.text_size - 1))
         if (corner := legend.free_corner(frame)) is None:
             rows = legend.paint_in_rows(painter, QRectF(_EDGE, 0, self.width - 2 * _EDGE, bottom))
             frame, strip = self._frames(top, bottom - rows)
-            shapes = self.scene.main_shapes(frame, detail)
+            shapes = self.content.fit_shapes(frame, detail)
 
-        across, up = _plain(self.scene.projection.horizontal), _plain(self.scene.projection.vertical)
+        across, up = (
+            _one_line_title(self.content.projection.horizontal),
+            _one_line_title(self.content.projection.vertical),
+        )
         painter.setFont(font(self.text_size))
         paint_axes(painter, frame, across, up, LIGHT, label_x=strip is None)
         ShapePainter(painter, frame, LIGHT, vector=True).paint(shapes)
         if strip:
-            paint_axes(painter, strip, across, _RESIDUAL, LIGHT)
-            ShapePainter(painter, strip, LIGHT, vector=True).paint(self.scene.residual_shapes(strip, detail))
+            paint_axes(painter, strip, across, RESIDUAL_AXIS, LIGHT)
+            ShapePainter(painter, strip, LIGHT, vector=True).paint(self.content.residual_shapes(strip, detail))
         if corner:
             legend.paint_in_box(painter, corner)
 
     def _frames(self, top: float, bottom: float) -> tuple[Frame, Frame | None]:
         """The plot's, and that of the residuals if they are wanted."""
-        scene, text = self.scene, QFontMetricsF(font(self.text_size)).height()
+        content, text = self.content, QFontMetricsF(font(self.text_size)).height()
         top, room = round(top), round(bottom - top - 2 * text - 8)
         below = round(room * 0.24) if self.options.residuals else 0
         height = room - (below + _GAP if below else 0)
         if height < 3 * text:
             raise Refusal("The figure is too small for its legend and captions. Make it larger.")
-        panels = [(scene.projection.vertical, scene.y_range, height)]
-        panels += [(_RESIDUAL, self._residual_range(below), below)] if below else []
+        panels = [(content.projection.vertical, content.y_range, height)]
+        panels += [(RESIDUAL_AXIS, self._residual_range(below), below)] if below else []
         left = round(max(self._margin(*panel) for panel in panels))
-        frame = Frame(left, top, round(self.width - left - text - 2), height, scene.x_range, scene.y_range)
+        frame = Frame(left, top, round(self.width - left - text - 2), height, content.x_range, content.y_range)
         return frame, replace(frame, top=top + height + _GAP, height=below, y_range=panels[1][1]) if below else None
 
     def _labels(self, axis: Axis, limits: Range, height: float) -> list[str]:
@@ -86,8 +89,8 @@ class Figure:
 
     def _residual_range(self, height: float) -> Range:
         """Widened until there is a tick on each side of 0, without which the strip would have no scale."""
-        ranges = [(-reach, reach) for reach in (self.scene.residual_reach * 1.05**step for step in range(20))]
-        return next((each for each in ranges if len(self._labels(_RESIDUAL, each, height)) > 2), ranges[0])
+        ranges = [(-limit, limit) for limit in (self.content.residual_limit * 1.05**step for step in range(20))]
+        return next((each for each in ranges if len(self._labels(RESIDUAL_AXIS, each, height)) > 2), ranges[0])
 
     def _margin(self, axis: Axis, limits: Range, height: float) -> float:
         """Room for the title and the labels."""
@@ -99,7 +102,7 @@ class Figure:
         """Returns where it ends. It shrinks to fit, and is never cut short, which would make it another curve."""
         if not self.options.equation:
             return _EDGE
-        equation, *definitions = equation_text(self.scene.result).split("\n")
+        equation, *definitions = equation_text(self.content.result).split("\n")
         for size in range(self.text_size, 6, -1):
             lines = self._wrapped(equation, size) + self._wrapped(";  ".join(definitions), size)
             if len(lines) * QFontMetricsF(font(size)).height() < 0.3 * self.height:
@@ -112,10 +115,10 @@ class Figure:
     def _paint_caption(self, painter: QPainter) -> float:
         """Returns where it begins. Of a long one the end is kept, which declares the changed points."""
         size = self.text_size - 2
-        lines = self._wrapped(self.scene.caption, size)[-4:]
+        lines = self._wrapped(self.content.caption(self.width, self.height), size)[-4:]
         top = self.height - _EDGE - len(lines) * QFontMetricsF(font(size)).height()
         _paint_lines(painter, lines, size, "muted", top)
-        return top - 4 * bool(lines)
+        return top - 4 if lines else top
 
     def _wrapped(self, text: str, size: int) -> list[str]:
         """Broken at spaces, but never between a sign and its term."""
@@ -128,7 +131,7 @@ class Figure:
         return lines
 
 
-def _plain(axis: Axis) -> Axis:
+def _one_line_title(axis: Axis) -> Axis:
     return Axis(one_line(axis.title), axis.log, axis.clock, axis.whole)
 
 

@@ -9,7 +9,7 @@ from PySide6.QtGui import QFont, QFontMetricsF, QPainter
 
 from core.export.provenance import one_line
 from core.scene.shapes import Band, Frame, Line, Marks, Shape
-from gui.plot.furniture import LegendItem, legend_box, legend_entries, paint_legend
+from gui.plot.legend import LegendItem, legend_box, legend_entries, paint_legend
 from gui.plot.painter import rectangle
 from gui.theme import LIGHT
 

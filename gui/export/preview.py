@@ -27,7 +27,7 @@ def preview(review: Review, view: View, ending: str, options: ExportOptions, pix
         lines = next(table_parts(review, TABLE_OF[ending], view=view)).splitlines()
     else:
         lines = equation_as(review.result, FORMAT_OF[ending]).splitlines()
-    return "\n".join(lines[:_MOST_LINES] + ["…"] * (len(lines) > _MOST_LINES))
+    return "\n".join([*lines[:_MOST_LINES], "…"] if len(lines) > _MOST_LINES else lines)
 
 
 class Paper(QWidget):

@@ -1,26 +1,41 @@
 """The main plot under the mouse and the keys: adding, moving and weighting points."""
 
+import time
 from collections.abc import Callable
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QEvent, QPoint, QPointF, Qt, Signal
-from PySide6.QtGui import QContextMenuEvent, QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QWheelEvent
+import pyqtgraph as pg
+from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import (
+    QContextMenuEvent,
+    QFocusEvent,
+    QKeyEvent,
+    QMouseEvent,
+    QNativeGestureEvent,
+    QPainter,
+    QWheelEvent,
+)
 
-from core.arrays import among
+from core.arrays import Rows, among
 from core.scene.readouts import curve_readout, point_card
-from core.scene.shapes import Frame
 from gui.plot import gestures
+from gui.plot.card import paint_card
 from gui.plot.fit_plot import FitPlot
-from gui.plot.furniture import paint_card
 from gui.plot.painter import rectangle
 from gui.plot.pointer import Drag, Press
-from gui.plot.points_plot import REACH
+from gui.plot.points_plot import PICK_RADIUS
+from gui.plot.scrolling import Burst, Scroll
 from gui.state import points
 from gui.state.session import Change, Gesture, Session
 
 _ARROWS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, -1), Qt.Key.Key_Down: (0, 1)}
 _ZOOM_A_NOTCH = 0.8
+_PAN_A_NOTCH = 40  # pixels
+_PAN_A_KEY = 20  # pixels
+_SHIFT_FACTOR = 10  # how much further an arrow key goes with Shift
+_HANDLE_TARGET, _CAP_TARGET = (6, 9), (6, 5)  # pixels to either side, and up or down, from which each can be grabbed
+_ITEM_RADIUS = 4  # the same for pyqtgraph's items
 
 
 class Canvas(FitPlot):
@@ -34,14 +49,17 @@ class Canvas(FitPlot):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self._tabbed_to = False
         self._pointer: QPointF | None = None
+        self._burst: Burst | None = None
+        self.scene().setClickRadius(_ITEM_RADIUS)
 
     def refresh(self, change: Change) -> None:
         super().refresh(change)
         if Change.RESULT in change:
             self._read_curve()
 
-    def overlay(self, painter: QPainter, frame: Frame) -> None:
-        super().overlay(painter, frame)
+    def paint_notes(self, painter: QPainter) -> None:
+        super().paint_notes(painter)
+        frame = self.frame
         if self.hasFocus() and self._tabbed_to:
             painter.setPen(self.colors("accent"))
             painter.setBrush(Qt.BrushStyle.NoBrush)
@@ -58,47 +76,59 @@ class Canvas(FitPlot):
     def _weight_drag(self, at: QPointF) -> Callable[[], Drag] | None:
         """The drag that starts here, if this is the selection's handle or an end of its error bar."""
         session, frame = self.session, self.frame
-        if (handle := self.handle(frame)) is None:
+        if (handle := self.weight_handle(frame)) is None:
             return None
-        if abs(at.x() - handle.x()) <= 6 and abs(at.y() - handle.y()) <= 9:
+        if _near(at, handle, _HANDLE_TARGET):
             return partial(gestures.weight_by_handle, session)
         projection = session.projection
         if len(session.selection) == 1 and (sigma := projection.sigmas(session.selection)) is not None:
             x, y = projection.values(session.selection)
             column = frame.pixel_x(projection.horizontal.place(x)[0])
             for cap in frame.pixel_y(projection.vertical.place(y + sigma * np.array([-1, 1]))):
-                if abs(cap - handle.y()) > REACH and abs(at.x() - column) <= 6 and abs(at.y() - cap) <= 5:
+                if abs(cap - handle.y()) > PICK_RADIUS and _near(at, QPointF(column, cap), _CAP_TARGET):
                     return partial(gestures.weight_by_error_bar, self, float(cap))
         return None
 
+    def _grabs_item(self, at: QPointF, rows: Rows) -> bool:
+        """Whether the pointer is on a movable pyqtgraph item. Only a target wins over a lone point in `rows`."""
+        kinds = (
+            pg.TargetItem if len(rows) and not self.crowded else (pg.TargetItem, pg.InfiniteLine, pg.LinearRegionItem)
+        )
+        around = QRectF(at, at).adjusted(-_ITEM_RADIUS, -_ITEM_RADIUS, _ITEM_RADIUS, _ITEM_RADIUS)
+        return any(isinstance(item, kinds) and item.movable for item in self.scene().items(around))
+
     def pressed(self, at: QPointF, modifiers: Qt.KeyboardModifier) -> Press:
+        self._burst = None
         press = super().pressed(at, modifiers)
         if modifiers & (Qt.KeyboardModifier.ShiftModifier | Qt.KeyboardModifier.ControlModifier):
             return press
         rows, place = self.pick(at), self.frame.place(at.x(), at.y())
+        press.start_drag = partial(gestures.scene_drag, self, at)
         if (weigh := self._weight_drag(at)) and (self.crowded or not len(rows)):
             press.click, press.start_drag = partial(self.session.say, "Drag up or down to change the weight."), weigh
+        elif self._grabs_item(at, rows):
+            press.click = partial(gestures.scene_click, self, at)
         elif len(rows) and not self.session.view.locked:
             press.start_drag = partial(gestures.move_points, self, rows)
-        else:
-            press.start_drag = partial(gestures.pan, self)
-            if not len(rows) and self.frame.holds(*place):
-                press.click = partial(points.add, self.session, *place)
+        elif not len(rows) and self.frame.holds(*place) and not points.measured_are_selected(self.session):
+            press.click = partial(points.add, self.session, *place)
         return press
 
     def hovered(self, at: QPointF) -> None:
         self._pointer = at
+        gestures.scene_hover(self, at)
         session, frame, rows = self.session, self.frame, self.pick(at)
-        weighs = self._weight_drag(at) and (self.crowded or not len(rows))
-        session.point_at(rows[:0] if weighs else rows)
-        place = frame.place(at.x(), at.y())
-        if weighs:
-            shape = Qt.CursorShape.SizeVerCursor
+        if self._weight_drag(at) and (self.crowded or not len(rows)):
+            rows, shape = rows[:0], Qt.CursorShape.SizeVerCursor
+        elif self._grabs_item(at, rows):
+            rows, shape = rows[:0], Qt.CursorShape.OpenHandCursor
         elif len(rows):
             shape = Qt.CursorShape.PointingHandCursor if session.view.locked else Qt.CursorShape.OpenHandCursor
         else:
-            adds = frame.holds(*place) and not session.view.locked
+            inside = frame.holds(*frame.place(at.x(), at.y()))
+            adds = inside and not session.view.locked and not points.measured_are_selected(session)
             shape = Qt.CursorShape.CrossCursor if adds else Qt.CursorShape.ArrowCursor
+        session.point_at(rows)
         self.viewport().setCursor(shape)
         self._read_curve()
 
@@ -117,7 +147,9 @@ class Canvas(FitPlot):
         self._tabbed_to = event.reason() in (Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason)
         self.viewport().update()
 
-    focusOutEvent = focusInEvent
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        super().focusOutEvent(event)
+        self.viewport().update()
 
     def leaveEvent(self, event: QEvent) -> None:
         self._pointer = None
@@ -125,30 +157,51 @@ class Canvas(FitPlot):
         super().leaveEvent(event)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        at, frame = event.position(), self.frame
-        notches = float(np.clip((event.angleDelta().y() or event.angleDelta().x()) / 120, -10, 10))
-        if self.press or not notches:
+        at, scroll, selection = event.position(), Scroll.of(event), self.session.selection
+        if self._burst and not self._burst.takes(event, selection):
+            self._burst = None
+        if self.press or not (scroll.right or scroll.up):
             return
-        if among(self.pick(at), self.session.selection).any() or self._weight_drag(at):
-            points.reweight(self.session, notches)
+        if self._burst is None:
+            weights = bool(scroll.heavier and (among(self.pick(at), selection).any() or self._weight_drag(at)))
+            self._burst = Burst(weights, selection, at, time.monotonic())
+        if self._burst.weights:
+            if scroll.heavier:
+                points.reweight(self.session, scroll.heavier)
+        elif scroll.right:
+            self.pan(_PAN_A_NOTCH * scroll.right, 0)
         else:
-            # Over an axis, only that axis zooms.
-            self.zoom(_ZOOM_A_NOTCH**notches, at, x=at.x() >= frame.left, y=at.y() <= frame.top + frame.height)
+            self._zoom_at(at, _ZOOM_A_NOTCH**scroll.up)
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        if isinstance(event, QNativeGestureEvent) and event.gestureType() == Qt.NativeGestureType.ZoomNativeGesture:
+            if not self.press and event.value() > -1:
+                self._zoom_at(event.position(), 1 / (1 + event.value()))
+            event.accept()
+            return True
+        return super().viewportEvent(event)
+
+    def _zoom_at(self, at: QPointF, factor: float) -> None:
+        """Over an axis, only that axis zooms."""
+        self.zoom(factor, at, x=at.x() >= self.frame.left, y=at.y() <= self.frame.top + self.frame.height)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if (arrow := _ARROWS.get(Qt.Key(event.key()))) is None or self.press:
             super().keyPressEvent(event)
             return
-        pixels = np.array(arrow) * (10 if event.modifiers() & Qt.KeyboardModifier.ShiftModifier else 1)
+        pixels = np.array(arrow) * (_SHIFT_FACTOR if event.modifiers() & Qt.KeyboardModifier.ShiftModifier else 1)
         if len(self.session.selection):
             points.nudge(self.session, *np.subtract(self.frame.place(*pixels), self.frame.place(0, 0)).tolist())
         else:
-            drag = gestures.pan(self)
-            drag.move(*(-20 * pixels))
-            drag.finish()
+            self.pan(*(-_PAN_A_KEY * pixels))
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        self.cancel_press()
         rows = self.pick(QPointF(event.pos()))
         if not among(rows, self.session.selection).all():
             self.session.select(rows)
         self.menu_wanted.emit(event.globalPos())
+
+
+def _near(at: QPointF, middle: QPointF, half_size: tuple[int, int]) -> bool:
+    return abs(at.x() - middle.x()) <= half_size[0] and abs(at.y() - middle.y()) <= half_size[1]

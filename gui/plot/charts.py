@@ -7,16 +7,16 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter
 
 from core.scene.diagnostics import Scatter
-from core.scene.shapes import Axis, Frame, Shape
-from gui.plot.furniture import LegendItem
-from gui.plot.plot import Plot, Range
+from core.scene.shapes import Axis, Frame, Range, Shape
+from gui.plot.legend import LegendItem
+from gui.plot.plot import Plot
 from gui.plot.points_plot import PointsPlot
 from gui.state.session import Session
 
 
 class ScatterPlot(PointsPlot):
     def __init__(self, session: Session, horizontal: Axis, vertical: Axis) -> None:
-        super().__init__(f"Plot of {vertical.title} against {horizontal.title}", session, small=True)
+        super().__init__(f"Plot of {vertical.title} against {horizontal.title}", session, compact=True)
         self.horizontal, self.vertical = horizontal, vertical
         self._scatter: Scatter | None = None
         self._fresh = True
@@ -32,8 +32,14 @@ class ScatterPlot(PointsPlot):
         self.redraw()
 
     def compose(self, frame: Frame) -> Sequence[Shape]:
-        guides = self._scatter.guides if self._scatter else ()
-        return [*self.cloud_shapes(frame, fade=True), *guides, *self.plain_marks(self._fresh)]
+        if self._scatter is None:
+            return []
+        cloud, scene = self.cloud_shapes(frame, fade=True), self.content
+        return [
+            *cloud,
+            *self._scatter.guides,
+            *scene.small_marks(*self._scatter.places(scene.symbol_rows), self._fresh),
+        ]
 
     def legend(self, shapes: Sequence[Shape]) -> Sequence[LegendItem]:
         return []
@@ -43,7 +49,7 @@ class CurvePlot(Plot):
     picked = Signal(float)  # the value on the horizontal axis
 
     def __init__(self, name: str, tip: str) -> None:
-        super().__init__(name, small=True)
+        super().__init__(name, compact=True)
         self.setToolTip(tip)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._content: Sequence[Shape] = ()
@@ -64,7 +70,8 @@ class CurvePlot(Plot):
         self._faint = faint
         self.viewport().update()
 
-    def overlay(self, painter: QPainter, frame: Frame) -> None:
+    def paint_notes(self, painter: QPainter) -> None:
+        super().paint_notes(painter)
         if self._faint:
             painter.fillRect(self.rect(), self.colors("paper", 0.6))
 

@@ -9,36 +9,50 @@ from PySide6.QtCore import QPointF
 
 from core.analysis.outliers.influence import per_point
 from core.arrays import Floats, Rows
-from core.scene.curves import curve_shapes, stacked
-from core.scene.points import point_shapes, radii, strength
-from core.scene.shapes import Frame, Line, Marks, Shape, padded_range
-from gui.plot.furniture import LegendItem, legend_entries
+from core.scene.captions import log_axis_note
+from core.scene.points import radii, strength
+from core.scene.shapes import Frame, Label, Line, Marks, Shape, padded_range
+from gui.plot.legend import LegendItem, legend_entries
 from gui.plot.painter import rectangle
 from gui.plot.points_plot import PointsPlot
 from gui.state.session import Change, Gesture, Session
+from gui.state.worker import Worker
+
+_HANDLE_GAP = 14  # pixels from a symbol's edge to the middle of its weight handle
+_SLICE_SAMPLE = 2000  # rows that are enough to tell how far a slice has moved the points
+
+
+def link_name(session: Session) -> str:
+    """The name under which pyqtgraph knows the ViewBox of a session's main plot."""
+    return f"fit {id(session)}"
 
 
 class FitPlot(PointsPlot):
     def __init__(self, session: Session) -> None:
-        super().__init__("Plot of the points and the fit", session)
+        super().__init__("Plot of the points and the fit", session, link_name=link_name(session))
         self.setMinimumHeight(180)
-        self._axes_key: object = None
+        self._axes_shown: object = None
         self._opened, self._held = session.project, session.view.held
         self._placed_by: tuple[object, ...] = ()
         self._shade: tuple[object, Callable[[], Floats | None]] = None, lambda: None
+        self._log_note, self._log_counter = "", Worker(self)
+        self._log_note_key: object = None
         session.changed.connect(self.refresh)
         session.sought.connect(self._pan_to)
         session.entered.connect(self._show_entered)
 
     def refresh(self, change: Change) -> None:
+        if change == Change.RANGE:  # which came from this plot
+            return
         session, projection = self.session, self.session.projection
         self.placing, self.horizontal, self.vertical = projection, projection.horizontal, projection.vertical
         key = self.horizontal, self.vertical, projection.mode
         held = session.view.held
         if Change.LOADED in change:
             self._opened, self._held = session.project, held
-        if Change.LOADED in change or key != self._axes_key:
-            self._axes_key = key
+        if Change.LOADED in change or key != self._axes_shown:
+            self._axes_shown = key
+            self._log_note, self._log_note_key = "", None
             self.forget()
             # A project's own ranges hold until it is changed, even if its fit takes a while to arrive.
             saved = self._opened.view
@@ -75,20 +89,22 @@ class FitPlot(PointsPlot):
     def _make_room_for_slice(self) -> None:
         """Another slice lifts or lowers all the points, and the view grows to keep them."""
         count, frame = len(self.session.document), self.frame
-        low, high = padded_range(self.session.projection.places(np.arange(0, count, count // 2000 + 1))[1])
+        low, high = padded_range(self.session.projection.places(np.arange(0, count, count // _SLICE_SAMPLE + 1))[1])
         self.set_ranges(frame.x_range, (min(low, frame.y_range[0]), max(high, frame.y_range[1])))
 
     def zoom(self, factor: float, about: QPointF | None = None, x: bool = True, y: bool = True) -> None:
         frame = self.frame
         about = rectangle(frame).center() if about is None else about
-        middle = np.array(frame.place(about.x(), about.y()))[:, None]
-        factors = np.array([[factor if x else 1], [factor if y else 1]])
-        self.set_ranges(*(middle + (np.array([frame.x_range, frame.y_range]) - middle) * factors).tolist())
+        self.box.scaleBy(x=factor if x else None, y=factor if y else None, center=frame.place(about.x(), about.y()))
+
+    def pan(self, right: float, down: float) -> None:
+        """Move the picture by some pixels."""
+        x, y = np.subtract(self.frame.place(0, 0), self.frame.place(right, down)).tolist()
+        self.box.translateBy(x=x, y=y)
 
     def range_changed(self) -> None:
-        frame = self.frame
-        self.session.change_view(x_range=tuple(map(float, frame.x_range)), y_range=tuple(map(float, frame.y_range)))
-        self.redraw()
+        super().range_changed()
+        self.session.change_view(x_range=self.frame.x_range, y_range=self.frame.y_range)
 
     # Drawing
 
@@ -110,33 +126,43 @@ class FitPlot(PointsPlot):
         return self._shade
 
     def compose(self, frame: Frame) -> Sequence[Shape]:
-        session, fitter, projection = self.session, self.session.fitter, self.session.projection
-        ghost = (session.what_if.ghost, session.what_if.label) if session.what_if.ghost else None
-        pinned = [fitter.pinned[fit] for fit in session.document.pinned if fit in fitter.pinned]
-        curves = curve_shapes(projection, frame, pinned, ghost, fitter.warm, fitter.fresh)
-        cloud = self.cloud_shapes(frame, projection.follows_fit)
-        dots = point_shapes(projection, self.symbol_rows(), session.selection, fitter.flagged, fitter.flags_current)
-        if len(influential := fitter.influential):
-            dots.append(
-                Marks(
-                    *projection.places(influential), "diamond", "flag", 10.0, alpha=1 if fitter.flags_current else 0.4
-                )
-            )
-        shapes = stacked(projection, cloud, curves, dots)
-        if (handle := self.handle(frame)) is not None and session.gesture is not Gesture.MOVE:
+        session = self.session
+        shapes = self.content.fit_shapes(frame, self.cloud_shapes(frame, session.projection.follows_fit))
+        if session.gesture is not Gesture.MOVE and (handle := self.weight_handle(frame)) is not None:
             x, y = frame.place(handle.x(), handle.y())
             shapes.append(Marks(np.array([x]), np.array([y]), "handle", "accent", 8.0))
+        self._update_log_note()
+        if self._log_note:
+            shapes.append(Label(*frame.place(frame.left + 4, frame.top + frame.height - 6), self._log_note, "ink"))
         return shapes
+
+    def _update_log_note(self) -> None:
+        projection, key = self.session.projection, self.placing_key()
+        if key is self._log_note_key or (self.crowded and self.session.gesture):
+            return
+        self._log_note_key = key
+        self._log_counter.cancel()
+
+        def arrived(note: str) -> None:
+            self._log_note = note
+            self.redraw()
+
+        if self.crowded and (self.horizontal.log or self.vertical.log):
+            self._log_counter.submit(lambda: log_axis_note(projection), arrived)
+        else:
+            self._log_note = log_axis_note(projection)
 
     def legend(self, shapes: Sequence[Shape]) -> Sequence[LegendItem]:
         """Only where there are curves to tell apart."""
         lines = [entry for entry in legend_entries(shapes) if isinstance(entry, Line)]
         return [lines[-1], *lines[:-1]] if len(lines) > 1 else []
 
-    def handle(self, frame: Frame) -> QPointF | None:
+    def weight_handle(self, frame: Frame) -> QPointF | None:
         """Beside the selection's last point."""
         rows = self.session.selection[-1:]
         x, y = self.session.projection.places(rows)
         if not frame.holds(x, y).any():
             return None
-        return QPointF(frame.pixel_x(x[0]) + radii(self.session.document, rows, 1)[0] + 14, frame.pixel_y(y[0]))
+        return QPointF(
+            frame.pixel_x(x[0]) + radii(self.session.document, rows, 1)[0] + _HANDLE_GAP, frame.pixel_y(y[0])
+        )

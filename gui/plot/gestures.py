@@ -5,7 +5,8 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, QPointF, Qt
+from PySide6.QtGui import QMouseEvent
 
 from core.arrays import Rows, among
 from core.document import edits
@@ -17,24 +18,55 @@ from gui.state.live_fit import MOST_MOVING
 from gui.state.points import these
 from gui.state.session import Gesture, Session
 
-_PIXELS_TO_DOUBLE = 24
+_PIXELS_TO_DOUBLE = 24  # the weight, by its handle
+_MOST_DOUBLINGS = 40
+_SHORTEST_BAR = 1e-4  # of its first length, so that the weight stays finite
+_LEFT, _NONE = Qt.MouseButton.LeftButton, Qt.MouseButton.NoButton
 
 
-def pan(plot: Plot) -> Drag:
-    frame = plot.frame
+def scene_click(plot: Plot, at: QPointF) -> None:
+    _press_scene(plot, at)
+    _send(plot, QEvent.Type.MouseButtonRelease, at, _LEFT, _NONE)
+
+
+def scene_drag(plot: Plot, start: QPointF) -> Drag:
+    """pyqtgraph's own drag: of the item at `start`, or else of the view.
+
+    Its scene hears of the press only now, since it would take a slow click for a drag, and has no way to cancel one.
+    """
+    frame, at = plot.frame, start
+    _press_scene(plot, start)
     plot.viewport().setCursor(Qt.CursorShape.ClosedHandCursor)
 
     def move(right: float, down: float) -> None:
-        shifted = replace(frame, left=frame.left + right, top=frame.top + down)
-        left, top = shifted.place(frame.left, frame.top)
-        far, bottom = shifted.place(frame.left + frame.width, frame.top + frame.height)
-        plot.set_ranges((left, far), (bottom, top))
+        nonlocal at
+        at = start + QPointF(right, down)
+        _send(plot, QEvent.Type.MouseMove, at, _NONE, _LEFT)
+
+    def finish() -> None:
+        _send(plot, QEvent.Type.MouseButtonRelease, at, _LEFT, _NONE)
+        plot.viewport().unsetCursor()
 
     def cancel() -> None:
         move(0, 0)
-        plot.viewport().unsetCursor()
+        finish()
+        plot.set_ranges(frame.x_range, frame.y_range)  # without the rounding of the steps there and back
 
-    return Drag(move, plot.viewport().unsetCursor, cancel)
+    return Drag(move, finish, cancel)
+
+
+def scene_hover(plot: Plot, at: QPointF) -> None:
+    _send(plot, QEvent.Type.MouseMove, at, _NONE, _NONE)
+
+
+def _press_scene(plot: Plot, at: QPointF) -> None:
+    scene_hover(plot, at)  # which is when items claim the press
+    _send(plot, QEvent.Type.MouseButtonPress, at, _LEFT, _LEFT)
+
+
+def _send(plot: Plot, kind: QEvent.Type, at: QPointF, button: Qt.MouseButton, held: Qt.MouseButton) -> None:
+    on_screen = plot.viewport().mapToGlobal(at)
+    plot.send_to_scene(QMouseEvent(kind, at, on_screen, button, held, Qt.KeyboardModifier.NoModifier))
 
 
 def move_points(plot: PointsPlot, grabbed: Rows) -> Drag:
@@ -63,7 +95,8 @@ def weight_by_handle(session: Session) -> Drag:
     rows, start = session.selection, session.document
 
     def edit(right: float, down: float) -> Callable[[], Document]:
-        return partial(edits.scale_weights, start, rows, 2 ** float(np.clip(-down / _PIXELS_TO_DOUBLE, -40, 40)))
+        doublings = float(np.clip(-down / _PIXELS_TO_DOUBLE, -_MOST_DOUBLINGS, _MOST_DOUBLINGS))
+        return partial(edits.scale_weights, start, rows, 2**doublings)
 
     return _editing(session, Gesture.WEIGHT, f"Weight {these(rows)}", edit)
 
@@ -77,7 +110,7 @@ def weight_by_error_bar(plot: PointsPlot, cap: float) -> Drag:
 
     def edit(right: float, down: float) -> Callable[[], Document]:
         length = abs(start.vertical.value(frame.place(0, cap + down)[1]) - y)
-        return partial(edits.scale_weights, start.document, rows, (sigma[0] / max(length, sigma[0] / 1e4)) ** 2)
+        return partial(edits.scale_weights, start.document, rows, max(length / sigma[0], _SHORTEST_BAR) ** -2)
 
     return _editing(session, Gesture.WEIGHT, "Weight point", edit)
 

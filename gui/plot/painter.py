@@ -6,10 +6,9 @@ from itertools import pairwise, starmap
 from typing import Any
 
 import numpy as np
-from pyqtgraph.functions import create_qpolygonf, ndarray_from_qpolygonf
-from pyqtgraph.Qt.internals import PrimitiveArray
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QImage, QPainter, QPen, QPixmap, QPolygonF
+from shiboken6 import Shiboken
 
 from core.arrays import Floats, Mask
 from core.scene.cloud import Levels
@@ -18,6 +17,13 @@ from gui.theme import Colors, blend
 
 _DASHES = {"dash": [5.0, 4.0], "dot": [1.0, 2.5], "dashdot": [6.0, 2.5, 1.0, 2.5]}
 _FAR = 3000  # pixels beyond the frame, past which a line is cut off
+_SYMBOL_MARGIN = 30  # the same for a symbol, which is out of sight by then
+_FAINT = 0.2  # the opacity below which the edge of a band shows no steps
+_FEWEST_TO_THIN = 20  # corners of a curve
+_CHORD_CURVATURE = 0.7  # a chord strays by an eighth of its square, in pixels
+# Symbols share a sprite if they agree to within these steps.
+_STEPS_A_PIXEL, _SHADE_STEPS, _FILL_STEPS = 4, 24, 10
+_CODE_BASE = 1000  # above any count of steps
 
 
 def rectangle(frame: Frame) -> QRectF:
@@ -30,6 +36,13 @@ class ShapePainter:
     def __init__(self, painter: QPainter, frame: Frame, colors: Colors, vector: bool = False) -> None:
         self.painter, self.frame, self.colors, self.vector = painter, frame, colors, vector
         self._ratio = painter.device().devicePixelRatioF()
+        (left, right), (bottom, top) = frame.x_range, frame.y_range
+        self._origin, self._corner, self._size, self._scale = np.array([
+            (left, top),
+            (frame.left, frame.top),
+            (frame.width, frame.height),
+            (frame.width / (right - left), frame.height / (bottom - top)),
+        ])[:, :, None]  # fmt: skip
 
     @np.errstate(all="ignore")
     def paint(self, shapes: Iterable[Shape]) -> None:
@@ -37,7 +50,7 @@ class ShapePainter:
         self.painter.setClipRect(rectangle(self.frame).toRect(), Qt.ClipOperation.IntersectClip)
         for shape in shapes:
             # Sprites are smooth already, and the edge of a faint band shows no steps.
-            sharp = isinstance(shape, Marks) or (isinstance(shape, Band) and shape.alpha < 0.2)
+            sharp = isinstance(shape, Marks) or (isinstance(shape, Band) and shape.alpha < _FAINT)
             self.painter.setRenderHint(QPainter.RenderHint.Antialiasing, self.vector or not sharp)
             match shape:
                 case Line():
@@ -54,10 +67,14 @@ class ShapePainter:
                     self._label(shape)
         self.painter.restore()
 
-    def _pixels(self, x: Floats, y: Floats, far: float = _FAR) -> tuple[Floats, Floats]:
-        frame = self.frame
-        columns = np.minimum(np.maximum(frame.pixel_x(x), frame.left - far), frame.left + frame.width + far)
-        return columns, np.minimum(np.maximum(frame.pixel_y(y), frame.top - far), frame.top + frame.height + far)
+    def _pixels(self, x: Floats, y: Floats, far: float = _FAR) -> Floats:
+        """Columns and lines, (2, points). This is `Frame.pixel_x` and `pixel_y` in one pass, cut off `far` outside."""
+        points: Floats = np.array((x, y), float)
+        points -= self._origin
+        points *= self._scale
+        np.minimum(np.maximum(points, -far, out=points), self._size + far, out=points)
+        points += self._corner
+        return points
 
     def _line(self, line: Line) -> None:
         x, y = self._pixels(line.x, line.y)
@@ -82,12 +99,12 @@ class ShapePainter:
     def _corners(self, x: Floats, y: Floats) -> Floats:
         """A curve with only as many corners as keep it within a tenth of a pixel, (2, corners)."""
         points = np.array((x, y))
-        if self.vector or len(x) < 20:
+        if self.vector or len(x) < _FEWEST_TO_THIN:
             return points
-        # A chord strays by an eighth of the square of this sum.
-        bend = np.sqrt(np.abs(points[:, :-2] - 2 * points[:, 1:-1] + points[:, 2:]).sum(axis=0)).cumsum() // 0.7
+        curvature = np.sqrt(np.abs(points[:, :-2] - 2 * points[:, 1:-1] + points[:, 2:]).sum(axis=0))
+        chord = curvature.cumsum() // _CHORD_CURVATURE
         kept = np.ones(len(x), bool)
-        kept[2:-1] = bend[1:] != bend[:-1]
+        kept[2:-1] = chord[1:] != chord[:-1]
         return points[:, kept]
 
     def _band(self, band: Band) -> None:
@@ -107,38 +124,41 @@ class ShapePainter:
                 self._lines(x - segments.cap, y, x + segments.cap, y)
 
     def _lines(self, *ends: Floats) -> None:
-        table = np.array(ends).T
-        table = table[~np.isnan(table.sum(axis=1))]
+        columns = np.array(ends)
+        table = np.ascontiguousarray(columns.T[~np.isnan(columns.sum(axis=0))])
         if len(table):
-            held = _primitives(QLineF, 4, len(table))
-            held.ndarray()[:] = table
-            self.painter.drawLines(*held.drawargs())
+            self.painter.drawLines(_as_qt_array(table, QLineF), len(table))
 
     def _marks(self, marks: Marks) -> None:
-        points = np.array(self._pixels(marks.x, marks.y, far=30)).T
-        # One number for each way that a symbol can look; NaN for a point that has no place.
-        looks = np.rint(4 * marks.radius + 0 * points.sum(axis=1))
+        pixels = self._pixels(marks.x, marks.y, far=_SYMBOL_MARGIN)
+        # One number for each variant of the symbol, whose digits are its radius, shade and fill. It is NaN for a
+        # point that has no place.
+        codes = np.rint(_STEPS_A_PIXEL * marks.radius + 0 * (pixels[0] + pixels[1]))
         if marks.shade is not None:
-            looks += 1000 * np.rint(1 + marks.shade * 24)
+            codes += _CODE_BASE * np.rint(1 + marks.shade * _SHADE_STEPS)
         if marks.fill is not None:
-            looks += 100_000 * np.rint(10 - marks.fill * 10)
+            codes += _CODE_BASE**2 * np.rint((1 - marks.fill) * _FILL_STEPS)
         style = self.colors, marks.kind, marks.color, marks.alpha
-        for code in sorted({code for code in looks.tolist() if code > 0}):
-            look = code % 1000 / 4, (code // 1000 % 100 - 1) / 24, 1 - code // 100_000 / 10
+        for code in sorted(set(codes[codes > 0].tolist())):
+            rest, radius = divmod(code, _CODE_BASE)
+            hollowness, shade = divmod(rest, _CODE_BASE)
+            variant = radius / _STEPS_A_PIXEL, (shade - 1) / _SHADE_STEPS, 1 - hollowness / _FILL_STEPS
+            points = pixels.T[codes == code]
             if self.vector:
                 near = rectangle(self.frame).adjusted(-20, -20, 20, 20)
-                for at in filter(near.contains, starmap(QPointF, points[looks == code].tolist())):
-                    paint_symbol(self.painter, at, *style, *look)
+                for at in filter(near.contains, starmap(QPointF, points.tolist())):
+                    paint_symbol(self.painter, at, *style, *variant)
             else:
-                self._stamp(_sprite(self._ratio, *style, look), points[looks == code])
+                self._stamp(_sprite(self._ratio, *style, variant), points)
 
     def _stamp(self, sprite: QPixmap, points: Floats) -> None:
         """On whole pixels, where Qt copies rather than resamples."""
-        held, scale = _primitives(QPainter.PixmapFragment, 10, len(points)), 1 / self._ratio
-        fragments = held.ndarray()
-        fragments[:, :2] = (points // scale + 0.5) * scale
+        scale = 1 / self._ratio
+        # The members of a PixmapFragment: its centre, the source rectangle, two scales, rotation and opacity.
+        fragments = np.empty((len(points), 10))
+        fragments[:, :2] = (np.floor(points * self._ratio) + 0.5) * scale
         fragments[:, 2:] = 0, 0, sprite.width(), sprite.height(), scale, scale, 0, 1
-        self.painter.drawPixmapFragments(*held.drawargs(), sprite)  # type: ignore[call-arg]
+        self.painter.drawPixmapFragments(_as_qt_array(fragments, QPainter.PixmapFragment), len(points), sprite)
 
     def _label(self, label: Label) -> None:
         at = QPointF(self.frame.pixel_x(label.x) + 5, self.frame.pixel_y(label.y) - 6)
@@ -155,7 +175,7 @@ class ShapePainter:
         if target.width() < 1e5 and target.height() < 1e5:
             self.painter.setOpacity(picture.alpha)
             self.painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, picture.table == "field")
-            self.painter.drawImage(target, _image(_Same(picture.levels), picture.table, self.colors))
+            self.painter.drawImage(target, _image(_ByIdentity(picture.levels), picture.table, self.colors))
             self.painter.setOpacity(1)
 
 
@@ -199,19 +219,19 @@ def paint_symbol(
 
 
 @lru_cache(maxsize=2048)
-def _sprite(ratio: float, colors: Colors, kind: str, role: str, alpha: float, look: tuple[float, ...]) -> QPixmap:
-    size = 2 * int((look[0] + 2.5) * ratio) + 1
+def _sprite(ratio: float, colors: Colors, kind: str, role: str, alpha: float, variant: tuple[float, ...]) -> QPixmap:
+    size = 2 * int((variant[0] + 2.5) * ratio) + 1
     sprite = QPixmap(size, size)
     sprite.fill(Qt.GlobalColor.transparent)
     with QPainter(sprite) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.translate(size / 2, size / 2)
         painter.scale(ratio, ratio)
-        paint_symbol(painter, QPointF(), colors, kind, role, alpha, *look)
+        paint_symbol(painter, QPointF(), colors, kind, role, alpha, *variant)
     return sprite
 
 
-class _Same:
+class _ByIdentity:
     """An array as a cache key, by identity."""
 
     def __init__(self, levels: Levels) -> None:
@@ -221,11 +241,11 @@ class _Same:
         return id(self.levels)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, _Same) and other.levels is self.levels
+        return isinstance(other, _ByIdentity) and other.levels is self.levels
 
 
 @lru_cache(maxsize=4)
-def _image(key: _Same, table: str, colors: Colors) -> QImage:
+def _image(key: _ByIdentity, table: str, colors: Colors) -> QImage:
     height, width = key.levels.shape
     image = QImage(key.levels.data, width, height, width, QImage.Format.Format_Indexed8)
     image.setColorTable(_color_table(table, colors))
@@ -244,16 +264,16 @@ def _color_table(table: str, colors: Colors) -> list[int]:
     return [0, *ramp, *(colors(role).rgba() for role in ("muted", "selected", "flag"))]
 
 
-def _primitives(kind: type, fields: int, count: int) -> Any:
-    """An array of Qt's own, which NumPy can fill and Qt draws in one call."""
-    array = PrimitiveArray(kind, fields)
-    array.resize(count)
-    return array
+def _as_qt_array(table: Floats, kind: type) -> Any:
+    """The rows of a C-ordered table as an array of a Qt type made of doubles. The table must outlive it."""
+    return Shiboken.wrapInstance(table.ctypes.data, kind)
 
 
 def _polygon(corners: Floats) -> QPolygonF:
-    polygon: QPolygonF = create_qpolygonf(corners.shape[1])
-    ndarray_from_qpolygonf(polygon)[:] = corners.T
+    polygon = QPolygonF()
+    polygon.resize(corners.shape[1])
+    memory: Any = Shiboken.VoidPtr(polygon.data(), corners.nbytes, True)  # type: ignore[arg-type, call-arg]
+    np.frombuffer(memory).reshape(-1, 2)[:] = corners.T
     return polygon
 
 

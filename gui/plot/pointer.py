@@ -39,7 +39,3 @@ class Press:
             self.drag.finish()
         else:
             self.click()
-
-    def cancel(self) -> None:
-        if self.drag:
-            self.drag.cancel()

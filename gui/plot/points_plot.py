@@ -6,20 +6,23 @@ from functools import partial
 from typing import Protocol
 
 import numpy as np
-from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPen
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QPen
 
 from core.arrays import NO_ROWS, Floats, Rows, among, union
 from core.scene.cloud import MOST_SYMBOLS, Cloud, draw_cloud, rows_within
-from core.scene.points import radii, state_marks
-from core.scene.shapes import Frame, Marks, Shape
+from core.scene.points import radii
+from core.scene.scene import Scene
+from core.scene.shapes import Frame, Shape
 from gui.plot.plot import Plot
 from gui.plot.pointer import Drag, Press
 from gui.state.session import Session
 from gui.state.worker import Worker
 
-REACH = 8  # pixels from which a point can be picked
+PICK_RADIUS = 8  # pixels from which a point can be picked
 _MOST_AT_ONCE = 50_000  # rows that a box can search within a frame
+# After any of these, the release of the button may go to another window.
+_INTERRUPTIONS = QEvent.Type.WindowDeactivate, QEvent.Type.WindowBlocked, QEvent.Type.Hide
 
 
 class Placing(Protocol):
@@ -29,12 +32,17 @@ class Placing(Protocol):
 
 
 class PointsPlot(Plot):
-    def __init__(self, name: str, session: Session, label_x: bool = True, small: bool = False) -> None:
-        super().__init__(name, label_x, small)
+    drag_cancelled = Signal()
+    press: Press | None = None  # while the left button is down
+
+    def __init__(
+        self, name: str, session: Session, label_x: bool = True, compact: bool = False, link_name: str | None = None
+    ) -> None:
+        super().__init__(name, label_x, compact, link_name)
         self.session = session
         self.placing: Placing | None = None
         self.cloud: Cloud | None = None
-        self.press: Press | None = None
+        self._content: Scene | None = None
         self.shift = 0.0, 0.0  # of a large selection's image, while it is dragged
         self._drawn: tuple[object, Rows] = None, NO_ROWS  # what the cloud was placed by, and the rows it leaves out
         self._asked: list[object] = []
@@ -50,10 +58,35 @@ class PointsPlot(Plot):
         return len(self.session.document) > MOST_SYMBOLS
 
     def forget(self) -> None:
-        """Drop an image that no longer means anything."""
+        """Drop an image, and a press, that no longer mean anything."""
         self._worker.cancel()
         self._selector.cancel()
-        self.cloud, self._drawn, self._asked, self.press = None, (None, NO_ROWS), [], None
+        self.cloud, self._drawn, self._asked, self._content = None, (None, NO_ROWS), [], None
+        self.cancel_press()
+
+    def redraw(self) -> None:
+        self._content = None
+        super().redraw()
+
+    @property
+    def content(self) -> Scene:
+        """The session's scene. It outlasts a pan or a zoom."""
+        if self._content is None:
+            session, fitter, what_if = self.session, self.session.fitter, self.session.what_if
+            self._content = Scene(
+                session.projection,
+                self.symbol_rows(),
+                fitter.pinned,
+                fitter.flagged,
+                fitter.influential,
+                session.selection,
+                session.hover,
+                ghost=(what_if.ghost, what_if.label) if what_if.ghost else None,
+                bands=fitter.warm,
+                fresh=fitter.fresh,
+                flags_fresh=fitter.flags_current,
+            )
+        return self._content
 
     def placing_key(self) -> object:
         """Something that stays the same object for as long as the rows stay where they are."""
@@ -89,15 +122,6 @@ class PointsPlot(Plot):
         chosen = [replace(self.cloud.selection, alpha=alpha, shift=self.shift)] if self.cloud.selection else []
         return [replace(self.cloud.picture, alpha=alpha), *chosen]
 
-    def plain_marks(self, fresh: bool = True) -> list[Shape]:
-        if self.placing is None:
-            return []
-        session, rows = self.session, self.symbol_rows()
-        radius = radii(session.document, rows, len(session.document)) * 0.75
-        dots = Marks(*self.placing.places(rows), "dot", "point", radius, alpha=1 if fresh else 0.35)
-        chosen = session.selection if len(session.selection) or not len(session.hover) else session.hover
-        return state_marks(session.document, rows, dots, chosen, session.fitter.flagged, session.fitter.flags_current)
-
     def _ask_for_cloud(self, frame: Frame, placing: Placing) -> None:
         session, key, (shade_key, shade) = self.session, self.placing_key(), self.shading()
         document, selection, flagged = session.document, session.selection, session.fitter.flagged
@@ -119,7 +143,8 @@ class PointsPlot(Plot):
 
         self._worker.submit(work, done, patient=self._drawn[0] is key)
 
-    def overlay(self, painter: QPainter, frame: Frame) -> None:
+    def paint_notes(self, painter: QPainter) -> None:
+        super().paint_notes(painter)
         if self._band is not None:
             painter.setPen(QPen(self.colors("accent"), 1, Qt.PenStyle.DashLine))
             painter.setBrush(self.colors("accent", 0.1))
@@ -135,13 +160,13 @@ class PointsPlot(Plot):
             return NO_ROWS
         rows = self.symbol_rows()
         if self.cloud and self.crowded:
-            near = self.cloud.near(*frame.place(at.x(), at.y()), round(REACH * self.devicePixelRatioF()))
+            near = self.cloud.near(*frame.place(at.x(), at.y()), round(PICK_RADIUS * self.devicePixelRatioF()))
             rows = union(rows, near[near < len(session.document)])
         x, y = self.placing.places(rows)
         distance = np.hypot(frame.pixel_x(x) - at.x(), frame.pixel_y(y) - at.y())
-        reach = np.maximum(radii(session.document, rows, len(rows)) + 2, REACH)
-        within = np.flatnonzero(distance <= reach)
-        ranks = distance[within] - (REACH if self.crowded else 2) * among(rows[within], session.selection)
+        pick_radii = np.maximum(radii(session.document, rows, len(rows)) + 2, PICK_RADIUS)
+        within = np.flatnonzero(distance <= pick_radii)
+        ranks = distance[within] - (PICK_RADIUS if self.crowded else 2) * among(rows[within], session.selection)
         return rows[within[np.argsort(ranks, kind="stable")[:1]]]
 
     def choose(self, rows: Rows, adding: bool) -> None:
@@ -187,15 +212,16 @@ class PointsPlot(Plot):
         self.session.point_at(self.pick(at))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.cancel_press()
         if event.button() == Qt.MouseButton.LeftButton:
             self.setFocus()
             self.press = self.pressed(event.position(), event.modifiers())
-        else:
-            self.abandon()
 
     mouseDoubleClickEvent = mousePressEvent
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if not event.buttons() & Qt.MouseButton.LeftButton:
+            self.cancel_press()  # its release went elsewhere
         if self.press:
             self.press.move(event.position().x(), event.position().y())
         else:
@@ -203,23 +229,33 @@ class PointsPlot(Plot):
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton and (press := self.press):
-            self.press = None
             if press.drag is None:
                 press.move(event.position().x(), event.position().y())
+            self.press = None
             press.release()
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        self.cancel_press()
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        if self.press and event.type() in _INTERRUPTIONS:
+            self.cancel_press()
+        return bool(super().viewportEvent(event))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() != Qt.Key.Key_Escape:
             event.ignore()
         elif self.press:
-            self.abandon()
+            self.cancel_press()
         else:
             self.session.select(NO_ROWS)
 
     def leaveEvent(self, event: QEvent) -> None:
+        super().leaveEvent(event)
         self.session.point_at(NO_ROWS)
 
-    def abandon(self) -> None:
+    def cancel_press(self) -> None:
         press, self.press = self.press, None
-        if press:
-            press.cancel()
+        if press and press.drag:
+            self.drag_cancelled.emit()
+            press.drag.cancel()

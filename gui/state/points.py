@@ -16,6 +16,11 @@ def these(rows: Rows) -> str:
     return "point" if len(rows) == 1 else counted(len(rows), "point")
 
 
+def measured_are_selected(session: Session) -> bool:
+    """Whether the selection holds an imported point. If so, a click on the empty plot is meant to let go of it."""
+    return len(session.selection) > 0 and bool(session.selection[0] < session.document.imported)
+
+
 def add(session: Session, x: float, y: float) -> None:
     values = session.projection.new_point(x, y)
     if session.view.locked:

@@ -226,3 +226,9 @@ def test_the_command_spares_all_its_inputs(tmp_path):
     (tmp_path / "next.csv").write_text(text := "x,y\n1,1\n2,3\n3,4\n")
     done = command(tmp_path, "next.csv", "--export=next.csv")
     assert done.returncode == 2 and "is the input" in done.stderr and (tmp_path / "next.csv").read_text() == text
+
+
+def test_a_figure_says_how_many_points_a_log_axis_hides(qapp, tmp_path):
+    fit = reviewed([0, 1, 2, 3, 4], [-1, 0, 3, 4, 6])
+    for view, said in (View(), False), (View(log_x=True, log_y=True), True):
+        assert ("2 points at or below 0" in " ".join(words(written(tmp_path / "figure.svg", fit, view)))) == said

@@ -162,7 +162,7 @@ def test_hovering_shows_the_fit_without_the_point_and_edits_nothing(line):
 def test_the_residual_plot_shares_the_axis_and_the_selection(line):
     line.wheel(line.pixel(2, 8), -1)
     plot = line.window.residuals
-    assert plot.frame.x_range == line.canvas.frame.x_range
+    assert plot.frame.x_range == pytest.approx(line.canvas.frame.x_range, rel=1e-12)
     line.click(line.pixel(7, line.values("y")[6] - np.polyval(line.coefficients[::-1], 7), plot), plot=plot)
     assert line.session.selection.tolist() == [6]
 
@@ -180,3 +180,56 @@ def test_excluding_more_points_keeps_the_reasons_given_before(line):
     line.click(line.point(5), CTRL)
     line.keys("X")
     assert (line.session.document.reason(0), line.session.fitter.result.count) == ("spilt", 10)
+
+
+def test_a_click_lets_go_of_measured_points_and_only_the_next_adds_one(line):
+    line.click(line.point(3))
+    line.click(line.pixel(2, 7))
+    assert (len(line.session.selection), len(line.session.document)) == (0, 12)
+    line.click(line.pixel(2, 7))
+    line.click(line.pixel(4, 7))  # the selected point is one added by hand
+    assert len(line.session.document) == 14
+    line.click(line.point(3), CTRL)
+    line.click(line.pixel(3, 6))
+    assert (len(line.session.selection), len(line.session.document)) == (0, 14)
+
+
+def test_a_drag_on_an_axis_pans_only_that_axis(line):
+    frame, on_x_axis = line.canvas.frame, QPoint(300, line.canvas.height() - 20)
+    line.drag(on_x_axis, on_x_axis + QPoint(60, -40))
+    assert line.canvas.frame.y_range == frame.y_range
+    assert line.canvas.frame.pixel_x(5) == pytest.approx(frame.pixel_x(5) + 60)
+    line.drag(QPoint(20, 200), QPoint(60, 230))
+    assert line.canvas.frame.pixel_x(5) == pytest.approx(frame.pixel_x(5) + 60)
+    assert line.canvas.frame.pixel_y(5) == pytest.approx(frame.pixel_y(5) + 30)
+
+
+@pytest.mark.parametrize(("offset", "x", "y"), [(0, 1e-9, 1e-34), (0, 1e14, 1e30), (1.7e9, 0.01, 1)])
+def test_the_view_pans_and_zooms_at_any_scale_and_the_residuals_follow(user, offset, x, y):
+    user.load(x=offset + x * np.arange(1, 6), y=y * np.array([1, 2, 3, 4, 6]))
+    start, empty = user.point(2), QPoint(150, 40)
+    user.drag(empty, empty + QPoint(40, 30))
+    user.wheel(empty, 1)
+    expected = empty + (start + QPoint(40, 30) - empty) * 1.25
+    assert (user.point(2) - expected).manhattanLength() <= 2
+    assert user.window.residuals.frame.pixel_x(offset + 3 * x) == pytest.approx(expected.x(), abs=1.5)
+
+
+def test_the_residuals_stay_aligned_through_hiding_and_resizing(line):
+    frame = line.canvas.frame
+    line.window.commands["residuals"].trigger()
+    line.window.resize(1200, 700)
+    line.wait()
+    line.window.commands["residuals"].trigger()
+    line.wait()
+    assert line.canvas.frame.x_range == frame.x_range
+    assert line.window.residuals.frame.x_range == pytest.approx(frame.x_range, rel=1e-12)
+
+
+def test_zooming_stops_where_floating_point_does(line):
+    for notches in 10, -10:
+        for _ in range(400):
+            line.turn_wheel(QPoint(150, 40), notches)
+        line.wait()
+        low, high = line.canvas.frame.x_range
+        assert 1e-13 * abs(high) < high - low < np.inf

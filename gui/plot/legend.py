@@ -1,0 +1,64 @@
+"""A plot's legend. Its labels are painted as plain text."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QFontMetricsF, QPainter, QPen
+
+from core.scene.shapes import Band, Frame, Label, Line, Marks, Shape
+from gui.plot.painter import line_pen, paint_symbol, rectangle
+from gui.theme import Colors
+
+LegendItem = Line | Band | Marks
+_SWATCH = 30  # pixels before each label
+# What it costs to cover one point of each kind of shape. A curve has a point every few pixels.
+_COVERING_COST = {Line: 0.01, Marks: 1.0, Label: 100.0}
+
+
+def legend_entries(shapes: Sequence[Shape]) -> list[LegendItem]:
+    named = {shape.label: shape for shape in shapes if isinstance(shape, LegendItem) and shape.label}
+    return list(named.values())
+
+
+@np.errstate(all="ignore")
+def legend_box(metrics: QFontMetricsF, frame: Frame, entries: Sequence[LegendItem], shapes: Sequence[Shape]) -> QRectF:
+    """In the corner where it hides least of the points and curves."""
+    width = min(max(metrics.horizontalAdvance(entry.label) for entry in entries) + _SWATCH + 14, frame.width * 0.6)
+    height = len(entries) * metrics.height() + 8
+    inner = rectangle(frame).adjusted(6, 6, -6 - width, -6 - height)
+    places = inner.topLeft(), inner.topRight(), inner.bottomRight(), inner.bottomLeft()
+
+    def hidden(box: QRectF) -> float:
+        total = 0.0
+        for shape in shapes:
+            if isinstance(shape, Line | Marks | Label):
+                x, y = frame.pixel_x(shape.x) - box.center().x(), frame.pixel_y(shape.y) - box.center().y()
+                covered = np.count_nonzero((np.abs(x) < width / 2 + 8) & (np.abs(y) < height / 2 + 8))
+                total += covered * _COVERING_COST[type(shape)]
+        return total
+
+    return min((QRectF(place.x(), place.y(), width, height) for place in places), key=hidden)
+
+
+def paint_legend(painter: QPainter, box: QRectF, entries: Sequence[LegendItem], colors: Colors) -> None:
+    metrics = QFontMetricsF(painter.font())
+    painter.save()
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setPen(QPen(colors("rule"), 0.5))
+    painter.setBrush(colors("paper", 0.85))
+    painter.drawRoundedRect(box, 3, 3)
+    for number, entry in enumerate(entries):
+        left, y = box.left() + 6, box.top() + 4 + (number + 0.5) * metrics.height()
+        if isinstance(entry, Line):
+            painter.setPen(line_pen(entry, colors))
+            painter.drawLine(QLineF(left, y, left + _SWATCH - 6, y))
+        elif isinstance(entry, Band):
+            painter.fillRect(QRectF(left, y - 5, _SWATCH - 6, 10), colors(entry.color, entry.alpha))
+        else:
+            radius = min(float(np.median(entry.radius)), 5)
+            paint_symbol(painter, QPointF(left + 12, y), colors, entry.kind, entry.color, entry.alpha, radius)
+        painter.setPen(colors("ink"))
+        label = metrics.elidedText(entry.label, Qt.TextElideMode.ElideRight, box.width() - _SWATCH - 9)
+        painter.drawText(QPointF(left + _SWATCH, y + metrics.capHeight() / 2), label)
+    painter.restore()

@@ -1,0 +1,69 @@
+import numpy as np
+import pytest
+from PySide6.QtCore import QEvent, QObject, QPoint
+from PySide6.QtGui import QImage, QPainter
+
+from core.scene.shapes import Band, Frame, Label, Line, Marks, Segments
+from gui.plot.painter import ShapePainter
+from gui.theme import LIGHT
+
+X, Y = np.array([1.0, 4, 9]), np.array([2.0, 8, 3])
+
+
+def labels(user):
+    return [shape.text for shape in user.canvas.shapes if isinstance(shape, Label)]
+
+
+@pytest.mark.parametrize(
+    "shape",
+    [
+        Marks(X, Y, "dot", "point"),
+        Line(X, Y, "point", 3),
+        Segments(X, Y, X, Y + 1, "point"),
+        Band(X, Y, Y + 1, "point", 1),
+    ],
+)
+def test_arrays_handed_to_qt_are_painted_where_the_frame_says(qapp, shape):
+    frame, image = Frame(20, 10, 200, 100, (0, 10), (0, 10)), QImage(240, 120, QImage.Format.Format_RGB32)
+    image.fill(LIGHT("paper"))
+    with QPainter(image) as painter:
+        ShapePainter(painter, frame, LIGHT).paint([shape])
+    rise = 0.5 if isinstance(shape, Segments | Band) else 0
+    assert image.pixelColor(100, round(frame.pixel_y(8 + rise))).name() != LIGHT.paper
+    assert image.pixelColor(100, 100).name() == LIGHT.paper
+
+
+def test_a_step_of_a_pan_paints_each_plot_once(line):
+    painted = []
+
+    class Counter(QObject):
+        def eventFilter(self, watched, event):
+            if event.type() == QEvent.Type.Paint:
+                painted.append(watched)
+            return False
+
+    line.press(QPoint(120, 20))
+    line.move(QPoint(140, 20))
+    line.wait()
+    counter, viewports = Counter(), [line.canvas.viewport(), line.window.residuals.viewport()]
+    for viewport in viewports:
+        viewport.installEventFilter(counter)
+    line.move(QPoint(160, 20))
+    line.wait()
+    assert [painted.count(viewport) for viewport in viewports] == [1, 1]
+    line.release(QPoint(160, 20))
+
+
+@pytest.mark.parametrize("count", [20, 5000])
+def test_the_plot_says_how_many_points_a_log_axis_hides(user, count):
+    x = np.arange(float(count))
+    user.load(x=x, y=x - 2)
+    assert not labels(user)
+    user.menu("View", "Logarithmic y")
+    assert labels(user) == ["3 points at or below 0 cannot be shown on a log axis."]
+    user.menu("View", "Logarithmic y")
+    user.menu("View", "Logarithmic x")
+    assert labels(user) == ["1 point at or below 0 cannot be shown on a log axis."]
+    user.session.select(np.array([0]))
+    user.keys("Del")
+    assert not labels(user)
