@@ -8,6 +8,11 @@ import sys
 from typing import Any
 
 from core.errors import Refusal
+from core.failures import as_refusal
+
+_INTERRUPTED = 130  # as shells report Ctrl+C
+_REFUSED = 2
+_RARE_COLLECTIONS = 100_000  # imports make many objects, and no garbage
 
 
 def main() -> int:
@@ -17,23 +22,44 @@ def main() -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
     try:
-        if sys.argv[1:2] == ["fit"]:
-            gc.set_threshold(100_000)  # imports make many objects, and no garbage
-            from core.command.run import run
+        return _command() if sys.argv[1:2] == ["fit"] else _window()
+    except (Refusal, MemoryError) as error:
+        if sys.stderr:
+            print(f"tugfit: {as_refusal(error)}", file=sys.stderr)
+        else:
+            from gui.failed_start import explain_failed_start
 
-            atexit.register(gc.freeze)  # nor is there any point in looking for it at the exit
-            return run(sys.argv[2:], _export)
+            explain_failed_start(str(as_refusal(error)))
+        return _REFUSED
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+
+
+def _command() -> int:
+    gc.set_threshold(_RARE_COLLECTIONS)
+    from core.command.run import run
+
+    atexit.register(gc.freeze)  # nor is there any point in looking for garbage at the exit
+    return run(sys.argv[2:], _export)
+
+
+def _window() -> int:
+    try:
         from core.command.options import window_parser
 
         options = window_parser().parse_args()
         from gui.app import launch
 
         return launch(options)
-    except Refusal as refusal:
-        print(f"tugfit: {refusal}", file=sys.stderr)
-        return 2
-    except KeyboardInterrupt:
-        return 130
+    except (Refusal, MemoryError):
+        raise
+    except Exception as error:
+        import traceback
+
+        from gui.failed_start import explain_failed_start
+
+        explain_failed_start(str(error), traceback.format_exc())
+        return 1
 
 
 def _export(*arguments: Any) -> None:

@@ -2,6 +2,7 @@
 
 import ctypes
 import gc
+import os
 import signal
 import sys
 import traceback
@@ -12,20 +13,26 @@ from functools import partial
 from types import TracebackType
 from typing import cast
 
-from PySide6.QtCore import QSettings, QTimer
+from PySide6.QtCore import QMessageLogContext, QSettings, QTimer, QtMsgType, qInstallMessageHandler, qWarning
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from core import __version__
 from core.errors import Refusal
+from core.failures import OUT_OF_MEMORY
 from gui.dialogs.prompts import complain
+from gui.failed_start import explain_failed_start
 from gui.files.recovery import data_folder
 from gui.theme import apply_theme
 from resources import FOLDER
 
 _MOST_LOG_BYTES = 1_000_000
 _MALLOC_OPTIONS = {-8: 1, -3: 4_000_000, -1: 8_000_000}  # glibc's M_ARENA_MAX, M_MMAP_THRESHOLD, M_TRIM_THRESHOLD
-_IMPORT_SIZED = 15_000
+_SWITCH_SECONDS = 0.0005  # the GUI thread waits this long for the interpreter each time that a worker has it
+_COLLECT_EVERY_MS = 1000
+_IMPORT_SIZED = 15_000  # so many new objects are a library's, there for good
+_WORTH_COLLECTING = 500  # new objects
+_PASSES_BEFORE_OLDER = 3  # collections of one generation before the next is looked at
 
 
 def launch(options: Namespace) -> int:
@@ -35,7 +42,7 @@ def launch(options: Namespace) -> int:
     if sys.platform == "win32":
         ctypes.windll.shell32.SetCurrentProcessExplicitAppUserModelID("Tugfit")  # or the taskbar shows Python's icon
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl+C in the terminal ends it; unsaved work has its copy
-    app = cast(QApplication, QApplication.instance() or QApplication(["tugfit"]))
+    app = cast(QApplication, QApplication.instance() or _new_application())
     prepare(app)
     sys.excepthook = report
     window = Window()
@@ -47,6 +54,24 @@ def launch(options: Namespace) -> int:
     gc.freeze()
     QTimer.singleShot(0, window.offer_recovery)
     return app.exec()
+
+
+def _new_application() -> QApplication:
+    """Without a display or one of its libraries Qt ends the process, and the reason is in its earlier messages."""
+    messages: list[str] = []
+
+    def note(kind: QtMsgType, _context: QMessageLogContext, message: str) -> None:
+        messages.append(message.strip())
+        if kind == QtMsgType.QtFatalMsg:
+            explain_failed_start("\n".join(messages))
+            os._exit(1)
+
+    qInstallMessageHandler(note)
+    app = QApplication(["tugfit"])
+    qInstallMessageHandler(None)
+    for message in messages:
+        qWarning(message)
+    return app
 
 
 def prepare(app: QApplication) -> None:
@@ -62,15 +87,14 @@ def prepare(app: QApplication) -> None:
 
     use_theme()
     app.styleHints().colorSchemeChanged.connect(use_theme)
-    # The GUI thread waits this long for the interpreter each time that a worker has it.
-    sys.setswitchinterval(0.0005)
+    sys.setswitchinterval(_SWITCH_SECONDS)
     if sys.platform == "linux":
         # Or each worker thread keeps its own heap of freed columns: 30 MB at a million points.
         for option, value in _MALLOC_OPTIONS.items():
             ctypes.CDLL(None).mallopt(option, value)
     # The cycle collector must not run on a worker, where it would destroy Qt objects in the wrong thread.
     gc.disable()
-    collector = QTimer(app, interval=1000)
+    collector = QTimer(app, interval=_COLLECT_EVERY_MS)
     collector.timeout.connect(_collect)
     collector.start()
 
@@ -78,11 +102,11 @@ def prepare(app: QApplication) -> None:
 def _collect() -> None:
     young, middle, old = gc.get_count()
     if young > _IMPORT_SIZED:
-        # So many new objects are a library's, there for good. Each full collection would spend 30 ms on them.
+        # Each full collection would spend 30 ms on them.
         gc.collect(0)
         gc.freeze()
-    elif young > 500:
-        gc.collect(2 if old > 3 else 1 if middle > 3 else 0)
+    elif young > _WORTH_COLLECTING:
+        gc.collect(2 if old > _PASSES_BEFORE_OLDER else 1 if middle > _PASSES_BEFORE_OLDER else 0)
 
 
 def report(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
@@ -95,9 +119,11 @@ def report(kind: type[BaseException], error: BaseException, trace: TracebackType
         with log.open("w" if full else "a", encoding="utf-8", errors="replace") as file:
             file.write(f"{datetime.now().isoformat(' ', 'seconds')}  Tugfit {__version__}\n{details}\n")
         where = f"\n\nThe details are in {log}"
+    cause = "Tugfit met an unexpected error."
+    if isinstance(error, MemoryError):
+        cause, details, where = OUT_OF_MEMORY, "", ""
     if sys.stderr:
         sys.stderr.write(details)
-    cause = "There is not enough memory for that." if kind is MemoryError else "Tugfit met an unexpected error."
 
     def tell() -> None:
         shown = [widget for widget in QApplication.topLevelWidgets() if widget.isVisible()]

@@ -1,48 +1,44 @@
 """Every command, as data. The menus, the toolbar, the keys and the help are all made from this table."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSettings
+from PySide6.QtWidgets import QWidget
 
 from core.arrays import NO_ROWS
 from core.text.glossary import POINT_QUANTITIES
-from gui.drawer.drawer import PAGES
-from gui.files.saving import recent_files
+from gui.dialogs.prompts import ask_text
+from gui.drawer.drawer import PAGES, Drawer
+from gui.files.exporting import Exporting
+from gui.files.opening import Opening
+from gui.files.saving import Saving, recent_files
+from gui.menus import Actions, Command, Menu, MenuItem
+from gui.plot.canvas import Canvas
 from gui.state import fits, points
+from gui.state.session import Session
 from gui.theme import THEMES, apply_theme
 from gui.widgets.text import menu_text
 from resources.examples import EXAMPLES
 
-if TYPE_CHECKING:
-    from gui.window import Window
-
 
 @dataclass(frozen=True)
-class Command:
-    key: str
-    text: str
-    run: Callable[[], object]
-    shortcuts: tuple[str, ...] = ()
-    hint: str = ""
-    enabled: Callable[[], object] = lambda: True
-    checked: Callable[[], bool] | None = None
+class WindowParts:
+    """What the commands act on."""
+
+    window: QWidget
+    actions: Actions
+    session: Session
+    opening: Opening
+    saving: Saving
+    exporting: Exporting
+    canvas: Canvas
+    drawer: Drawer
+    new_window: Callable[[], object]
 
 
-@dataclass(frozen=True)
-class Menu:
-    """A `live` menu is filled each time that it opens."""
-
-    text: str
-    entries: Callable[[], Iterator[MenuItem]]
-    live: bool = False
-
-
-MenuItem = Command | Menu | None  # None is a separator
+_ZOOM_STEP = 0.7  # two steps halve the range
 
 TOOLBAR = ("open", "save", None, "undo", "redo", None, "locked", "show_all", None, "pin", "export")
 CONTEXT = (
@@ -59,13 +55,20 @@ CONTEXT = (
 )
 
 
-def menus(window: Window) -> list[Menu]:
-    parts = {"&File": _file, "&Edit": _edit, "&Points": _points, "&View": _view, "E&xamples": _examples, "&Help": _help}
-    return [Menu(text, partial(entries, window)) for text, entries in parts.items()]
+def menus(parts: WindowParts) -> list[Menu]:
+    makers = {
+        "&File": _file,
+        "&Edit": _edit,
+        "&Points": _points,
+        "&View": _view,
+        "E&xamples": _examples,
+        "&Help": _help,
+    }
+    return [Menu(text, partial(entries, parts)) for text, entries in makers.items()]
 
 
-def _file(window: Window) -> Iterator[MenuItem]:
-    session, opening, importing, saving = window.session, window.opening, window.importing, window.saving
+def _file(parts: WindowParts) -> Iterator[MenuItem]:
+    session, opening, importing, saving = parts.session, parts.opening, parts.opening.importing, parts.saving
 
     def recent() -> Iterator[MenuItem]:
         for path in recent_files():
@@ -75,7 +78,7 @@ def _file(window: Window) -> Iterator[MenuItem]:
         return len(session.document)
 
     yield Command("new", "&New", opening.new, ("Ctrl+N",))
-    yield Command("new_window", "New &window", window.spawn, ("Ctrl+Shift+N",))
+    yield Command("new_window", "New &window", parts.new_window, ("Ctrl+Shift+N",))
     yield Command("open", "&Open…", opening.choose_file, ("Ctrl+O",), "Open data or a project.")
     yield Menu("Open &recent", recent, live=True)
     yield Command("read_as", "Rea&d as…", importing.preview, enabled=lambda: importing.origin)
@@ -86,16 +89,16 @@ def _file(window: Window) -> Iterator[MenuItem]:
     yield Command("save", "&Save", saving.save, ("Ctrl+S",), "Save the project. The data file is never changed.")
     yield Command("save_as", "Save &as…", saving.save_as, ("Ctrl+Shift+S",))
     hint = "A figure, a report, a table or the equation."
-    yield Command("export", "&Export…", window.exporting.choose, ("Ctrl+E",), hint, lambda: session.fitter.result)
+    yield Command("export", "&Export…", parts.exporting.choose, ("Ctrl+E",), hint, lambda: session.fitter.result)
     yield None
-    yield Command("close", "&Close window", window.close, ("Ctrl+W", "Ctrl+Q"))
+    yield Command("close", "&Close window", parts.window.close, ("Ctrl+W", "Ctrl+Q"))
 
 
-def copies(window: Window) -> Iterator[MenuItem]:
+def copies(parts: WindowParts) -> Iterator[MenuItem]:
     from core.export.equations import FORMATS
     from core.export.tables import TABLES
 
-    exporting, has_fit = window.exporting, lambda: window.session.fitter.result
+    exporting, has_fit = parts.exporting, lambda: parts.session.fitter.result
     for form, label in FORMATS.items():
         yield Command("", f"Equation: {label}", partial(exporting.copy_equation, form), enabled=has_fit)
     yield None
@@ -104,8 +107,8 @@ def copies(window: Window) -> Iterator[MenuItem]:
     yield Command("", "Figure", exporting.copy_figure, enabled=has_fit)
 
 
-def _edit(window: Window) -> Iterator[MenuItem]:
-    session = window.session
+def _edit(parts: WindowParts) -> Iterator[MenuItem]:
+    session = parts.session
 
     def has_fit() -> object:
         return session.fitter.result
@@ -115,9 +118,9 @@ def _edit(window: Window) -> Iterator[MenuItem]:
     )
     yield Command("redo", "&Redo", session.redo, ("Ctrl+Shift+Z", "Ctrl+Y"), enabled=lambda: session.history.redo_name)
     yield None
-    yield Menu("&Copy", partial(copies, window), live=True)
-    yield Command("copy_figure", "Copy &figure", window.exporting.copy_figure, ("Ctrl+C",), enabled=has_fit)
-    yield Command("paste", "&Paste as new data", window.importing.paste, ("Ctrl+V",))
+    yield Menu("&Copy", partial(copies, parts), live=True)
+    yield Command("copy_figure", "Copy &figure", parts.exporting.copy_figure, ("Ctrl+C",), enabled=has_fit)
+    yield Command("paste", "&Paste as new data", parts.opening.importing.paste, ("Ctrl+V",))
     yield None
     yield Command("select_all", "Select &all", partial(points.select_all, session), ("Ctrl+A",))
     yield Command("select_none", "Select &none", partial(session.select, NO_ROWS), ("Ctrl+Shift+A",))
@@ -132,14 +135,14 @@ def _edit(window: Window) -> Iterator[MenuItem]:
     )
 
 
-def _points(window: Window) -> Iterator[MenuItem]:
-    session = window.session
+def _points(parts: WindowParts) -> Iterator[MenuItem]:
+    session = parts.session
 
     def selected(key: str, text: str, run: Callable[[], object], *shortcuts: str) -> Command:
         return Command(key, text, run, shortcuts, enabled=lambda: len(session.selection))
 
     yield selected("toggle", "E&xclude or include", partial(points.toggle, session), "X")
-    yield selected("exclude_why", "Exclude with a &reason…", window.exclude_with_reason, "Shift+X")
+    yield selected("exclude_why", "Exclude with a &reason…", partial(_exclude_with_reason, parts), "Shift+X")
     yield selected("heavier", "&Heavier", partial(points.reweight, session, 1), "+", "=")
     yield selected("lighter", "&Lighter", partial(points.reweight, session, -1), "-")
     yield selected("restore", "Restore as &measured", partial(points.restore, session), "R")
@@ -150,18 +153,26 @@ def _points(window: Window) -> Iterator[MenuItem]:
     yield Command("next_suspect", "Next &suspect", partial(points.step_suspect, session, 1), ("N",))
     yield Command("previous_suspect", "Pre&vious suspect", partial(points.step_suspect, session, -1), ("Shift+N",))
     yield None
-    yield _switch(window, "locked", "Loc&k points", "Ctrl+L", hint="Turn off adding and moving points.")
+    yield _switch(parts, "locked", "Loc&k points", "Ctrl+L", hint="Turn off adding and moving points.")
 
 
-def _switch(window: Window, key: str, text: str, *shortcuts: str, hint: str = "") -> Command:
+def _exclude_with_reason(parts: WindowParts) -> None:
+    session, rows = parts.session, parts.session.selection
+    title, question = f"Exclude {points.these(rows)}", "Why? The reason is saved, and given in reports."
+    ask_text(
+        parts.window, title, question, partial(points.exclude, session, rows), session.document.reason(int(rows[0]))
+    )
+
+
+def _switch(parts: WindowParts, key: str, text: str, *shortcuts: str, hint: str = "") -> Command:
     def is_on() -> bool:
-        return bool(getattr(window.session.view, key))
+        return bool(getattr(parts.session.view, key))
 
-    return Command(key, text, lambda: window.session.change_view(**{key: not is_on()}), shortcuts, hint, checked=is_on)
+    return Command(key, text, lambda: parts.session.change_view(**{key: not is_on()}), shortcuts, hint, checked=is_on)
 
 
-def _view(window: Window) -> Iterator[MenuItem]:
-    session, canvas, drawer = window.session, window.canvas, window.drawer
+def _view(parts: WindowParts) -> Iterator[MenuItem]:
+    session, canvas, drawer = parts.session, parts.canvas, parts.drawer
 
     def quantities(key: str, usual: str) -> Iterator[MenuItem]:
         labels = {
@@ -181,17 +192,17 @@ def _view(window: Window) -> Iterator[MenuItem]:
             yield Command("", f"&{name.capitalize()}", partial(use_theme, name), checked=partial(bool, current))
 
     yield Command("show_all", "Show &all", canvas.show_all, ("Home",), "Bring every point into view.")
-    yield Command("zoom_in", "Zoom &in", partial(canvas.zoom, 0.7), ("Ctrl++", "Ctrl+="))
-    yield Command("zoom_out", "Zoom &out", partial(canvas.zoom, 1 / 0.7), ("Ctrl+-",))
-    yield _switch(window, "log_x", "Logarithmic &x")
-    yield _switch(window, "log_y", "Logarithmic &y")
+    yield Command("zoom_in", "Zoom &in", partial(canvas.zoom, _ZOOM_STEP), ("Ctrl++", "Ctrl+="))
+    yield Command("zoom_out", "Zoom &out", partial(canvas.zoom, 1 / _ZOOM_STEP), ("Ctrl+-",))
+    yield _switch(parts, "log_x", "Logarithmic &x")
+    yield _switch(parts, "log_y", "Logarithmic &y")
     yield None
-    yield _switch(window, "confidence", "&Confidence band")
-    yield _switch(window, "prediction", "&Prediction band")
-    yield _switch(window, "draws", "Curves &drawn from the posterior")
-    yield _switch(window, "basis", "Weighted &basis functions")
-    yield _switch(window, "sticks", "Residual &sticks")
-    yield _switch(window, "residuals", "&Residual plot")
+    yield _switch(parts, "confidence", "&Confidence band")
+    yield _switch(parts, "prediction", "&Prediction band")
+    yield _switch(parts, "draws", "Curves &drawn from the posterior")
+    yield _switch(parts, "basis", "Weighted &basis functions")
+    yield _switch(parts, "sticks", "Residual &sticks")
+    yield _switch(parts, "residuals", "&Residual plot")
     yield Menu("Si&ze points by", partial(quantities, "size_by", "Weight"), live=True)
     yield Menu("Co&lour points by", partial(quantities, "color_by", "Nothing"), live=True)
     yield None
@@ -203,13 +214,19 @@ def _view(window: Window) -> Iterator[MenuItem]:
     yield Menu("&Theme", themes, live=True)
 
 
-def _examples(window: Window) -> Iterator[MenuItem]:
+def _examples(parts: WindowParts) -> Iterator[MenuItem]:
     for example in EXAMPLES:
-        yield Command("", example.title, partial(window.opening.open_example, example))
+        yield Command("", example.title, partial(parts.opening.open_example, example))
 
 
-def _help(window: Window) -> Iterator[MenuItem]:
-    yield Command("guide", "&Guide", partial(window.show_help, "Guide"), ("F1",))
-    yield Command("gestures", "Gestures and &keys", partial(window.show_help, "Gestures and keys"))
-    yield Command("numbers", "What the &numbers mean", partial(window.show_help, "Numbers"))
-    yield Command("about", "&About Tugfit", partial(window.show_help, "About"))
+def _help(parts: WindowParts) -> Iterator[MenuItem]:
+    yield Command("guide", "&Guide", partial(_show_help, parts, "Guide"), ("F1",))
+    yield Command("gestures", "Gestures and &keys", partial(_show_help, parts, "Gestures and keys"))
+    yield Command("numbers", "What the &numbers mean", partial(_show_help, parts, "Numbers"))
+    yield Command("about", "&About Tugfit", partial(_show_help, parts, "About"))
+
+
+def _show_help(parts: WindowParts, page: str) -> None:
+    from gui.dialogs.help import HelpDialog
+
+    HelpDialog(parts.window, parts.actions.values(), page).show()

@@ -1,13 +1,38 @@
-"""Turns the table of commands into actions, menus and the toolbar, and keeps them up to date."""
+"""Commands and menus as data, and the Qt actions that are made from them and kept up to date."""
 
-from collections.abc import Iterable
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
 from functools import partial
 
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu, QWidget
 
-from gui.commands import Command, Menu, MenuItem
 from gui.widgets.text import tip
+
+
+@dataclass(frozen=True)
+class Command:
+    key: str
+    text: str
+    run: Callable[[], object]
+    shortcuts: tuple[str, ...] = ()
+    hint: str = ""
+    enabled: Callable[[], object] = lambda: True
+    checked: Callable[[], bool] | None = None
+
+
+@dataclass(frozen=True)
+class Menu:
+    """A `live` menu is filled each time that it opens."""
+
+    text: str
+    entries: Callable[[], Iterator[MenuItem]]
+    live: bool = False
+
+
+MenuItem = Command | Menu | None  # None is a separator
 
 
 class Actions(dict[str, QAction]):

@@ -8,12 +8,11 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QFrame, QMainWindow, QMenu, QScrollArea, QSplitter, QWidget
 
 from gui import commands
-from gui.dialogs.prompts import ask_text
 from gui.drawer.drawer import Drawer
 from gui.files.exporting import Exporting
 from gui.files.opening import Opening
 from gui.files.saving import Saving
-from gui.menus import Actions
+from gui.menus import Actions, Menu
 from gui.panels.data import DataPanel
 from gui.panels.model import ModelPanel
 from gui.panels.notice import Notice
@@ -23,11 +22,20 @@ from gui.panels.status import StatusBar
 from gui.panels.welcome import INVITATION, Welcome
 from gui.plot.canvas import Canvas
 from gui.plot.residuals import ResidualPlot
-from gui.state import points
 from gui.state.session import Change, Session
 from gui.state.worker import Worker
 from gui.widgets.controls import column, holder, row
 from gui.widgets.text import tip
+
+_USUAL_SIZE = QSize(1366, 800)
+_FRAME_HEIGHT = 60  # pixels that the system's title bar and borders may need
+# The rest are in lines of text, so that they follow the font.
+_LEAST_PANEL_WIDTHS, _ROOMY_PANEL_WIDTHS = (16, 19), (17, 23)  # left and right
+_ROOMY_WINDOW_WIDTH = 85
+_RESIDUALS_HEIGHT, _DRAWER_HEIGHT = 6, 17
+_BELOW_PLOT = 15  # left free at first, and the least that the drawer then opens with
+_HEIGHT_FOR_ALL = 48  # with less, the residuals give way to the drawer, so that the plot still dominates
+_MOST_DRAWER_SHARE = 0.4  # of the height, when it opens
 
 _open_windows: set["Window"] = set()  # nothing else keeps them alive
 
@@ -71,18 +79,22 @@ class Window(QMainWindow):
         self._rows.setCollapsible(1, True)
         middle = holder(column(self.welcome, self.notice, self._rows, row(self.drawer.tabs, 1, margin=4), spacing=0))
         self._columns = QSplitter(childrenCollapsible=False, handleWidth=3)
-        for part, width in (left, 16 * text), (middle, 0), (_scrolling(self.results), 19 * text):
-            part.setMinimumWidth(width)
+        for part, width in (
+            (left, _LEAST_PANEL_WIDTHS[0]),
+            (middle, 0),
+            (_scrolling(self.results), _LEAST_PANEL_WIDTHS[1]),
+        ):
+            part.setMinimumWidth(width * text)
             self._columns.addWidget(part)
         self._columns.setStretchFactor(1, 1)
         self.setCentralWidget(self._columns)
-        usual, room = QSize(1366, 800), self.screen().availableSize()
-        self.resize(usual.boundedTo(room))
-        if room.height() < usual.height() + 60:  # the frame needs room too
+        room = self.screen().availableSize()
+        self.resize(_USUAL_SIZE.boundedTo(room))
+        if room.height() < _USUAL_SIZE.height() + _FRAME_HEIGHT:
             self.setWindowState(Qt.WindowState.WindowMaximized)
-        sides = (17 * text, 23 * text) if self.width() > 85 * text else (16 * text, 19 * text)
-        self._columns.setSizes([sides[0], self.width() - sum(sides), sides[1]])
-        self._rows.setSizes([self.height() - 15 * text, 6 * text, 15 * text])
+        panels = _ROOMY_PANEL_WIDTHS if self.width() > _ROOMY_WINDOW_WIDTH * text else _LEAST_PANEL_WIDTHS
+        self._columns.setSizes([panels[0] * text, self.width() - sum(panels) * text, panels[1] * text])
+        self._rows.setSizes([self.height() - _BELOW_PLOT * text, _RESIDUALS_HEIGHT * text, _BELOW_PLOT * text])
         for key, (_, restore) in self._remembered.items():
             if isinstance(state := settings.value(key), QByteArray):
                 restore(state)
@@ -95,7 +107,10 @@ class Window(QMainWindow):
 
     def _add_commands(self) -> None:
         self.commands = actions = Actions(self)
-        menus = {described.text: actions.menu(described) for described in commands.menus(self)}
+        parts = commands.WindowParts(
+            self, actions, self.session, self.opening, self.saving, self.exporting, self.canvas, self.drawer, self.spawn
+        )
+        menus = {described.text: actions.menu(described) for described in commands.menus(parts)}
         for menu in menus.values():
             self.menuBar().addMenu(menu)
         toolbar = self.addToolBar("Tools")
@@ -105,7 +120,7 @@ class Window(QMainWindow):
         self.context_menu = QMenu(self)
         actions.add_to(self.context_menu, commands.CONTEXT)
         self.canvas.menu_wanted.connect(self.context_menu.popup)
-        self.results.copy.setMenu(actions.menu(commands.Menu("Copy", partial(commands.copies, self), live=True)))
+        self.results.copy.setMenu(actions.menu(Menu("Copy", partial(commands.copies, parts), live=True)))
         self.welcome = Welcome(actions["open"], actions["paste"], menus["E&xamples"])
         self.welcome.setFixedHeight(self.notice.height())
 
@@ -134,27 +149,16 @@ class Window(QMainWindow):
         text, height, (_, residuals, drawer) = self.fontMetrics().height(), self._rows.height(), self._rows.sizes()
         if self.drawer.isHidden():
             self.canvas.setFocus()
-            residuals = residuals or 6 * text
+            residuals = residuals or _RESIDUALS_HEIGHT * text
         elif not self._drawer_was_open:
-            # On a short screen the residuals give way, so that the plot still dominates.
-            residuals, drawer = residuals * (height > 48 * text), max(drawer, min(17 * text, height * 2 // 5))
+            residuals = residuals if height > _HEIGHT_FOR_ALL * text else 0
+            drawer = max(drawer, min(_DRAWER_HEIGHT * text, int(height * _MOST_DRAWER_SHARE)))
         self._rows.setSizes([height - residuals - drawer, residuals, drawer])
         self._drawer_was_open = not self.drawer.isHidden()
 
     def _list_skipped(self) -> None:
         self.drawer.open("Points")
         self.drawer.points.list_skipped()
-
-    def exclude_with_reason(self) -> None:
-        rows = self.session.selection
-        exclude = partial(points.exclude, self.session, rows)
-        question = "Why? The reason is saved, and given in reports."
-        ask_text(self, f"Exclude {points.these(rows)}", question, exclude, self.session.document.reason(int(rows[0])))
-
-    def show_help(self, page: str) -> None:
-        from gui.dialogs.help import HelpDialog
-
-        HelpDialog(self, self.commands.values(), page).show()
 
     def spawn(self) -> "Window":
         window = Window()
@@ -173,12 +177,13 @@ class Window(QMainWindow):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.saving.settle()
-        if any(writer.job for writer in self.exporting.writing):
+        leaving, self._leaving = self._leaving, False
+        if self.exporting.writing:
             event.ignore()
             self.session.say("The window will close when the export has been written.")
-            self.exporting.finished.connect(self.close, Qt.ConnectionType.SingleShotConnection)
+            self.exporting.after_writing(self.close)
             return
-        if self.saving.unsaved and not self._leaving:
+        if not (leaving or self.saving.safe_to_lose):
             event.ignore()
             self.saving.before_losing(self.leave)
             return

@@ -4,9 +4,11 @@ import errno
 import glob
 import json
 import os
+import stat
 import sys
 from argparse import Namespace
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -16,27 +18,31 @@ from core.command.configure import configure
 from core.command.options import fit_parser
 from core.command.printing import readable
 from core.command.reading import load
+from core.command.targets import Targets, add_overwrite_option
 from core.document.view import View
 from core.errors import Refusal
 from core.export.summary import summarise
+from core.failures import as_refusal
 from core.files.opening import read_value
-from core.files.project import SUFFIX, Project, save_project
+from core.files.project import Project, save_project
 from core.fitting.pipeline import fit_outputs
 from core.fitting.result import Result
 
-# Writes one export, never over any of the inputs. It is handed in, since figures need Qt and the core must not.
+# Writes one export. It is handed in, since figures need Qt and the core must not.
 Export = Callable[[Review, View, Path, Namespace], None]
 
 REFUSED = 2
 
 
 def run(arguments: Sequence[str], export: Export) -> int:
-    options = fit_parser().parse_intermixed_args(arguments)
+    parser = fit_parser()
+    add_overwrite_option(parser)
+    options = parser.parse_intermixed_args(arguments)
     fits: list[dict[str, Any]] = []
     failures: list[dict[str, str]] = []
-    written: set[Path] = set()
     texts: list[str] = []
     options.files = [match for pattern in options.files for match in _matches(pattern)]
+    targets = Targets(options)
     for file in _with_progress(options.files):
         try:
             project = load(file, options)
@@ -49,11 +55,12 @@ def run(arguments: Sequence[str], export: Export) -> int:
                 if not (options.json or options.summary):
                     texts.append(readable(result, fits[-1]))
                 for pattern in options.export:
-                    export(reviewed, view, _target(pattern, file, result.fit.y, written), options)
+                    export(reviewed, view, targets.for_export(pattern, file, project, result.fit.y), options)
             if options.save:
-                name = options.save if options.save.lower().endswith(SUFFIX) else options.save + SUFFIX
-                save_project(Project(document, view), _target(name, file, "", written))
-        except Refusal as refusal:
+                project = Project(document, view)
+                save_project(project, targets.for_project(options.save, file, project))
+        except (Refusal, MemoryError, OSError) as error:
+            refusal = as_refusal(error)
             print(f"{file}: {refusal}", file=sys.stderr)
             failures.append({"file": file, "error": str(refusal)})
     # Only now, so that a reader who stops early, such as `head`, cannot stop a file from being written.
@@ -63,10 +70,19 @@ def run(arguments: Sequence[str], export: Export) -> int:
     elif options.summary:
         from core.export.tables import summary_csv
 
-        _print(summary_csv([*fits, *failures]).removesuffix("\n"))
+        table = summary_csv([*fits, *failures]).removesuffix("\n")
+        # Without the mark Excel misreads all but ASCII, and with it some scripts misread the first heading.
+        _print("\ufeff" + table if _prints_to_new_file() and not table.isascii() else table)
     elif texts:
         _print("\n\n".join(texts))
     return REFUSED if failures else 0
+
+
+def _prints_to_new_file() -> bool:
+    with suppress(OSError, AttributeError):  # there may be no real stream
+        status = os.fstat(sys.stdout.fileno())
+        return stat.S_ISREG(status.st_mode) and not status.st_size
+    return False
 
 
 def _print(text: str) -> None:
@@ -80,7 +96,7 @@ def _print(text: str) -> None:
 
 def _matches(pattern: str) -> list[str]:
     """Windows' shells leave wildcards to the program."""
-    return [pattern] if Path(pattern).exists() else sorted(glob.glob(pattern)) or [pattern]  # noqa: PTH207
+    return [pattern] if os.path.exists(pattern) else sorted(glob.glob(pattern)) or [pattern]  # noqa: PTH110, PTH207
 
 
 def _with_progress(files: Sequence[str]) -> Iterator[str]:
@@ -100,12 +116,3 @@ def _place(text: str, result: Result) -> list[float]:
     if None in values:
         raise Refusal(f"--at takes numbers, not “{text}”.")
     return [value for value in values if value is not None]
-
-
-def _target(pattern: str, file: str, output: str, written: set[Path]) -> Path:
-    safe_output = "".join(letter if letter.isalnum() else "_" for letter in output)
-    path = Path(pattern.replace("{name}", Path(file).stem).replace("{y}", safe_output))
-    if path in written:
-        raise Refusal(f"Several fits would be written to “{path}”. Put {{name}} or {{y}} in the file’s name.")
-    written.add(path)
-    return path

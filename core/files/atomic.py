@@ -1,26 +1,33 @@
 """Writing a file so that it is either whole and new, or as it was."""
 
+import errno
 import os
 import shutil
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
 from core.errors import Refusal
+from core.progress import checkpoint
+
+# A virus scanner, an indexer or a sync program holds a new file for a moment, in which Windows cannot rename it.
+_RENAME_PATIENCE_SECONDS = 2.0
+_RENAME_PAUSE_SECONDS = 0.02
+_KEPT_LETTERS = 40  # of the target's name in the partial file's, which must itself fit in 255 bytes
 
 
 @contextmanager
 def replacing(path: Path, inputs: Iterable[str] = ()) -> Iterator[BinaryIO]:
     """A file to write, which takes the place of `path` once it is safely on disk. `inputs` are never replaced."""
     target = Path(os.path.realpath(path))
-    partial = target.parent / f".{target.name[:40]}.{os.urandom(4).hex()}.partial"
+    partial = target.parent / f".{target.name[:_KEPT_LETTERS]}.{os.urandom(4).hex()}.partial"
     try:
         if target.exists():
             if not target.is_file():
                 raise Refusal(f"“{path}” is a folder or a device, not a file. Choose another name.")
-            if any(_is_same(target, source) for source in inputs):
-                raise Refusal(f"“{path.name}” is the input, which is never written to. Choose another name.")
+            check_not_input(path, inputs)
             if not os.access(target, os.W_OK):
                 raise Refusal(f"“{path.name}” is read-only. Choose another name.")
         with partial.open("xb") as file:
@@ -29,24 +36,44 @@ def replacing(path: Path, inputs: Iterable[str] = ()) -> Iterator[BinaryIO]:
             yield file
             file.flush()
             os.fsync(file.fileno())
-        partial.replace(target)
-        _settle(target.parent)
+        _rename(partial, target)
+        _sync_folder(target.parent)
     except OSError as error:
-        busy = " Is it open in another program?" * (isinstance(error, PermissionError) and os.name == "nt")
+        busy = " Is it open in another program?" if isinstance(error, PermissionError) and os.name == "nt" else ""
         raise Refusal(f"“{path}” could not be written: {error.strerror or error}.{busy}") from None
     finally:
         with suppress(OSError):
             partial.unlink()
 
 
-def _is_same(target: Path, source: str) -> bool:
-    # A source that has gone, or that lies on another computer, must not stand in the way of saving.
+def check_not_input(path: Path, inputs: Iterable[str | int]) -> None:
+    if any(is_same_file(path, each) for each in inputs):
+        raise Refusal(f"“{path.name}” is the input, which is never written to. Choose another name.")
+
+
+def is_same_file(path: Path, other: str | int) -> bool:
+    """Through any link. `other` is a name or a descriptor."""
+    # A file that has gone, or that lies on another computer, must not stand in the way of saving.
     with suppress(OSError, ValueError):
-        return bool(source) and target.samefile(source)
+        return os.path.samestat(path.stat(), os.fstat(other) if isinstance(other, int) else Path(other).stat())
     return False
 
 
-def _settle(folder: Path) -> None:
+def _rename(partial: Path, target: Path) -> None:
+    deadline = time.monotonic() + _RENAME_PATIENCE_SECONDS
+    while True:
+        try:
+            partial.replace(target)
+            return
+        except OSError as error:
+            busy = isinstance(error, PermissionError) or error.errno == errno.EBUSY
+            if not busy or time.monotonic() > deadline:
+                raise
+        time.sleep(_RENAME_PAUSE_SECONDS)
+        checkpoint()
+
+
+def _sync_folder(folder: Path) -> None:
     """Make the renaming itself outlast a power cut, on systems that can."""
     with suppress(OSError):
         descriptor = os.open(folder, os.O_RDONLY)

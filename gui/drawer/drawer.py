@@ -40,6 +40,7 @@ class Drawer(QStackedWidget):
         self.tabs.show_key(name)
         self.show()
         self.switched.emit()
+        self._pages[name].take_focus()
 
 
 def _page_type(name: str) -> type[Page]:

@@ -3,8 +3,9 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QHideEvent, QShowEvent
-from PySide6.QtWidgets import QStackedWidget, QWidget
+from PySide6.QtWidgets import QStackedWidget, QTableView, QWidget
 
 from gui.state.query import Query
 from gui.state.session import Change, Session
@@ -20,6 +21,11 @@ class Page(QWidget):
 
     def refresh(self, change: Change) -> None:
         """Called only while the page is shown."""
+
+    def take_focus(self) -> None:
+        """Keys go to what has just been opened: its focus proxy, or else its first table, or else the page."""
+        tables = (table for table in self.findChildren(QTableView) if table.isVisible())
+        (self.focusProxy() or next(tables, self)).setFocus(Qt.FocusReason.ShortcutFocusReason)
 
     def query(self, label: str, show: Callable[[Any], object]) -> Query:
         query = Query(self, self.session, label, show)
@@ -53,6 +59,7 @@ class Parts(QStackedWidget):
         for part in parts.values():
             self.addWidget(part)
         self.tabs.chosen.connect(self.choose)
+        self.tabs.chosen.connect(lambda key: parts[key].take_focus())
         self.choose(next(iter(parts)))
 
     def choose(self, key: str) -> None:

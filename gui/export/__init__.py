@@ -79,8 +79,7 @@ def export_from_command(review: Review, view: View, path: Path, namespace: Names
     options = ExportOptions(namespace.dpi, namespace.with_residuals, namespace.with_equation)
     if ending_of(path) in (*FIGURES, *REPORTS):
         _application()
-    others = (getattr(namespace, name) for name in ("like", "penalty") if name in namespace)
-    export(review, view, path, options, [*namespace.files, *others])
+    export(review, view, path, options)
 
 
 @cache  # which keeps it alive

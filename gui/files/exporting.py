@@ -5,12 +5,13 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
 from core.analysis.review import Review
 from core.document.view import View
+from core.files.overwriting import source_paths
 from gui.dialogs.prompts import complain
 from gui.files.saving import Saving, choose_target
 from gui.state.session import Change, Session
@@ -22,18 +23,17 @@ Made = TypeVar("Made")
 class Exporting(QObject):
     """The exporters are imported on first use, to keep the launch short."""
 
-    finished = Signal()  # the last file has been written
-
     def __init__(self, window: QWidget, session: Session, saving: Saving) -> None:
         super().__init__(window)
         self._window, self._session, self._saving = window, session, saving
         self._waiting: Callable[[Review, View], None] | None = None
         self._copier = Worker(self, "Copying")
         self.writing: set[Worker] = set()
+        self._after_writing: Callable[[], object] | None = None
         session.changed.connect(self._proceed)
 
     def _when_final(self, act: Callable[[Review, View], None]) -> None:
-        """Nothing leaves the program from a quick or stale result."""
+        """Nothing is exported from a provisional or outdated result."""
         self._saving.settle()
         self._waiting = act
         if self._session.fitter.stopped:
@@ -57,14 +57,15 @@ class Exporting(QObject):
 
         dialog = ExportDialog(review, view, self._window)
 
-        def write(path: Path) -> None:
-            work = partial(export, review, view, path, dialog.options, filter(None, [self._saving.path]), dialog.ending)
-            self.write(path, work)
-
         def accepted() -> None:
-            ending = dialog.ending
+            ending, options, project = dialog.ending, dialog.options, self._saving.path
             kind = next(label for label, each in KINDS if each == ending)
-            choose_target(self._window, "Export", self._saving.beside(f"-fit{ending}"), kind, write)
+            inputs = [*source_paths(review.result.document.source, project), str(project or "")]
+
+            def write(path: Path) -> None:
+                self.write(path, partial(export, review, view, path, options, inputs, ending))
+
+            choose_target(self._window, "Export", self._saving.beside(f"-fit{ending}"), kind, write, inputs)
 
         dialog.accepted.connect(accepted)
         dialog.finished.connect(dialog.deleteLater)
@@ -101,16 +102,27 @@ class Exporting(QObject):
         """Each file has a worker of its own, so that none is dropped for a later one."""
         writer = Worker(self, f"Exporting {path.name}")
 
-        def ended(say: Callable[[str], None], message: str) -> None:
+        written = False
+
+        def succeeded(_: None) -> None:
+            nonlocal written
+            written = True
+            self._session.say(f"Exported {path.name}.")
+
+        def ended() -> None:
             self.writing.discard(writer)
-            say(message)
-            if not self.writing:
-                self.finished.emit()
+            writer.deleteLater()
+            if not written:
+                self._after_writing = None
+            elif self._after_writing and not self.writing:
+                then, self._after_writing = self._after_writing, None
+                then()
 
         self.writing.add(writer)
-        writer.stopped.connect(lambda: ended(self._session.complain, f"{path.name} was not written."))
-        writer.submit(
-            work,
-            lambda _: ended(self._session.say, f"Exported {path.name}."),
-            lambda refusal: ended(partial(complain, self._window), str(refusal)),
-        )
+        writer.stopped.connect(lambda: self._session.complain(f"{path.name} was not written."))
+        writer.ended.connect(ended)
+        writer.submit(work, succeeded, self._complain)
+
+    def after_writing(self, then: Callable[[], object]) -> None:
+        """Once every export under way has been written. If one fails, never."""
+        self._after_writing = then

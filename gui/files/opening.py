@@ -15,11 +15,12 @@ from core.document.document import Document
 from core.errors import Refusal
 from core.files.importing import read_file
 from core.files.opening import document_of
+from core.files.overwriting import fingerprint
 from core.files.project import Project, is_project, open_project
 from gui.dialogs.prompts import ask, complain
 from gui.files.importing import Adjust, Importing, Origin
 from gui.files.reader import Reader
-from gui.files.recovery import Copy, abandoned
+from gui.files.recovery import Copy, ProjectFile, abandoned
 from gui.files.saving import Saving, last_folder, remember
 from gui.state.session import Session
 from resources import FOLDER
@@ -34,12 +35,13 @@ class Opening(QObject):
     def __init__(self, window: QWidget, session: Session, saving: Saving) -> None:
         super().__init__(window)
         self._window, self._session, self._saving = window, session, saving
-        self._reader = Reader(window)
+        self._reader = Reader(window, saving.when_idle)
         self.importing = Importing(window, session, self._reader)
         self.importing.imported.connect(lambda document, origin: self._offer(Project(document), origin))
         self.importing.file_received.connect(self.open)
 
     def new(self) -> None:
+        self._reader.cancel()
         self._offer(Project(Document.empty()))
 
     def choose_file(self) -> None:
@@ -51,16 +53,18 @@ class Opening(QObject):
             self.importing.read(Origin.file(path), adjust)
             return
 
-        def work() -> tuple[Project, Project]:
+        def work() -> tuple[Project, Project, ProjectFile]:
+            file = ProjectFile(path, fingerprint(path))  # first, so that a change during the read is noticed
             project = open_project(path)
             saved = project.document
             document = adjust(saved) if adjust else saved
             unchanged = document.same_rows(saved) and (document.fit, document.pinned) == (saved.fit, saved.pinned)
-            return project if unchanged else replace(project, document=document), project
+            return project if unchanged else replace(project, document=document), project, file
 
-        self._reader.read(work, lambda found: self._offer(found[0], path=path, safe=found[1]), self._complain, path)
+        self._reader.read(work, lambda found: self._offer(found[0], file=found[2], safe=found[1]), self._complain, path)
 
     def open_example(self, example: Example) -> None:
+        self._reader.cancel()
         table = read_file(FOLDER / "examples" / example.file)
         document = edits.change_fit(document_of(table, example.file), **example.settings)
         source = replace(document.source, summary=f"{example.story} Data: {example.credit}.")
@@ -101,7 +105,7 @@ class Opening(QObject):
             offer()
 
         def restore(copy: Copy) -> None:
-            taken = len(self._session.document) or self._reader.job
+            taken = len(self._session.document) or self._reader.busy
             (elsewhere() if taken else self).recover(copy)
 
         def offer() -> None:
@@ -119,7 +123,7 @@ class Opening(QObject):
 
     def recover(self, copy: Copy) -> None:
         def restored(project: Project) -> None:
-            self._load(project, None, None, None)
+            self._load(project, None, copy.project_file, None)
             self._saving.autosave.adopt(copy)
             self._session.say("Your work is back. It is not saved yet.")
 
@@ -127,21 +131,29 @@ class Opening(QObject):
             copy.lock.unlock()
             self._complain(refusal)
 
-        self._reader.submit(partial(open_project, copy.path), restored, failed)
+        self._reader.submit(
+            partial(open_project, copy.path),
+            lambda project: self._saving.before_losing(partial(restored, project)),
+            failed,
+        )
 
     def _offer(
-        self, project: Project, origin: Origin | None = None, path: Path | None = None, safe: Project | None = None
+        self,
+        project: Project,
+        origin: Origin | None = None,
+        file: ProjectFile | None = None,
+        safe: Project | None = None,
     ) -> None:
         """The open work is touched only now, when the new is known to be good."""
         pasted = origin is not None and origin.path is None
-        self._saving.before_losing(partial(self._load, project, origin, path, None if pasted else safe or project))
+        self._saving.before_losing(partial(self._load, project, origin, file, None if pasted else safe or project))
 
-    def _load(self, project: Project, origin: Origin | None, path: Path | None, safe: Project | None) -> None:
+    def _load(self, project: Project, origin: Origin | None, file: ProjectFile | None, safe: Project | None) -> None:
         self.importing.origin = origin
         self._session.load(project)
-        self._saving.mark(safe, path)
-        if file := path or (origin.path if origin else None):
-            remember(file)
+        self._saving.mark(safe, file)
+        if path := file.path if file else origin.path if origin else None:
+            remember(path)
         self.opened.emit()
 
     def _ask_for_file(self, title: str) -> Path | None:

@@ -7,15 +7,26 @@ from typing import Any
 from PySide6.QtWidgets import QWidget
 
 from core.errors import Refusal
+from core.files.overwriting import has_content
+from gui.files.waiting import WhenIdle
 from gui.state.worker import Worker
 
 _INSTANT_BYTES = 50_000  # a file this small is read before the window first shows
 
 
 class Reader(Worker):
-    def __init__(self, window: QWidget) -> None:
-        super().__init__(window, "Reading")
-        self._window = window
+    def __init__(self, window: QWidget, when_idle: WhenIdle) -> None:
+        super().__init__(window, "Reading", measured=True)
+        self._window, self._when_idle = window, when_idle
+
+    @property
+    def busy(self) -> bool:
+        return bool(self.job or self._when_idle.action)
+
+    def cancel(self) -> None:
+        """What has been read and waits to be shown is dropped too."""
+        super().cancel()
+        self._when_idle.cancel()
 
     def read(
         self,
@@ -24,10 +35,10 @@ class Reader(Worker):
         refused: Callable[[Refusal], None],
         path: Path | None,
     ) -> None:
-        if self._window.isVisible() or path is None or not path.is_file() or path.stat().st_size > _INSTANT_BYTES:
+        if self._window.isVisible() or path is None or not has_content(path) or path.stat().st_size > _INSTANT_BYTES:
             self.submit(work, done, refused)
             return
         try:
             done(work())
-        except Refusal:
+        except (Refusal, MemoryError, OSError):
             self.submit(work, done, refused)  # its message needs a window to stand on

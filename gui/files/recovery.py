@@ -3,21 +3,25 @@
 Each window has its own file, and holds a lock on it. A file whose lock has no living owner was left by a crash.
 """
 
+import json
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
+from functools import partial
 from pathlib import Path
+from typing import Protocol
 
 from PySide6.QtCore import QLockFile, QObject, QStandardPaths, QTimer
 
 from core.errors import Refusal
+from core.files.overwriting import fingerprint
 from core.files.project import SUFFIX, Project, save_project
 from gui.state.session import Change, Session
 from gui.state.worker import Worker
 
-_DELAY_MS = 1500
+_DELAY_MS = 1500  # from an edit to its copy, and from a failed copy to the next try
 
 
 def data_folder() -> Path:
@@ -27,6 +31,18 @@ def data_folder() -> Path:
 def work_in(project: Project) -> object:
     """What it would hurt to lose: the document and the values typed to be read off, but not how it is looked at."""
     return project.document, project.view.wanted_x, project.view.unknowns
+
+
+@dataclass(frozen=True)
+class ProjectFile:
+    """The file that the work belongs in, as this window last read or wrote it."""
+
+    path: Path
+    fingerprint: str
+
+    @property
+    def changed(self) -> bool:
+        return fingerprint(self.path) != self.fingerprint
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,14 +67,30 @@ class Copy:
         return "Untitled"
 
     @property
+    def _file_note(self) -> Path:
+        return self.path.with_suffix(".json")
+
+    @property
+    def project_file(self) -> ProjectFile | None:
+        with suppress(OSError, ValueError, TypeError):
+            path, content = json.loads(self._file_note.read_bytes())
+            return ProjectFile(Path(path), content)
+        return None
+
+    @property
     def time(self) -> str:
         return datetime.fromtimestamp(self.path.stat().st_mtime).isoformat(" ", "minutes")
 
-    def name(self, title: str) -> None:
+    def write(self, project: Project, title: str, file: ProjectFile | None) -> None:
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        if not (self.lock.isLocked() or self.lock.tryLock(0)):
+            raise Refusal(f"“{self.path.parent}” cannot be written to.")
         self._label.write_text(title, "utf-8", "replace")
+        self._file_note.write_text(json.dumps([str(file.path.absolute()), file.fingerprint] if file else None))
+        save_project(project, self.path)
 
     def remove(self) -> None:
-        for each in (self.path, self._label, *self.path.parent.glob(f".{self.path.name}.*")):
+        for each in (self.path, self._label, self._file_note, *self.path.parent.glob(f".{self.path.name}.*")):
             with suppress(OSError):
                 each.unlink()
         self.lock.unlock()
@@ -71,12 +103,20 @@ def abandoned() -> Iterator[Copy]:
             yield copy
 
 
+class SavedState(Protocol):
+    file: ProjectFile | None
+
+    @property
+    def unsaved(self) -> bool: ...
+
+    @property
+    def title(self) -> str: ...
+
+
 class Autosave(QObject):
-    def __init__(
-        self, parent: QObject, session: Session, unsaved: Callable[[], bool], title: Callable[[], str]
-    ) -> None:
+    def __init__(self, parent: QObject, session: Session, state: SavedState) -> None:
         super().__init__(parent)
-        self._session, self._unsaved, self._title = session, unsaved, title
+        self._session, self._state = session, state
         self._copy = Copy.at(data_folder() / "recovery" / f"{os.urandom(8).hex()}{SUFFIX}")
         self._written: object = None
         self._warned = False
@@ -91,16 +131,13 @@ class Autosave(QObject):
             self._timer.start()
 
     def update(self) -> None:
-        project, copy, title = self._session.project, self._copy, self._title()
-        if not self._unsaved():
+        project, state = self._session.project, self._state
+        if not state.unsaved:
             self.discard()
-        elif work_in(project) != self._written:
-            self._written = work_in(project)
-            with suppress(OSError):
-                copy.path.parent.mkdir(parents=True, exist_ok=True)
-                if copy.lock.isLocked() or copy.lock.tryLock(0):
-                    copy.name(title)
-            self._worker.submit(lambda: save_project(project, copy.path), lambda _: None, self._warn, patient=True)
+        elif (work_in(project), state.file) != self._written:
+            self._written = work_in(project), state.file
+            write = partial(self._copy.write, project, state.title, state.file)
+            self._worker.submit(write, self._succeeded, self._failed, patient=True)
 
     def adopt(self, copy: Copy) -> None:
         """Go on with a recovered copy, so that there is never a moment without one."""
@@ -114,8 +151,12 @@ class Autosave(QObject):
         self._copy.remove()
         self._written = None
 
-    def _warn(self, refusal: Refusal) -> None:
+    def _succeeded(self, _: None) -> None:
+        self._warned = False
+
+    def _failed(self, refusal: Refusal) -> None:
         self._written = None
+        self._timer.start()
         if not self._warned:
             self._warned = True
             self._session.complain(f"Unsaved work is not protected against a crash, so save often. {refusal}")

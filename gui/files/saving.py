@@ -1,14 +1,20 @@
 """Whether the work is saved, and where."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, QSettings
 from PySide6.QtWidgets import QFileDialog, QWidget
 
+from core.errors import Refusal
+from core.failures import as_refusal
+from core.files.atomic import check_not_input, is_same_file
+from core.files.overwriting import WouldLose, check_no_data_lost, fingerprint, has_content
 from core.files.project import SUFFIX, Project, save_project
 from gui.dialogs.prompts import ask, complain
-from gui.files.recovery import Autosave, work_in
+from gui.files.recovery import Autosave, ProjectFile, work_in
+from gui.files.waiting import WhenIdle
 from gui.state.session import Change, Session
 from gui.state.worker import Worker
 from gui.widgets.controls import finish_typing
@@ -29,32 +35,58 @@ def last_folder() -> Path:
     return next((path.parent for path in recent_files()), Path.home())
 
 
-def choose_target(window: QWidget, title: str, suggestion: Path, kind: str, use: Callable[[Path], None]) -> None:
-    """Ask for a file name, and add the ending if it was left off."""
+def choose_target(
+    window: QWidget, title: str, suggestion: Path, kind: str, use: Callable[[Path], None], inputs: Iterable[str]
+) -> None:
+    """Ask for a file name, add the ending if it was left off, and ask again before raw data would be replaced."""
     suffix = suggestion.suffix
-    name = QFileDialog.getSaveFileName(window, title, str(suggestion), f"{kind} (*{suffix})")[0]
-    if name.lower().endswith(suffix):
-        use(Path(name))
-    elif name:
-        path = Path(name + suffix)
-        if path.exists():  # the file dialog asked about another name, if it asked at all
-            keep = {"Cancel": lambda: None, "Replace": lambda: use(path)}
-            ask(window, f"“{path.name}” exists already. Replace it?", keep)
-        else:
-            use(path)
+    if not (name := QFileDialog.getSaveFileName(window, title, str(suggestion), f"{kind} (*{suffix})")[0]):
+        return
+    completed = not name.lower().endswith(suffix)
+    path = Path(name + suffix if completed else name)
+    try:
+        check_not_input(path, inputs)
+        check_no_data_lost(path)
+        if completed and has_content(path):  # the file dialog asked about another name, if it asked at all
+            raise WouldLose(f"“{path.name}” exists already.")
+    except WouldLose as loss:
+        ask(window, f"{loss} Replace it?", {"Cancel": _nothing, "Replace": partial(use, path)})
+    except (Refusal, OSError) as error:
+        complain(window, str(as_refusal(error)))
+    else:
+        use(path)
+
+
+def _nothing() -> None:
+    pass
+
+
+class _ChangedOnDisk(Refusal):
+    """The project's file no longer holds what this window last read or wrote."""
+
+
+def _check_unchanged(file: ProjectFile) -> None:
+    if file.changed:
+        what = "changed by another window or program" if has_content(file.path) else "deleted or moved"
+        raise _ChangedOnDisk(f"“{file.path.name}” has been {what}.")
 
 
 class Saving(QObject):
     def __init__(self, window: QWidget, session: Session) -> None:
         super().__init__(window)
         self._window, self._session = window, session
-        self.path: Path | None = None
+        self.file: ProjectFile | None = None
         self._safe: object = work_in(session.project)  # what a file holds
-        self._worker = Worker(self, "Saving")
+        self._worker = Worker(self, "Saving", measured=True)
         self._worker.stopped.connect(lambda: session.complain("The save was stopped. Any earlier file is as it was."))
-        self.autosave = Autosave(self, session, lambda: self.unsaved, lambda: self.title)
+        self.when_idle = WhenIdle(window, session, self._worker)
+        self.autosave = Autosave(self, session, self)
         session.changed.connect(self._changed)
         self._show_title()
+
+    @property
+    def path(self) -> Path | None:
+        return self.file.path if self.file else None
 
     @property
     def unsaved(self) -> bool:
@@ -76,8 +108,9 @@ class Saving(QObject):
         finish_typing()
         self._session.commit()
 
-    def mark(self, safe: Project | None, path: Path | None) -> None:
-        self._safe, self.path = work_in(safe) if safe else None, path
+    def mark(self, safe: Project | None, file: ProjectFile | None) -> None:
+        """`safe` is what could be had again from a file, if anything."""
+        self._safe, self.file = work_in(safe) if safe else None, file
         self._show_title()
         self.autosave.update()
 
@@ -89,48 +122,77 @@ class Saving(QObject):
         self._window.setWindowTitle(f"{self.title.replace('[*]', '[*][*]')}[*] – Tugfit")
         self._window.setWindowModified(self.unsaved)
 
-    def save(self, then: Callable[[], object] = lambda: None) -> None:
+    def save(self, then: Callable[[], object] = _nothing) -> None:
         if self.path:
             self.save_to(self.path, then)
         else:
             self.save_as(then)
 
-    def save_as(self, then: Callable[[], object] = lambda: None) -> None:
-        choose_target(self._window, "Save", self.beside(SUFFIX), "Tugfit project", lambda p: self.save_to(p, then))
+    def save_as(self, then: Callable[[], object] = _nothing, warned: bool = False) -> None:
+        use = partial(self.save_to, then=then, warned=warned)
+        choose_target(
+            self._window, "Save", self.beside(SUFFIX), "Tugfit project", use, [self._session.document.source.path]
+        )
 
-    def save_to(self, path: Path, then: Callable[[], object] = lambda: None) -> None:
+    def save_to(self, path: Path, then: Callable[[], object] = _nothing, warned: bool = False) -> None:
+        """A user who has been `warned` that the project's file has changed is not asked again."""
         self.settle()
         project = self._session.project
 
-        def saved(_: None) -> None:
+        def write() -> ProjectFile:
+            file = self.file  # only now, since an earlier save may have been running
+            if file and not warned and (path == file.path or is_same_file(path, str(file.path))):
+                _check_unchanged(file)
+            save_project(project, path)
+            return ProjectFile(path, fingerprint(path))
+
+        def saved(file: ProjectFile) -> None:
             remember(path)
-            if self._session.document.source is project.document.source:
-                self.mark(project, path)
+            self.mark(project, file)
             self._session.say(f"Saved {path.name}.")
             then()
 
-        def failed(refusal: Exception) -> None:
-            complain(self._window, f"{refusal}\n\nYour work is still open, and any earlier file is as it was.")
+        def failed(refusal: Refusal) -> None:
+            if isinstance(refusal, _ChangedOnDisk):
+                self.mark(None, self.file)
+                answers: dict[str, Callable[[], object]] = {
+                    "Save as…": partial(self.save_as, then, warned=True),
+                    "Replace it" if has_content(path) else "Save it again": partial(self.save_to, path, then, True),
+                    "Cancel": _nothing,
+                }
+                ask(self._window, f"{refusal} Where should this window’s work go?", answers)
+            else:
+                complain(self._window, f"{refusal}\n\nYour work is still open, and any earlier file is as it was.")
 
-        self._worker.submit(lambda: save_project(project, path), saved, failed, patient=True)
+        self._worker.submit(write, saved, failed, patient=True)
+
+    @property
+    def safe_to_lose(self) -> bool:
+        """Whether a file holds all the work, at this very moment."""
+        return not (self.unsaved or self._worker.job or (self.file and self.file.changed))
 
     def before_losing(self, then: Callable[[], object]) -> None:
         """Do something that drops the open work, once it is saved or the user lets it go."""
+        self.when_idle.run(partial(self._offer_to_save, then))
+
+    def _offer_to_save(self, then: Callable[[], object]) -> None:
         self.settle()
-        if not self.unsaved:
-            then()
-            return
-        # Edits made while a long save runs are unsaved again, so it is asked again.
-        answers = {
-            "Save": lambda: self.save(lambda: self.before_losing(then)),
-            "Don’t save": then,
-            "Cancel": lambda: None,
-        }
-        ask(
-            self._window,
-            f"Save the changes to “{self.title}”?" if self.path else f"Save your work on “{self.title}” as a project?",
-            answers,
+        again = partial(self.before_losing, then)  # edits made while a long save runs are unsaved again
+        question = (
+            f"Save the changes to “{self.title}”?" if self.file else f"Save your work on “{self.title}” as a project?"
         )
+        save = {"Save": partial(self.save, again)}
+        try:
+            if self.file:
+                _check_unchanged(self.file)
+        except _ChangedOnDisk as change:
+            self.mark(None, self.file)
+            question = f"{change} Save this window’s work?"
+            save = {"Save as…": partial(self.save_as, again, warned=True)}
+        if self.unsaved:
+            ask(self._window, question, {**save, "Don’t save": then, "Cancel": _nothing})
+        else:
+            then()
 
     def finish(self) -> None:
         self._worker.join()

@@ -11,7 +11,8 @@ from gui.state.worker import Worker
 from gui.widgets.controls import flat_button, holder, named, row
 from gui.widgets.text import text_label
 
-_SHOW_AFTER = 0.4  # seconds
+_SHOW_AFTER = 0.4  # seconds; quicker work would only flicker
+_POLL_MS = 150
 
 
 class StatusBar(QStatusBar):
@@ -31,7 +32,7 @@ class StatusBar(QStatusBar):
         self.setFixedHeight(self.stop.sizeHint().height() + 6)
         self.progress.hide()
         self.stop.clicked.connect(self.stop_work)
-        timer = QTimer(self, interval=150)
+        timer = QTimer(self, interval=_POLL_MS)
         timer.timeout.connect(self._poll)
         timer.start()
         session.changed.connect(self.refresh)
@@ -65,8 +66,7 @@ class StatusBar(QStatusBar):
         self.progress.setVisible(bool(slow))
         if slow and (job := slow[0].job):
             self._doing.setText(f"{slow[0].label}…")
-            # Only a file's work is one pass, whose fraction means something.
-            measured = slow[0].label.startswith(("Reading", "Saving")) and job.fraction is not None
+            measured = slow[0].measured and job.fraction is not None
             self._bar.setRange(0, 100 if measured else 0)
             self._bar.setValue(round(100 * (job.fraction or 0)))
 

@@ -12,6 +12,7 @@ from typing import Any
 from PySide6.QtCore import QObject, Qt, Signal
 
 from core.errors import Refusal
+from core.failures import as_refusal
 from core.progress import Cancelled, watched
 
 _END = object()
@@ -34,12 +35,16 @@ class _Job:
 
 class Worker(QObject):
     stopped = Signal()  # by the user
+    ended = Signal()  # a job is over, in whatever way, and its answer has been delivered
     _posted = Signal(object, object)
 
-    def __init__(self, parent: QObject, label: str = "") -> None:
-        """A worker with a `label` shows its progress, and can be stopped, once it has taken a while."""
+    def __init__(self, parent: QObject, label: str = "", measured: bool = False) -> None:
+        """A worker with a `label` shows its progress, and can be stopped, once it has taken a while.
+
+        If it is `measured`, its work is one pass, so that the fraction done means something.
+        """
         super().__init__(parent)
-        self.label = label
+        self.label, self.measured = label, measured
         self.job: _Job | None = None
         self._next: _Job | None = None
         self._thread: threading.Thread | None = None
@@ -89,6 +94,8 @@ class Worker(QObject):
                     self._post(job, [each])
         except (Cancelled, Refusal) as error:
             last = error.with_traceback(None)  # whose frames hold the job's arrays
+        except (MemoryError, OSError) as error:
+            last = as_refusal(error) if job.refused else error.with_traceback(None)
         except Exception as error:
             last = error
         self._post(job, last)
@@ -99,15 +106,17 @@ class Worker(QObject):
 
     def _receive(self, job: _Job, wrapped: tuple[object]) -> None:
         (message,) = wrapped
-        if not isinstance(message, list):
-            self.job = None
-            self._start_next()
-        if job.cancelled:
-            return
         if isinstance(message, list):
-            job.done(message[0])
-        elif isinstance(message, Refusal):
-            if job.refused:
-                job.refused(message)
-        elif isinstance(message, Exception):
-            raise message
+            if not job.cancelled:
+                job.done(message[0])
+            return
+        self.job = None
+        self._start_next()
+        try:
+            if isinstance(message, Exception) and not job.cancelled:
+                if not isinstance(message, Refusal):
+                    raise message
+                if job.refused:
+                    job.refused(message)
+        finally:
+            self.ended.emit()

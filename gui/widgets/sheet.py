@@ -170,7 +170,7 @@ class Sheet(QTableView):
         )
 
     def focusInEvent(self, event: QFocusEvent) -> None:
-        super().focusInEvent(event)
+        """Qt would make the first row current, which pages take for a choice."""
         self.viewport().update()
 
     def focusOutEvent(self, event: QFocusEvent) -> None:

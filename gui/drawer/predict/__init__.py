@@ -40,7 +40,7 @@ class PredictPage(Page):
         self.values.setVisible(mode in _KEPT_IN)
         self.refresh(Change.VIEW)
         self.setFocusProxy(self.values if mode in _KEPT_IN else self.table)
-        self.setFocus()
+        self.take_focus()
 
     def _typed(self) -> None:
         if self.tabs.key in _KEPT_IN:
