@@ -25,9 +25,13 @@ def call(*command: str | Path, **variables: str) -> None:
         sys.exit(f"This step failed: {shlex.join(map(str, command))}")
 
 
+def python_in(folder: Path) -> Path:
+    return folder / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+
+
 def synced_python(folder: Path, *choices: str) -> Path:
     """The Python of the environment in `folder`, once it has the locked packages that uv's `choices` select."""
-    python = folder / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+    python = python_in(folder)
     # Naming an interpreter for an environment that has another would make uv rebuild it.
     base = [] if python.exists() else ["--python", sys.executable]
     call(uv(), "sync", "--frozen", *base, *choices, UV_PROJECT_ENVIRONMENT=str(folder))
