@@ -1,13 +1,15 @@
 """How the command reads its files."""
 
 import argparse
+import re
 import sys
 from argparse import Namespace
-from dataclasses import fields
+from dataclasses import fields, replace
 from pathlib import Path
 
+from core.document.source import Span
 from core.errors import Refusal
-from core.files.importing import CHOICES, Ambiguous, Option, ReadOptions, read_bytes, read_file
+from core.files.importing import CHOICES, Ambiguous, Option, ReadOptions, read_table
 from core.files.opening import document_of
 from core.files.project import Project, is_project, open_project
 
@@ -21,10 +23,27 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
     add("--dates", choices=CHOICES[Option.DATES], help="the order of day, month and year")
     add("--skip", type=int, metavar="N", help="lines to ignore at the top")
     add("--header", action=argparse.BooleanOptionalAction, help="whether a row names the columns")
+    add("--header-line", type=int, metavar="N", help="the line that names the columns")
+    add("--lines", type=_span, metavar="A:B", help="the table's first and last line; without B, to its end")
+    add("--fields", type=_span, metavar="A:B", help="the table's first and last cell on each line")
+    add("--transpose", action=argparse.BooleanOptionalAction, help="whether the series run along the rows")
+    add("--unwrap", action=argparse.BooleanOptionalAction, help="read the cells as one series, wrapped over lines")
+    add("--keep-all", action=argparse.BooleanOptionalAction, help="also fit totals, codes like -999 and hidden rows")
+
+
+def _span(text: str) -> Span:
+    if not (match := re.fullmatch(r"(\d*):(\d*)", text)):
+        raise argparse.ArgumentTypeError(f"“{text}” is not a range such as 5:40 or 5:")
+    return int(match[1] or 1), int(match[2]) if match[2] else None
 
 
 def read_options(options: Namespace) -> ReadOptions:
-    return ReadOptions(**{f.name: getattr(options, f.name) for f in fields(ReadOptions) if f.name in options})
+    """Those that were given, over those of the project that `--like` names."""
+    given = {f.name: getattr(options, f.name) for f in fields(ReadOptions) if f.name in options}
+    saved = open_project(Path(options.like)).document.source.options if "like" in options else ReadOptions()
+    if given.keys() & {"table", "lines", "header_line"}:
+        saved = replace(saved, table=None, lines=None, header_line=None, anchor=None)
+    return replace(saved, **given)
 
 
 def standard_input() -> bytes:
@@ -36,17 +55,20 @@ def load(file: str, options: Namespace) -> Project:
     if path and is_project(path):
         return open_project(path)
     try:
-        table = read_file(path, read_options(options)) if path else read_bytes(standard_input(), read_options(options))
+        table = read_table(path or standard_input(), read_options(options))
     except Ambiguous as doubt:
         flags = " or ".join(_flag(doubt.option, choice) for choice in doubt.choices)
         raise Refusal(f"{doubt} Choose with {flags}.") from None
-    overrides = dict.fromkeys(f"--{note.option}" for note in table.notes if note.option)
+    overrides = dict.fromkeys(
+        _flag(note.option, note.option is not Option.TRANSPOSE) for note in table.notes if note.option
+    )
     if overrides and not (options.json or options.summary):
         print(f"{file}: to read it another way, use {' or '.join(overrides)}.", file=sys.stderr)
     return Project(document_of(table, path.name if path else "standard input", path))
 
 
 def _flag(option: Option, choice: str | bool) -> str:
+    name = option.replace("_", "-")
     if isinstance(choice, bool):
-        return f"--{option}" if choice else f"--no-{option}"
-    return f"--{option} {choice}"
+        return f"--{name}" if choice else f"--no-{name}"
+    return f"--{name} {choice}"

@@ -5,8 +5,10 @@ from pathlib import Path
 
 import numpy as np
 
+from core.arrays import NO_ROWS, Rows
+from core.document import edits
 from core.document.column import Column
-from core.document.document import Document
+from core.document.document import EXCLUDED, Document
 from core.document.settings import MAX_CENTERS, Fit
 from core.document.source import Source
 from core.errors import Refusal
@@ -14,11 +16,31 @@ from core.files.importing import Table, head_lines, read_grid, read_number
 
 
 def document_of(table: Table, name: str, path: Path | None = None) -> Document:
-    columns = table.columns
-    unreadable = tuple((row, columns[column].name, text) for (row, column), text in table.unreadable.items())
-    notes = tuple(note.text for note in table.notes)
-    source = Source(name, str(path.resolve()) if path else "", table.summary, notes, unreadable)
-    return Document.of(columns, Fit(x=(columns[table.x].name,), y=columns[table.y].name), source)
+    names = [column.name for column in table.columns]
+    source = Source(
+        name,
+        str(path.resolve()) if path else "",
+        table.summary,
+        tuple(note.text for note in table.notes),
+        tuple((row, names[column], text) for (row, column), text in table.unreadable.items()),
+        options=table.overrides,
+        responses=tuple(names[place] for place in table.responses if place != table.sigma),
+        sigma=None if table.sigma is None else (names[table.y], names[table.sigma]),
+        exclusions=tuple(reason for _, reason in table.exclusions),
+        emptied=table.emptied,
+    )
+    document = Document.of(table.columns, Fit(x=(names[table.x],), y=names[table.y]), source)
+    for rows, reason in table.exclusions:
+        document = edits.exclude(document, rows, reason)
+    return document
+
+
+def excluded_on_import(document: Document) -> Rows:
+    """The rows that came in excluded, and still are."""
+    codes = [
+        EXCLUDED + 1 + place for place, reason in enumerate(document.reasons) if reason in document.source.exclusions
+    ]
+    return np.flatnonzero(np.isin(document.status.array, codes)) if codes else NO_ROWS
 
 
 def read_penalty(source: Path | str) -> tuple[tuple[float, ...], ...]:

@@ -1,14 +1,17 @@
 """Reading a table of numbers out of whatever an instrument or a spreadsheet saved."""
 
+from core.document.source import ReadOptions
 from core.files.importing.cells.numerals import read_number
 from core.files.importing.limits import MAX_ROWS
-from core.files.importing.reading import head_lines, read_bytes, read_file, read_grid, read_text
-from core.files.importing.table import CHOICES, Ambiguous, Option, ReadOptions, Table
+from core.files.importing.reading import Data, head_lines, read_bytes, read_file, read_grid, read_table, read_text
+from core.files.importing.table import CHOICES, Ambiguous, NoTable, Option, Table
 
 __all__ = [
     "CHOICES",
     "MAX_ROWS",
     "Ambiguous",
+    "Data",
+    "NoTable",
     "Option",
     "ReadOptions",
     "Table",
@@ -17,5 +20,6 @@ __all__ = [
     "read_file",
     "read_grid",
     "read_number",
+    "read_table",
     "read_text",
 ]

@@ -1,103 +1,130 @@
-"""Reading a table out of delimited text, step by step."""
+"""Reading a table out of one sheet of delimited text, step by step."""
 
-import io
-import re
 from dataclasses import replace
-from functools import partial
+from functools import cache
 
 import numpy as np
 
-from core.arrays import Mask
-from core.errors import Refusal
+from core.arrays import Mask, Rows
+from core.document.source import ReadOptions
+from core.files.importing.accounting import lost_numbers, omissions, wrapped_series
+from core.files.importing.cells.rows import RowSplitter
 from core.files.importing.cells.splitting import SEPARATORS
 from core.files.importing.columns.assembly import assemble
 from core.files.importing.columns.formats import find_formats
 from core.files.importing.columns.parsing import parse
-from core.files.importing.columns.rows import RowSplitter
 from core.files.importing.limits import MAX_CELLS, MAX_ROWS, within
-from core.files.importing.sources.text import Text
-from core.files.importing.structure.blocks import Region, is_summary
+from core.files.importing.sources.text import Sheet, Text, streamed
+from core.files.importing.structure.blocks import Region
+from core.files.importing.structure.dialects import Dialect, find_dialect
 from core.files.importing.structure.headers import Header, find_header, header_of
 from core.files.importing.structure.layout import Layout
-from core.files.importing.structure.logs import log_names, tabulated
-from core.files.importing.structure.regions import find_regions, likeliest
-from core.files.importing.structure.separators import choose_separator
-from core.files.importing.structure.shapes import LineShapes, line_shapes
-from core.files.importing.table import Ambiguous, NoTable, Note, Option, ReadOptions, Table
+from core.files.importing.structure.orientation import runs_along_rows, transposed, unwrapped
+from core.files.importing.structure.selection import Selection, select
+from core.files.importing.structure.shapes import LineShapes
+from core.files.importing.table import Ambiguous, Exclusion, NoTable, Note, Option, Placement, Table
 from core.formatting import counted
 
 _SAMPLE_CELLS = 4000  # examined one by one for their format, in about 20 ms
 _MAX_DESCRIBED = 200  # tables: more could not be chosen from a list
 
 
-def read_delimited(stream: io.TextIOWrapper, options: ReadOptions, sheet: str | None = None) -> Table:
-    """`sheet` names the sheet that the text was made from, if any."""
-    text = Text(stream)
-    shapes = line_shapes(text, options.skip or 0)
-    if names := log_names(shapes.sample) if options.separator in (None, "tab") else None:
-        text = Text(stream, partial(tabulated, names=names))
-        shapes, options = line_shapes(text, options.skip or 0), replace(options, separator="tab")
-    separator = options.separator or choose_separator(text, shapes, options.decimal)
-    layout = Layout.of(text, shapes, SEPARATORS[separator])
-    regions = find_regions(layout)
-    if not regions:
-        empty = not any(shape.strip() for shape in shapes.distinct)
-        raise NoTable("There is nothing to read: the data are empty." if empty else "No rows of numbers were found.")
-    chosen = likeliest(regions) if options.table is None else options.table - 1
-    if not 0 <= chosen < len(regions):
-        raise Refusal(f"There is no table {options.table}: the data hold {counted(len(regions), 'table')}.")
-    tops = [options.skip or 0, *(region.stop for region in regions)]
-    header, region = _header(layout, regions[chosen], tops[chosen], options.header)
-    header = header_of(None, list(names), []) if names else header
+def read_sheet(sheet: Sheet, options: ReadOptions) -> Table:
+    dialect = find_dialect(sheet, options)
+    layout, line = dialect.layout, sheet.line
+    if not layout.has_values.any():
+        empty = not any(shape.strip() for shape in dialect.shapes.distinct)
+        cause = "There is nothing to read: the data are empty." if empty else "No rows of numbers were found."
+        raise NoTable(" ".join([cause, *(note.text for note in sheet.notes)]))
+    selection = select(layout, options)
+    region, header, rows = selection.region, selection.header, selection.region.rows(layout)
+    notes = [*selection.notes, *sheet.notes]
+    transpose = bool(options.transpose)
+    if options.transpose is None and not options.unwrap and (transpose := runs_along_rows(layout, selection)):
+        notes.append(Note("The series run along the rows, and were turned into columns.", Option.TRANSPOSE))
+    if transpose or options.unwrap:
+        table = _rearranged(dialect, selection, options)
+    else:
+        table = _converted(sheet, dialect, selection, rows, options)
+    notes += [*table.notes, *omissions(layout, selection, line)]
 
-    rows = region.rows(layout)
+    decimal = table.options.decimal
+    form = f"{dialect.separator}-separated" if region.signature.fields > 1 else "one column"
+    summary = [
+        counted(len(table.columns[0].values), "row"),
+        f"sheet “{sheet.name}”" if sheet.name else "a log" if dialect.log_names else form,
+        *([f"decimal {decimal}"] if decimal in ("point", "comma") and not sheet.name else []),
+        "unwrapped" if options.unwrap else "transposed" if transpose
+        else "no header" if header.line is None else f"header on {line} {header.line + 1}",
+    ]  # fmt: skip
+    regions = selection.regions[:_MAX_DESCRIBED]
+    tops = [options.skip or 0, *(each.stop for each in regions)]
+    others = tuple(range(each.start, each.stop) for each in regions)
+    return replace(
+        table,
+        summary=" · ".join(summary),
+        notes=tuple(dict.fromkeys(notes)),
+        options=replace(
+            selection.overrides, sheet=sheet.name or None, table=selection.number, header=header.line is not None,
+            separator=None if sheet.name else dialect.separator, decimal=decimal,
+            dates=table.options.dates, transpose=transpose,
+        ),
+        overrides=selection.overrides,
+        placement=Placement(header.line, region.start, rows, others),
+        tables=tuple(_described(layout, each, top, line) for each, top in zip(regions, tops, strict=False)),
+    )  # fmt: skip
+
+
+def _rearranged(dialect: Dialect, selection: Selection, options: ReadOptions) -> Table:
+    text, headed = (unwrapped if options.unwrap else transposed)(dialect.layout, selection)
+    inner = ReadOptions(
+        decimal=options.decimal, dates=options.dates, keep_all=options.keep_all, header=headed,
+        header_line=1 if headed else None, lines=(1, text.count("\n") + 1),
+    )  # fmt: skip
+    with streamed(text) as stream:
+        sheet = Sheet(stream, derived="number" if options.unwrap else "column")
+        rewritten = replace(find_dialect(sheet, inner), separator=dialect.separator)
+        selection = select(rewritten.layout, inner)
+        return _converted(sheet, rewritten, selection, selection.region.rows(rewritten.layout), inner)
+
+
+def _converted(sheet: Sheet, dialect: Dialect, selection: Selection, rows: Mask, options: ReadOptions) -> Table:
+    """The second pass: the selected lines as columns."""
+    layout, text, region = dialect.layout, dialect.layout.text, selection.region
+    header = header_of(None, list(dialect.log_names), []) if dialect.log_names else selection.header
     count, width = int(rows.sum()), _width(layout, region, header)
     within(MAX_ROWS, count, "rows")
     within(MAX_CELLS, count * width, "cells")
     _refuse_split_decimals(layout, region, header)
     splitter = RowSplitter(layout.separator, width, _typical_line(layout, region))
-    sample = {line: splitter.row(cells) for line, cells in _sample(text, shapes, region.start, rows, width).items()}
-    formats = find_formats(sample, header, layout.separator, options.decimal)
+    sample = {n: splitter.row(line) for n, line in _sample(text, dialect.shapes, region.start, rows, width).items()}
+    formats = find_formats(sample, header, SEPARATORS[dialect.separator], options.decimal, sheet.line)
     parsed = parse(text, region.start, rows, splitter, formats.columns)
 
-    def locate(row: int, place: int) -> tuple[int, str]:
-        line = region.start + (row if count == len(rows) else int(np.flatnonzero(rows)[row]))
-        return line, splitter.row(text[line])[place]
+    @cache
+    def lines() -> Rows:
+        return region.start + np.flatnonzero(rows)
+
+    def locate(row: int, place: int) -> tuple[str, str]:
+        line = int(lines()[row])
+        return f"{sheet.line} {line + 1}", "".join(splitter.row(text[line])[place : place + 1])
 
     table = assemble(parsed, formats.columns, header, options, locate)
-    line = "line" if sheet is None else "row"
-    notes = [*formats.notes, *table.notes, *map(Note, _omissions(layout, region, header, line))]
-    if len(regions) > 1 and options.table is None:
-        notes.insert(0, Note(f"Table {chosen + 1} of {len(regions)} was read.", Option.TABLE))
-    form = f"{separator}-separated" if width > 1 else "one column"
-    summary = [
-        counted(count, "row"),
-        f"sheet “{sheet}”" if sheet is not None else "a log" if names else form,
-        *([f"decimal {formats.decimal}"] if formats.decimal and sheet is None else []),
-        "no header" if header.line is None else f"header on {line} {header.line + 1}",
-    ]
-    resolved = replace(table.options, table=chosen + 1, separator=separator, decimal=formats.decimal)
-    return replace(
-        table,
-        summary=" · ".join(summary),
-        notes=tuple(dict.fromkeys(notes)),
-        options=replace(resolved, header=header.line is not None),
-        tables=tuple(_described(layout, r, top, line) for r, top in zip(regions[:_MAX_DESCRIBED], tops, strict=False)),
-    )
-
-
-def _header(layout: Layout, region: Region, top: int, wanted: bool | None) -> tuple[Header, Region]:
-    header = Header() if wanted is False else find_header(layout, region, top)
-    if not wanted or header.line is not None:
-        return header, region
-    # A header was promised, so it is the line above the rows or, where it is made of numbers, the first of them.
-    above = region.start - 1
-    if above >= top and layout.signature(above).fields == region.signature.fields:
-        return header_of(above, layout.cells(above), []), region
-    if region.size == 1:
-        raise NoTable("There are no rows of numbers under the header.")
-    second = region.start + 1 + int(np.argmax(layout.has_values[region.start + 1 : region.stop]))
-    return header_of(region.start, layout.cells(region.start), []), replace(region, start=second)
+    exclusions, notes = list(table.exclusions), [*formats.notes, *table.notes]
+    if sheet.hidden and not options.keep_all:
+        spans = np.searchsorted(lines(), [(span.start, span.stop) for span in sheet.hidden])
+        if len(hidden := np.concatenate([np.arange(*span) for span in spans])):
+            exclusions.append(Exclusion(hidden, "hidden in the sheet"))
+    for excluded, reason in exclusions:
+        which = f"{counted(len(excluded), 'row')}, from" if len(excluded) > 1 else "the row on"
+        notes.append(Note(f"Excluded {which} {locate(int(excluded[0]), 0)[0]}: {reason}.", Option.KEEP_ALL))
+    if header.row_names and not text[region.start].startswith('"') and table.columns[0].labels is None:
+        notes.append(Note("The header is one name short, so the first column was taken for row names."))
+    notes += lost_numbers(layout, selection, table)
+    if not header.headings and not sheet.derived:
+        notes += wrapped_series(table, width)
+    resolved = replace(table.options, decimal=formats.decimal)
+    return replace(table, exclusions=tuple(exclusions), notes=tuple(notes), options=resolved)
 
 
 def _refuse_split_decimals(layout: Layout, region: Region, header: Header) -> None:
@@ -136,29 +163,6 @@ def _sample(text: Text, shapes: LineShapes, start: int, rows: Mask, width: int) 
         (n, line) for n, line in shapes.first_of_shape.items() if 0 <= n - start < len(rows) and rows[n - start]
     ]
     return dict(sorted([*sample.items(), *first_of_shape[: 4 * budget]]))
-
-
-def _omissions(layout: Layout, region: Region, header: Header, line: str) -> list[str]:
-    """Notes on what looks like part of the table, but was not read as such."""
-    notes = []
-    if region.headings:
-        notes.append(f"The header repeats on {line} {region.headings[0] + 1}. All the rows were read as one table.")
-    after = [n for n in range(region.stop, min(region.stop + 3, len(layout.has_values))) if layout.has_values[n]]
-    if after and (after[0] == region.stop or is_summary(layout.cells(after[0]))):
-        label = re.sub(r"\s+", " ", layout.text[after[0]]).strip()[:40]
-        notes.append(f"The table ends before {line} {after[0] + 1}, “{label}”, which is not a row of data.")
-    signature = region.signature
-    if not header.headings and signature.words == {0} and 1 < region.size <= min(3, len(signature.values) - 1):
-        notes.append("The series seem to run along the rows. If so, transpose them into columns.")
-    if layout.separator == " " and not header.headings:
-        lengths = np.array([p.fields for p in layout.signatures], np.int16)[
-            layout.signature_of[region.start : region.stop]
-        ]
-        if np.count_nonzero(np.diff(lengths[lengths > 0])) > max(4, region.size / 2):
-            notes.append("Long and short lines alternate. If a row runs over several lines, join them first.")
-    if header.headings and len(header.headings) <= max(region.signature.values):
-        notes.append(f"The header has {counted(len(header.headings), 'name')}, but the rows have more cells than that.")
-    return notes
 
 
 def _described(layout: Layout, region: Region, top: int, line: str) -> str:

@@ -3,33 +3,29 @@
 import io
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
 
 from core.arrays import Floats
+from core.document.source import ReadOptions
 from core.errors import Refusal
 from core.files.importing.limits import MAX_BYTES, MAX_LINE, within
 from core.files.importing.sources.archives import is_spreadsheet
-from core.files.importing.sources.text import decoded, streamed
-from core.files.importing.table import ReadOptions, Table
+from core.files.importing.sources.text import Book, Sheet, decoded, streamed
+from core.files.importing.table import NoTable, Note, Option, Table, check_options
+
+Data = Path | bytes | str  # a file, its bytes, or pasted text
 
 _AUTOMATIC = ReadOptions()
 
 
-def read_file(path: Path, options: ReadOptions = _AUTOMATIC) -> Table:
-    with _opened(path) as stream:
-        return _read(stream, options)
+def read_table(data: Data, options: ReadOptions = _AUTOMATIC) -> Table:
+    with opened(data) as book:
+        return read_book(book, options)
 
 
-def read_bytes(data: bytes, options: ReadOptions = _AUTOMATIC) -> Table:
-    return _read(io.BytesIO(data), options)
-
-
-def read_text(text: str, options: ReadOptions = _AUTOMATIC) -> Table:
-    from core.files.importing.delimited import read_delimited
-
-    options.check()
-    return read_delimited(streamed(text), options)
+read_file = read_bytes = read_text = read_table
 
 
 def read_grid(text: str, matrix: bool = False) -> Floats:
@@ -42,45 +38,67 @@ def read_grid(text: str, matrix: bool = False) -> Floats:
     return grid_of(text, matrix)
 
 
-def head_lines(source: Path | str, count: int) -> list[str]:
-    """The first lines of a file or of pasted text, as they stand. A spreadsheet has none."""
-    if isinstance(source, str):
-        return _head(streamed(source), count)
-    with _opened(source) as stream:
-        return [] if is_spreadsheet(stream) else _head(decoded(stream), count)
-
-
-def _head(stream: io.TextIOWrapper, count: int) -> list[str]:
-    with stream:
+def head_lines(data: Data, count: int) -> list[str]:
+    """The first lines of the text, or of the first sheet, as they stand."""
+    with opened(data) as book:
+        stream = book.sheet(book.order[0]).stream
+        stream.seek(0)
         lines = (stream.readline(MAX_LINE) for _ in range(count))
         return [line.rstrip("\n").lstrip("\ufeff") for line in lines if line]
 
 
-def _read(stream: BinaryIO, options: ReadOptions) -> Table:
-    from core.files.importing.delimited import read_delimited
-    from core.files.importing.spreadsheets import read_spreadsheet
+def read_book(book: Book, options: ReadOptions) -> Table:
+    from core.files.importing.delimited import read_sheet
 
-    options.check()
+    check_options(options)
+    if options.sheet is not None or len(book.order) == 1:
+        return replace(read_sheet(book.sheet(book.named(options.sheet)), options), sheets=book.names)
+    tables, refusals = [], []
+    for name in book.order:
+        try:
+            tables.append(read_sheet(book.sheet(name), options))
+        except NoTable:
+            refusals += [note.text for note in book.sheet(name).notes]
+            continue
+        if tables[-1].substantial:
+            break
+    if not tables:
+        raise NoTable(" ".join(["No sheet of this workbook has rows of numbers.", *refusals[:1]]))
+    table = max(tables, key=lambda table: (table.substantial, len(table.columns[0].values)))
+    note = Note(f"The sheet “{table.options.sheet}” was read, of {len(book.names)}.", Option.SHEET)
+    return replace(table, sheets=book.names, notes=(note, *table.notes))
+
+
+@contextmanager
+def opened(data: Data) -> Iterator[Book]:
+    """The data's sheets. Text is a single sheet without a name."""
     try:
-        if is_spreadsheet(stream):
-            return read_spreadsheet(stream, options)
-        with decoded(stream) as text:
-            return read_delimited(text, options)
+        with _bytes_of(data) as stream:
+            if is_spreadsheet(stream):
+                from core.files.importing.sources.workbooks import open_workbook
+
+                yield open_workbook(stream)
+            else:
+                with streamed(data) if isinstance(data, str) else decoded(stream) as text:
+                    yield Book((), ("",), lambda _: Sheet(text))
     except MemoryError:
         raise Refusal("The data are too large for this computer's memory.") from None
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[BinaryIO]:
+def _bytes_of(data: Data) -> Iterator[BinaryIO]:
+    if not isinstance(data, Path):
+        yield io.BytesIO(data if isinstance(data, bytes) else b"")
+        return
     try:
-        if path.is_dir():
-            raise Refusal(f"“{path}” is a folder, not a file.")
-        with path.open("rb") as stream:
+        if data.is_dir():
+            raise Refusal(f"“{data}” is a folder, not a file.")
+        with data.open("rb") as stream:
             yield stream if stream.seekable() else _buffered(stream)
     except FileNotFoundError:
-        raise Refusal(f"The file “{path}” does not exist.") from None
+        raise Refusal(f"The file “{data}” does not exist.") from None
     except OSError as error:
-        raise Refusal(f"“{path}” cannot be read: {(error.strerror or str(error)).lower()}.") from None
+        raise Refusal(f"“{data}” cannot be read: {(error.strerror or str(error)).lower()}.") from None
 
 
 def _buffered(pipe: BinaryIO) -> BinaryIO:

@@ -1,11 +1,13 @@
-"""What goes into a read, and what comes out."""
+"""What comes out of a read."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum, auto
 from typing import NamedTuple
 
+from core.arrays import Mask, Rows
 from core.document.column import Column
+from core.document.source import ReadOptions
 from core.errors import Refusal
 
 
@@ -18,13 +20,28 @@ class Option(StrEnum):
     DECIMAL = auto()
     DATES = auto()
     HEADER = auto()
+    LINES = auto()
+    TRANSPOSE = auto()
+    UNWRAP = auto()
+    KEEP_ALL = auto()
 
 
 CHOICES = {
     Option.SEPARATOR: ("comma", "semicolon", "tab", "bar", "space"),
-    Option.DECIMAL: ("point", "comma"),
+    Option.DECIMAL: ("point", "comma", "both"),
     Option.DATES: ("dmy", "mdy", "ymd"),
 }
+
+
+def check_options(options: ReadOptions) -> None:
+    for option, choices in CHOICES.items():
+        if (value := getattr(options, option)) not in (None, *choices):
+            raise Refusal(f"The {option} option must be one of {', '.join(choices)}, not “{value}”.")
+    if options.skip is not None and options.skip < 0:
+        raise Refusal("The number of lines to skip cannot be negative.")
+    for span in options.lines, options.fields, (options.header_line, None):
+        if span and span[0] is not None and not 1 <= span[0] <= (span[0] if span[1] is None else span[1]):
+            raise Refusal("Lines and fields are counted from 1, and the first cannot follow the last.")
 
 
 class Note(NamedTuple):
@@ -32,39 +49,49 @@ class Note(NamedTuple):
 
     text: str
     option: Option | None = None  # the one that overrides it
+    serious: bool = False  # the reading is probably wrong, so the window shows the file
 
 
-@dataclass(frozen=True)
-class ReadOptions:
-    """Overrides. None leaves the choice to the evidence in the file."""
+class Exclusion(NamedTuple):
+    rows: Rows
+    reason: str
 
-    sheet: str | None = None  # a name, or a number from 1
-    table: int | None = None  # from 1, among the tables found
-    separator: str | None = None
-    decimal: str | None = None
-    dates: str | None = None
-    skip: int | None = None  # lines ignored at the top
-    header: bool | None = None
 
-    def check(self) -> None:
-        for option, choices in CHOICES.items():
-            if (value := getattr(self, option)) not in (None, *choices):
-                raise Refusal(f"The {option} option must be one of {', '.join(choices)}, not “{value}”.")
-        if self.skip is not None and self.skip < 0:
-            raise Refusal("The number of lines to skip cannot be negative.")
+class Placement(NamedTuple):
+    """Where a table lies in its file, by lines from 0."""
+
+    header: int | None
+    start: int
+    rows: Mask  # which lines are rows, from `start` on
+    others: tuple[range, ...]  # the other tables
 
 
 @dataclass(frozen=True)
 class Table:
     columns: tuple[Column, ...]
     x: int
-    y: int
-    summary: str = ""
+    responses: tuple[int, ...]  # the columns that could be y, the likeliest first
     notes: tuple[Note, ...] = ()
+    unreadable: Mapping[tuple[int, int], str] = field(default_factory=dict)  # (row, column) from 0: the cell's text
+    exclusions: tuple[Exclusion, ...] = ()
+    emptied: int = 0  # cells that held a code for a missing value
+    sigma: int | None = None  # an unnamed column that may be y's uncertainty
+    summary: str = ""
     options: ReadOptions = field(default_factory=ReadOptions)  # as resolved
+    overrides: ReadOptions = field(default_factory=ReadOptions)  # as given, in a form that suits the next such file
+    placement: Placement | None = None
     sheets: tuple[str, ...] = ()
     tables: tuple[str, ...] = ()
-    unreadable: Mapping[tuple[int, int], str] = field(default_factory=dict)  # (row, column) from 0: the cell's text
+
+    @property
+    def y(self) -> int:
+        return self.responses[0]
+
+    @property
+    def substantial(self) -> bool:
+        """Whether it has three rows and two columns of numbers, unlike a cover sheet."""
+        x = self.columns[self.x]
+        return len(x.values) >= 3 and not (self.y < self.x and x.name == "row")
 
 
 class Ambiguous(Refusal):

@@ -11,13 +11,13 @@ import numpy as np
 from core.arrays import Floats
 from core.files.importing.cells.units import prefix_exponent
 
-MARKS = {"point": ".", "comma": ","}
+MARKS = {"point": ".", "comma": ",", "both": ".,"}
 
 _LOOKALIKES = dict.fromkeys("\u2212\u2010\u2012\u2013", "-") | {"’": "'"}
 _NUMERAL = re.compile(
     r"(?P<sign>[-+]?) ?[$€£¥]? ?(?P<late_sign>-?)"
     r"(?P<digits>\d{1,3}(?:[ ']\d{3})+(?:[.,]\d*)?|[.,]?\d[\d.,]*)"
-    r"(?:(?:[eEdD]| ?[x×*·] ?10\^)(?P<exponent>[-+]?\d{1,4})|(?P<minus>-))?"
+    r"(?:(?:[eEdD]| ?[x×*·] ?10\^)(?P<exponent>[-+]?\d{1,4})|(?P<minus>-)(?![^\W\d]))?"
     r" ?(?P<unit>(?:[^\W\d]|[%°‰$€£¥])[^\s,;|:]*(?: [^\W\d]+)?)?"
 )
 _GROUPED = {
@@ -59,7 +59,8 @@ class Numeral:
         return len(set(self.readings.values())) > 1
 
     def value(self, mark: str, power: int = 0) -> float:
-        digits = self.readings.get(mark) or next(iter(self.readings.values()))
+        # Under both marks, the reading with decimals is meant.
+        digits = self.readings.get(mark) or max(self.readings.values(), key=len)
         return float(f"{'-' if self.negative else ''}{digits}e{self.exponent + power}")
 
 
@@ -122,12 +123,13 @@ class NumberFormat:
         text = original.replace("_", "?").replace("−", "-")
         if self.unit:
             text = text.replace(f"{self.unit}\n", "\n")
-        other = "," if self.mark == "." else "."
-        for group in (other, "'", "\xa0", "\u202f"):
+        for group in (*{".", ","}.difference(self.mark), "'", "\xa0", "\u202f"):
             if group in text and re.fullmatch(_all_grouped(self.mark, group), text):
                 text = text.replace(group, "")
         if self.mark == ",":
-            text = text.replace(".", "?").replace(",", ".")
+            text = text.replace(".", "?")
+        if "," in self.mark:
+            text = text.replace(",", ".")
         return cells if text == original else text.split("\n")[:-1]
 
     def _read_cell(self, cell: str) -> float:

@@ -2,6 +2,7 @@
 
 import csv
 import re
+from collections.abc import Iterable
 
 from core.files.importing.cells.numerals import numeral
 from core.files.importing.cells.timestamps import is_timestamp
@@ -23,6 +24,17 @@ def split(line: str, separator: str) -> list[str]:
         if line.count('"') % 2 == 0 or len(cells) > line.count(separator):
             return [cell.strip() for cell in cells]
     return [cell.strip() for cell in line.split(separator)]
+
+
+def tab_joined(cells: Iterable[str]) -> str:
+    """A line that `split` divides into these cells again."""
+    quoted = ('"' + cell.replace('"', '""') + '"' if '"' in cell or "\t" in cell else cell for cell in cells)
+    return "\t".join(quoted)
+
+
+def mostly(count: int, sample: list[str]) -> bool:
+    """Whether so many lines are most of the sample, of which the rest may be titles and remarks."""
+    return count > len(sample) / 2
 
 
 def words(line: str) -> list[re.Match[str]]:

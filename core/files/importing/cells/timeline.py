@@ -65,9 +65,10 @@ def timeline(stamps: Timestamps, heading: str, order: str | None, cite: Callable
     moments = np.nan_to_num(days, copy=False).astype(np.int64)
     moments *= DAY
     moments += times
-    origin = int(moments.min(where=valid, initial=np.iinfo(np.int64).max))
+    # Durations that start below zero count from an event, which is the origin that their author means.
+    origin = 0 if has(stamps, forms.NEGATIVE) else int(moments.min(where=valid, initial=np.iinfo(np.int64).max))
     moments -= origin
-    unit = _unit(int(moments.max(where=valid, initial=0)) / SECOND, timed=has(stamps, forms.TIME))
+    unit = _unit(int(np.abs(moments).max(where=valid, initial=0)) / SECOND, timed=has(stamps, forms.TIME))
     values = np.divide(moments, SECONDS_IN[unit] * SECOND, out=days)
     values[~valid] = np.nan
     return Timeline(values, Clock(_EPOCH + timedelta(microseconds=origin), unit, dated), order, notes)

@@ -17,7 +17,9 @@ TIMESTAMP = np.dtype(
         ("time", np.int64),  # microseconds from midnight, in UTC where there is an offset
     ]
 )
-DATE, TIME, YEAR_FIRST, SHORT_YEAR, DOTTED, TWELVE_HOUR, TWO_PART, NO_HOURS, ZONED = (1 << bit for bit in range(9))
+DATE, TIME, YEAR_FIRST, SHORT_YEAR, DOTTED, TWELVE_HOUR, TWO_PART, NO_HOURS, ZONED, NEGATIVE = (
+    1 << n for n in range(10)
+)
 SECOND = 1_000_000
 DAY = 86_400 * SECOND
 
@@ -63,6 +65,7 @@ _ZONES = {"CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "WET": 0, "WEST": 1, "BST": 
 _ZONES |= {"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
 _FORMS = (
     _TIME + _SUFFIX,
+    f"(?P<negative>-){_TIME}",
     *(f"{_WEEKDAY}{date}(?:{_JOINT}{_TIME}{_SUFFIX})?" for date in _DATES),
     *(f"{date}[T _]?{_PACKED_TIME}{_SUFFIX}" for date in (_DATES[0], _DATES[1], _DATES[4])),
     rf"{_TIME}{_SUFFIX},? {_DATES[4]}",
@@ -162,5 +165,8 @@ def _fields(match: re.Match[str], digits: NDArray[np.uint8]) -> Timestamps:
             offset += 60 * _ZONES[found["zone"]]
         fraction = number("fraction") * 10 ** max(0, 6 - len(found.get("fraction", "")))
         stamps["time"] = ((hour * 60 + minute - offset) * 60 + second) * SECOND + fraction
+        if "negative" in found:
+            form |= NEGATIVE
+            stamps["time"] *= -1
     stamps["form"] = form * valid
     return stamps

@@ -12,7 +12,12 @@ _WORDS = (
 )
 _ATOM = rf"(?:[GMkcmµμunpf]?(?:{_SYMBOLS})|(?i:{_WORDS})|[°º˚] ?[CFK]?|[%‰Å℃$€£]|%RH|1(?=/))(?:\^?[-−⁻]?[\d¹²³])?"
 _UNIT = rf"{_ATOM}(?:(?: ?[/·*] ?|[ .]){_ATOM}){{0,4}}"
+_TIME_NAME = r"(?:elapsed|rel\w*|unix)?[ _]?(?:time|elapsed|t|zeit|epoch)(?:[ _]?(?:s|ms|sec|stamp))?"
 _BRACKETED = r"[(\[\uff08\uff3b]\s*([^()\[\]]*?|[^()]*\([^()]*\)[^()]*)\s*[)\]\uff09\uff3d]"  # also full-width
+
+
+def is_time_name(name: str) -> bool:
+    return bool(re.fullmatch(_TIME_NAME, name, re.IGNORECASE))
 
 
 def is_unit(text: str) -> bool:

@@ -8,39 +8,37 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from core.arrays import BLOCK
+from core.document.block_array import BlockArray
 from core.document.column import Column
+from core.document.source import ReadOptions
 from core.files.importing.cells.numerals import NumberFormat
 from core.files.importing.cells.timeline import has, timeline, with_times
 from core.files.importing.cells.timestamps import DATE, TIME
-from core.files.importing.columns.axes import default_axes, holds_numbers
-from core.files.importing.columns.calendars import spread_dates
-from core.files.importing.columns.checks import doubtful_numbers
+from core.files.importing.columns.axes import could_be_sigma, default_axes, holds_numbers, run_numbers
+from core.files.importing.columns.calendars import serial_dates, spread_dates
+from core.files.importing.columns.exclusions import labelled_totals, last_rows, missing_codes
 from core.files.importing.columns.formats import CellKind, Format
 from core.files.importing.columns.parsing import MAX_UNREADABLE, Parsed
 from core.files.importing.structure.headers import Header
-from core.files.importing.table import Ambiguous, NoTable, Note, ReadOptions, Table
+from core.files.importing.table import Ambiguous, Exclusion, NoTable, Note, Option, Table
 from core.progress import checkpoint
 
-_TOTALS = {
-    case(word) + end
-    for word in ("total", "totals", "subtotal", "sum", "mean", "average", "summe", "mittelwert")
-    for case in (str.lower, str.upper, str.title)
-    for end in ("", ":")
-}
+_ADDED = ["date", "row", "block"]  # the names of the columns that a table can gain
+_MAX_SUMMED = 100  # columns that are tested for a total
 
-Locate = Callable[[int, int], tuple[int, str]]  # from a row and a column to the line's number and the cell's text
+Locate = Callable[[int, int], tuple[str, str]]  # from a row and a column to words such as "line 5", and the cell's text
 
 
 def assemble(parsed: Parsed, formats: list[Format], header: Header, options: ReadOptions, locate: Locate) -> Table:
     def cite(place: int, row: int) -> str:
         line, cell = locate(row, place)
-        return f"“{cell}” on line {line + 1}"
+        return f"“{cell}” on {line}"
 
-    notes = list(map(Note, _blank_totals(parsed.columns, formats, locate)))
+    notes: list[Note] = []
     arrays = _dates_joined(parsed.columns, formats)
     nothing = np.broadcast_to(np.nan, len(arrays[0]))
-    names = _unique([header[place].name or f"column {place + 1}" for place in range(len(arrays))] + ["date", "row"])
+    names = _unique([header[place].name or f"column {place + 1}" for place in range(len(arrays))] + _ADDED)
+    date, row_number, block = names[len(arrays) :]
     columns, doubts = [], {}
     order, unreadable = options.dates, dict(parsed.unreadable)
     for place, (array, form) in enumerate(zip(arrays, formats, strict=True)):
@@ -77,38 +75,77 @@ def assemble(parsed: Parsed, formats: list[Format], header: Header, options: Rea
     if not numeric:
         raise NoTable("No column of numbers was found.")
     if len(numeric) == 1:
-        columns.append(Column.of(names[-1], np.arange(1.0, len(nothing) + 1)))
+        columns.append(Column.of(row_number, np.arange(1.0, len(nothing) + 1)))
         notes.append(Note("There is only one column of numbers, so x is the row number."))
-        x, y = len(columns) - 1, numeric[0]
+        x, ys = len(columns) - 1, numeric
     else:
-        x, y = default_axes(columns, {place for place in numeric if header.headings and not header[place].name})
+        unnamed = {place for place in numeric if header.headings and not header[place].name}
+        first = int(header.row_names and len(numeric) > 2)
+        x, ys = default_axes(columns[first:], {place - first for place in unnamed})
+        x, ys = x + first, [y + first for y in ys]
     if (spread := spread_dates(columns)) and x in spread[0] and numeric[-1] >= spread[0].stop:
         parts, time = spread[0], timeline(spread[1], "", None, partial(cite, x))
         if time.clock:
-            columns.append(Column.of(names[-2], time.values, clock=time.clock, unit=time.clock.unit))
-            notes.append(Note(f"The columns “{names[parts[0]]}” to “{names[parts[-1]]}” were joined as “{names[-2]}”."))
-            x, y = len(columns) - 1, parts.stop - 1 + default_axes([columns[-1], *columns[parts.stop : -1]], set())[1]
-    notes += map(Note, doubtful_numbers(columns, (x, y), cite))
-    return Table(tuple(columns), x, y, notes=tuple(notes), options=replace(options, dates=order), unreadable=unreadable)
+            columns.append(Column.of(date, time.values, clock=time.clock, unit=time.clock.unit))
+            notes.append(Note(f"The columns “{names[parts[0]]}” to “{names[parts[-1]]}” were joined as “{date}”."))
+            _, ys = default_axes([columns[-1], *columns[parts.stop : -1]], set())
+            x, ys = len(columns) - 1, [parts.stop - 1 + y for y in ys]
+    notes += [*serial_dates(columns[x]), *serial_dates(columns[ys[0]])]
+    # Without names, a third column is σ by the convention of plotting programs and diffractometers.
+    sigma = ys[1] if not header.headings and len(numeric) == 3 and len(ys) == 2 else None
+    sigma = sigma if sigma and could_be_sigma(columns[sigma], columns[ys[0]]) else None
+    table = Table(
+        tuple(columns), x, tuple(ys), tuple(notes), unreadable, sigma=sigma, options=replace(options, dates=order)
+    )
+    table = table if options.keep_all else _screened(table, [p for p in numeric if not columns[p].clock], locate)
+    return _with_blocks(table, block)
 
 
-def _blank_totals(arrays: list[NDArray[Any]], formats: list[Format], locate: Locate) -> list[str]:
-    """Keep subtotals among labelled rows out of the fit. Returns a note, if there were any."""
-    if CellKind.LABELS not in formats:
-        return []
-    labels = arrays[formats.index(CellKind.LABELS)]
-    totals = np.zeros(len(labels), np.bool_)
-    for start in range(0, len(labels), BLOCK):
-        cells = labels[start : start + BLOCK].tolist()
-        if not _TOTALS.isdisjoint(cells):
-            totals[start : start + BLOCK] = [cell in _TOTALS for cell in cells]
-    if not 0 < totals.sum() <= len(totals) / 3:  # more than that are a kind of row, not a summary of others
-        return []
-    for array, form in zip(arrays, formats, strict=True):
-        if isinstance(form, NumberFormat):
-            array[totals] = np.nan
-    line, cell = locate(int(totals.argmax()), formats.index(CellKind.LABELS))
-    return [f"Rows that sum up others, such as “{cell}” on line {line + 1}, were left empty."]
+def _screened(table: Table, measured: list[int], locate: Locate) -> Table:
+    """With totals and codes excluded. A code in a row that has other readings empties only its own cell."""
+    columns, unreadable, notes = list(table.columns), dict(table.unreadable), list(table.notes)
+    fitted = [place for place in (table.x, *table.responses) if place in measured[:_MAX_SUMMED]]
+    exclusions = list(labelled_totals(columns))
+    if fitted and (len(fitted) > 1 or table.x not in measured):
+        exclusions += last_rows([columns[place].values.array for place in fitted])
+    codes = {place: mask for place in measured if (mask := missing_codes(columns[place].values.array)) is not None}
+    whole = np.zeros(len(columns[0].values), np.bool_)
+    if all(place in codes for place in table.responses):
+        whole = np.logical_and.reduce([codes[place] for place in table.responses])
+    if (whole := whole | codes.get(table.x, False)).any():
+        exclusions.append(Exclusion(np.flatnonzero(whole), "a code for a missing value"))
+    emptied = 0
+    for place, mask in codes.items():
+        if len(rows := np.flatnonzero(mask & ~whole)):
+            column, (line, cell) = columns[place], locate(int(rows[0]), place)
+            values = BlockArray.of(np.where(mask & ~whole, np.nan, column.values.array))
+            columns[place] = replace(column, values=values, measured=values)
+            listed = rows[: max(0, MAX_UNREADABLE - len(unreadable))].tolist()
+            unreadable |= {(row, place): locate(row, place)[1] for row in listed}
+            if not emptied:
+                notes.append(
+                    Note(f"Codes for a missing value, such as “{cell}” on {line}, were left empty.", Option.KEEP_ALL)
+                )
+            emptied += len(rows)
+    return replace(
+        table,
+        columns=tuple(columns),
+        unreadable=unreadable,
+        notes=tuple(notes),
+        exclusions=tuple(exclusions),
+        emptied=emptied,
+    )
+
+
+def _with_blocks(table: Table, name: str) -> Table:
+    x = table.columns[table.x]
+    values = x.values.array.copy() if table.exclusions else x.values.array
+    for exclusion in table.exclusions:
+        values[exclusion.rows] = np.nan
+    if (runs := run_numbers(values)) is None:
+        return table
+    note = Note(f"“{x.name}” starts over, so the column “{name}” numbers the {runs[-1]:,.0f} runs.")
+    return replace(table, columns=(*table.columns, Column.of(name, runs)), notes=(*table.notes, note))
 
 
 def _dates_joined(arrays: list[NDArray[Any]], formats: list[Format]) -> list[NDArray[Any]]:

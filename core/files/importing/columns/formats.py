@@ -44,14 +44,17 @@ class Formats:
 @dataclass(frozen=True)
 class _NumberCell:
     line: int
+    noun: str  # for a line
     cell: str
     number: Numeral
 
     def __str__(self) -> str:
-        return f"“{self.cell}” on line {self.line + 1}"
+        return f"“{self.cell}” on {self.noun} {self.line + 1}"
 
 
-def find_formats(sample: dict[int, list[str]], header: Header, separator: str, decimal: str | None) -> Formats:
+def find_formats(
+    sample: dict[int, list[str]], header: Header, separator: str, decimal: str | None, noun: str = "line"
+) -> Formats:
     """The sample holds rows of equal length, by line number."""
     columns: list[Format] = []
     numbers: dict[int, list[_NumberCell]] = {}
@@ -59,7 +62,8 @@ def find_formats(sample: dict[int, list[str]], header: Header, separator: str, d
     for place, column in enumerate(zip(*sample.values(), strict=True)):
         checkpoint()
         cells = {line: cell.strip() for line, cell in zip(sample, column, strict=True) if not is_missing(cell)}
-        seen = [_NumberCell(line, cell, number) for line, cell in cells.items() if (number := numeral(cell))]
+        seen = [_NumberCell(line, noun, cell, number) for line, cell in cells.items() if (number := numeral(cell))]
+        seen = [s for s in seen if not (s.number.unit and is_timestamp(s.cell))]  # 3Mar2025 has no unit
         units[place] = _common_unit(seen) or header[place].unit
         seen = [
             s for s in seen if not s.number.unit or prefix_exponent(s.number.unit, to_ascii(units[place])) is not None
@@ -74,7 +78,8 @@ def find_formats(sample: dict[int, list[str]], header: Header, separator: str, d
     marks = set()
     notes: list[Note] = []
     for place, seen in numbers.items():
-        mark = MARKS[decimal] if decimal else _mark(seen, shown[place] or overall, separator, notes)
+        mark = MARKS[decimal] if decimal else _both_marks(seen, separator, notes)
+        mark = mark or _mark(seen, shown[place] or overall, separator, notes)
         columns[place] = NumberFormat(mark, units[place])
         marks.add(mark)
     resolved = next((name for name, mark in MARKS.items() if marks <= {mark}), None)
@@ -105,6 +110,23 @@ def _common_unit(seen: list[_NumberCell]) -> str:
 
 def _marks_shown(seen: list[_NumberCell]) -> set[str]:
     return {next(iter(s.number.readings)) for s in seen if len(s.number.readings) == 1}
+
+
+def _both_marks(seen: list[_NumberCell], separator: str, notes: list[Note]) -> str:
+    """Both marks, where a column has 10,250 beside 7.750. Thousands would be written 10,250.000 there."""
+    marked = [[s for s in seen if mark in s.cell] for mark in ".,"]
+    doubtful = next((s for s in min(marked, key=len) + max(marked, key=len) if s.number.ambiguous), None)
+    if not (all(marked) and doubtful) or any(s.cell.count(".") + s.cell.count(",") > 1 for s in seen):
+        return ""
+    values = [s.number.readings.get("," if "," in s.cell else ".", "") for s in marked[0] + marked[1]]
+    if all(re.fullmatch(r"\d\d?\.\d{3}", value) for value in values):  # with 999.750 it could be either
+        notes.append(Note(f"Both decimal marks occur, and {doubtful} was read as a decimal.", Option.DECIMAL))
+        return MARKS["both"]
+    if separator == ",":  # the cells with commas are quoted, as spreadsheets write thousands
+        return ""
+    readings = " or ".join(sorted(doubtful.number.readings.values(), key=len))
+    message = f"The column has both points and commas, so {doubtful} could be {readings}."
+    raise Ambiguous(message, Option.DECIMAL, tuple(MARKS))
 
 
 def _mark(seen: list[_NumberCell], shown: set[str], separator: str, notes: list[Note]) -> str:

@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 
 from core.arrays import Floats, Mask
 from core.files.importing.cells.numerals import NumberFormat
+from core.files.importing.cells.rows import RowSplitter
 from core.files.importing.cells.timestamps import TIMESTAMP, read_timestamps
 from core.files.importing.columns.formats import CellKind, Format
-from core.files.importing.columns.rows import RowSplitter
 from core.files.importing.sources.text import Text
 
 MAX_UNREADABLE = 1000

@@ -4,10 +4,12 @@ import io
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from typing import BinaryIO, cast
 
 from core.errors import Refusal
 from core.files.importing.limits import MAX_BYTES, MAX_LINE, within
+from core.files.importing.table import Note
 from core.progress import checkpoint
 
 CHUNK = 1 << 17  # characters: a few milliseconds of work
@@ -19,6 +21,39 @@ _MAX_CELL_LINES = 20  # line breaks in one quoted cell
 _QUOTED = re.compile(r'(?<![^,;\t|\n])"(?:[^"]|"")*+"(?=[,;\t|\n])')
 _ALL_BUT_QUOTES_AND_BREAKS = bytes(set(range(256)) - set(b'"\n'))
 _INVISIBLE = "\0\x1a\f\ufeff\u200b\u200e\u200f"  # padding, end-of-file and page marks, direction marks
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """A text file, or a workbook's sheet as tab-separated text."""
+
+    stream: io.TextIOWrapper
+    name: str = ""
+    hidden: tuple[range, ...] = ()  # lines
+    notes: tuple[Note, ...] = ()
+    derived: str = ""  # where it is another table, rearranged: what each of its lines was there
+
+    @property
+    def line(self) -> str:
+        """What users call one of its lines."""
+        return self.derived or ("row" if self.name else "line")
+
+
+@dataclass(frozen=True)
+class Book:
+    names: tuple[str, ...]  # of a workbook's sheets
+    order: tuple[str, ...]  # in which to search them for a table
+    sheet: Callable[[str], Sheet]
+
+    def named(self, wanted: str | None) -> str:
+        """By name or by number. Text has only one sheet, whatever is asked for."""
+        if wanted is None or not self.names:
+            return self.order[0]
+        numbered = {str(number): name for number, name in enumerate(self.names, 1)}
+        known = numbered | {name.casefold().strip(): name for name in self.names}
+        if (key := wanted.casefold().strip()) not in known:
+            raise Refusal(f"There is no sheet “{wanted}”. The sheets are: {', '.join(self.names)}.")
+        return known[key]
 
 
 def decoded(stream: BinaryIO) -> io.TextIOWrapper:

@@ -20,6 +20,7 @@ _SUMMARY = re.compile(
     re.IGNORECASE,
 )
 
+_PADDING = re.compile(r'[\s"]*0+(?::00)+[\s",;|]*')
 _FIRST_ROW_DISCOUNT = 0.8  # a single line of numbers is seldom a table
 _ONE_VALUE_WEIGHT = 0.1  # settings have one value to a line, and may outnumber the rows
 _LABELLED_WEIGHT = 0.6  # settings start with a name, but so do some tables' rows
@@ -36,7 +37,7 @@ class Region:
     stop: int
     signature: Signature  # of its typical row
     size: int  # lines with values
-    headings: list[int] = field(default_factory=list)  # lines within it that repeat the header
+    skipped: list[int] = field(default_factory=list)  # lines of text within it, such as a repeated header
 
     @property
     def score(self) -> float:
@@ -48,7 +49,13 @@ class Region:
     def rows(self, layout: Layout) -> Mask:
         """Which of its lines are rows."""
         rows = layout.has_content[self.start : self.stop].copy()
-        rows[np.array(self.headings, np.intp) - self.start] = False
+        rows[np.array([line for line in self.skipped if line >= self.start], np.intp) - self.start] = False
+        if len(self.signature.values) > 1:
+            # Plate readers fill the unused part of a run with lines that hold only 0:00:00.
+            bare = np.array([len(each.values) == 1 and not each.words for each in layout.signatures])
+            lines = np.flatnonzero(bare[layout.signature_of[self.start + 1 : self.stop]]) + 1
+            padding = [line for line in lines.tolist() if _PADDING.fullmatch(layout.text[self.start + line])]
+            rows[padding] = False
         return rows
 
 
@@ -108,8 +115,8 @@ def trimmed(layout: Layout, start: int, stop: int) -> Region | None:
 
 
 def _weight(signature: Signature, count: int) -> tuple[float, int]:
-    """Settings may outnumber the rows that follow them, but hold one value each."""
-    setting = len(signature.values) == 1 and (0 in signature.words or signature.fields == 1)
+    """Settings and padding may outnumber the rows, but hold one value each."""
+    setting = len(signature.values) == 1 and (0 in signature.words or not signature.words)
     return count / (_SETTINGS_PER_ROW if setting else 1), len(signature.values)
 
 

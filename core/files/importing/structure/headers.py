@@ -1,7 +1,8 @@
 """The names and units of a table's columns, from the lines above it."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from core.files.importing.cells.numerals import is_missing, numeral
 from core.files.importing.cells.splitting import split
@@ -10,6 +11,12 @@ from core.files.importing.cells.units import is_unit, name_and_unit, unbracketed
 from core.files.importing.structure.blocks import Region
 from core.files.importing.structure.layout import COMMENT, Layout
 
+# Commands to Grace, gnuplot and QDP.
+_DIRECTIVE = re.compile(
+    r"""[\s#]*(?:@\s|@\w+\s+\S|s?plot\s+['"\[$]|READ [ST]ERR|SKIP (?:ON|SINGLE|DOUBLE)|"""
+    r"(?:un)?set\s+(?:[xy]\w+|title|grid|key|term\w*|output|style|logscale|datafile)\b)"
+)
+_ROW_NAMES_EXAMINED = 20
 _MAX_HEADER_DISTANCE = 12  # lines above the data
 _MAX_HEADER_LINES = 4  # groups, names, units and remarks
 _NEAREST_LINE_BONUS = 1.25  # a line farther up needs clearly more names to win
@@ -26,6 +33,7 @@ class Heading:
 class Header:
     line: int | None = None
     headings: tuple[Heading, ...] = ()
+    row_names: bool = False  # the line is a name short, as R writes it
 
     def __getitem__(self, place: int) -> Heading:
         return self.headings[place] if place < len(self.headings) else Heading()
@@ -33,12 +41,13 @@ class Header:
 
 def find_header(layout: Layout, region: Region, top: int) -> Header:
     """`top` is the first line that may belong to the header."""
-    lines = range(region.start - 1, max(top, region.start - _MAX_HEADER_DISTANCE) - 1, -1)
+    above = range(region.start - 1, max(top, region.start - _MAX_HEADER_DISTANCE) - 1, -1)
+    lines = [line for line in above if not _is_directive(layout, line)]
     # A row of units that starts with % or # is not a comment.
     content = [line for line in lines if layout.has_content[line] or _is_unit_row(layout, region, line)]
     stack = _header_lines(layout, region, content)
     if not stack:
-        stack = _header_lines(layout, region, [line for line in lines if re.match(r"(?!@ ).*\w", layout.text[line])])
+        stack = _header_lines(layout, region, [line for line in lines if re.search(r"\w", layout.text[line])])
     if not stack and len(content) > 1 and len(layout.cells(content[0])) == 1:  # a mark such as [Data]
         fits = len(layout.cells(content[1])) == region.signature.fields and layout.is_text[content[1]]
         stack = (
@@ -56,7 +65,21 @@ def find_header(layout: Layout, region: Region, top: int) -> Header:
         named, key=lambda line: len(set(filter(None, stack[line]))) * (_NEAREST_LINE_BONUS if line == named[0] else 1)
     )
     below = [stack[other] for other in reversed(stack) if other > line]
-    return header_of(line, stack[line], next(filter(_are_units, below), below[0] if below else []))
+    header = header_of(line, stack[line], next(filter(_are_units, below), below[0] if below else []))
+    return replace(header, row_names=not stack[line][0] and len(stack[line]) == len(layout.cells(line)) + 1)
+
+
+def header_at(layout: Layout, region: Region, line: int) -> Header:
+    """The names on a given line, with any units on the next."""
+    below = _cells(layout, region, line + 1) if line + 1 < region.start else []
+    names = _cells(layout, region, line) or layout.cells(line)
+    return header_of(line, names[: region.signature.fields], below if _are_units(below) else [])
+
+
+def _is_directive(layout: Layout, line: int) -> bool:
+    return bool(_DIRECTIVE.match(text := layout.text[line])) and (
+        layout.separator != "\t" or not re.match(r"@\w+\t", text)
+    )
 
 
 def _is_unit_row(layout: Layout, region: Region, line: int) -> bool:
@@ -113,7 +136,10 @@ def _cells(layout: Layout, region: Region, line: int) -> list[str]:
     if layout.has_content[line] or _is_unit_row(layout, region, line):
         if len(cells) == 1 and len(wide := re.split(r"\s{2,}", cells[0])) == region.signature.fields > 2:
             return wide
-        one_short = len(cells) == region.signature.fields - 1 == max(region.signature.values)
+        last = region.signature.fields - 1
+        one_short = len(cells) == last and (
+            last in region.signature.values or (text.startswith('"') and last in region.signature.words)
+        )
         return ["", *cells] if one_short and _has_row_names(layout, region) else cells
     if len(cells) == 1:
         return _spaced(text.lstrip(" #%!/;"), layout, region)
@@ -127,8 +153,15 @@ def _cells(layout: Layout, region: Region, line: int) -> list[str]:
 
 
 def _has_row_names(layout: Layout, region: Region) -> bool:
-    """R writes no heading over them."""
-    return region.signature.fields > 2 and layout.text[region.start].startswith('"')
+    """Whether the first cells are quoted, words, or distinct row numbers. R writes no heading over them."""
+    if region.signature.fields < 3 or layout.text[region.start].startswith('"') or 0 in region.signature.words:
+        return region.signature.fields > 2
+    lines = range(region.start, min(region.stop, region.start + _ROW_NAMES_EXAMINED))
+    cells = [layout.cells(line)[0] for line in lines if layout.has_values[line]]
+    if len(set(cells)) < len(cells) or not all(re.fullmatch(r"[1-9]\d{0,8}", cell) for cell in cells):
+        return False
+    # Even steps from anywhere but 1 are those of an x, such as a wavelength.
+    return cells[0] == "1" or len({int(later) - int(earlier) for earlier, later in pairwise(cells)}) > 1
 
 
 def _spaced(text: str, layout: Layout, region: Region) -> list[str]:
@@ -144,7 +177,7 @@ def _spaced(text: str, layout: Layout, region: Region) -> list[str]:
             return cells
     row = layout.cells(region.start)
     times = [place for place in range(1, len(row)) if is_timestamp(row[place - 1]) and is_timestamp(row[place])]
-    indexed = row[0] in ("0", "1") or 0 in region.signature.words or _has_row_names(layout, region)
+    indexed = row[0] == "0" or _has_row_names(layout, region)
     for cells in ways:
         if len(cells) == count - 1 and times:  # one name over a date and its time
             return [*cells[: times[0]], "", *cells[times[0] :]]

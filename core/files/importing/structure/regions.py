@@ -18,6 +18,7 @@ from core.files.importing.structure.layout import Layout
 from core.progress import checkpoint
 
 _MAX_STRAY_LINES = 5  # more text than this ends a table
+MAX_IN_SETTING = 4  # numbers on a line that starts with a name
 _NEARLY_BEST = 0.8  # of the best score: among runs of similar length, the first is read
 
 
@@ -41,7 +42,7 @@ def find_regions(layout: Layout) -> list[Region]:
         else:
             regions.append(piece)
     best = max((region.score for region in regions), default=0)
-    return [_with_empty_rows(layout, region) for region in regions if _is_worth_offering(region, best)]
+    return [_with_empty_rows(layout, region) for region in regions if _is_worth_offering(layout, region, best)]
 
 
 def likeliest(regions: list[Region]) -> int:
@@ -50,10 +51,21 @@ def likeliest(regions: list[Region]) -> int:
     return next(place for place, region in enumerate(regions) if region.score >= _NEARLY_BEST * best)
 
 
-def _is_worth_offering(region: Region, best: float) -> bool:
+def _is_worth_offering(layout: Layout, region: Region, best: float) -> bool:
+    labelled = 0 in region.signature.words and region.score < _NEARLY_BEST * best
+    if labelled and (len(region.signature.values) == 1 or not _is_labelled_table(layout, region)):
+        return False  # a list of settings
     if len(region.signature.values) == 1:
         return region.score >= min(best, max(2, best / 2))
     return region.score >= min(best, 1)
+
+
+def _is_labelled_table(layout: Layout, region: Region) -> bool:
+    """Whether its labelled rows stand under names, or are long enough to be series."""
+    assigns = "=" in layout.text[region.start]
+    return not assigns and (
+        heading_above(layout, region.start, region.signature) or len(region.signature.values) > MAX_IN_SETTING
+    )
 
 
 def _with_empty_rows(layout: Layout, region: Region) -> Region:
@@ -101,7 +113,7 @@ def _merge(layout: Layout, region: Region, piece: Region) -> bool:
             return False
         if strays and region.size < 3 and piece.size > 3 and not heading_above(layout, region.start, mine):
             return False  # numbers in a preamble
-        region.headings += between if repeats else []
+        region.skipped += between if repeats else []
     if piece.size > region.size:
         region.signature = theirs
     region.stop = piece.stop

@@ -22,3 +22,16 @@ def xy(table):
 
 def titles(table):
     return [column.title for column in table.columns]
+
+
+def excluded(table):
+    """Each excluded row, from 0, with its reason."""
+    return {row: reason for rows, reason in table.exclusions for row in rows.tolist()}
+
+
+def said(table):
+    return " ".join(note.text for note in table.notes)
+
+
+def rows(header, row, count=24):
+    return "\n".join([header, *(row(i) for i in range(count))])

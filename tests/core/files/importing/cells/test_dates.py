@@ -124,3 +124,16 @@ def test_a_date_that_does_not_exist_is_unreadable():
     table = series(["2024-02-28", "2024-02-30", "2024-03-01"])
     assert xy(table)[0] == [0, None, 2]
     assert table.unreadable == {(1, 0): "2024-02-30"}
+
+
+@pytest.mark.parametrize("form", ["{}-Mar-2025", "{}Mar2025", "{}-Mar-25"])
+def test_dates_in_one_month_are_no_numbers_with_a_unit(form):
+    assert moments(series([form.format(day) for day in (3, 4, 10)])) == [datetime(2025, 3, day) for day in (3, 4, 10)]
+
+
+def test_a_day_without_a_year_is_not_a_negative_number():
+    assert series(["3-Mar", "4-Mar"]).columns[0].labels.tolist() == ["3-Mar", "4-Mar"]
+
+
+def test_negative_durations_keep_their_zero():
+    assert xy(series(["-0:10:00", "0:00:00", "0:05:30"]))[0] == [-10, 0, 5.5]

@@ -84,3 +84,17 @@ def test_a_pasted_block(text, expected):
 @pytest.mark.parametrize("text", ["1,0\n\n0,2\n", "# Γ\n1 0\n0 2", "1,0;0\n0;2,0"])
 def test_a_matrix(text):
     assert read_grid(text, matrix=True).tolist() == [[1, 0], [0, 2]]
+
+
+@pytest.mark.parametrize("cells", [["7.750", "9.500", "10,250"], ["7,750", "9,500", "10.250"]])
+def test_both_decimal_marks_in_one_column(cells):
+    table = column(cells)
+    assert xy(table)[1] == [7.75, 9.5, 10.25]
+    assert table.notes[0].option == "decimal"
+
+
+def test_both_marks_are_asked_about_where_thousands_are_possible():
+    with pytest.raises(Ambiguous, match="both points and commas"):
+        column(["7.5", "950.25", "1,200"])
+    assert [xy(column(["7.5", "1,200"], decimal=mark))[1] for mark in ("point", "both")] == [[7.5, 1200], [7.5, 1.2]]
+    assert xy(column(["7.5", '"1,200"'], ","))[1] == [7.5, 1200]

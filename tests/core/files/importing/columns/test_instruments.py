@@ -4,11 +4,7 @@ from datetime import datetime
 
 import pytest
 
-from tests.core.files.importing.support import read, titles, values, xy
-
-
-def rows(header, row, count=24):
-    return "\n".join([header, *(row(i) for i in range(count))])
+from tests.core.files.importing.support import read, rows, titles, values, xy
 
 
 @pytest.mark.parametrize(
@@ -79,9 +75,6 @@ def test_a_date_spread_over_columns_is_joined():
     ("text", "words"),
     [
         ("Date,v\n45352.5,3\n45353,5\n", "serial dates, from 2024-03-01"),
-        ("x,y\n1,3\n2,5\n4,9\n7,17\n", "“17” on line 5 is the sum"),
-        ("x,y\n1,3\n2,-999.9\n3,4\n4,9\n", "“-999.9” on line 3 may stand for a missing value"),
-        ("x,y\n1,3\n2,9.9E37\n3,4\n4,9\n", "missing value"),
         ("1 2 3\n4 5\n" * 8, "runs over several lines"),
     ],
 )

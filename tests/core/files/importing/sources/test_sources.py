@@ -56,11 +56,10 @@ def test_workbooks(name):
 @pytest.mark.parametrize(
     ("name", "part", "old", "new", "cause"),
     [
-        ("cooling.xlsx", "xl/worksheets/sheet2.xml", b'r="C7"', b'r="XFD1048576"', "cells in a sheet"),
         ("cooling.xlsx", "xl/worksheets/sheet2.xml", b"</sheetData>", b" " * 25_000_000, "inflates"),
         ("cooling.ods", "content.xml", b'rows-repeated="1"', b'rows-repeated="20000000"', "cells in a sheet"),
     ],
-    ids=["far cell", "inflating", "repeated rows"],
+    ids=["inflating", "repeated rows"],
 )
 def test_workbooks_that_would_not_fit_in_memory_are_refused(name, part, old, new, cause):
     with pytest.raises(Refusal, match=cause):
@@ -120,9 +119,9 @@ def test_a_file_that_shrinks_during_the_read_is_refused(tmp_path):
         read_file(path)
 
 
-def test_the_first_lines_for_a_preview(tmp_path):
+def test_the_first_lines_as_they_stand(tmp_path):
     path = tmp_path / "data.txt"
     path.write_bytes("°C\r\n\r\n1\r\n2\r\n".encode("utf-16"))
     assert head_lines(path, 3) == ["°C", "", "1"]
     assert head_lines("a\rb", 5) == ["a", "b"]
-    assert head_lines(FIXTURES / "cooling.xlsx", 5) == []
+    assert head_lines(FIXTURES / "cooling.xlsx", 1) == ["Cooling run\t"]

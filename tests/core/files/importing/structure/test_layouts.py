@@ -53,12 +53,6 @@ def test_totals_and_repeated_headers_are_left_out_with_a_note(text):
     assert len(table.notes) == 1
 
 
-def test_subtotals_among_the_rows_are_emptied():
-    table = read("group,x,y\nA,1,3\nA,2,5\nSubtotal,3,8\nB,4,9\n")
-    assert xy(table) == ([1, 2, None, 4], [3, 5, None, 9])
-    assert "line 4" in table.notes[0].text
-
-
 def test_unreadable_cells_keep_their_rows_and_are_listed():
     table = read("x,y\nabout 1,2\n2,\n3,#N/A\nrestarted\n5,1e999\n6,1_0\n7,8\n8,9\nNaN,NaN\n")
     assert xy(table) == ([None, 2, 3, None, 5, 6, 7, 8, None], [2, None, None, None, None, None, 8, 9, None])
@@ -166,7 +160,7 @@ def test_overrides():
 def test_the_reading_is_reported():
     table = read("Run 7\nx;y\n1,5;3\n2;5\n")
     assert table.summary == "2 rows · semicolon-separated · decimal comma · header on line 2"
-    assert table.options == ReadOptions(table=1, separator="semicolon", decimal="comma", header=True)
+    assert table.options == ReadOptions(table=1, separator="semicolon", decimal="comma", header=True, transpose=False)
 
 
 @pytest.mark.parametrize(

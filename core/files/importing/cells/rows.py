@@ -20,10 +20,13 @@ class RowSplitter:
         cells = self._split_all(lines) or list(chain.from_iterable(map(self.row, lines)))
         return [cells[place :: self.width] for place in range(self.width)]
 
-    def row(self, line: str) -> list[str]:
+    def cells(self, line: str) -> list[str]:
         cells = split(line, self.separator)
-        if self.separator == " " and len(cells) != self.width:
-            cells = self._aligned(line) or cells
+        return self._aligned(line) or cells if self.separator == " " and len(cells) != self.width else cells
+
+    def row(self, line: str) -> list[str]:
+        """Exactly `width` cells."""
+        cells = self.cells(line)
         if any(cells[self.width :]) and not self._ends_in_remark(cells):
             # There is no telling which cell holds the stray separator, so none of them is trusted.
             return [f"{line.strip()} (too many cells)"] * self.width
