@@ -16,7 +16,7 @@ from gui.plot.canvas import Canvas
 from gui.plot.layers import Depth
 from gui.plot.painter import rectangle
 
-_HANDLE_SIZE = 13  # pixels
+_HANDLE_SIZE = 17  # pixels
 _OUT_OF_SIGHT = 100  # pixels beyond the frame
 
 
@@ -103,7 +103,7 @@ class _Draggable(QObject):
 
 class _Target(pg.TargetItem):  # type: ignore[misc]
     def __init__(self, click: Callable[[], None]) -> None:
-        super().__init__(size=_HANDLE_SIZE, symbol="s")
+        super().__init__(size=_HANDLE_SIZE, symbol="d")
         self._click = click
 
     def mouseClickEvent(self, event: Any) -> None:

@@ -6,6 +6,7 @@ from itertools import pairwise, starmap
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QImage, QPainter, QPen, QPixmap, QPolygonF
 from shiboken6 import Shiboken
@@ -19,6 +20,7 @@ _DASHES = {"dash": [5.0, 4.0], "dot": [1.0, 2.5], "dashdot": [6.0, 2.5, 1.0, 2.5
 _FAR = 3000  # pixels beyond the frame, past which a line is cut off
 _SYMBOL_MARGIN = 30  # the same for a symbol, which is out of sight by then
 _FAINT = 0.2  # the opacity below which the edge of a band shows no steps
+_FEWEST_IN_BULK = 16  # symbols; for fewer, setting up the arrays takes longer than a loop
 _FEWEST_TO_THIN = 20  # corners of a curve
 _CHORD_CURVATURE = 0.7  # a chord strays by an eighth of its square, in pixels
 # Symbols share a sprite if they agree to within these steps.
@@ -37,12 +39,10 @@ class ShapePainter:
         self.painter, self.frame, self.colors, self.vector = painter, frame, colors, vector
         self._ratio = painter.device().devicePixelRatioF()
         (left, right), (bottom, top) = frame.x_range, frame.y_range
-        self._origin, self._corner, self._size, self._scale = np.array([
-            (left, top),
-            (frame.left, frame.top),
-            (frame.width, frame.height),
-            (frame.width / (right - left), frame.height / (bottom - top)),
-        ])[:, :, None]  # fmt: skip
+        self._maps = (
+            (left, frame.width / (right - left), frame.left, frame.width),
+            (top, frame.height / (bottom - top), frame.top, frame.height),
+        )
 
     @np.errstate(all="ignore")
     def paint(self, shapes: Iterable[Shape]) -> None:
@@ -67,17 +67,18 @@ class ShapePainter:
                     self._label(shape)
         self.painter.restore()
 
-    def _pixels(self, x: Floats, y: Floats, far: float = _FAR) -> Floats:
-        """Columns and lines, (2, points). This is `Frame.pixel_x` and `pixel_y` in one pass, cut off `far` outside."""
+    def _pixels(self, x: ArrayLike, y: ArrayLike, far: float = _FAR) -> Floats:
+        """Columns and lines, stacked. This is `Frame.pixel_x` and `pixel_y` in place, cut off `far` outside."""
         points: Floats = np.array((x, y), float)
-        points -= self._origin
-        points *= self._scale
-        np.minimum(np.maximum(points, -far, out=points), self._size + far, out=points)
-        points += self._corner
+        for each, (origin, scale, edge, size) in zip(points, self._maps, strict=True):
+            each -= origin
+            each *= scale
+            each += edge
+            np.minimum(np.maximum(each, edge - far, out=each), edge + size + far, out=each)
         return points
 
     def _line(self, line: Line) -> None:
-        x, y = self._pixels(line.x, line.y)
+        x, y = points = self._pixels(line.x, line.y)
         pen = line_pen(line, self.colors)
         # Qt strokes a wide path slowly, and wide separate lines quickly.
         separate = not self.vector and line.dash == "solid" and line.width * self._ratio > 1
@@ -90,66 +91,70 @@ class ShapePainter:
             side = np.add(y > self.frame.top, y > self.frame.top + self.frame.height, dtype=np.int8)
             shown[1:-1] &= (side[1:-1] == 1) | (side[:-2] != side[1:-1]) | (side[2:] != side[1:-1])
         for run in _runs(shown):
-            corners = self._corners(x[run], y[run])
+            corners = self._corners(points[:, run])
             if separate:
-                self._lines(*corners[:, :-1], *corners[:, 1:])
+                self._lines(np.concatenate((corners[:-1], corners[1:]), axis=1))
             else:
                 self.painter.drawPolyline(_polygon(corners))
 
-    def _corners(self, x: Floats, y: Floats) -> Floats:
-        """A curve with only as many corners as keep it within a tenth of a pixel, (2, corners)."""
-        points = np.array((x, y))
-        if self.vector or len(x) < _FEWEST_TO_THIN:
-            return points
-        curvature = np.sqrt(np.abs(points[:, :-2] - 2 * points[:, 1:-1] + points[:, 2:]).sum(axis=0))
-        chord = curvature.cumsum() // _CHORD_CURVATURE
-        kept = np.ones(len(x), bool)
+    def _corners(self, points: Floats) -> Floats:
+        """A curve, (2, points), with only as many corners as keep it within a tenth of a pixel, (corners, 2)."""
+        if self.vector or points.shape[1] < _FEWEST_TO_THIN:
+            return points.T
+        steps = points[:, 1:] - points[:, :-1]
+        turns = np.abs(steps[:, 1:] - steps[:, :-1])
+        chord = np.floor(np.sqrt(turns[0] + turns[1]).cumsum() / _CHORD_CURVATURE)
+        kept = np.ones(points.shape[1], bool)
         kept[2:-1] = chord[1:] != chord[:-1]
-        return points[:, kept]
+        return points.compress(kept, axis=1).T
 
     def _band(self, band: Band) -> None:
-        (x, low), (_, high) = self._pixels(band.x, band.low), self._pixels(band.x, band.high)
+        low, high = self._pixels((band.x, band.x), (band.low, band.high)).swapaxes(0, 1)
         self.painter.setPen(Qt.PenStyle.NoPen)
         self.painter.setBrush(self.colors(band.color, band.alpha))
-        for run in _runs(~np.isnan(low + high)):
-            edges = self._corners(x[run], low[run]), self._corners(x[run], high[run])[:, ::-1]
-            self.painter.drawPolygon(_polygon(np.concatenate(edges, axis=1)))
+        for run in _runs(~np.isnan(low[1] + high[1])):
+            edges = self._corners(low[:, run]), self._corners(high[:, run])[::-1]
+            self.painter.drawPolygon(_polygon(np.concatenate(edges)))
 
     def _segments(self, segments: Segments) -> None:
-        (x0, y0), (x1, y1) = self._pixels(segments.x0, segments.y0), self._pixels(segments.x1, segments.y1)
-        self.painter.setPen(QPen(self.colors(segments.color, segments.alpha), 1, c=Qt.PenCapStyle.FlatCap))
-        self._lines(x0, y0, x1, y1)
+        ends = self._pixels((segments.x0, segments.x1), (segments.y0, segments.y1)).reshape(4, -1)
+        table = ends.compress(~np.isnan(ends.sum(axis=0)), axis=1)[[0, 2, 1, 3]].T
         if segments.cap:
-            for x, y in (x0, y0), (x1, y1):
-                self._lines(x - segments.cap, y, x + segments.cap, y)
+            caps = np.tile(table.reshape(-1, 2), 2) + np.array([-segments.cap, 0, segments.cap, 0])
+            table = np.concatenate((table, caps))
+        self.painter.setPen(QPen(self.colors(segments.color, segments.alpha), 1, c=Qt.PenCapStyle.FlatCap))
+        self._lines(table)
 
-    def _lines(self, *ends: Floats) -> None:
-        columns = np.array(ends)
-        table = np.ascontiguousarray(columns.T[~np.isnan(columns.sum(axis=0))])
+    def _lines(self, table: Floats) -> None:
+        """Each row is the x and y of one end, then those of the other."""
         if len(table):
+            table = np.ascontiguousarray(table)
             self.painter.drawLines(_as_qt_array(table, QLineF), len(table))
 
     def _marks(self, marks: Marks) -> None:
+        style, codes = (self.colors, marks.kind, marks.color, marks.alpha), _variant_codes(marks)
+        if self.vector or len(codes) < _FEWEST_IN_BULK:
+            self._marks_one_by_one(marks, codes, style)
+            return
         pixels = self._pixels(marks.x, marks.y, far=_SYMBOL_MARGIN)
-        # One number for each variant of the symbol, whose digits are its radius, shade and fill. It is NaN for a
-        # point that has no place.
-        codes = np.rint(_STEPS_A_PIXEL * marks.radius + 0 * (pixels[0] + pixels[1]))
-        if marks.shade is not None:
-            codes += _CODE_BASE * np.rint(1 + marks.shade * _SHADE_STEPS)
-        if marks.fill is not None:
-            codes += _CODE_BASE**2 * np.rint((1 - marks.fill) * _FILL_STEPS)
-        style = self.colors, marks.kind, marks.color, marks.alpha
+        codes[np.isnan(pixels[0] + pixels[1])] = np.nan
         for code in sorted(set(codes[codes > 0].tolist())):
-            rest, radius = divmod(code, _CODE_BASE)
-            hollowness, shade = divmod(rest, _CODE_BASE)
-            variant = radius / _STEPS_A_PIXEL, (shade - 1) / _SHADE_STEPS, 1 - hollowness / _FILL_STEPS
-            points = pixels.T[codes == code]
+            self._stamp(_sprite(self._ratio, *style, code), pixels.compress(codes == code, axis=1).T)
+
+    def _marks_one_by_one(self, marks: Marks, codes: Floats, style: tuple[Colors, str, str, float]) -> None:
+        frame, ratio = self.frame, self._ratio
+        for x, y, code in zip(marks.x.tolist(), marks.y.tolist(), codes.tolist(), strict=True):
+            column, line = frame.pixel_x(x), frame.pixel_y(y)
+            near_x = -_SYMBOL_MARGIN < column - frame.left < frame.width + _SYMBOL_MARGIN
+            if not (code > 0 and near_x and -_SYMBOL_MARGIN < line - frame.top < frame.height + _SYMBOL_MARGIN):
+                continue
             if self.vector:
-                near = rectangle(self.frame).adjusted(-20, -20, 20, 20)
-                for at in filter(near.contains, starmap(QPointF, points.tolist())):
-                    paint_symbol(self.painter, at, *style, *variant)
+                paint_symbol(self.painter, QPointF(column, line), *style, *_variant(code))
             else:
-                self._stamp(_sprite(self._ratio, *style, variant), points)
+                sprite = _sprite(ratio, *style, code)
+                half = sprite.width() // 2
+                corner = QPointF((column * ratio // 1 - half) / ratio, (line * ratio // 1 - half) / ratio)
+                self.painter.drawPixmap(corner, sprite)
 
     def _stamp(self, sprite: QPixmap, points: Floats) -> None:
         """On whole pixels, where Qt copies rather than resamples."""
@@ -218,8 +223,26 @@ def paint_symbol(
         painter.drawEllipse(at, r, r)
 
 
+def _variant_codes(marks: Marks) -> Floats:
+    """A number for each symbol, whose digits are its radius, shade and fill in whole steps."""
+    codes: Floats = np.rint(_STEPS_A_PIXEL * marks.radius + np.zeros(len(marks.x)))
+    if marks.shade is not None:
+        codes += _CODE_BASE * np.rint(1 + marks.shade * _SHADE_STEPS)
+    if marks.fill is not None:
+        codes += _CODE_BASE**2 * np.rint((1 - marks.fill) * _FILL_STEPS)
+    return codes
+
+
+def _variant(code: float) -> tuple[float, float, float]:
+    """The radius, shade and fill. The shade is negative if there is none."""
+    rest, radius = divmod(code, _CODE_BASE)
+    hollowness, shade = divmod(rest, _CODE_BASE)
+    return radius / _STEPS_A_PIXEL, (shade - 1) / _SHADE_STEPS, 1 - hollowness / _FILL_STEPS
+
+
 @lru_cache(maxsize=2048)
-def _sprite(ratio: float, colors: Colors, kind: str, role: str, alpha: float, variant: tuple[float, ...]) -> QPixmap:
+def _sprite(ratio: float, colors: Colors, kind: str, role: str, alpha: float, code: float) -> QPixmap:
+    variant = _variant(code)
     size = 2 * int((variant[0] + 2.5) * ratio) + 1
     sprite = QPixmap(size, size)
     sprite.fill(Qt.GlobalColor.transparent)
@@ -228,6 +251,7 @@ def _sprite(ratio: float, colors: Colors, kind: str, role: str, alpha: float, va
         painter.translate(size / 2, size / 2)
         painter.scale(ratio, ratio)
         paint_symbol(painter, QPointF(), colors, kind, role, alpha, *variant)
+    sprite.setDevicePixelRatio(ratio)
     return sprite
 
 
@@ -271,9 +295,9 @@ def _as_qt_array(table: Floats, kind: type) -> Any:
 
 def _polygon(corners: Floats) -> QPolygonF:
     polygon = QPolygonF()
-    polygon.resize(corners.shape[1])
+    polygon.resize(len(corners))
     memory: Any = Shiboken.VoidPtr(polygon.data(), corners.nbytes, True)  # type: ignore[arg-type, call-arg]
-    np.frombuffer(memory).reshape(-1, 2)[:] = corners.T
+    np.frombuffer(memory).reshape(-1, 2)[:] = corners
     return polygon
 
 

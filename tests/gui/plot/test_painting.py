@@ -67,3 +67,20 @@ def test_the_plot_says_how_many_points_a_log_axis_hides(user, count):
     user.session.select(np.array([0]))
     user.keys("Del")
     assert not labels(user)
+
+
+@pytest.mark.parametrize("ratio", [1, 1.5, 2])
+def test_symbols_are_the_same_in_bulk_and_one_by_one(qapp, ratio):
+    x, y = np.linspace(-1, 11, 20), np.append(np.random.default_rng(0).uniform(0, 10, 19), np.nan)
+    radius, share = np.linspace(2, 5, 20), np.linspace(0, 1, 20)
+
+    def painted(parts):
+        image = QImage(round(400 * ratio), round(120 * ratio), QImage.Format.Format_RGB32)
+        image.setDevicePixelRatio(ratio)
+        image.fill(LIGHT("paper"))
+        with QPainter(image) as painter:
+            marks = [Marks(x[p], y[p], "dot", "point", radius[p], share[p], share[p]) for p in parts]
+            ShapePainter(painter, Frame(20, 10, 360, 100, (0, 10), (0, 10)), LIGHT).paint(marks)
+        return image
+
+    assert painted([slice(20)]) == painted([slice(10), slice(10, 20)]) != painted([])
