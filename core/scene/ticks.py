@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from functools import lru_cache
 
 import numpy as np
 
@@ -22,6 +23,7 @@ class Ticks:
     minor: tuple[float, ...] = ()
 
 
+@lru_cache(maxsize=16)  # an axis that stands still is asked for in every frame in which the other moves
 def ticks_of(axis: Axis, limits: tuple[float, float], pixels: float, room: float) -> Ticks:
     """`room` is the pixels that a short label needs."""
     low, high = limits

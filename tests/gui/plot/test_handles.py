@@ -47,12 +47,12 @@ def test_a_handle_is_dragged_at_any_scale_and_wins_over_a_point(user, x, y):
 
 @pytest.mark.parametrize(("x", "y"), SCALES)
 def test_an_edge_is_dragged_at_any_scale_and_past_the_other(user, x, y):
-    document, frame = load(user, x, y)
+    before = load(user, x, y)
     heard = listen(RangeEdges(user.canvas, 2.5 * x, 4.5 * x))
     user.drag(user.pixel(2.5 * x, 9 * y), user.pixel(7 * x, 9 * y))
     assert (heard[0], heard[-1]) == ("began", "finished")
     assert heard[-2] == (4.5 * x, pytest.approx(7 * x, rel=0.01, abs=0))
-    assert (user.session.document, user.canvas.frame) == (document, frame)
+    assert (user.session.document, user.canvas.frame) == before
 
 
 def test_between_the_edges_the_plot_takes_the_mouse_and_they_follow_the_view(user):
