@@ -22,7 +22,8 @@ def pythons() -> list[Path]:
     required = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["requires-python"]
     command = [uv(), "python", "list", required, "--only-installed", "--output-format", "json"]
     path = os.pathsep.join([*map(str, _pyenv_folders()), os.environ["PATH"]])
-    listed = json.loads(subprocess.check_output(command, env=os.environ | {"PATH": path}))
+    variables = os.environ | {"PATH": path}
+    listed = json.loads(subprocess.check_output(command, env=variables))
     found = {
         (each["version_parts"]["major"], each["version_parts"]["minor"], each["version_parts"]["patch"]): each["path"]
         for each in listed
@@ -30,7 +31,10 @@ def pythons() -> list[Path]:
         and each["variant"] == "default"
         and each["version"].replace(".", "").isdigit()
     }
-    return [Path(found[version]) for version in sorted(found)] or [Path(sys.executable)]
+    # A version manager's shim works only with this PATH, so each is asked for the interpreter behind it.
+    asked = ([found[version], "-c", "import sys; print(sys.executable)"] for version in sorted(found))
+    real = [subprocess.check_output(question, env=variables, text=True).strip() for question in asked]
+    return list(map(Path, real or [sys.executable]))
 
 
 def _pyenv_folders() -> list[Path]:
