@@ -1,6 +1,7 @@
 """The points as a table: which columns it has, and their values for any rows."""
 
 from dataclasses import dataclass
+from enum import Enum, auto
 
 import numpy as np
 
@@ -12,9 +13,17 @@ from core.fitting.result import Result
 from core.text.glossary import POINT_QUANTITIES
 
 
+class ColumnKind(Enum):
+    ROW = auto()  # the row's number
+    DATA = auto()  # a column of the document
+    WEIGHT = auto()  # as set by hand
+    QUANTITY = auto()  # what the fit says of the point, such as its leverage
+    NOTE = auto()
+
+
 @dataclass(frozen=True)
 class TableColumn:
-    kind: str  # "row", "data", "weight", "quantity" or "note"
+    kind: ColumnKind
     key: str = ""  # the column's name, or the quantity's
 
 
@@ -26,12 +35,12 @@ def table_columns(document: Document) -> list[TableColumn]:
     quantities = [key for key in POINT_QUANTITIES if key != "robust_weight" or fit.robust]
     others = [c.name for c in document.columns if c.name not in used and (c.labels is not None or c.numeric)]
     return [
-        TableColumn("row"),
-        *(TableColumn("data", name) for name in used),
-        TableColumn("weight"),
-        *(TableColumn("quantity", key) for key in quantities),
-        TableColumn("note"),
-        *(TableColumn("data", name) for name in others),
+        TableColumn(ColumnKind.ROW),
+        *(TableColumn(ColumnKind.DATA, name) for name in used),
+        TableColumn(ColumnKind.WEIGHT),
+        *(TableColumn(ColumnKind.QUANTITY, key) for key in quantities),
+        TableColumn(ColumnKind.NOTE),
+        *(TableColumn(ColumnKind.DATA, name) for name in others),
     ]
 
 
@@ -39,13 +48,13 @@ def table_columns(document: Document) -> list[TableColumn]:
 def field_values(document: Document, result: Result | None, field: TableColumn, rows: Rows | None) -> Floats:
     """For a note, a number to sort by."""
     count = len(document) if rows is None else len(rows)
-    if field.kind == "data":
+    if field.kind is ColumnKind.DATA:
         return document.column(field.key).values.take(rows)
-    if field.kind == "weight":
+    if field.kind is ColumnKind.WEIGHT:
         return document.weight.take(rows)
-    if field.kind == "note":
+    if field.kind is ColumnKind.NOTE:
         return -document.status.take(rows).astype(float)
-    if field.kind == "row":
+    if field.kind is ColumnKind.ROW:
         return np.asarray((np.arange(count) if rows is None else rows) + 1, float)
     if result is None:
         return np.full(count, np.nan)
@@ -54,7 +63,7 @@ def field_values(document: Document, result: Result | None, field: TableColumn, 
 
 def sorted_rows(document: Document, result: Result | None, field: TableColumn, descending: bool) -> Rows:
     """Every row that is not deleted. Empty cells come last either way."""
-    labels = document.column(field.key).labels if field.kind == "data" else None
+    labels = document.column(field.key).labels if field.kind is ColumnKind.DATA else None
     if labels is not None:
         order = np.concatenate(
             [np.argsort(labels, kind="stable")[:: -1 if descending else 1], np.arange(len(labels), len(document))]
@@ -67,7 +76,7 @@ def sorted_rows(document: Document, result: Result | None, field: TableColumn, d
 
 def row_note(document: Document, row: int, flagged: bool, skipped: bool) -> str:
     """What is special about a row, in a few words."""
-    notes = ["possible outlier"] * flagged
+    notes = ["possible outlier"] if flagged else []
     if document.status[row] != INCLUDED:
         notes = [f"excluded: {document.reason(row)}" if document.reason(row) else "excluded"]
     elif skipped:

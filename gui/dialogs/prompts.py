@@ -10,6 +10,7 @@ from gui.widgets.controls import column, dialog_buttons, named
 from gui.widgets.text import text_label
 
 Role = QMessageBox.ButtonRole
+_PROMPT_WIDTH = 420
 
 
 def _box(parent: QWidget, icon: QMessageBox.Icon, text: str) -> QMessageBox:
@@ -31,7 +32,7 @@ def ask(parent: QWidget, text: str, answers: Mapping[str, Callable[[], object]])
     box = _box(parent, QMessageBox.Icon.Question, text)
     roles = Role.AcceptRole, Role.DestructiveRole, Role.RejectRole
     buttons = [box.addButton(label, role) for label, role in zip(answers, roles, strict=False)]
-    escape = buttons[2 % len(buttons)]
+    escape = buttons[-1] if len(buttons) == len(roles) else buttons[0]
     box.setDefaultButton(buttons[0])
     box.setEscapeButton(escape)
     runs = dict(zip(buttons, answers.values(), strict=True))
@@ -43,7 +44,7 @@ def ask_text(parent: QWidget, title: str, question: str, use: Callable[[str], ob
     """If `use` refuses the text, the dialog stays open and says why."""
     dialog = QDialog(parent)
     dialog.setWindowTitle(title)
-    dialog.setMinimumWidth(420)
+    dialog.setMinimumWidth(_PROMPT_WIDTH)
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     field, problem = named(QLineEdit(text), title), text_label(wrap=True)
     buttons, _ = dialog_buttons("OK")

@@ -1,33 +1,42 @@
 """The Points page: the table, linked to the plots."""
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
 from PySide6.QtCore import QEvent, QItemSelection, QItemSelectionModel, QModelIndex, QRect, QSignalBlocker, Qt
-from PySide6.QtGui import QGuiApplication, QHideEvent, QKeyEvent, QKeySequence, QPainter, QPaintEvent, QShowEvent
-from PySide6.QtWidgets import QAbstractItemDelegate, QAbstractItemView, QStyle, QStyleOptionButton, QTableView, QWidget
+from PySide6.QtGui import (
+    QFocusEvent,
+    QGuiApplication,
+    QHideEvent,
+    QKeyEvent,
+    QKeySequence,
+    QShowEvent,
+)
+from PySide6.QtWidgets import QAbstractItemDelegate, QAbstractItemView, QWidget
 
 from core.arrays import NO_ROWS, Rows, among, union
 from core.errors import Refusal
 from core.files.pasted_cells import read_pasted_cells
-from core.text.listing import TableColumn
+from core.text.listing import ColumnKind, TableColumn
 from gui.drawer.page import Page
-from gui.drawer.points_model import PointsModel
+from gui.drawer.points_model import EDITABLE_KINDS, PointsModel
 from gui.state.session import Change, Session
-from gui.theme import colors_for
 from gui.widgets.controls import button, column, finish_typing, holder, row
-from gui.widgets.sheet import set_up_table, widen_soon
+from gui.widgets.sheet_model import Cell
+from gui.widgets.table import CELL_MARGINS, CellTable
 from gui.widgets.text import text_label
 
 _MOST_RANGES = 200  # Qt's selection is a list of ranges, and slow when there are many
 _MOST_COPIED = 20_000  # cells; more go by the export of the points, off the GUI thread
+_FITTED_COLUMNS, _FITTED_ROWS = 60, 8  # measured when the table opens; other columns widen as they are painted
+_NARROWEST_COLUMN, _WIDEST_COLUMN, _NOTE_WIDTH, _TICK_WIDTH = 56, 240, 120, 34
 _Key = QKeySequence.StandardKey
 
 
-class PointsTable(QTableView):
+class PointsTable(CellTable):
     def __init__(self, session: Session) -> None:
-        super().__init__()
-        set_up_table(self, "Points")
+        super().__init__("Points", grid=True)
         self.setObjectName("points")
         self.session, self.table = session, PointsModel(self, session)
         self._linking = False
@@ -56,11 +65,13 @@ class PointsTable(QTableView):
 
     def fit_columns(self) -> None:
         table, advance = self.table, self.fontMetrics().horizontalAdvance
-        for number, field in enumerate(table.fields[:60]):
-            texts = [table.text(line, number) for line in range(min(table.rowCount(), 8))]
-            least = {"row": advance(str(len(table.document))) + 34, "note": 120}.get(field.kind, 56)
+        for number, field in enumerate(table.fields[:_FITTED_COLUMNS]):
+            texts = [table.text(line, number) for line in range(min(table.rowCount(), _FITTED_ROWS))]
+            least = _NOTE_WIDTH if field.kind is ColumnKind.NOTE else _NARROWEST_COLUMN
+            if field.kind is ColumnKind.ROW:
+                least = advance(str(len(table.document))) + _TICK_WIDTH
             widest = max([advance(table.title(field)[0]), *map(advance, texts)])
-            self.setColumnWidth(number, min(max(widest + 14, least), 240))
+            self.setColumnWidth(number, min(max(widest + CELL_MARGINS, least), _WIDEST_COLUMN))
 
     def _ranges(self) -> Iterator[tuple[Rows, range]]:
         for part in self.selectionModel().selection().toList():
@@ -97,61 +108,37 @@ class PointsTable(QTableView):
             self.scrollTo(first)
         self._linking = False
 
-    def paintEvent(self, event: QPaintEvent) -> None:
-        """Qt's own painting would ask Python seven questions about every cell, in every frame of a drag."""
-        table, colors, metrics = self.table, colors_for(self.palette()), self.fontMetrics()
-        first, height, width = self.rowAt(0), self.verticalHeader().defaultSectionSize(), self.viewport().width()
-        if first < 0:
-            return
-        lines = np.arange(first, min(first + self.viewport().height() // height + 2, table.rowCount()))
-        last = self.columnAt(width - 1)
-        columns = range(max(self.columnAt(0), 0), table.columnCount() if last < 0 else last + 1)
-        top, baseline = self.rowViewportPosition(first), (height + metrics.capHeight()) // 2
-        with QPainter(self.viewport()) as painter:
-            for line in np.flatnonzero(among(table.rows_at(lines), self.session.selection)).tolist():
-                painter.fillRect(0, top + line * height, width, height, colors("accent", 0.18))
-            for line in range(1, len(lines) + 1):
-                painter.fillRect(0, top + line * height - 1, width, 1, colors("grid"))
-            included = [table.included(line) for line in lines.tolist()]
-            inks = colors("muted"), colors("ink")
-            for number in columns:
-                left, room, field = (
-                    self.columnViewportPosition(number),
-                    self.columnWidth(number) - 10,
-                    table.fields[number],
-                )
-                painter.fillRect(left + room + 9, top, 1, len(lines) * height, colors("grid"))
-                words, editable = table.is_words(field), field.kind in ("data", "weight")
-                for place, line in enumerate(lines.tolist()):
-                    text = table.text(line, number)
-                    if (advance := metrics.horizontalAdvance(text)) > room:
-                        if not words:
-                            widen_soon(self, number, advance + 12)
-                        text, advance = metrics.elidedText(text, Qt.TextElideMode.ElideRight, room), room
-                    painter.setPen(inks[included[place] and editable])
-                    painter.drawText(left + 5 + (0 if words else room - advance), top + place * height + baseline, text)
-                    if field.kind == "row" and line < table.rowCount() - table.blank:
-                        self._paint_tick(
-                            painter, QRect(left + 3, top + place * height + height // 2 - 7, 14, 14), included[place]
-                        )
-            if self.hasFocus() and self.currentIndex().isValid():
-                painter.setPen(colors("accent"))
-                painter.drawRect(self.visualRect(self.currentIndex()).adjusted(0, 0, -1, -1))
+    def column_cells(self, column: int, lines: range) -> Iterator[Cell]:
+        table, field = self.table, self.table.fields[column]
+        value = None if table.is_words(field) else math.nan  # only its being a number matters here
+        editable, ticks = field.kind in EDITABLE_KINDS, field.kind is ColumnKind.ROW
+        for line in lines:
+            included = (editable or ticks) and table.included(line)
+            ticked = included if ticks and line < table.rowCount() - table.blank else None
+            yield Cell(table.text(line, column), value, "", "ink" if included and editable else "muted", None, ticked)
 
-    def _paint_tick(self, painter: QPainter, box: QRect, on: bool) -> None:
-        option = QStyleOptionButton()
-        option.initFrom(self)
-        option.rect = box
-        option.state = QStyle.StateFlag.State_Enabled | (
-            QStyle.StateFlag.State_On if on else QStyle.StateFlag.State_Off
-        )
-        self.style().drawPrimitive(QStyle.PrimitiveElement.PE_IndicatorCheckBox, option, painter, self)
+    def selected_lines(self, lines: range) -> list[int]:
+        selected = among(self.table.rows_at(np.arange(lines.start, lines.stop)), self.session.selection)
+        return [lines[place] for place in np.flatnonzero(selected).tolist()]
+
+    def focus_box(self) -> QRect:
+        return self.visualRect(self.currentIndex())
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        """Typing starts at the first value in view, where Qt would start at the first row's number."""
+        if not self.currentIndex().isValid() and event.reason() != Qt.FocusReason.MouseFocusReason:
+            first = self.table.index(max(self.rowAt(0), 0), 1)
+            self.selectionModel().setCurrentIndex(first, QItemSelectionModel.SelectionFlag.NoUpdate)
+        super().focusInEvent(event)
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
-            # A minus sign starts a number here. A paste into an empty table is a new table, header and all.
+            # A minus sign starts a number here, and a letter a note. A paste into an empty table is a new table.
             pastes = event.matches(_Key.Paste) and len(self.session.document) > 0 and self.currentIndex().isValid()
-            if pastes or event.matches(_Key.Copy) or event.text() in ("-", "+"):
+            at, plain = self.currentIndex(), not event.modifiers() & ~Qt.KeyboardModifier.ShiftModifier
+            on_note = at.isValid() and self.table.fields[at.column()].kind is ColumnKind.NOTE
+            starts_note = on_note and plain and event.text().isalpha()
+            if pastes or starts_note or event.matches(_Key.Copy) or event.text() in ("-", "+"):
                 event.accept()
         return super().event(event)
 
@@ -173,7 +160,7 @@ class PointsTable(QTableView):
         if (
             action == self.CursorAction.MoveNext
             and at.isValid()
-            and fields[min(at.column() + 1, len(fields) - 1)].kind == "weight"
+            and fields[min(at.column() + 1, len(fields) - 1)].kind is ColumnKind.WEIGHT
         ):
             return self.table.index(min(at.row() + 1, self.table.rowCount() - 1), 1)
         return super().moveCursor(action, modifiers)
@@ -183,7 +170,7 @@ class PointsTable(QTableView):
         super().closeEditor(editor, hint)
         at, table = self.currentIndex(), self.table
         if hint == QAbstractItemDelegate.EndEditHint.SubmitModelCache and at.isValid():
-            line, used = at.row(), range(1, table.fields.index(TableColumn("weight")))
+            line, used = at.row(), range(1, table.fields.index(TableColumn(ColumnKind.WEIGHT)))
             below = min(line + 1, table.rowCount() - 1)
             empty = [(line, c) for c in used if c > at.column() and not table.text(line, c)]
             new = below == table.rowCount() - table.blank and at.column() in used
@@ -212,7 +199,7 @@ class PointsTable(QTableView):
             return
         start = max(at.column(), 1)
         fields = self.table.fields[start:][: text.partition("\n")[0].count("\t") + 1]
-        dated = any(field.kind == "data" and self.table.document.column(field.key).clock for field in fields)
+        dated = any(field.kind is ColumnKind.DATA and self.table.document.column(field.key).clock for field in fields)
         try:
             self.table.enter("Paste", at.row(), start, read_pasted_cells(text, dated))
         except Refusal as refusal:

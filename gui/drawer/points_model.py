@@ -15,22 +15,29 @@ from core.errors import Refusal
 from core.files.opening import read_value
 from core.formatting import exact, short
 from core.text.glossary import POINT_QUANTITIES
-from core.text.listing import TableColumn, field_values, row_note, sorted_rows, table_columns
+from core.text.listing import ColumnKind, TableColumn, field_values, row_note, sorted_rows, table_columns
 from gui.state import points
 from gui.state.session import Change, Session
 from gui.state.worker import Worker
-from gui.widgets.sheet_model import ROOT, Index, Role
+from gui.widgets.sheet_model import ROOT, Index, Role, announce_new_values
 from gui.widgets.text import tip
 
-_PAGE = 32
+EDITABLE_KINDS = (ColumnKind.DATA, ColumnKind.WEIGHT)
+
+_PAGE = 32  # lines that are computed together: about a screenful
+_USUAL_DIGITS, _MANY_DIGITS = 7, 13
+_CLOSE = 1e-4  # neighbours that differ by less than this share need the many digits
 _TITLES = {
-    "row": ("Row", "The row’s number among the file’s data rows. Untick a row to exclude it."),
-    "weight": ("Weight", "Set by hand. It multiplies the weight from σ or from the weighting. 0 excludes the point."),
-    "note": ("Note", "Type here to exclude the point, and record why."),
+    ColumnKind.ROW: ("Row", "The row’s number among the file’s data rows. Untick a row to exclude it."),
+    ColumnKind.WEIGHT: (
+        "Weight",
+        "Set by hand. It multiplies the weight from σ or from the weighting. 0 excludes the point.",
+    ),
+    ColumnKind.NOTE: ("Note", "Type here to exclude the point, and record why."),
 }
 _Flag = Qt.ItemFlag
 _PLAIN = _Flag.ItemIsEnabled | _Flag.ItemIsSelectable
-_FLAGS = {"row": _PLAIN | _Flag.ItemIsUserCheckable, "quantity": _PLAIN}
+_FLAGS = {ColumnKind.ROW: _PLAIN | _Flag.ItemIsUserCheckable, ColumnKind.QUANTITY: _PLAIN}
 
 
 class PointsModel(QAbstractTableModel):
@@ -96,10 +103,10 @@ class PointsModel(QAbstractTableModel):
             self.sorted.emit()
             self.arrange(rows)
 
-        self._waiting = (column, order) if field.kind == "quantity" and result is None else None
+        self._waiting = (column, order) if field.kind is ColumnKind.QUANTITY and result is None else None
         if self._waiting:
             self._worker.cancel()
-        elif field.kind == "row" and not descending:
+        elif field.kind is ColumnKind.ROW and not descending:
             self._worker.cancel()
             self.arrange(None)
         else:
@@ -125,8 +132,10 @@ class PointsModel(QAbstractTableModel):
         self.document, self.fields, self._order, self._count, self._pages = document, fields, order, count, {}
         if reset:
             self.endResetModel()
-        elif grown:
+            return
+        if grown:
             self.endInsertRows()
+        announce_new_values(self)
 
     def offer_blank(self, blank: bool) -> None:
         if blank != self.blank:
@@ -141,7 +150,7 @@ class PointsModel(QAbstractTableModel):
         return 0 if parent.isValid() else len(self.fields)
 
     def title(self, field: TableColumn) -> tuple[str, str]:
-        if field.kind == "data":
+        if field.kind is ColumnKind.DATA:
             return (self.document.column(field.key).title,) * 2
         return _TITLES.get(field.kind) or POINT_QUANTITIES[field.key][:2]
 
@@ -155,12 +164,12 @@ class PointsModel(QAbstractTableModel):
         if not index.isValid():
             return _Flag.NoItemFlags
         field = self.fields[index.column()]
-        if self._is_text(field) or (index.row() >= self._count and field.kind != "data"):
+        if self._is_text(field) or (index.row() >= self._count and field.kind is not ColumnKind.DATA):
             return _PLAIN
         return _FLAGS.get(field.kind, _PLAIN | _Flag.ItemIsEditable)
 
     def _is_text(self, field: TableColumn) -> bool:
-        return field.kind == "data" and self.document.column(field.key).labels is not None
+        return field.kind is ColumnKind.DATA and self.document.column(field.key).labels is not None
 
     def row_at(self, line: int) -> int:
         return line if self._order is None else int(self._order[line])
@@ -177,15 +186,17 @@ class PointsModel(QAbstractTableModel):
         """With `full`, every digit."""
         field, document = self.fields[column], self.document
         if line >= self._count:
-            return "new" if field.kind == "row" and not full else ""
+            return "new" if field.kind is ColumnKind.ROW and not full else ""
         row = self.row_at(line)
-        if field.kind == "note":
+        if field.kind is ColumnKind.NOTE:
             findings, rows = self.session.fitter.findings, np.array([row])
             skipped = bool(findings and among(rows, findings.skipped)[0])
             return row_note(document, row, bool(among(rows, self.session.fitter.flagged)[0]), skipped)
         value = self.value(line, column)
-        if field.kind != "data":
-            return exact(value) if full or field.kind == "row" else short(value) if math.isfinite(value) else ""
+        if field.kind is not ColumnKind.DATA:
+            return (
+                exact(value) if full or field.kind is ColumnKind.ROW else short(value) if math.isfinite(value) else ""
+            )
         source = document.column(field.key)
         if source.labels is not None:
             return str(source.labels[row]) if row < len(source.labels) else ""
@@ -195,8 +206,8 @@ class PointsModel(QAbstractTableModel):
     def _digits(source: Column) -> int:
         """Enough to tell neighbouring values apart, as in a column of timestamps."""
         first = source.values.parts[0][:2].tolist()
-        close = len(first) == 2 and 0 < abs(first[1] - first[0]) < 1e-4 * abs(first[0])
-        return 13 if close else 7
+        close = len(first) == 2 and 0 < abs(first[1] - first[0]) < _CLOSE * abs(first[0])
+        return _MANY_DIGITS if close else _USUAL_DIGITS
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         if not index.isValid():
@@ -208,10 +219,10 @@ class PointsModel(QAbstractTableModel):
         if role == Role.EditRole:
             return (
                 self.document.reason(self.row_at(line))
-                if field.kind == "note" and real
+                if field.kind is ColumnKind.NOTE and real
                 else self.text(line, column, True)
             )
-        if role == Role.CheckStateRole and field.kind == "row" and real:
+        if role == Role.CheckStateRole and field.kind is ColumnKind.ROW and real:
             return Qt.CheckState.Checked if self.included(line) else Qt.CheckState.Unchecked
         if role == Role.ToolTipRole and real:
             return tip(self._hint(line, column))
@@ -221,11 +232,11 @@ class PointsModel(QAbstractTableModel):
         return line < self._count and self.document.status[self.row_at(line)] == INCLUDED
 
     def is_words(self, field: TableColumn) -> bool:
-        return field.kind == "note" or self._is_text(field)
+        return field.kind is ColumnKind.NOTE or self._is_text(field)
 
     def _hint(self, line: int, column: int) -> str:
         field, text = self.fields[column], self.text(line, column, True)
-        if field.kind != "data":
+        if field.kind is not ColumnKind.DATA:
             return f"{text}\n{self.title(field)[1]}".strip()
         source = self.document.column(field.key)
         measured = cell_text(source, source.measured[self.row_at(line)])
@@ -237,7 +248,7 @@ class PointsModel(QAbstractTableModel):
             (points.include if Qt.CheckState(value) == Qt.CheckState.Checked else points.exclude)(session, rows)
         elif str(value) == self.data(index, Role.EditRole):
             return False
-        elif field.kind == "note":
+        elif field.kind is ColumnKind.NOTE:
             points.exclude(session, rows, str(value))
         else:
             return self.enter("Edit value", index.row(), index.column(), [[str(value)]])
@@ -249,7 +260,7 @@ class PointsModel(QAbstractTableModel):
         rows = self.rows_at(np.arange(line, line + len(cells)))
         extra = len(cells) - len(rows)
         try:
-            if len(fields) < len(cells[0]) or any(f.kind not in ("data", "weight") or self._is_text(f) for f in fields):
+            if len(fields) < len(cells[0]) or any(f.kind not in EDITABLE_KINDS or self._is_text(f) for f in fields):
                 raise Refusal("That does not fit here: only the columns of data and the weight can be changed.")
             if extra and self.session.view.locked:
                 raise Refusal(points.LOCKED)
@@ -258,10 +269,10 @@ class PointsModel(QAbstractTableModel):
             )
             rows = np.concatenate([rows, np.arange(len(document), len(document) + extra)])
             document = edits.add_rows(document, extra, {}) if extra else document
-            data = {f.key: each for f, each in zip(fields, values.T, strict=True) if f.kind == "data"}
+            data = {f.key: each for f, each in zip(fields, values.T, strict=True) if f.kind is ColumnKind.DATA}
             document = edits.set_values(document, rows, data)
-            if TableColumn("weight") in fields:
-                document = edits.set_weights(document, rows, values[:, fields.index(TableColumn("weight"))])
+            if TableColumn(ColumnKind.WEIGHT) in fields:
+                document = edits.set_weights(document, rows, values[:, fields.index(TableColumn(ColumnKind.WEIGHT))])
         except Refusal as refusal:
             self.session.complain(str(refusal))
             return False
@@ -270,8 +281,9 @@ class PointsModel(QAbstractTableModel):
         return True
 
     def _read(self, text: str, field: TableColumn) -> float:
-        source = self.document.column(field.key if field.kind == "data" else self.document.fit.y)
+        source = self.document.column(field.key if field.kind is ColumnKind.DATA else self.document.fit.y)
         value = read_value(text, source) if text.strip() else math.nan
         if value is None:
-            raise Refusal(f"“{text}” is not a number{', or a date such as 2024-03-01 12:00' * bool(source.clock)}.")
+            wanted = "a number, or a date such as 2024-03-01 12:00" if source.clock else "a number"
+            raise Refusal(f"“{text}” is not {wanted}.")
         return value

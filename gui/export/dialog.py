@@ -25,6 +25,8 @@ from gui.state.worker import Worker
 from gui.widgets.controls import column, dialog_buttons, row
 from gui.widgets.text import text_label
 
+_PREVIEW_PIXELS = 1400  # enough for the dialog at full screen
+
 
 class ExportDialog(QDialog):
     def __init__(self, review: Review, view: View, parent: QWidget | None = None) -> None:
@@ -106,10 +108,11 @@ class ExportDialog(QDialog):
         self.figure_box.setEnabled(ending in FIGURES)
         self.dpi.setEnabled(ending == ".png")
         self.go.setEnabled(True)
-        self.status.setText(f"A {ending} file" + ", {:,} × {:,} pixels".format(*options.pixels) * (ending == ".png"))
+        size = ", {:,} × {:,} pixels".format(*options.pixels) if ending == ".png" else ""
+        self.status.setText(f"A {ending} file{size}")
         self.paper.show_image(self.paper.image, stale=True)
         self.text.clear()
-        pixels = round(1400 * self.devicePixelRatioF())
+        pixels = round(_PREVIEW_PIXELS * self.devicePixelRatioF())
         self._worker.submit(
             partial(preview, self._review, self._view, ending, options, pixels), self._show, self._refuse
         )

@@ -6,6 +6,7 @@ from core.errors import Refusal
 
 DPI_RANGE = (30, 2400)
 SIZE_RANGE_MM = (60, 1000)
+_MM_AN_INCH = 25.4
 
 
 @dataclass(frozen=True)
@@ -24,4 +25,4 @@ class ExportOptions:
 
     @property
     def pixels(self) -> tuple[int, int]:
-        return round(self.width_mm / 25.4 * self.dpi), round(self.height_mm / 25.4 * self.dpi)
+        return round(self.width_mm / _MM_AN_INCH * self.dpi), round(self.height_mm / _MM_AN_INCH * self.dpi)

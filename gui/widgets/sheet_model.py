@@ -23,6 +23,7 @@ class Cell(NamedTuple):
     hint: str = ""
     color: str = "ink"
     bar: float | None = None  # from −1 to 1, drawn instead of the text
+    ticked: bool | None = None  # a check box before the text
 
 
 Content = tuple[list[Cell], list[list[Cell]]]  # the headings, and the rows
@@ -45,8 +46,10 @@ class SheetModel(QAbstractTableModel):
         self.headings, self._count, self._make, self._made = headings, count, make, {}
         if reshaped:
             self.endResetModel()
-        elif renamed:
+            return
+        if renamed:
             self.headerDataChanged.emit(Qt.Orientation.Horizontal, 0, len(headings) - 1)
+        announce_new_values(self)
 
     def cells(self, row: int) -> Sequence[Cell]:
         if row not in self._made:
@@ -65,6 +68,11 @@ class SheetModel(QAbstractTableModel):
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
         across = orientation == Qt.Orientation.Horizontal and section < len(self.headings)
         return _facet(self.headings[section], role) if across else None
+
+
+def announce_new_values(model: QAbstractTableModel) -> None:
+    if (rows := model.rowCount()) and (columns := model.columnCount()):
+        model.dataChanged.emit(model.createIndex(0, 0), model.createIndex(rows - 1, columns - 1))
 
 
 def _facet(cell: Cell, role: int) -> Any:

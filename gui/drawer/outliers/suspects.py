@@ -77,7 +77,7 @@ class Suspects(Page):
                 why = Cell(explain(result, listed[line : line + 1], np.array([score]))[0])
             else:
                 reason = result.document.reason(at)
-                why = Cell("× excluded" + f": {reason}" * bool(reason), color="muted")
+                why = Cell(f"× excluded: {reason}" if reason else "× excluded", color="muted")
             values = [Cell(cell_text(each, each.values[at], 6), each.values[at]) for each in columns]
             return [Cell(str(at + 1), at + 1), *values, number(score, 3, _SCORE_HINT), why]
 
@@ -86,7 +86,7 @@ class Suspects(Page):
         self.table.fill([*titles, number_heading("SD off", _SCORE_HINT), Cell("Why")], len(listed), make, stale)
         counts = {"possible outlier": len(outliers.rows), "influential point": len(suspects) - len(outliers.rows)}
         found = " and ".join(counted(count, noun) for noun, count in counts.items() if count)
-        found += ". Press N to step through them. " * bool(found)
+        found = f"{found}. Press N to step through them. " if found else ""
         self.verdict.setText(found + outliers.verdict or "No point stands out as an outlier.")
 
     def _choose(self, current: QModelIndex) -> None:

@@ -126,3 +126,25 @@ def test_the_sort_arrow_goes_when_its_column_does(user):
     table.sortByColumn(2, Qt.SortOrder.AscendingOrder)
     user.choose(user.window.data.y_column, "z")
     assert table.horizontalHeader().sortIndicatorSection() == -1
+
+
+def test_the_tables_announce_new_values(line, qtbot):
+    models = line.page("Points").view.model(), line.window.results.coefficients.model()
+    with qtbot.waitSignals([model.dataChanged for model in models]):
+        line.canvas.setFocus()
+        line.keys("]", "+")
+
+
+def test_typing_goes_to_the_table_that_was_just_opened_and_survives_a_refit(line):
+    line.keys("Ctrl+1", "7")
+    line.session.refit()
+    line.wait()
+    line.keys("5", "Return")
+    assert line.values("x")[0] == 75
+
+
+def test_a_note_may_start_with_a_shortcut_letter(line):
+    view = line.page("Points").view
+    line.click_cell(view, 2, view.model().columnCount() - 1)
+    line.keys("R", "U", "N", "Return")
+    assert line.session.document.reason(2).lower() == "run"
