@@ -45,9 +45,9 @@ def _command() -> int:
 
 def _window() -> int:
     try:
-        from core.command.options import window_parser
+        from core.command.options import parse_window
 
-        options = window_parser().parse_args()
+        options = parse_window(sys.argv[1:])
         from gui.app import launch
 
         return launch(options)

@@ -1,10 +1,13 @@
 """Numbers, counts and lists as people read them."""
 
 import math
+import unicodedata
+from collections.abc import Sequence
 
 from core.arrays import Rows
 
 UNDEFINED = "—"
+_LEFT_TO_RIGHT = "\u200e"
 
 
 def short(value: float, digits: int = 4) -> str:
@@ -33,17 +36,37 @@ def with_error(value: float, error: float) -> tuple[str, str]:
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def name_rows(rows: Rows, most: int = 6) -> str:
     """Such as "row 2, row 5 and 3 more", counted from 1."""
-    names = [f"row {row + 1}" for row in rows[:most]] + [f"{len(rows) - most:,} more"] * (len(rows) > most)
-    return listed(names)
+    names = [f"row {row + 1}" for row in rows[:most]]
+    return listed([*names, f"{len(rows) - most:,} more"] if len(rows) > most else names)
 
 
 def listed(words: list[str]) -> str:
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def shortened(text: str, most: int) -> str:
+    return text if len(text) <= most else text[: most - 1] + "…"
+
+
+def distinct_texts(points: Sequence[tuple[float, ...]]) -> list[str]:
+    """Each point's coordinates, to as few digits as tell them all apart."""
+    for digits in range(4, 18):
+        texts = [", ".join(f"{value:.{digits}g}" for value in point) for point in points]
+        if len(set(texts)) == len(set(points)):
+            break
+    return texts
+
+
+def isolated(name: str) -> str:
+    """A name that cannot reorder the numbers and signs around it, even if it is written from right to left."""
+    if name.isascii() or not any(unicodedata.bidirectional(letter) in ("R", "AL") for letter in name):
+        return name
+    return f"{_LEFT_TO_RIGHT}{name}{_LEFT_TO_RIGHT}"
 
 
 def _tidy(text: str) -> str:

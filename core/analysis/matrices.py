@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.arrays import Floats, Rows
-from core.fitting.bases import Fourier
 from core.fitting.pipeline import guarded
 from core.fitting.result import Result
 
@@ -14,8 +13,6 @@ from core.fitting.result import Result
 def design_rows(result: Result, rows: Rows) -> Floats:
     """Rows of the design matrix, in the terms that the user sees."""
     design = result.basis.user_design(tuple(column.values.take(rows) for column in result.inputs))
-    if isinstance(result.basis, Fourier):
-        design[:, result.basis.waves] = design[:, result.basis.waves].round(12)  # sin 0 is 0, not 3e-15
     return design[:, result.shown]
 
 
@@ -40,3 +37,11 @@ def correlations(result: Result) -> Floats:
     root /= np.hypot.reduce(root, axis=1, keepdims=True, initial=0)
     root[result.undetermined] = np.nan
     return np.asarray(np.clip(root @ root.T, -1, 1))
+
+
+@np.errstate(all="ignore")
+def term_strengths(result: Result) -> Floats:
+    """From −1 to 1: each term's sign, and how much it moves the curve. λ does not change the scale."""
+    sizes = result.values * result.basis.term_sizes[result.shown]
+    spread = result.spread or np.abs(sizes).max()
+    return np.asarray(np.nan_to_num(np.tanh(np.arcsinh(2 * sizes / spread) / 3)))

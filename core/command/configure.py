@@ -16,6 +16,8 @@ from core.document.settings import Fit
 from core.errors import Refusal
 from core.files.opening import read_penalty
 from core.files.project import open_project
+from core.formatting import listed
+from core.models import MODELS
 
 
 def configure(document: Document, options: Namespace) -> Document:
@@ -39,8 +41,7 @@ def configure(document: Document, options: Namespace) -> Document:
         changes |= _columns(document, x, y, changes.get("weight_column", ""))
     if given.get("penalty", "plain") not in ("scaled", "plain", "curvature"):
         changes |= {"penalty": "matrix", "gamma": read_penalty(Path(options.penalty))}
-    if "kind" not in given and len(implied := _implied_kinds(given)) == 1:
-        changes["kind"] = implied[0]
+    changes |= _model_changes(document.fit, given)
     if "prior_sd" in given or "noise_sd" in given:
         changes.setdefault("bayes", True)
     document = edits.change_fit(document, **changes)
@@ -49,15 +50,17 @@ def configure(document: Document, options: Namespace) -> Document:
     return document
 
 
-def _implied_kinds(given: dict[str, Any]) -> list[str]:
-    """An option of one family alone chooses that family, so that it is never silently ignored."""
-    owners = {
-        "polynomial": ("degree",),
-        "fourier": ("harmonics", "period", "trend"),
-        "rbf": ("centers", "width", "kernel"),
-        "custom": ("terms",),
-    }
-    return [kind for kind, names in owners.items() if any(name in given for name in names)]
+def _model_changes(fit: Fit, given: dict[str, Any]) -> dict[str, Any]:
+    """An option of one family chooses that family. None is ever silently ignored."""
+    keys = [key for key in given if any(key in model.settings() for model in MODELS.values())]
+    kinds = [given["kind"]] if "kind" in given else [fit.model.kind, *MODELS]
+    for kind in kinds:
+        if all(key in MODELS[kind].settings() for key in keys):
+            return {"kind": kind} | {key: given[key] for key in keys}
+    owners = {key: next(kind for kind, model in MODELS.items() if key in model.settings()) for key in keys}
+    uses = listed([f"--{key} is for --model {kind}" for key, kind in owners.items() if kind != given.get("kind")])
+    chosen = f", and the model is {given['kind']}" if "kind" in given else ""
+    raise Refusal(f"{uses}{chosen}. Give the options of one model.")
 
 
 def _columns(document: Document, x: tuple[str, ...], y: tuple[str, ...], weights: str) -> dict[str, Any]:

@@ -1,59 +1,104 @@
 """The command line's options."""
 
 import argparse
-import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, NoReturn
 
 from core import __version__
 from core.command.reading import add_reading_options
-from core.document.settings import KERNELS, KINDS
+from core.command.targets import add_overwrite_option
+from core.document.settings import WEIGHTINGS_BY_RULE
 from core.errors import Refusal
+from core.models import MODELS
+from core.models.settings import AUTOMATIC, Count, OneOf, Setting, finite_number
 
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise Refusal(f"{message[0].upper()}{message[1:]}. See {self.prog} --help.")
 
-    def _parse_optional(self, arg_string: str) -> Any:
-        # argparse takes -1e-3 and -1.5,2 for options.
-        return None if arg_string.lstrip("-.")[:1].isdigit() else super()._parse_optional(arg_string)
+
+def parse_window(arguments: Iterable[str]) -> argparse.Namespace:
+    return _window_parser().parse_args(_joined(arguments))
 
 
-def _number(text: str) -> float:
-    try:
-        if math.isfinite(value := float(text)):
-            return value
-    except ValueError:
-        pass
-    raise argparse.ArgumentTypeError(f"“{text}” is not a number")
+def parse_fit(arguments: Iterable[str]) -> argparse.Namespace:
+    """Files may stand among the options, and after `--` their names may start with a dash."""
+    parser, words = _fit_parser(), _joined(arguments)
+    end = words.index("--") if "--" in words else len(words)
+    options = parser.parse_intermixed_args(words[:end])
+    options.files = [*options.files, *words[end + 1 :]]
+    if not options.files:
+        parser.error("name a FILE to fit")
+    return options
 
 
-def _share(text: str) -> float:
+def _joined(arguments: Iterable[str]) -> list[str]:
+    """With a value such as -1e-3 or -ln(T) joined to its option, or argparse would take it for another."""
+    words: list[str] = []
+    for word in arguments:
+        follows_option = words and words[-1].startswith("--") and "=" not in words[-1] and "--" not in words
+        if follows_option and word.startswith("-") and not word.startswith("--") and word not in ("-", "-h"):
+            words[-1] += f"={word}"
+        else:
+            words.append(word)
+    return words
+
+
+def _typed(parse: Callable[[str], Any]) -> Callable[[str], Any]:
+    """For argparse, which would otherwise hide what a ValueError says."""
+
+    def convert(text: str) -> Any:
+        try:
+            return parse(text)
+        except ValueError as error:
+            raise argparse.ArgumentTypeError(str(error)) from None
+
+    return convert
+
+
+_number = _typed(finite_number)
+
+
+def _number_or_automatic(text: str) -> Any:
+    return None if text.lower() == AUTOMATIC else _number(text)
+
+
+def _share(text: str) -> Any:
     """0.95, 95 and 95% are the same."""
     value = _number(text.removesuffix("%"))
     return value / 100 if value >= 1 or text.endswith("%") else value
 
 
-def _or_auto(convert: Callable[[str], Any]) -> Callable[[str], Any]:
-    return lambda text: None if text.lower() == "auto" else convert(text)
+def _add_model_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("model", "An option of one family chooses that family.").add_argument
+    add("--model", dest="kind", choices=MODELS, metavar="NAME", help=f"{', '.join(MODELS)} (default: the first)")
+    declared: dict[str, tuple[Setting, Any]] = {}
+    for model in MODELS.values():
+        declared = {key: (each, getattr(model, key)) for key, each in model.settings().items()} | declared
+    for key, (setting, default) in sorted(declared.items()):
+        words = [setting.metavar]
+        if isinstance(setting, Count) and setting.keyword:
+            words.append(setting.keyword.word)
+        if setting.rule:
+            words.append(AUTOMATIC)
+        choices = f" One of {', '.join(setting.choices)}." if isinstance(setting, OneOf) else ""
+        meaning = f"{setting.meaning}{choices} Default: {AUTOMATIC if default is None else default}"
+        add(f"--{key}", type=_typed(setting.parse), metavar="|".join(words), help=meaning)
+    add("--intercept", action=argparse.BooleanOptionalAction, help="keep or drop the constant term")
 
 
-def _centers(text: str) -> int | str:
-    if text != "data" and not text.isdecimal():
-        raise argparse.ArgumentTypeError(f"“{text}” is not a whole number, “data” or “auto”")
-    return text if text == "data" else int(text)
-
-
-def window_parser() -> argparse.ArgumentParser:
-    parser = _parser("tugfit", "Fit curves by hand. For the same fit with no window, see: tugfit fit --help")
+def _window_parser() -> argparse.ArgumentParser:
+    parser = _parser("tugfit", "[FILE]", "Fit curves by hand. For the same fit with no window, see: tugfit fit --help")
     parser.add_argument("file", nargs="?", default=None, metavar="FILE", help="data, a .tugfit project, or - for stdin")
     return parser
 
 
-def fit_parser() -> argparse.ArgumentParser:
-    parser = _parser("tugfit fit", "Fit data files or projects, and print the result.")
-    parser.add_argument("files", nargs="+", metavar="FILE", help="data, a .tugfit project, or - for standard input")
+def _fit_parser() -> argparse.ArgumentParser:
+    parser = _parser("tugfit fit", "FILE...", "Fit data files or projects, and print the result.")
+    parser.add_argument(
+        "files", nargs="*", default=[], metavar="FILE", help="data, a .tugfit project, or - for standard input"
+    )
     add = parser.add_argument_group("results").add_argument
     add("--json", action="store_true", default=False, help="print JSON at full precision")
     add("--summary", action="store_true", default=False, help="print one CSV row for each fit")
@@ -69,13 +114,14 @@ def fit_parser() -> argparse.ArgumentParser:
     add("--dpi", type=int, default=300, help="a PNG's resolution (default: 300)")
     add("--with-residuals", action="store_true", default=False, help="draw the residuals under an exported figure")
     add("--with-equation", action="store_true", default=False, help="write the equation on an exported figure")
+    add_overwrite_option(parser)
     return parser
 
 
-def _parser(prog: str, description: str) -> argparse.ArgumentParser:
+def _parser(prog: str, files: str, description: str) -> argparse.ArgumentParser:
     """Options that are not given are absent, so that they leave a project's settings as they are."""
     parser = _Parser(prog, description=description, argument_default=argparse.SUPPRESS, allow_abbrev=False)
-    parser.usage = "%(prog)s FILE... [options]" if prog.endswith(" fit") else "%(prog)s [FILE] [options]"
+    parser.usage = f"%(prog)s {files} [options]"
     parser.add_argument("--version", action="version", version=f"Tugfit {__version__}")
 
     group = parser.add_argument_group("columns", "COL is a name, a position from 1, or a formula such as 'ln(counts)'")
@@ -84,32 +130,22 @@ def _parser(prog: str, description: str) -> argparse.ArgumentParser:
     weights = group.add_mutually_exclusive_group().add_argument
     weights("--weight", metavar="COL", help="relative weights")
     weights("--sigma", metavar="COL", help="known standard deviations")
-    weights("--weighting", choices=("1/x", "1/x2", "1/y", "1/y2", "equal"), help="relative weights from the data")
+    weights("--weighting", choices=(*WEIGHTINGS_BY_RULE, "equal"), help="relative weights from the data")
     add = group.add_argument
     add("--rescale", action=argparse.BooleanOptionalAction, help="take the noise from the scatter although σ is known")
     add("--carry-sigma", action=argparse.BooleanOptionalAction, help="carry σ through a formula y (default: yes)")
     add("--exclude", action="append", metavar="ROWS", help="such as 3,7-9, counted from 1 among the data rows")
     add("--like", metavar="FILE.tugfit", help="take the settings from a project")
 
-    add = parser.add_argument_group("model").add_argument
-    add("--model", dest="kind", choices=KINDS, help="default: polynomial")
-    add("--degree", type=int, metavar="D", help="default: 1")
-    add("--harmonics", type=int, metavar="K", help="default: 3")
-    add("--period", type=_or_auto(_number), metavar="P|auto", help="default: auto")
-    add("--trend", type=int, metavar="D", help="the degree of the trend under a Fourier series (default: 0)")
-    add("--centers", type=_or_auto(_centers), metavar="N|data|auto", help="default: auto")
-    add("--width", type=_or_auto(_number), metavar="W|auto", help="default: auto")
-    add("--kernel", choices=KERNELS, metavar="NAME", help=", ".join(KERNELS))
-    add("--terms", metavar="TERMS", help="custom terms, such as 'x^2; sin(x)'")
-    add("--intercept", action=argparse.BooleanOptionalAction, help="keep or drop the constant term")
+    _add_model_options(parser)
 
     add = parser.add_argument_group("solver").add_argument
-    add("--ridge", type=_or_auto(_number), metavar="L|auto", help="default: 0, but auto for RBF")
+    add("--ridge", type=_number_or_automatic, metavar="L|auto", help="default: 0, but auto for a smoother")
     add("--penalty", metavar="scaled|plain|curvature|FILE", help="default: scaled; FILE holds the matrix Γ")
     add("--robust", action=argparse.BooleanOptionalAction, help="the high-breakdown fit")
     add("--bayes", action=argparse.BooleanOptionalAction, help="the Bayesian fit")
-    add("--prior-sd", type=_or_auto(_number), metavar="S", help="default: of greatest evidence")
-    add("--noise-sd", type=_or_auto(_number), metavar="N", help="default: of greatest evidence")
+    add("--prior-sd", type=_number_or_automatic, metavar="S", help="default: of greatest evidence")
+    add("--noise-sd", type=_number_or_automatic, metavar="N", help="default: of greatest evidence")
     add("--level", type=_share, metavar="P", help="of the intervals (default: 95%%)")
     add("--fdr", type=_share, metavar="P", help="the outlier test's false discovery rate (default: 1%%)")
     add_reading_options(parser)

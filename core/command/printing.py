@@ -7,32 +7,37 @@ from typing import Any
 import numpy as np
 
 from core.fitting.result import Result
-from core.formatting import UNDEFINED, counted, name_rows, short, with_error
+from core.formatting import UNDEFINED, counted, isolated, name_rows, short, with_error
 from core.text.equation import equation_text
-from core.text.glossary import METRICS, POINT_QUANTITIES, metric_label
-from core.text.models import model_name, term_labels
+from core.text.glossary import METRICS, POINT_QUANTITIES, metric_label, metric_text
+from core.text.models import model_name
+from core.text.parameters import component_table, parameter_rows
+
+_DIGITS = 6
 
 
 def readable(result: Result, summary: dict[str, Any]) -> str:
-    level, inputs = f"{100 * result.fit.level:g}%", ", ".join(column.title for column in result.inputs)
-    heading = [f"{summary['file']}: {result.output.title} against {inputs}, {counted(summary['n'], 'point')}"]
-    heading += [f"Read as: {summary['read_as']}"] * bool(summary["read_as"])
-    terms = [
-        [label, *with_error(_float(c["value"]), _float(c["se"])), _range(c["interval"]), _number(c["p"], 2)]
-        for label, c in zip(term_labels(result), summary["coefficients"], strict=True)
+    level, inputs = f"{100 * result.fit.level:g}%", ", ".join(isolated(column.title) for column in result.inputs)
+    heading = [
+        f"{summary['file']}: {isolated(result.output.title)} against {inputs}, {counted(summary['n'], 'point')}",
+        summary["read_as"] and f"Read as: {summary['read_as']}",
     ]
-    if math.isfinite(result.period_error) and result.resolved.period:
-        terms.append(["period P", *with_error(result.resolved.period, result.period_error), "", ""])
+    values = {key: summary["metrics"][key] for key in METRICS if key in summary["metrics"]}
     metrics = [
-        [metric_label(key, result), _number(value := summary["metrics"][key]), entry.undefined * (value is None)]
-        for key, entry in METRICS.items()
-        if key in summary["metrics"]
+        [
+            metric_label(key, result),
+            metric_text(key, _float(value), _DIGITS),
+            METRICS[key].undefined if value is None else "",
+        ]
+        for key, value in values.items()
     ]
+    terms = _table(["term", "value", "± error", f"{level} interval", "p"], parameter_rows(result.parameters))
     sections = [
-        "\n".join(heading),
+        "\n".join(filter(None, heading)),
         f"{model_name(result.resolved)}\n{equation_text(result)}",
-        _table(["term", "value", "± error", f"{level} interval", "p"], terms) + "\n" + summary["errors_are"],
+        f"{terms}\n{summary['errors_are']}",
         _table([], metrics),
+        _table(*component_table(result.components)) if result.components else "",
         *_readings(summary, level),
     ]
     for key, title in ("outliers", "Possible outliers (none removed)"), ("influential", "Alone, and pulling hard"):
@@ -45,10 +50,6 @@ def readable(result: Result, summary: dict[str, Any]) -> str:
 
 
 def _readings(summary: dict[str, Any], level: str) -> list[str]:
-    waves = [
-        [str(w["harmonic"]), *(t for k in ("amplitude", "phase") for t in with_error(w[k], _float(w[f"{k}_se"])))]
-        for w in summary.get("waves", [])
-    ]
     predictions = [
         [_number(p["x"], 10), _number(p["y"]), _range(p["confidence"]), _range(p["prediction"])]
         for p in summary["predictions"]
@@ -60,12 +61,11 @@ def _readings(summary: dict[str, Any], level: str) -> list[str]:
     ]
     keys = [key for key in ("x", "y", *POINT_QUANTITIES) if key in (summary.get("points") or [{}])[0]]
     points = [
-        [str(point["row"]), *(_number(point[key]) for key in keys), "excluded" * (not point["included"])]
+        [str(point["row"]), *(_number(point[key]) for key in keys), "" if point["included"] else "excluded"]
         for point in summary.get("points", [])
     ]
     limits = summary.get("limits") if solutions else None
     return [
-        _table(["harmonic", "amplitude", "± error", "phase (rad)", "± error"], waves),
         _table(["x", "y", f"{level} confidence", f"{level} prediction"], predictions),
         _table(["y", "x", "± error", f"{level} interval"], solutions),
         f"Detection limit {_number(limits['detection'], 3)}, quantitation limit {_number(limits['quantitation'], 3)}"
@@ -78,7 +78,7 @@ def _float(value: float | None) -> float:
     return math.nan if value is None else value
 
 
-def _number(value: float | list[float] | None, digits: int = 6) -> str:
+def _number(value: float | list[float] | None, digits: int = _DIGITS) -> str:
     if isinstance(value, list):
         return ", ".join(short(each, digits) for each in value)
     return short(_float(value), digits)

@@ -15,10 +15,10 @@ from typing import Any
 
 from core.analysis.review import Review, review
 from core.command.configure import configure
-from core.command.options import fit_parser
+from core.command.options import parse_fit
 from core.command.printing import readable
 from core.command.reading import load
-from core.command.targets import Targets, add_overwrite_option
+from core.command.targets import Targets
 from core.document.view import View
 from core.errors import Refusal
 from core.export.summary import summarise
@@ -35,9 +35,7 @@ REFUSED = 2
 
 
 def run(arguments: Sequence[str], export: Export) -> int:
-    parser = fit_parser()
-    add_overwrite_option(parser)
-    options = parser.parse_intermixed_args(arguments)
+    options = parse_fit(arguments)
     fits: list[dict[str, Any]] = []
     failures: list[dict[str, str]] = []
     texts: list[str] = []
@@ -68,7 +66,7 @@ def run(arguments: Sequence[str], export: Export) -> int:
         report = {"fits": fits} | ({"failures": failures} if failures else {})
         _print(json.dumps(report, indent=None if options.points else 1, allow_nan=False))
     elif options.summary:
-        from core.export.tables import summary_csv
+        from core.export.summary_table import summary_csv
 
         table = summary_csv([*fits, *failures]).removesuffix("\n")
         # Without the mark Excel misreads all but ASCII, and with it some scripts misread the first heading.

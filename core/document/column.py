@@ -41,6 +41,7 @@ class Column:
     clock: Clock | None = None
     labels: NDArray[Any] | None = None  # the cells of a text column, in NumPy's StringDType
     formula: str = ""  # set where the values derive from other columns
+    by_hand: bool = False  # made to be typed in, so that its values count as the measured ones
 
     @classmethod
     def of(cls, name: str, values: Floats, **details: Any) -> Column:

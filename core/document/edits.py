@@ -48,7 +48,8 @@ def _worked_back(document: Document, rows: Rows, name: str, given: Mapping[str, 
 def _put(document: Document, rows: Rows, values: Mapping[str, ArrayLike]) -> Document:
     columns = {column.name: column for column in document.columns}
     for name, new in values.items():
-        columns[name] = replace(columns[name], values=columns[name].values.put(rows, new))
+        edited = replace(columns[name], values=columns[name].values.put(rows, new))
+        columns[name] = replace(edited, measured=edited.values) if edited.by_hand else edited
     for column in document.columns:
         if column.formula and column.name not in values:
             tree = formula_of(document, column)
@@ -140,11 +141,15 @@ def with_filled_column(document: Document, name: str, value: float) -> tuple[Doc
     while any(column.name == name for column in document.columns):
         name += "′"
     cells = BlockArray.filled(len(document), value)
-    return replace(document, columns=(*document.columns, Column(name, cells, cells))), name
+    return replace(document, columns=(*document.columns, Column(name, cells, cells, by_hand=True))), name
 
 
 def change_fit(document: Document, **changes: Any) -> Document:
     return replace(document, fit=document.fit.with_changes(**changes))
+
+
+def for_other_x(document: Document) -> Document:
+    return replace(document, fit=document.fit.for_other_x())
 
 
 def pin(document: Document, *fits: Fit) -> Document:
@@ -189,7 +194,7 @@ def apply_settings(document: Document, template: Document) -> Document:
 def apply_model(document: Document, fit: Fit) -> Document:
     """Fit the document's own columns with another fit's model. Settings in the unit of x become automatic."""
     columns = {"x": document.fit.x, "y": document.fit.y, "outputs": (), "weighting": "equal", "weight_column": ""}
-    return replace(document, fit=fit.with_changes(**columns, period=None, width=None))
+    return replace(document, fit=fit.for_other_x().with_changes(**columns))
 
 
 def _present(document: Document, rows: Rows) -> Rows:

@@ -1,6 +1,7 @@
 """Finding columns by what users call them: a name, a position or a formula."""
 
 import re
+from functools import partial
 
 import numpy as np
 
@@ -8,7 +9,7 @@ from core.document.column import Column
 from core.document.document import Document
 from core.document.settings import Fit
 from core.errors import Refusal
-from core.formula.parsing import FormulaError, parse, parse_terms
+from core.formula.parsing import FormulaError, parse
 from core.formula.tree import Apply, Node, Variable, evaluate, variables_in
 
 
@@ -28,16 +29,15 @@ def sources_of(document: Document, name: str) -> tuple[str, ...]:
     return variables_in(formula_of(document, column)) if column.formula else (name,)
 
 
-def terms_of(document: Document, fit: Fit) -> tuple[tuple[str, Node], ...]:
-    """A custom model's terms. `x` is its first input, and `x1`, `x2`… its inputs in order."""
+def variables_of(document: Document, fit: Fit) -> dict[str, str]:
+    """The names in a model's formulas. `x` is its first input, and `x1`, `x2`… its inputs in order."""
     inputs = {f"x{number}": name for number, name in enumerate(fit.x, 1)}
-    return parse_terms(fit.terms, inputs | column_names(document) | {"x": fit.x[0]})
+    return inputs | column_names(document) | {"x": fit.x[0]}
 
 
 def inputs_of(document: Document, fit: Fit) -> tuple[str, ...]:
-    """The fit's x columns, and then any others that its custom terms name."""
-    terms = terms_of(document, fit) if fit.kind == "custom" else ()
-    return tuple(dict.fromkeys([*fit.x, *(name for _, term in terms for name in variables_in(term))]))
+    """The fit's x columns, and then any others that its model's formulas name."""
+    return tuple(dict.fromkeys([*fit.x, *fit.model.named_columns(partial(variables_of, document, fit))]))
 
 
 def likely_sigma(document: Document) -> str:

@@ -3,20 +3,17 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, fields, replace
-from typing import Any, Literal
+from dataclasses import dataclass, field, fields, replace
+from typing import Any
 
 from core.errors import Refusal
+from core.models import MODELS
+from core.models.model import Model
+from core.solver.penalty import PENALTIES, Objective
 
-KINDS = ("polynomial", "fourier", "rbf", "custom")
-KERNELS = ("gaussian", "multiquadric", "inverse-multiquadric", "thin-plate", "cubic")
-PENALTIES = ("scaled", "plain", "curvature", "matrix")
 WEIGHTINGS_BY_COLUMN = ("weight", "sigma")
-WEIGHTINGS = ("equal", *WEIGHTINGS_BY_COLUMN, "1/x", "1/x2", "1/y", "1/y2")
-
-MAX_DEGREE = 50
-MAX_HARMONICS = 100
-MAX_CENTERS = 1000
+WEIGHTINGS_BY_RULE = ("1/x", "1/x2", "1/y", "1/y2")
+WEIGHTINGS = ("equal", *WEIGHTINGS_BY_COLUMN, *WEIGHTINGS_BY_RULE)
 
 
 @dataclass(frozen=True)
@@ -29,16 +26,10 @@ class Fit:
     carry_sigma: bool = True  # σ belongs to the column inside a formula y, and is carried through it
     rescale: bool = False  # take the noise from the scatter although σ is known
 
-    kind: str = "polynomial"
+    model: Model = field(default_factory=lambda: next(iter(MODELS.values())))
+    # Those chosen earlier, so that going back to one finds its settings as they were left.
+    earlier_models: tuple[Model, ...] = field(default=(), compare=False)
     intercept: bool = True
-    degree: int = 1
-    harmonics: int = 3
-    period: float | None = None
-    trend: int = 0
-    centers: int | Literal["data"] | None = None
-    width: float | None = None
-    kernel: str = "gaussian"
-    terms: str = "x"
 
     ridge: float | None = 0.0
     penalty: str = "scaled"
@@ -52,16 +43,10 @@ class Fit:
     fdr: float = 0.01
 
     def __post_init__(self) -> None:
-        for name, choices in ("kind", KINDS), ("kernel", KERNELS), ("penalty", PENALTIES), ("weighting", WEIGHTINGS):
+        for name, choices in ("penalty", PENALTIES), ("weighting", WEIGHTINGS):
             if getattr(self, name) not in choices:
                 raise Refusal(f"The {name} must be one of {', '.join(choices)}, not “{getattr(self, name)}”.")
-        _whole("degree", self.degree, 0, MAX_DEGREE)
-        _whole("trend's degree", self.trend, 0, MAX_DEGREE)
-        _whole("number of harmonics", self.harmonics, 1, MAX_HARMONICS)
-        if self.centers not in (None, "data"):
-            _whole("number of centres", self.centers, 1, MAX_CENTERS)
-        widths = {"period": self.period, "width": self.width, "prior SD": self.prior_sd, "noise SD": self.noise_sd}
-        for name, value in widths.items():
+        for name, value in ("prior SD", self.prior_sd), ("noise SD", self.noise_sd):
             if value is not None and not 0 < value < math.inf:
                 raise Refusal(f"The {name} must be a number above 0, not {value:g}.")
         if self.ridge is not None and not 0 <= self.ridge < math.inf:
@@ -73,13 +58,33 @@ class Fit:
             raise Refusal("A fit needs an x column.")
 
     def with_changes(self, **changes: Any) -> Fit:
-        """A changed copy. An RBF starts with an automatic λ and the others with none, unless one is given."""
-        if "ridge" not in changes and (changes.get("kind", self.kind) == "rbf") != (self.kind == "rbf"):
-            changes["ridge"] = 0.0 if self.kind == "rbf" else None
-        return replace(self, **changes)
+        """A changed copy. The model may be given whole or by its `kind`, and its settings by their keys."""
+        model = changes.pop("model", None) or self.model_of_kind(changes.pop("kind", self.model.kind))
+        if own := {key: changes.pop(key) for key in model.settings() if key in changes}:
+            model = replace(model, **own)
+        if model.kind != self.model.kind:
+            earlier = (each for each in (*self.earlier_models, self.model) if each.kind != model.kind)
+            changes.setdefault("earlier_models", tuple(each for each in earlier if each != MODELS[each.kind]))
+            # The user's λ and penalty carry over, except to a model that starts with others.
+            if model.default_ridge != self.model.default_ridge:
+                changes.setdefault("ridge", model.default_ridge)
+            if model.default_penalty != self.model.default_penalty:
+                changes.setdefault("penalty", model.default_penalty)
+        return replace(self, model=model, **changes)
+
+    def model_of_kind(self, kind: str) -> Model:
+        """With the settings that it last had in this fit."""
+        if kind not in MODELS:
+            raise Refusal(f"The model must be one of {', '.join(MODELS)}, not “{kind}”.")
+        return next((model for model in (self.model, *self.earlier_models) if model.kind == kind), MODELS[kind])
+
+    def for_other_x(self) -> Fit:
+        """With whatever is in the unit of x left to be found again."""
+        earlier = tuple(model.for_other_x() for model in self.earlier_models)
+        return replace(self, model=self.model.for_other_x(), earlier_models=earlier)
 
     def differences(self, other: Fit) -> set[str]:
-        return {field.name for field in fields(self) if getattr(self, field.name) != getattr(other, field.name)}
+        return {key for key in _COMPARED if getattr(self, key) != getattr(other, key)}
 
     @property
     def weight_columns(self) -> tuple[str, ...]:
@@ -95,13 +100,8 @@ class Fit:
         return self.bayes or self.ridge != 0
 
     @property
-    def searches(self) -> bool:
-        """Whether the basis itself has to be found from the data."""
-        if self.kind == "fourier":
-            return self.period is None
-        return self.kind == "rbf" and (self.width is None or self.centers is None)
+    def objective(self) -> Objective:
+        return Objective(self.intercept, self.penalised, self.penalty, self.gamma)
 
 
-def _whole(name: str, value: object, least: int, most: int) -> None:
-    if not isinstance(value, int) or not least <= value <= most:
-        raise Refusal(f"The {name} must be a whole number from {least} to {most}, not {value}.")
+_COMPARED = tuple(each.name for each in fields(Fit) if each.compare)

@@ -2,19 +2,21 @@
 
 import re
 import textwrap
-from collections.abc import Callable
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime, time
 
-from core.document.column import SECONDS_IN, Clock
+from core.document.column import SECONDS_IN, Clock, Column
+from core.document.naming import formula_of, sources_of
 from core.errors import Refusal
 from core.export import languages
-from core.export.expression import Expression, expression_of, signed
+from core.export.conventions import STANDARD, Conventions
 from core.export.provenance import MAKER, declaration, one_line, origin, valid_range
 from core.fitting.result import Result
 from core.formatting import exact
-from core.formula.notation import ATOM, PRODUCT, Notation, symbol
-from core.formula.tree import Apply, Variable, variables_in
-from core.text.equation import clock_text
+from core.formula.equation import FUNCTION, Equation, Function
+from core.formula.notation import ATOM, symbol
+from core.formula.tree import Apply, Node, Variable, substituted, variables_in
+from core.text.equation import clock_text, equation_of
 
 FORMATS = {"text": "Text", "spreadsheet": "Spreadsheet formula", "latex": "LaTeX", "python": "Python", "c": "C"}
 
@@ -22,24 +24,52 @@ _LONGEST_FORMULA, _LONGEST_STRING = 8192, 250  # Excel's limits
 _CODE_WIDTH, _LATEX_WIDTH = 100, 62
 
 
-def equation_as(result: Result, format: str) -> str:
-    writers: dict[str, Callable[[Result, Expression], str]]
-    writers = {"text": _text, "spreadsheet": _spreadsheet, "latex": _latex, "python": _python, "c": _c}
-    return writers[format](result, expression_of(result))
+@dataclass(frozen=True)
+class _Program:
+    """An equation as a function of the measured columns."""
+
+    arguments: dict[str, Column]  # as x or x1, x2…
+    equation: Equation
+
+    @classmethod
+    def of(cls, result: Result) -> "_Program":
+        document = result.document
+        names = list(dict.fromkeys(name for column in result.inputs for name in sources_of(document, column.name)))
+        names = names or [result.inputs[0].name]
+        keys = {name: Variable(f"x{number}" if len(names) > 1 else "x") for number, name in enumerate(names, 1)}
+        arguments = {key.name: document.column(name) for name, key in keys.items()}
+        inputs = [keys.get(c.name) or substituted(formula_of(document, c), keys) for c in result.inputs]
+        return cls(arguments, equation_of(result, inputs, list(arguments.values()), rounded=False))
+
+    @property
+    def symbols(self) -> dict[str, str]:
+        return {key: symbol(column.name) for key, column in self.arguments.items()}
+
+    def arguments_in(self, *nodes: Node) -> list[str]:
+        used = variables_in(Apply("+", nodes))
+        return [key for key in self.arguments if key in used]
+
+    @property
+    def function_arguments(self) -> list[str]:
+        """Those that code has to hand to the equation's function, before its own parameters."""
+        function = self.equation.function
+        return self.arguments_in(function.body, *function.steps.values()) if function else []
+
+    @property
+    def unused(self) -> list[str]:
+        used = *self.arguments_in(*self.equation.terms, *self.equation.steps.values()), *self.function_arguments
+        return [key for key in self.arguments if key not in used]
 
 
-def _pieces(model: Expression, write: Notation) -> list[str]:
-    """The terms, each but the first with its sign."""
-    first, *others = model.terms
-    return [write(first), *(write.signs[sign] + write(term, PRODUCT) for sign, term in map(signed, others))]
+def equation_as(result: Result, format: str, conventions: Conventions = STANDARD) -> str:
+    """Only a spreadsheet's formula follows the `conventions`."""
+    if format == "spreadsheet":
+        return _spreadsheet(result, _Program.of(result), conventions)
+    return {"text": _text, "latex": _latex, "python": _python, "c": _c}[format](result, _Program.of(result))
 
 
-def _own_names(model: Expression) -> dict[str, str]:
-    return {name: name for name in (*model.arguments, *model.steps, "r")}
-
-
-def _clocks(result: Result, model: Expression) -> list[str]:
-    return [clock_text(column) + "." for column in (*model.arguments.values(), result.output) if column.clock]
+def _clocks(result: Result, program: _Program) -> list[str]:
+    return [clock_text(column) + "." for column in (*program.arguments.values(), result.output) if column.clock]
 
 
 def _notes(result: Result, *more: str) -> list[str]:
@@ -47,29 +77,31 @@ def _notes(result: Result, *more: str) -> list[str]:
     return [one_line(note) for note in notes if note]
 
 
-def _text(result: Result, model: Expression) -> str:
-    write = languages.Text(_own_names(model) | {key: symbol(column.name) for key, column in model.arguments.items()})
-    lines = [f"{symbol(result.output.name)} = {''.join(_pieces(model, write))}"]
-    lines += [f"{name} = {write(step)}" for name, step in model.steps.items()]
-    lines += [f"phi(r) = {write(model.phi)}"] if model.phi else []
-    return "\n".join([*map(one_line, lines), "", *_notes(result, *_clocks(result, model))]) + "\n"
+def _text(result: Result, program: _Program) -> str:
+    write = languages.Text(program.symbols)
+    lines = [f"{symbol(result.output.name)} = {''.join(write.pieces(program.equation.terms))}"]
+    equation = program.equation
+    if function := equation.function:  # in one expression, which other programs can read
+        equation = replace(equation, function=Function(function.parameters, {}, function.of(function.variables)))
+    lines += write.definitions(equation)
+    return "\n".join([*map(one_line, lines), "", *_notes(result, *_clocks(result, program))]) + "\n"
 
 
-def _spreadsheet(result: Result, model: Expression) -> str:
+def _spreadsheet(result: Result, program: _Program, conventions: Conventions) -> str:
     """One cell, to be filled down. N() of a text is 0, so the notes travel inside it."""
     names, meanings = {}, []
-    for number, (key, column) in enumerate(model.arguments.items()):
+    for number, (key, column) in enumerate(program.arguments.items()):
         cell, clock = f"{_column_letters(number)}2", column.clock
         if clock and clock.origin >= datetime(1900, 3, 1):  # a spreadsheet's calendar is right only from then on
-            names[key], meaning = _elapsed_in_cell(cell, clock), f"{column.name}, as a date or time"
+            names[key], meaning = _elapsed_in_cell(cell, clock, conventions), f"{column.name}, as a date or time"
         else:
             names[key], meaning = cell, f"{column.title}, where {clock_text(column)}" if clock else column.title
         meanings.append(f"{cell} is {meaning}")
-    write = languages.Spreadsheet(names, model.phi)
-    names |= {name: write(step, ATOM) for name, step in model.steps.items()}
+    write = languages.Spreadsheet(names, program.equation.function, conventions)
+    names |= {name: write(step, ATOM) for name, step in program.equation.steps.items()}
     notes = _notes(result, f"{result.output.title}, where {', '.join(meanings)}.")
     strings = (part for note in notes for part in textwrap.wrap(note.replace('"', "”"), _LONGEST_STRING))
-    text = "=" + "".join(_pieces(model, write)) + "".join(f'+N("{string}")' for string in strings)
+    text = "=" + "".join(write.pieces(program.equation.terms)) + "".join(f'+N("{string}")' for string in strings)
     if len(text) > _LONGEST_FORMULA:
         raise Refusal(
             f"This formula would have {len(text):,} characters, and a spreadsheet takes {_LONGEST_FORMULA:,}. "
@@ -82,23 +114,26 @@ def _column_letters(number: int) -> str:
     return (_column_letters(number // 26 - 1) if number >= 26 else "") + chr(ord("A") + number % 26)
 
 
-def _elapsed_in_cell(cell: str, clock: Clock) -> str:
+def _elapsed_in_cell(cell: str, clock: Clock, conventions: Conventions) -> str:
     start = clock.origin
     seconds = (start - datetime.combine(start, time())).total_seconds()
-    days = cell + f"-DATE({start.year},{start.month},{start.day})" * clock.dated
-    days += f"-{exact(seconds)}/86400" * bool(seconds)
+    date = conventions.list_separator.join(map(str, (start.year, start.month, start.day)))
+    days = f"{cell}-DATE({date})" if clock.dated else cell
+    if seconds:
+        days += f"-{conventions.number(exact(seconds))}/86400"
     return f"({days})" if clock.unit == "d" else f"(({days})*{86400 // SECONDS_IN[clock.unit]})"
 
 
-def _latex(result: Result, model: Expression) -> str:
-    names = _own_names(model) | {key: symbol(column.name) for key, column in model.arguments.items()}
+def _latex(result: Result, program: _Program) -> str:
+    equation, own = program.equation, list(program.equation.steps)
+    if function := equation.function:
+        own += [*function.parameters, *function.steps]
+    names = {name: name for name in own} | program.symbols
     write = languages.Latex({key: languages.latex_symbol(name) for key, name in names.items()})
-    total = _broken("".join(_pieces(model, write)))
-    lines = [f"{languages.latex_symbol(result.output.name)} &= {total}"]
-    lines += [f"{write(Variable(name))} &= {write(step)}" for name, step in model.steps.items()]
-    lines += [rf"\varphi(r) &= {write(model.phi)}"] if model.phi else []
+    lines = [f"{languages.latex_symbol(result.output.name)} &= {_broken(''.join(write.pieces(equation.terms)))}"]
+    lines += [line.replace(" = ", " &= ", 1) for line in write.definitions(equation)]
     body = " \\\\\n".join(lines)
-    notes = "\n".join(map(languages.latex_text, _notes(result, *_clocks(result, model))))
+    notes = "\n".join(map(languages.latex_text, _notes(result, *_clocks(result, program))))
     head = f"% Written by {MAKER}. It needs \\usepackage{{amsmath}}."
     return f"{head}\n{{\\allowdisplaybreaks\n\\begin{{align*}}\n{body}\n\\end{{align*}}}}%\n\\noindent\n{notes}\n"
 
@@ -113,16 +148,16 @@ def _broken(latex: str) -> str:
         parts[-1] += token
     lines = parts[:1]
     for part in parts[1:]:
-        if len(re.sub(r"\\[a-z,]+|[{}^_]", "", lines[-1] + part)) > _LATEX_WIDTH:
+        if len(re.sub(r"\\(left|right|frac|times|text|varphi|,)?|[{}^_]", "", lines[-1] + part)) > _LATEX_WIDTH:
             lines.append("")
         lines[-1] += part
     return " \\\\\n&\\quad{}".join(lines)
 
 
-def _header(result: Result, model: Expression, mark: str) -> list[str]:
+def _header(result: Result, program: _Program, mark: str) -> list[str]:
     """The first two lines hold no text of the user's, since Python would obey a `coding:` there."""
-    meanings = [f"{key} is {column.title}." for key, column in model.arguments.items()]
-    notes = _notes(result, f"The result is {result.output.title}.", *meanings, *_clocks(result, model))
+    meanings = [f"{key} is {column.title}." for key, column in program.arguments.items()]
+    notes = _notes(result, f"The result is {result.output.title}.", *meanings, *_clocks(result, program))
     return [f"{mark} {line}".rstrip() for line in (f"A curve fitted with {MAKER}.", "", *notes)]
 
 
@@ -135,44 +170,52 @@ def _wrapped(pieces: list[str]) -> list[str]:
     return [line.replace("\0", " ") for each in lines for line in each]
 
 
-def _python(result: Result, model: Expression) -> str:
-    write = languages.Python(_own_names(model))
-    lines = [*_header(result, model, "#"), "", "import numpy as np"]
-    for key, column in model.arguments.items():
+def _python(result: Result, program: _Program) -> str:
+    write = languages.Python(program.function_arguments)
+    lines = [*_header(result, program, "#"), "", "import numpy as np"]
+    for key, column in program.arguments.items():
         if clock := column.clock:
             start = f'np.datetime64("{clock.origin.isoformat()}")'
             lines += ["", "", f"def {key}_at(moment):", f'    """{key} for ISO dates or datetimes."""']
             lines += [f'    elapsed = np.asarray(moment, dtype="datetime64[us]") - {start}']
             lines += [f'    return elapsed / np.timedelta64({SECONDS_IN[clock.unit]}, "s")']
-    if model.phi:
-        lines += ["", "", "def phi(r):", f"    return {write(model.phi)}"]
-    lines += ["", "", f"def curve({', '.join(model.arguments)}):"]
-    lines += [f"    {key} = np.asarray({key}, dtype=float)" for key in model.arguments]
-    lines += [f"    {name} = {write(step)}" for name, step in model.steps.items()]
+    if function := program.equation.function:
+        lines += ["", "", f"def {FUNCTION}({', '.join([*program.function_arguments, *function.parameters])}):"]
+        lines += [f"    {name} = {write(step)}" for name, step in function.steps.items()]
+        lines += [f"    return {write(function.body)}"]
+    lines += ["", "", f"def curve({', '.join(program.arguments)}):"]
+    lines += [f"    {key} = np.asarray({key}, dtype=float)" for key in program.arguments]
+    lines += [f"    {name} = {write(step)}" for name, step in program.equation.steps.items()]
     # An argument that no term uses still gives the result its shape.
-    pieces = _pieces(model, write) + [f" + np.zeros_like({key})" for key in _unused(model)]
+    pieces = write.pieces(program.equation.terms) + [f" + np.zeros_like({key})" for key in program.unused]
     first, *others = total = _wrapped(pieces)
     lines += ["    return (", *(f"        {line}" for line in total), "    )"] if others else [f"    return {first}"]
     return "\n".join(lines) + "\n"
 
 
-def _c(result: Result, model: Expression) -> str:
-    write, lines = languages.C(_own_names(model)), _header(result, model, "//")
-    for key, column in model.arguments.items():
+def _c(result: Result, program: _Program) -> str:
+    write, lines = languages.C(program.function_arguments), _header(result, program, "//")
+    for key, column in program.arguments.items():
         if (clock := column.clock) and clock.dated:
             start = clock.origin.replace(tzinfo=UTC).timestamp()
             elapsed = f"(seconds {'-' if start >= 0 else '+'} {abs(start)!r})/{SECONDS_IN[clock.unit]}.0"
             lines += [f"// From seconds since 1970-01-01 on the same clock, {key} = {elapsed}."]
     lines += ["", "#include <math.h>", ""]
-    if model.phi:
-        lines += ["static double phi(double r)", "{", f"    return {write(model.phi)};", "}", ""]
-    lines += [f"double curve({', '.join(f'double {key}' for key in model.arguments)})", "{"]
-    lines += [f"    (void){key};" for key in _unused(model)]
-    lines += [f"    const double {name} = {write(step)};" for name, step in model.steps.items()]
-    lines += ["    return " + "\n        ".join(_wrapped(_pieces(model, write))) + ";", "}"]
+
+    def defined(head: str, parameters: list[str], unused: list[str], steps: dict[str, Node], value: str) -> list[str]:
+        return [
+            f"{head}({', '.join(f'double {name}' for name in parameters)})",
+            "{",
+            *(f"    (void){key};" for key in unused),
+            *(f"    const double {name} = {write(step)};" for name, step in steps.items()),
+            f"    return {value};",
+            "}",
+        ]
+
+    equation = program.equation
+    if function := equation.function:
+        parameters = [*program.function_arguments, *function.parameters]
+        lines += [*defined(f"static double {FUNCTION}", parameters, [], function.steps, write(function.body)), ""]
+    total = "\n        ".join(_wrapped(write.pieces(equation.terms)))
+    lines += defined("double curve", list(program.arguments), program.unused, equation.steps, total)
     return "\n".join(lines) + "\n"
-
-
-def _unused(model: Expression) -> list[str]:
-    used = variables_in(Apply("+", (*model.terms, *model.steps.values())))
-    return [key for key in model.arguments if key not in used]

@@ -2,12 +2,13 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
-from core.export.expression import substituted
+from core.export.conventions import Conventions
 from core.export.provenance import one_line
+from core.formula.equation import FUNCTION, Function
 from core.formula.notation import ATOM, NEGATIVE, POWER, PRODUCT, Notation, Printed
-from core.formula.tree import FUNCTIONS, Apply, Node
+from core.formula.tree import FUNCTIONS, Node, Variable
 
 _ASCII = {"+": " + ", "-": " - ", "*": "*", "/": "/", "^": "^", "negative": "-"}
 _TINY = "1e-300"  # keeps r²·ln(r) at 0 where r is 0
@@ -22,7 +23,16 @@ class Text(Notation):
         return self(base, ATOM) + self.signs["^"] + self(exponent, ATOM)
 
 
-class Python(Text):
+class _Code(Text):
+    def __init__(self, function_arguments: Sequence[str]) -> None:
+        super().__init__({})
+        self._handed_on = tuple(map(Variable, function_arguments))
+
+    def applied(self, operation: str, *arguments: Node) -> Printed:
+        return super().applied(operation, *(self._handed_on if operation == FUNCTION else ()), *arguments)
+
+
+class Python(_Code):
     signs = _ASCII | {"^": "**"}
     calls = {name: f"np.{function.__name__}({{0}})" for name, function in FUNCTIONS.items()} | {
         "abs": "np.abs({0})",
@@ -34,7 +44,7 @@ class Python(Text):
         return repr(value).replace("inf", "np.inf"), ATOM
 
 
-class C(Text):
+class C(_Code):
     calls: Mapping[str, str] = {
         "^": "pow({0}, {1})",
         "abs": "fabs({0})",
@@ -57,13 +67,17 @@ class Spreadsheet(Text):
     }
     pi = "PI()"
 
-    def __init__(self, names: Mapping[str, str], phi: Node | None) -> None:
+    def __init__(self, names: Mapping[str, str], function: Function | None, conventions: Conventions) -> None:
         super().__init__(names)
-        self.phi = phi
+        self._function, self._conventions = function, conventions
+        self.calls = {name: call.replace(",", conventions.list_separator) for name, call in self.calls.items()}
+
+    def number(self, value: float) -> Printed:
+        return self._conventions.number(super().number(value)[0]), ATOM
 
     def applied(self, operation: str, *arguments: Node) -> Printed:
-        if operation == "phi" and self.phi:
-            return self.printed(substituted(self.phi, {"r": arguments[0]}))
+        if operation == FUNCTION and self._function:  # a cell cannot define one
+            return self.printed(self._function.of(arguments))
         if operation == "negative":  # a spreadsheet reads -x^2 as (-x)^2
             return "-" + self(arguments[0], ATOM), NEGATIVE
         return super().applied(operation, *arguments)
@@ -80,7 +94,7 @@ class Latex(Text):
     }
     functions: Mapping[str, str] = {
         "log10": r"\log_{10}", "log2": r"\log_{2}", "asin": r"\arcsin", "acos": r"\arccos", "atan": r"\arctan",
-        "sign": r"\operatorname{sgn}", "phi": r"\varphi", "finite_ln": r"\ln",
+        "sign": r"\operatorname{sgn}", FUNCTION: r"\varphi", "finite_ln": r"\ln",
     }  # fmt: skip
     pi = r"\pi"
 
@@ -94,12 +108,9 @@ class Latex(Text):
     def applied(self, operation: str, *arguments: Node) -> Printed:
         if operation == "/":
             return rf"\frac{{{self(arguments[0])}}}{{{self(arguments[1])}}}", POWER
-        if operation == "phi" and isinstance(distance := arguments[0], Apply) and distance.operation == "sqrt":
-            # A distance in several inputs is too long for one line, and a root sign cannot be broken.
-            return rf"\varphi\Bigl(\Bigl[{self(distance.arguments[0])}\Bigr]^{{1/2}}\Bigr)", ATOM
         if operation not in self.calls and operation not in self.signs:
             name = self.functions.get(operation, "\\" + operation)
-            return f"{{{name}{self.bracketed(self(arguments[0]))}}}", ATOM
+            return f"{{{name}{self.bracketed(', '.join(map(self, arguments)))}}}", ATOM
         text, binding = super().applied(operation, *arguments)
         return re.sub(r"\\,(?=\d|\\frac\{\d)", r"\\cdot ", text), binding  # or two numbers would read as one
 

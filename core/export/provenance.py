@@ -33,7 +33,8 @@ def declared_changes(document: Document) -> Changes:
 def declaration(document: Document) -> str:
     """A sentence on the points that were changed, if any were."""
     changes = declared_changes(document)
-    return f"Points changed{' from the measured data' * bool(document.imported)}: {changes}." if changes else ""
+    what = "Points changed from the measured data" if document.imported else "Points changed"
+    return f"{what}: {changes}." if changes else ""
 
 
 def origin(result: Result) -> str:
@@ -44,7 +45,7 @@ def origin(result: Result) -> str:
 
 def valid_range(result: Result, written: Callable[[float], str] = exact) -> str:
     ranges = []
-    for column, span in zip(result.inputs, result.basis.spans, strict=True):
+    for column, span in zip(result.inputs, result.spans, strict=True):
         text = f"{column.title} from {written(span.low)} to {written(span.high)}"
         if clock := column.clock:
             text += f" ({moment(clock, span.low)} to {moment(clock, span.high)})"

@@ -1,135 +1,73 @@
-"""The report: one self-contained page, in HTML plain enough for Qt to lay out as a PDF too."""
+"""The report: one self-contained page."""
 
 import html
 import math
-from collections import Counter
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Callable
 
 import numpy as np
 
 from core.analysis.outliers.influence import summarise_influence
-from core.analysis.prediction.calibration import detection_limits
-from core.analysis.prediction.intervals import waves_of
 from core.analysis.review import Review, all_metrics
-from core.arrays import Rows
 from core.document import edits
 from core.document.column import Column
-from core.document.display import moment
+from core.document.settings import WEIGHTINGS_BY_RULE
+from core.document.view import View
 from core.errors import Refusal
+from core.export.markup import escaped, escaped_lines, heading, html_table, page, paragraph
 from core.export.points import Points
-from core.export.provenance import MAKER, declaration, one_line, valid_range
+from core.export.provenance import MAKER, valid_range
+from core.export.readings import limits_text, x_from_y, y_from_x
+from core.export.report_points import column_heading, number_text, points_section, value_text
 from core.fitting.pipeline import fit_document
 from core.fitting.points import skipped_rows
 from core.fitting.result import Result
-from core.formatting import UNDEFINED, counted, name_rows, short, with_error
+from core.formatting import UNDEFINED, counted, isolated, name_rows, short, shortened, with_error
+from core.solver.parameter import Interval
 from core.text.equation import equation_text
-from core.text.glossary import METRICS, POINT_QUANTITIES, metric_label
-from core.text.models import model_name, objective, term_labels
+from core.text.glossary import METRICS, metric_label, metric_text
+from core.text.models import model_name, objective
 from core.text.notes import error_basis, remarks_of, warnings_of
+from core.text.parameters import component_table, parameter_rows
 
 FIGURE_PIXELS = (678, 370)  # as CSS counts them, 96 to the inch
-ALL_POINTS_UP_TO = 50  # with more, only the changed ones are listed
-MOST_LISTED = 2000
-_LETTERS_ACROSS = 90
-
-_STYLE = """
-body { font-size: 11px; color: #1d232b; background-color: #ffffff; }
-h1 { margin: 0 0 2px 0; font-size: x-large; }
-h2 { margin: 8px 0 3px 0; font-size: large; }
-p { margin: 2px 0; }
-.quiet { color: #606a76; }
-.equation { font-size: 13px; margin: 4px 0; }
-table { border-collapse: collapse; margin-bottom: 6px; }
-th, td { padding: 1px 6px; font-size: 11px; }
-th { border-bottom: 1px solid #606a76; background-color: #f4f5f7; }
-td { border-bottom: 1px solid #dfe2e7; }
-.words { padding-left: 16px; }
-.whole { white-space: nowrap; }
-"""
-_BROWSER_STYLE = """
-@page { size: A4; margin: 15mm; }
-body { font-family: Arial, Helvetica, "Nimbus Sans", sans-serif; }
-body { max-width: 680px; margin: 0 auto; overflow-wrap: break-word; }
-h1 { font-size: 19px; }
-h2 { font-size: 13px; break-after: avoid; }
-img { max-width: 100%; height: auto; }
-@media print { body { zoom: 0.92; } }
-@media screen { body { margin: 24px auto; zoom: 1.3; } }
-"""
+_LONGEST_TITLE, _LONGEST_SOURCE = 140, 400  # characters
 
 
 @np.errstate(all="ignore")
-def report_html(review: Review, figure: str, for_browser: bool = True, calibration: bool = False) -> str:
+def report_html(review: Review, figure: str, for_browser: bool = True, view: View | None = None) -> str:
     """`figure` is the address of an image of FIGURE_PIXELS: a `data:` one, if the page is to stand alone.
 
-    A `calibration`, which any fit weighted by x or y is taken for, also gets its limits and back-calculated values.
+    A fit with unknowns to read off, or weighted by x or y, is taken for a calibration. It also gets its limits and
+    back-calculated values.
     """
-    calibration = calibration or "/" in review.result.fit.weighting
-    result, points = review.result, Points(review)
-    title = _escaped(_shortened(f"{result.output.title} against {', '.join(column.title for column in result.inputs)}"))
+    result, points, view = review.result, Points(review), view or View()
+    calibration = bool(view.unknowns.strip()) or result.fit.weighting in WEIGHTINGS_BY_RULE
+    output, *inputs = (isolated(column.title) for column in (result.output, *result.inputs))
+    title = shortened(f"{output} against {', '.join(inputs)}", _LONGEST_TITLE)
     untouched, trouble = _untouched(result) if points.changes and result.document.imported else (None, "")
     body = [
-        f"<h1>{title}</h1>",
-        _paragraph(_shortened(_source(result), 400), "quiet"),
+        f"<h1>{escaped(title)}</h1>",
+        paragraph(shortened(_source(result), _LONGEST_SOURCE), "quiet"),
         f'<p><img src="{html.escape(figure)}" width="{FIGURE_PIXELS[0]}" height="{FIGURE_PIXELS[1]}" '
-        f'alt="The points and the fitted curve of {title}"></p>',
+        f'alt="The points and the fitted curve of {escaped(title)}"></p>',
         *_model(result),
         *_coefficients(result, untouched),
-        _paragraph(trouble),
-        *_limits(result) * calibration,
+        paragraph(trouble),
+        paragraph(limits_text(result) if calibration else ""),
+        *_read_off("Unknowns", _unknowns, result, view.unknowns),
+        *_read_off("Predictions", _predictions, result, view.wanted_x),
         *_metrics(review, untouched),
-        *_points(points, calibration),
+        *points_section(points, calibration),
         *_notes(review),
     ]
-    head = f'<meta charset="utf-8">\n<meta name="viewport" content="width=device-width">\n<title>{title}</title>'
-    style = f"<style>{_STYLE}{_BROWSER_STYLE * for_browser}</style>"
-    page = ["<!DOCTYPE html>", '<html lang="en">', "<head>", head, style, "</head>", "<body>", *body, "</body></html>"]
-    return "\n".join(filter(None, page)) + "\n"
-
-
-def _escaped(text: str) -> str:
-    return html.escape(one_line(text))
-
-
-def _lines(text: str) -> str:
-    return "<br>".join(map(_escaped, text.split("\n")))
-
-
-def _shortened(text: str, most: int = 140) -> str:
-    return text if len(text) <= most else text[: most - 1] + "…"
-
-
-def _class(name: str) -> str:
-    return f' class="{name}"' if name else ""
-
-
-def _paragraph(text: str, style: str = "") -> str:
-    return f"<p{_class(style)}>{_escaped(text)}</p>" if text else ""
-
-
-def _table(headings: Sequence[str], rows: Sequence[Sequence[str]], words: Sequence[int] = (0,)) -> str:
-    """The columns in `words` are set to the left, and the others, as numbers, to the right."""
-    columns = (column for place, column in enumerate(zip(headings, *rows, strict=True)) if place not in words)
-    letters = sum(max(len(part) for cell in column for part in cell.split("\n")) + 2 for column in columns)
-    # A number is broken across lines only where the table would otherwise run off the page.
-    number = "whole" * (letters < _LETTERS_ACROSS)
-    looks = [
-        f'align="left"{_class("words" * bool(place))}' if place in words else f'align="right"{_class(number)}'
-        for place in range(len(headings))
-    ]
-
-    def line(tag: str, cells: Iterable[str]) -> str:
-        return f"<tr>{''.join(f'<{tag} {look}>{cell}</{tag}>' for look, cell in zip(looks, cells, strict=True))}</tr>"
-
-    head = line("th", map(_lines, headings))
-    lines = "\n".join(line("td", map(_escaped, row)) for row in rows)
-    return f'<table width="100%" cellspacing="0">\n<thead>{head}</thead>\n{lines}\n</table>'
+    return page(title, body, for_browser)
 
 
 def _source(result: Result) -> str:
     document = result.document
     source = f"from {document.source.name or 'a table'}" if document.imported else "entered by hand"
-    reading = f" Read as: {document.source.summary.rstrip('.')}." * bool(document.source.summary)
+    reading = f" Read as: {document.source.summary.rstrip('.')}." if document.source.summary else ""
     return f"{counted(result.count, 'point')} {source}, fitted with {MAKER}.{reading}"
 
 
@@ -141,70 +79,108 @@ def _untouched(result: Result) -> tuple[Result | None, str]:
 
 
 def _equation(result: Result) -> str:
-    return f'<p class="equation">{_lines(equation_text(result))}</p>'
+    return f'<p class="equation">{escaped_lines(equation_text(result))}</p>'
 
 
 def _model(result: Result) -> list[str]:
-    how = f"{model_name(result.resolved)}. Minimises {objective(result.resolved)}. {valid_range(result, _reading)}"
-    return ["<h2>Model</h2>", _equation(result), _paragraph(how)]
-
-
-def _estimates(result: Result) -> list[tuple[str, float, float, float]]:
-    """Each parameter's name, value, error and p."""
-    rows = list(zip(term_labels(result), result.values, result.errors, result.p_values, strict=True))
-    if math.isfinite(result.period_error) and result.resolved.period:
-        rows.append(("period P", result.resolved.period, result.period_error, math.nan))
-    return rows
-
-
-def _chance(p: float) -> str:
-    return "< 1e−15" if p < 1e-15 else short(p, 2)
+    how = f"{model_name(result.resolved)}. Minimises {objective(result.resolved)}. {valid_range(result, number_text)}"
+    return [heading("Model"), _equation(result), paragraph(how)]
 
 
 def _coefficient_table(result: Result, beside: Result | None = None) -> str:
-    headings = ["Term", "Value", "± Error", f"{100 * result.fit.level:g}% interval", "p"]
-    rows = []
-    for name, value, error, p in _estimates(result):
-        ends = (with_error(value + side * result.critical_value * error, error)[0] for side in (-1, 1))
-        rows.append(
-            [
-                name,
-                *with_error(value, error),
-                " to ".join(ends) if math.isfinite(value + error) else UNDEFINED,
-                _chance(p),
-            ]
-        )
+    headings = ["Term", "Value", "± Error", f"{_level(result)} interval", "p"]
+    rows = parameter_rows(result.parameters)
     if beside:
         headings.append("Untouched data")
-        for row, (_, value, error, _) in zip(rows, _estimates(beside), strict=True):
-            row.append(" ± ".join(with_error(value, error)))
-    return _table(headings, rows)
+        for row, each in zip(rows, beside.parameters, strict=True):
+            row.append(" ± ".join(with_error(each.value, each.error)))
+    return html_table(headings, rows)
 
 
 def _coefficients(result: Result, untouched: Result | None) -> list[str]:
-    alike = untouched and [row[0] for row in _estimates(untouched)] == [row[0] for row in _estimates(result)]
-    parts = ["<h2>Coefficients</h2>", _coefficient_table(result, untouched if alike else None)]
-    parts.append(_paragraph(error_basis(result), "quiet"))
-    if waves := waves_of(result):
-        rows = [
-            [str(w.harmonic), *with_error(w.amplitude, w.amplitude_se), *with_error(w.phase, w.phase_se)] for w in waves
+    alike = untouched and [each.label for each in untouched.parameters] == [each.label for each in result.parameters]
+    parts = [heading("Coefficients"), _coefficient_table(result, untouched if alike else None)]
+    parts.append(paragraph(error_basis(result), "quiet"))
+    if components := result.components:
+        headings, rows = component_table(components)
+        parts += [
+            heading(f"{components.noun.capitalize()}s"),
+            html_table([_capitalised(text) for text in headings], rows),
         ]
-        parts += ["<h2>Harmonics</h2>", _table(["Harmonic", "Amplitude", "± Error", "Phase (rad)", "± Error"], rows)]
     if untouched and not alike:
-        parts += ["<h2>The same fit to the untouched data</h2>", _equation(untouched), _coefficient_table(untouched)]
+        parts += [heading("The same fit to the untouched data"), _equation(untouched), _coefficient_table(untouched)]
     return parts
 
 
-def _limits(result: Result) -> list[str]:
-    if not (limits := detection_limits(result)) or result.inputs[0].clock:
+def _capitalised(text: str) -> str:
+    return re.sub(r"\w", lambda letter: letter[0].upper(), text, count=1)
+
+
+def _level(result: Result) -> str:
+    return f"{100 * result.fit.level:g}%"
+
+
+def _read_off(title: str, tabulate: Callable[[Result, str], str], result: Result, typed: str) -> list[str]:
+    """The values typed in the Predict view, with their answers."""
+    if not typed.strip():
         return []
-    unit = f" {result.inputs[0].unit}".rstrip()
-    return [
-        _paragraph(
-            f"Detection limit {short(limits.detection, 3)}{unit}, quantitation limit {short(limits.quantitation, 3)}"
-            f"{unit}: 3.3 σ and 10 σ over the slope, where σ = {short(limits.sigma, 3)} is {limits.sigma_is}."
-        )
+    try:
+        return [heading(title), tabulate(result, typed)]
+    except Refusal as refusal:
+        return [heading(title), paragraph(str(refusal))]
+
+
+def _unknowns(result: Result, typed: str) -> str:
+    x = result.inputs[0]
+    rows = [
+        [
+            each.label,
+            each.text,
+            _estimate(x, each.x, each.error),
+            short(each.error, 2),
+            _range(x, each.interval),
+            each.note,
+        ]
+        for each in x_from_y(result, typed)
     ]
+    return _readings([column_heading(result.output), column_heading(x), "± Error", f"{_level(result)} interval"], rows)
+
+
+def _predictions(result: Result, typed: str) -> str:
+    y, level = result.output, _level(result)
+    rows = [
+        [
+            each.label,
+            each.text,
+            _estimate(y, each.y, _rough_error(each.confidence)),
+            *(_range(y, ends) for ends in (each.confidence, each.prediction)),
+            each.note,
+        ]
+        for each in y_from_x(result, typed)
+    ]
+    inputs = ", ".join(map(column_heading, result.inputs))
+    return _readings([inputs, column_heading(y), f"{level} confidence", f"{level} prediction"], rows)
+
+
+def _readings(headings: list[str], rows: list[list[str]]) -> str:
+    """Each row has a label first and a remark last. Columns that are empty throughout are left out."""
+    columns = [column for column in zip(["Sample", *headings, "Remarks"], *rows, strict=True) if any(column[1:])]
+    words = [place for place, column in enumerate(columns) if column[0] in ("Sample", "Remarks")]
+    kept, *lines = zip(*columns, strict=True)
+    return html_table(kept, lines, words)
+
+
+def _estimate(column: Column, value: float, error: float) -> str:
+    return value_text(column, value) if column.clock else with_error(value, error)[0]
+
+
+def _rough_error(interval: Interval) -> float:
+    return (interval[1] - interval[0]) / 4
+
+
+def _range(column: Column, interval: Interval) -> str:
+    error = _rough_error(interval)
+    return " to ".join(_estimate(column, end, error) for end in interval) if math.isfinite(error) else UNDEFINED
 
 
 def _metrics(review: Review, untouched: Result | None) -> list[str]:
@@ -212,91 +188,16 @@ def _metrics(review: Review, untouched: Result | None) -> list[str]:
     sets += [all_metrics(untouched, summarise_influence(untouched))] if untouched else []
     keys = [key for key in METRICS if key in sets[0]]
     cells = [["Points", *(f"{each.count:,}" for each in (result, untouched) if each)]]
-    cells += [[metric_label(key, result), *(_metric(key, each.get(key, math.nan)) for each in sets)] for key in keys]
+    cells += [
+        [metric_label(key, result), *(metric_text(key, each.get(key, math.nan)) for each in sets)] for key in keys
+    ]
     headings, across = ["Metric", "Value", "Untouched"][: len(sets) + 1], 2 if untouched else 3
     down = math.ceil(len(cells) / across)
     cells += [[""] * len(headings)] * (down * across - len(cells))
     rows = [[cell for group in cells[line::down] for cell in group] for line in range(down)]
-    table = _table(headings * across, rows, range(0, len(headings) * across, len(headings)))
+    table = html_table(headings * across, rows, range(0, len(headings) * across, len(headings)))
     undefined = (f"{metric_label(k, result)}: {METRICS[k].undefined}" for k in keys if math.isnan(sets[0][k]))
-    return ["<h2>Metrics</h2>", table, _paragraph(" ".join(undefined), "quiet")]
-
-
-def _metric(key: str, value: float) -> str:
-    """An R² near 1 keeps the digits that tell it from 1."""
-    nines = -math.floor(math.log10(1 - value)) if key.endswith("r2") and 0 < value < 1 else 0
-    return short(value, min(max(4, nines + 2), 12))
-
-
-def _points(points: Points, calibration: bool) -> list[str]:
-    every = len(points.rows) <= ALL_POINTS_UP_TO
-    rows = points.rows if every else points.changed_rows[:MOST_LISTED]
-    changed = declaration(points.document)
-    if not len(rows):
-        return ["<h2>Points</h2>", _paragraph("No point was excluded, moved, added or reweighted.")]
-    parts = [
-        f"<h2>{'Points' if every else 'Changed points'}</h2>",
-        _paragraph(changed),
-        _point_table(points, rows, calibration),
-    ]
-    if not every and len(rest := points.changed_rows[MOST_LISTED:]):
-        reasons = Counter(map(points.document.reason, np.intersect1d(rest, points.changes.excluded).tolist()))
-        why = "".join(f" {count:,} excluded: {reason or 'no reason given'}." for reason, count in reasons.items())
-        parts.append(_paragraph(f"{len(rest):,} more were changed.{why} The exported points table lists every one."))
-    return parts
-
-
-def _point_table(points: Points, rows: Rows, calibration: bool) -> str:
-    found, result = points.diagnostics(rows), points.result
-    table = [("Row", [str(row + 1) for row in rows])]
-    table += [(_heading(c), [_value(c, c.values[row]) for row in rows]) for c in points.columns]
-    # To the place that the scatter makes worth reading, so that the decimal points line up.
-    scatter = (
-        float(np.median(sizes)) if len(sizes := np.abs(found["residual"][points.sample.w[rows] > 0])) else math.nan
-    )
-    scatter = scatter if scatter > 0 else result.rmse
-    places = np.fmin(scatter, np.maximum(np.abs(found["fitted"]), np.abs(found["residual"])))
-    for key in ("fitted", "residual"):
-        table.append(
-            (POINT_QUANTITIES[key].label, [with_error(*pair)[0] for pair in zip(found[key], places, strict=True)])
-        )
-    if calibration and len(result.inputs) == 1 and not result.inputs[0].clock:
-        table.append(("Back-\ncalculated", [short(value) for value in found["back_calculated"]]))
-        table.append(("Error\n(%)", [with_error(value, 1.0)[0] for value in found["percent_error"]]))
-    states = zip(rows.tolist(), points.kinds_of_change(rows), points.statuses(rows), strict=True)
-    if any(remarks := [_remark(points, *state) for state in states]):
-        table.append(("Remarks", remarks))
-    headings, cells = zip(*table, strict=True)
-    return _table(headings, list(zip(*cells, strict=True)), (0, len(table) - 1) if any(remarks) else (0,))
-
-
-def _heading(column: Column) -> str:
-    unit = f"\n({_shortened(one_line(column.unit), 20)})" if column.unit and not column.clock else ""
-    return _shortened(one_line(column.name), 30) + unit
-
-
-def _value(column: Column, value: float) -> str:
-    if column.clock and math.isfinite(value):
-        return moment(column.clock, value)
-    return _reading(value)
-
-
-def _reading(value: float) -> str:
-    typed = float(f"{value:.12g}") == value  # and so worth all its digits, unlike a computed or a dragged one
-    return short(value, 12 if typed or 1e9 < abs(value) < 1e10 else 6)  # seconds since 1970 need them too
-
-
-def _remark(points: Points, row: int, kinds: tuple[str, ...], status: str) -> str:
-    document = points.document
-    moved = (c for c in points.edited if "moved" in kinds and repr(c.values[row]) != repr(c.measured[row]))
-    words = {
-        "excluded": f"excluded: {document.reason(row) or 'no reason given'}",
-        "moved": f"moved from {', '.join(f'{c.name} = {_value(c, c.measured[row])}' for c in moved)}",
-        "added": "added by hand",
-        "reweighted": f"weight × {short(document.weight[row], 3)}",
-    }
-    remarks = [words.get(kind, kind) for kind in kinds] + ["skipped"] * (status == "skipped")
-    return "; ".join(remarks + ["possible outlier"] * bool(points.flagged[row]))
+    return [heading("Metrics"), table, paragraph(" ".join(undefined), "quiet")]
 
 
 def _notes(review: Review) -> list[str]:
@@ -312,4 +213,4 @@ def _notes(review: Review) -> list[str]:
         notes.append(f"Possible outliers, {rate}, and still in the fit: {name_rows(np.sort(outliers.rows), 30)}.")
     if len(skipped := skipped_rows(result.document, result.fit)):
         notes.append(f"{counted(len(skipped), 'row')} skipped, for want of a number: {name_rows(skipped, 12)}.")
-    return ["<h2>Notes</h2>", *map(_paragraph, notes)] if any(notes) else []
+    return [heading("Notes"), *map(paragraph, notes)] if any(notes) else []

@@ -9,15 +9,15 @@ import numpy as np
 
 from core.analysis.outliers.influence import per_point, whole_sample
 from core.analysis.prediction.calibration import back_calculate, detection_limits, solve_for
-from core.analysis.prediction.intervals import predict, waves_of
+from core.analysis.prediction.intervals import predict
 from core.analysis.review import Review
 from core.arrays import Floats, Rows
 from core.document.changes import changes_of
 from core.document.document import DELETED
-from core.fitting.bases import Radial
 from core.fitting.points import skipped_rows
 from core.fitting.result import Result
 from core.formatting import counted, name_rows, short
+from core.solver.parameter import Interval, Parameter
 from core.text.glossary import POINT_QUANTITIES
 from core.text.notes import error_basis, remarks_of, warnings_of
 
@@ -52,38 +52,42 @@ def summarise(
         "predictions": _predictions(result, at, notes) if at else [],
         "solutions": _solutions(result, readings, notes) if readings else [],
     }
-    if waves := waves_of(result):
-        summary["waves"] = [asdict(wave) for wave in waves]
+    if components := result.basis.components(result.curve):
+        summary[components.key] = [_component(components.noun, *row) for row in enumerate(components.rows, 1)]
     if limits := detection_limits(result):
         summary["limits"] = asdict(limits)
-    summary = {key: _plain(value) for key, value in summary.items()}
+    summary = {key: _for_json(value) for key, value in summary.items()}
     if points:
         summary["points"] = _points(result)
     return summary | {"notes": notes}
 
 
 def _model(result: Result) -> dict[str, Any]:
-    fit, basis = result.resolved, result.basis
-    own = {"polynomial": ["degree"], "fourier": ["harmonics", "period", "trend"], "custom": ["terms"]}
-    names = ["kind", *own.get(fit.kind, ["centers", "width", "kernel"]), "intercept", "ridge", "penalty", "weighting"]
-    names += ["weight_column"] * len(fit.weight_columns) + ["robust", "bayes", "level", "fdr"]
-    model = {name: getattr(fit, name) for name in names + ["prior_sd", "noise_sd"] * fit.bayes}
-    if result.period:
-        model |= {"period_se": result.period_error, "rival_periods": result.period.rivals}
-    if isinstance(basis, Radial):
-        model["center_positions"] = basis.centers[0] if len(basis.centers) == 1 else np.transpose(basis.centers)
-    return model
+    fit = result.resolved
+    keys = ["intercept", "ridge", "penalty", "weighting", *(["weight_column"] if fit.weight_columns else [])]
+    keys += ["robust", "bayes", "level", "fdr", *(["prior_sd", "noise_sd"] if fit.bayes else [])]
+    settings = {"kind": fit.model.kind} | fit.model.values | {key: getattr(fit, key) for key in keys}
+    return settings | result.found.details(result.shape_parameters) | result.basis.details
 
 
 def _coefficients(result: Result) -> list[dict[str, Any]]:
     return [
-        {"term": term, "value": value, "se": se, "interval": _interval(value, result.critical_value * se), "p": p}
-        for term, value, se, p in zip(result.terms, result.values, result.errors, result.p_values, strict=True)
+        {"term": each.name, "value": each.value, "se": each.error, "interval": _ends(each.interval), "p": each.p_value}
+        for each in result.raw_coefficients
     ]
 
 
-def _interval(value: float, reach: float) -> list[float] | None:
-    return [value - reach, value + reach] if math.isfinite(value + reach) else None
+def _component(noun: str, number: int, quantities: Sequence[Parameter]) -> dict[str, Any]:
+    pairs = (pair for each in quantities for pair in ((each.name, each.value), (f"{each.name}_se", each.error)))
+    return {noun: number} | dict(pairs)
+
+
+def _ends(interval: Interval) -> list[float] | None:
+    return None if math.isnan(interval[0]) or math.isnan(interval[1]) else list(interval)
+
+
+def _interval(value: float, half_width: float) -> list[float] | None:
+    return [value - half_width, value + half_width] if math.isfinite(value + half_width) else None
 
 
 def _predictions(result: Result, at: Sequence[Sequence[float]], notes: list[str]) -> list[dict[str, Any]]:
@@ -138,12 +142,12 @@ def _nullable(values: Floats) -> list[float | None]:
     return list(np.where(np.isfinite(values), values.astype(object), np.array(None)))
 
 
-def _plain(value: Any) -> Any:
+def _for_json(value: Any) -> Any:
     """With lists for arrays, and None for what JSON cannot hold."""
     if isinstance(value, dict):
-        return {key: _plain(each) for key, each in value.items()}
+        return {key: _for_json(each) for key, each in value.items()}
     if isinstance(value, list | tuple | np.ndarray):
-        return [_plain(each) for each in value]
+        return [_for_json(each) for each in value]
     if isinstance(value, float):
         return float(value) + 0.0 if math.isfinite(value) else None
     return value

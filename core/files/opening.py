@@ -9,10 +9,11 @@ from core.arrays import NO_ROWS, Rows
 from core.document import edits
 from core.document.column import Column
 from core.document.document import EXCLUDED, Document
-from core.document.settings import MAX_CENTERS, Fit
+from core.document.settings import Fit
 from core.document.source import Source
 from core.errors import Refusal
 from core.files.importing import Table, head_lines, read_grid, read_number
+from core.models.model import MAX_TERMS
 
 
 def document_of(table: Table, name: str, path: Path | None = None) -> Document:
@@ -47,9 +48,7 @@ def read_penalty(source: Path | str) -> tuple[tuple[float, ...], ...]:
     """The matrix Γ, from a file or from pasted text."""
     if isinstance(source, Path) and not source.is_file():
         raise Refusal(f"The penalty must be scaled, plain, curvature or a file, and there is no file “{source}”.")
-    gamma = read_grid(
-        source if isinstance(source, str) else "\n".join(head_lines(source, 5 * MAX_CENTERS)), matrix=True
-    )
+    gamma = read_grid(source if isinstance(source, str) else "\n".join(head_lines(source, 5 * MAX_TERMS)), matrix=True)
     if not gamma.size or not np.isfinite(gamma).all():
         raise Refusal("The penalty matrix Γ must be rows of numbers, all of one length, with no header.")
     return tuple(map(tuple, gamma.tolist()))

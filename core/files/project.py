@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import math
 import os
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field, fields, is_dataclass, replace
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -23,7 +23,11 @@ from core.document.view import View
 from core.errors import Refusal
 from core.files.atomic import replacing
 from core.files.importing import MAX_ROWS
-from core.files.typed_json import typed
+from core.files.migrations import migrated
+from core.files.typed_json import typed, typed_fields
+from core.formatting import shortened
+from core.models import MODELS
+from core.models.model import Model
 from core.progress import checkpoint
 from core.text.glossary import POINT_QUANTITIES
 
@@ -31,7 +35,7 @@ if TYPE_CHECKING:
     from zipfile import ZipFile
 
 SUFFIX = ".tugfit"
-VERSION = 1
+VERSION = 2
 MAX_BYTES = 8_000_000_000
 _MAX_INDEX_BYTES = 200_000_000
 _INDEX = "project.json"
@@ -50,6 +54,7 @@ class _ColumnEntry:
     header: str
     formula: str
     clock: Clock | None
+    by_hand: bool = False
 
 
 @dataclass(frozen=True)
@@ -75,7 +80,7 @@ def save_project(project: Project, path: Path) -> None:
     from zipfile import ZipFile
 
     document = project.document
-    columns = tuple(_ColumnEntry(c.name, c.unit, c.header, c.formula, c.clock) for c in document.columns)
+    columns = tuple(_ColumnEntry(c.name, c.unit, c.header, c.formula, c.clock, c.by_hand) for c in document.columns)
     with replacing(path, [document.source.path]) as file, ZipFile(file, "w") as archive:
         _write_cells(archive, "status", document.status, "<u2", unless=0)
         _write_cells(archive, "weight", document.weight, unless=1)
@@ -92,11 +97,39 @@ def save_project(project: Project, path: Path) -> None:
             "tugfit", VERSION, len(document), document.imported, columns, document.reasons,
             document.fit, document.pinned, document.source, project.view, tuple(archive.namelist()),
         )  # fmt: skip
-        archive.writestr(_INDEX, json.dumps(asdict(index), indent=1, default=_plain))
+        archive.writestr(_INDEX, json.dumps(index, indent=1, default=_as_json))
 
 
-def _plain(value: datetime | np.generic) -> object:
+def _as_json(value: Any) -> object:
+    if isinstance(value, Model):
+        return {"kind": value.kind} | value.values
+    if is_dataclass(value):
+        return {each.name: getattr(value, each.name) for each in fields(value)}
     return value.isoformat() if isinstance(value, datetime) else value.item()
+
+
+def _read_model(entry: dict[str, Any]) -> Model:
+    kind, settings = entry["kind"], {key: value for key, value in entry.items() if key != "kind"}
+    if kind not in MODELS:
+        raise _UnknownKey(kind)
+    if unknown := settings.keys() - MODELS[kind].settings().keys():
+        raise _UnknownKey(min(unknown))
+    return replace(MODELS[kind], **typed_fields(type(MODELS[kind]), settings))
+
+
+def _read_fit(entry: dict[str, Any]) -> Fit:
+    """To leave out a setting that it does not know would silently change the result."""
+    if unknown := entry.keys() - {each.name for each in fields(Fit)}:
+        raise _UnknownKey(min(unknown))
+    return Fit(**typed_fields(Fit, entry, {Model: _read_model}))
+
+
+class _UnknownKey(Exception):
+    """A setting or a model that this version does not have."""
+
+
+def _newer(evidence: str) -> Refusal:
+    return Refusal(f"This project was saved by a newer Tugfit, {evidence}. Update Tugfit to open it.")
 
 
 def _write_cells(
@@ -121,7 +154,7 @@ def open_project(path: Path) -> Project:
                     return _read(archive, os.fstat(file.fileno()).st_size)
             except (
                 zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, LookupError, TypeError, ValueError,
-                OverflowError,
+                OverflowError, AttributeError,
             ) as error:  # fmt: skip
                 raise Refusal(f"“{path.name}” is damaged, or is not a Tugfit project ({error}).") from None
     except OSError as error:
@@ -142,15 +175,15 @@ def _read(archive: ZipFile, packed: int) -> Project:
     if raw["format"] != "tugfit":
         raise ValueError("it is of another format")
     if raw["version"] > VERSION:
-        raise Refusal(
-            f"This project was saved by a newer Tugfit, in format {raw['version']}. Update Tugfit to open it."
-        )
+        raise _newer(f"in format {raw['version']}")
     try:
-        index: _Index = typed(_Index, raw)
+        index: _Index = typed(_Index, migrated(raw), {Fit: _read_fit})
         if not 0 <= index.imported <= index.rows <= 2 * MAX_ROWS or index.version < 1 or not index.columns:
             raise ValueError("its version or the size of its table is impossible")
         document = _document(archive, index)
         _check(document)
+    except _UnknownKey as key:
+        raise _newer(f"with the setting “{shortened(str(key), 40)}”") from None
     except Refusal as error:
         raise ValueError(str(error).rstrip(".")) from None
     return Project(document, _usable(index.view))

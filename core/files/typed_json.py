@@ -2,26 +2,37 @@
 
 import types
 import typing
+from collections.abc import Callable, Mapping
 from dataclasses import fields, is_dataclass
 from datetime import datetime
 from typing import Any
 
+Readers = Mapping[type, Callable[[Any], Any]]  # for the types that read themselves
+_NONE: Readers = {}
 
-def typed(kind: Any, value: Any) -> Any:
+
+def typed_fields(kind: type, entry: Mapping[str, Any], readers: Readers = _NONE) -> dict[str, Any]:
+    """The values in a JSON object that a dataclass has fields for."""
+    hints = typing.get_type_hints(kind)
+    return {f.name: typed(hints[f.name], entry[f.name], readers) for f in fields(kind) if f.name in entry}
+
+
+def typed(kind: Any, value: Any, readers: Readers = _NONE) -> Any:
     """A JSON value as the annotated type. Raises TypeError if it is anything else."""
     origin, arguments = typing.get_origin(kind), typing.get_args(kind)
+    if kind in readers:
+        return readers[kind](value)
     if is_dataclass(kind) and isinstance(kind, type):
-        hints = typing.get_type_hints(kind)
-        return kind(**{f.name: typed(hints[f.name], value[f.name]) for f in fields(kind) if f.name in value})
+        return kind(**typed_fields(kind, value, readers))
     if origin in (types.UnionType, typing.Union):
         for option in arguments:
             try:
-                return typed(option, value)
+                return typed(option, value, readers)
             except TypeError:
                 continue
     elif origin is tuple and isinstance(value, list):
         kinds = [arguments[0]] * len(value) if arguments[-1] is Ellipsis else arguments
-        return tuple(typed(*pair) for pair in zip(kinds, value, strict=True))
+        return tuple(typed(*pair, readers) for pair in zip(kinds, value, strict=True))
     elif kind is datetime:
         return datetime.fromisoformat(value)
     elif type(value) is kind or (origin is typing.Literal and value in arguments):

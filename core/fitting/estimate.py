@@ -1,53 +1,85 @@
 """From a triangle to a result: λ, the solution, and the noise that its errors rest on."""
 
+from __future__ import annotations
+
 import math
+from dataclasses import dataclass
 
 from core.document.document import Document
 from core.document.settings import Fit
+from core.errors import Refusal
 from core.fitting.result import Result
+from core.models.model import Found, ModelBasis
 from core.solver.evidence import best_widths
 from core.solver.problem import Problem
 from core.solver.ridge import best_ridge
 from core.solver.robust.mm_estimate import Robustness
 from core.solver.sample import Sample
+from core.solver.triangle import Triangle
+
+NO_DOF = 1e-6  # fewer degrees of freedom than this are the rounding of 0
+_LARGEST_ROOT = 1e150  # whose square exists
 
 
-def settle_ridge(problem: Problem, sample: Sample | None) -> tuple[Fit, str]:
-    """The problem's fit with λ and the Bayesian widths filled in, and a note if they call for one."""
-    fit = problem.fit
-    if fit.bayes:
-        prior, noise, note = best_widths(problem)
-        return fit.with_changes(prior_sd=prior, noise_sd=noise, ridge=min(noise / prior, 1e150) ** 2), note
-    if fit.ridge is None:
-        ridge, note = best_ridge(problem, sample)
-        return fit.with_changes(ridge=ridge), note
-    return fit, ""
+@dataclass(frozen=True, eq=False)
+class Estimator:
+    """A fit whose basis is known, so that only the points are wanting."""
 
+    document: Document
+    fit: Fit  # as asked
+    found: Found
+    basis: ModelBasis
+    settled: Fit  # with the model's automatic settings filled in, and perhaps λ
 
-def estimate(
-    document: Document, fit: Fit, problem: Problem, sample: Sample | None, robustness: Robustness | None = None
-) -> Result:
-    """`problem.fit` is `fit` with its basis settled. Without a sample, an automatic λ goes by GCV."""
-    basis, triangle = problem.basis, problem.triangle
-    resolved, note = settle_ridge(problem, sample)
-    ridge = (resolved.ridge or 0.0) * problem.weight_unit
-    solution = errors = problem.solve(ridge)
-    direction = basis.sensitivity(solution.coefficients)
-    if direction is not None and direction.any():
-        errors = Problem(basis, triangle, problem.fit, direction).solve(ridge)
+    @classmethod
+    def of(cls, document: Document, fit: Fit, found: Found, basis: ModelBasis) -> Estimator:
+        return cls(document, fit, found, basis, fit.with_changes(model=found.model))
 
-    dof = (robustness.count if robustness else triangle.count) - errors.parameters
-    if fit.known_noise:
-        noise, dof = 1.0, math.inf
-    elif resolved.bayes and resolved.noise_sd:
-        noise = resolved.noise_sd * math.sqrt(problem.weight_unit)
-        dof = math.inf if fit.noise_sd else max(dof, 1.0)
-    elif dof < 1e-6:
-        noise, dof = math.nan, 0.0
-    else:
-        noise = robustness.noise if robustness else math.sqrt(solution.sse / dof)
-    shown = solution.shown
-    values = shown.coefficients if shown else (basis.to_user @ solution.coefficients)[not fit.intercept :]
-    root = errors.inverse if fit.bayes else errors.sampling
-    notes = (note,) if note else ()
-    return Result(document, fit, resolved, problem, solution, values, noise, dof, root, notes, None, robustness)
+    @classmethod
+    def holding(cls, result: Result) -> Estimator:
+        """With every automatic setting as it was found, λ included."""
+        return cls(result.document, result.fit, result.found, result.basis, result.resolved)
+
+    def estimate(
+        self, triangle: Triangle, sample: Sample | None = None, robustness: Robustness | None = None
+    ) -> Result:
+        """Without a sample, an automatic λ goes by GCV."""
+        fit, basis = self.fit, self.basis
+        problem = Problem(basis, triangle, self.settled.objective)
+        resolved, note = self._settle_ridge(problem, sample)
+        ridge = (resolved.ridge or 0.0) * problem.weight_unit
+        solution = errors = problem.solve(ridge)
+        if (direction := basis.sensitivity(solution.coefficients)) is not None:
+            errors = Problem(basis, triangle, problem.objective, direction).solve(ridge)
+
+        dof = (robustness.count if robustness else triangle.count) - errors.parameters
+        if fit.known_noise:
+            noise, dof = 1.0, math.inf
+        elif resolved.bayes and resolved.noise_sd:
+            noise = resolved.noise_sd * math.sqrt(problem.weight_unit)
+            dof = math.inf if fit.noise_sd else max(dof, 1.0)
+        elif dof < NO_DOF:
+            noise, dof = math.nan, 0.0
+        else:
+            noise = robustness.noise if robustness else math.sqrt(solution.sse / dof)
+        first = 0 if problem.objective.intercept else 1
+        values = solution.shown.coefficients if solution.shown else (basis.to_user @ solution.coefficients)[first:]
+        return Result(
+            self.document, fit, resolved, self.found, basis, values, noise, dof, problem, solution,
+            errors.inverse if fit.bayes else errors.sampling, (note,) if note else (), robustness,
+        )  # fmt: skip
+
+    def _settle_ridge(self, problem: Problem, sample: Sample | None) -> tuple[Fit, str]:
+        """The fit with λ and the Bayesian widths filled in, and a note if they call for one."""
+        fit = self.settled
+        if fit.bayes:
+            for name, width in ("prior SD", fit.prior_sd), ("noise SD", fit.noise_sd):
+                if width and not 1 / _LARGEST_ROOT <= width <= _LARGEST_ROOT:
+                    raise Refusal(f"A {name} of {width:g} is too {'large' if width > 1 else 'small'} to square.")
+            noise = problem.weight_unit**-0.5 if fit.known_noise else fit.noise_sd
+            prior, noise, note = best_widths(problem, fit.prior_sd, noise)
+            return fit.with_changes(prior_sd=prior, noise_sd=noise, ridge=min(noise / prior, _LARGEST_ROOT) ** 2), note
+        if fit.ridge is None:
+            ridge, note = best_ridge(problem, sample)
+            return fit.with_changes(ridge=ridge), note
+        return fit, ""

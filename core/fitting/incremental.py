@@ -1,6 +1,6 @@
 """Refits within a frame, at any size: the changed rows are stacked on the triangle of all the others.
 
-A quick result holds the basis and the automatic settings of the cold fit that it starts from.
+An incremental result holds the basis and the automatic settings of the full fit that it starts from.
 """
 
 from dataclasses import replace
@@ -10,16 +10,15 @@ import numpy as np
 from core.arrays import BLOCK, Rows
 from core.document.document import Document
 from core.errors import Refusal
-from core.fitting.estimate import estimate
-from core.fitting.pipeline import UNSEARCHED, guarded, hold_basis
+from core.fitting.estimate import Estimator
+from core.fitting.pipeline import UNSEARCHED, guarded
 from core.fitting.points import NO_POINTS, sample_of
 from core.fitting.result import Result
-from core.solver.problem import Problem
 from core.solver.robust.mm_estimate import scaled_residuals
 
 
 class Holdout:
-    """A cold fit with some rows taken out, ready to take them back in any state."""
+    """A full fit with some rows taken out, ready to take them back in any state."""
 
     @guarded()
     def __init__(self, base: Result, rows: Rows) -> None:
@@ -40,10 +39,13 @@ class Holdout:
         triangle = self._rest.plus(base.basis, moved)
         if not triangle.count:
             raise Refusal(NO_POINTS)
-        settled = base.resolved if fit == base.fit else hold_basis(fit, base.resolved)
-        result = estimate(document, fit, Problem(base.basis, triangle, settled), None, base.robustness)
+        if fit == base.fit:
+            estimator = replace(Estimator.holding(base), document=document)
+        else:
+            estimator = Estimator.of(document, fit, base.found, base.basis)
+        result = estimator.estimate(triangle, None, base.robustness)
         ordinary = self._ordinary.refit(document) if self._ordinary else None
-        return replace(result, period=base.period, ordinary=ordinary, notes=base.notes if fit == base.fit else ())
+        return replace(result, ordinary=ordinary, notes=base.notes if fit == base.fit else ())
 
     @guarded()
     def without(self) -> Result | None:
@@ -52,7 +54,7 @@ class Holdout:
         if not self._rest.count:
             return None
         robustness = base.robustness and replace(base.robustness, count=base.count - len(self.rows))
-        return estimate(base.document, base.fit, Problem(base.basis, self._rest, base.resolved), None, robustness)
+        return Estimator.holding(base).estimate(self._rest, None, robustness)
 
 
 def can_hold(base: Result, document: Document) -> bool:

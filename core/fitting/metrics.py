@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from core.arrays import EPSILON
+from core.fitting.estimate import NO_DOF
 from core.fitting.result import Result
 from core.solver import distributions
 from core.solver.evidence import log_evidence
@@ -13,9 +14,9 @@ from core.solver.evidence import log_evidence
 @np.errstate(all="ignore")
 def metrics_of(result: Result, probabilities: bool = True) -> dict[str, float]:
     """Those that follow from the triangle. `loo_rmse` and `max_error` need a pass over the points."""
-    triangle, fit, singular = result.problem.triangle, result.resolved, result.problem.singular_values
-    n, p, sse = np.float64(triangle.count), result.solution.parameters, np.float64(result.solution.sse)
-    dof = n - p if n - p > 1e-6 else np.float64(math.nan)
+    triangle, fit = result.problem.triangle, result.resolved
+    n, p, sse = np.float64(triangle.count), result.effective_parameters, np.float64(result.sse)
+    dof = n - p if n - p > NO_DOF else np.float64(math.nan)
     y = triangle.r[1:, -1] if fit.intercept else triangle.r[:, -1] + triangle.offset * triangle.r[:, 0]
     unexplained = sse / (y @ y) if y.any() else math.nan
     deviance, estimated = float(sse), p
@@ -30,10 +31,10 @@ def metrics_of(result: Result, probabilities: bool = True) -> dict[str, float]:
         "r2": 1 - unexplained,
         "adjusted_r2": 1 - unexplained * (n - fit.intercept) / dof,
         "gcv": sse / triangle.weight * (n / dof) ** 2,
-        "aicc": deviance + 2 * estimated * n / spare if spare > 1e-6 else math.nan,
+        "aicc": deviance + 2 * estimated * n / spare if spare > NO_DOF else math.nan,
         "bic": deviance + estimated * np.log(n),
         "effective_parameters": p,
-        "condition": math.nan if result.problem.undetermined.size else singular[0] / singular[-1],
+        "condition": result.condition,
     }
     if fit.weighting == "sigma":
         metrics |= {"chi2": sse, "reduced_chi2": sse / dof}
@@ -50,4 +51,4 @@ def is_exact(result: Result) -> bool:
     """Whether the residuals are no more than the rounding of y."""
     triangle = result.problem.triangle
     size = np.hypot.reduce(triangle.r[:, -1] + triangle.offset * triangle.r[:, 0])
-    return bool(math.sqrt(result.solution.sse) <= 16 * EPSILON * size)
+    return bool(math.sqrt(result.sse) <= 16 * EPSILON * size)

@@ -8,19 +8,25 @@ from dataclasses import replace
 import numpy as np
 
 from core.document.document import Document
+from core.document.naming import inputs_of, variables_of
 from core.document.settings import Fit
 from core.errors import Refusal
-from core.fitting.automatic.centers import find_centers
-from core.fitting.automatic.period import Period, find_period
-from core.fitting.bases import Polynomial, build_basis
-from core.fitting.estimate import estimate
+from core.fitting.estimate import Estimator
 from core.fitting.points import NO_POINTS, sample_of
-from core.fitting.refine import refine, worth_refining
 from core.fitting.result import Result
+from core.models.model import MAX_TERMS, MAX_WORK, Data, Found, ModelBasis
+from core.solver.chebyshev import Chebyshev
 from core.solver.problem import Problem, Solution
+from core.solver.refine import refine, worth_refining
 from core.solver.robust.mm_estimate import reweight
+from core.solver.robust.s_estimate import resistant_fit
 from core.solver.sample import Sample
 from core.solver.triangle import Reduction, reduce, reduce_together
+
+# Settings on which no basis, and no search for one, depends.
+UNSEARCHED = {"ridge", "penalty", "gamma", "bayes", "prior_sd", "noise_sd", "rescale", "level", "fdr", "outputs"}
+_WORSE_RETUNED = 4  # times the SSE: settings that cannot follow the distrusted points would only confirm the distrust
+_LARGEST_X = 1e305  # leaves room to take differences, and to draw a margin
 
 
 @contextmanager
@@ -39,13 +45,13 @@ def fit_document(
 ) -> Result:
     """Fit from the document alone. `previous` only saves work: it never changes the answer."""
     fit = fit or document.fit
-    sample = _usable_sample(document, fit)
-    settled, period = _settle_basis(fit, sample, previous)
+    data = _usable_data(document, fit)
+    found = _search(fit, data, previous)
     reduction = (previous.ordinary or previous).reduction if isinstance(previous, Result) else previous
-    result = _least_squares(document, fit, settled, period, sample, reduction)
+    result = _least_squares(Estimator.of(document, fit, found, _basis(found, data)), data.sample, reduction)
     if fit.robust:
-        return _robust(result, sample)
-    return _refined(result, sample) if refined else result
+        return _robust(result, data.sample)
+    return _refined(result, data.sample) if refined else result
 
 
 @guarded()
@@ -53,64 +59,78 @@ def fit_outputs(document: Document, outputs: Sequence[str]) -> list[Result]:
     """The document's fit for several y columns. Those whose rows and weights agree share one factorisation."""
     fits = [document.fit.with_changes(y=name) for name in outputs]
     shared: dict[int, Reduction] = {}
-    if len(fits) > 1 and not document.fit.searches:
-        samples = [_usable_sample(document, fit) for fit in fits]
-        for index, sample in enumerate(samples):
+    if len(fits) > 1 and not document.fit.model.searches:
+        each = [_usable_data(document, fit) for fit in fits]
+        for index, data in enumerate(each):
             if index not in shared:
-                group = [i for i in range(index, len(fits)) if np.array_equal(samples[i].w, sample.w)]
-                basis = build_basis(document, fits[index], sample)
-                shared.update(zip(group, reduce_together(basis, [samples[i] for i in group]), strict=True))
+                group = [i for i in range(index, len(fits)) if np.array_equal(each[i].sample.w, data.sample.w)]
+                basis = _basis(Found(document.fit.model), data)
+                shared.update(zip(group, reduce_together(basis, [each[i].sample for i in group]), strict=True))
     return [fit_document(document, fit, shared.get(index)) for index, fit in enumerate(fits)]
 
 
-def _usable_sample(document: Document, fit: Fit) -> Sample:
-    sample = sample_of(document, fit)
-    if fit.kind == "fourier" and len(fit.x) > 1:
-        raise Refusal("A Fourier series takes one input. Keep one x column, or choose another model.")
-    if not sample.count:
+def refit(result: Result, sample: Sample, previous: Reduction | None = None) -> Result:
+    """The least-squares fit of some of a result's points. The basis is held, but an automatic λ is found again."""
+    return _least_squares(Estimator.of(result.document, result.fit, result.found, result.basis), sample, previous)
+
+
+def retuned(ordinary: Result, sample: Sample, trusted: Sample) -> Result:
+    """The least-squares fit of the whole sample, with the automatic settings that its trusted points call for."""
+    document, fit = ordinary.document, ordinary.fit
+    found = fit.model.search(_data(document, fit, trusted))
+    estimator = Estimator.of(document, fit, found, _basis(found, _data(document, fit, sample)))
+    result = _least_squares(Estimator.holding(_least_squares(estimator, trusted)), sample)
+    return result if result.sse < _WORSE_RETUNED * ordinary.sse else ordinary
+
+
+def _data(document: Document, fit: Fit, sample: Sample) -> Data:
+    return Data(sample, inputs_of(document, fit), variables_of(document, fit), fit.intercept, fit.robust)
+
+
+def _usable_data(document: Document, fit: Fit) -> Data:
+    data = _data(document, fit, sample_of(document, fit))
+    if not data.sample.count:
         for column in map(document.column, (*fit.x, fit.y)):
             if len(document) and np.isnan(column.values.array).all():
                 raise Refusal(f"There are no numbers in the column “{column.name}”. Choose another.")
         raise Refusal(NO_POINTS)
-    return sample
+    for name, (low, high) in zip(data.inputs, data.sample.ranges, strict=True):
+        if max(-low, high) > _LARGEST_X:
+            raise Refusal(f"The values of “{name}” are too large to compute with. Use other units, or exclude them.")
+    return data
 
 
-def _settle_basis(fit: Fit, sample: Sample, previous: object = None) -> tuple[Fit, Period | None]:
-    """The fit with its period, or its centres and width, filled in."""
-    if not fit.searches:
-        return fit, None
-    same_points = isinstance(previous, Result) and previous.sample is not None and previous.sample.same_as(sample)
-    if isinstance(previous, Result) and same_points and fit.differences(previous.fit) <= UNSEARCHED:
-        found = previous.ordinary or previous
-        return hold_basis(fit, found.resolved), found.period
-    if fit.kind == "fourier":
-        period = find_period(sample, fit)
-        return fit.with_changes(period=period.value), period
-    centers, width = find_centers(sample, fit)
-    return fit.with_changes(centers=centers, width=width), None
+def _search(fit: Fit, data: Data, previous: object) -> Found:
+    if (
+        fit.model.searches
+        and isinstance(previous, Result)
+        and fit.differences(previous.fit) <= UNSEARCHED
+        and previous.sample is not None
+        and previous.sample.same_as(data.sample)
+    ):
+        return (previous.ordinary or previous).found
+    return fit.model.search(data)
 
 
-# Settings on which no search for a basis depends.
-UNSEARCHED = {"ridge", "penalty", "gamma", "bayes", "prior_sd", "noise_sd", "rescale", "level", "fdr", "outputs"}
+def _basis(found: Found, data: Data) -> ModelBasis:
+    basis, count = found.basis(data), data.sample.count
+    if basis.terms > MAX_TERMS or count * basis.size**2 > MAX_WORK:
+        most = min(MAX_TERMS, int(math.sqrt(MAX_WORK / count) * basis.terms / basis.size))
+        raise Refusal(f"{basis.terms:,} terms are too many for {count:,} points: the limit is {most:,}.")
+    if basis.terms == 1 and not data.intercept:
+        raise Refusal("Without the constant this model has no terms. Add a term, or keep the constant.")
+    return basis
 
 
-def hold_basis(fit: Fit, resolved: Fit) -> Fit:
-    return fit.with_changes(period=resolved.period, centers=resolved.centers, width=resolved.width)
-
-
-def _least_squares(
-    document: Document, fit: Fit, settled: Fit, period: Period | None, sample: Sample, previous: Reduction | None = None
-) -> Result:
-    basis = build_basis(document, settled, sample, searched=bool(period and period.estimated))
-    reduction = reduce(basis, sample, previous)
-    result = estimate(document, fit, Problem(basis, reduction.triangle, settled), sample)
-    return replace(result, period=period, sample=sample, reduction=reduction)
+def _least_squares(estimator: Estimator, sample: Sample, previous: Reduction | None = None) -> Result:
+    reduction = reduce(estimator.basis, sample, previous)
+    return replace(estimator.estimate(reduction.triangle, sample), sample=sample, reduction=reduction)
 
 
 def _refined(result: Result, sample: Sample) -> Result:
     basis, old = result.basis, result.solution
-    plain = not result.resolved.penalised and not result.problem.undetermined.size
-    if not (plain and isinstance(basis, Polynomial) and worth_refining(basis, sample.count)):
+    unique = not result.resolved.penalised and not result.problem.undetermined.size
+    if not (unique and isinstance(basis, Chebyshev) and worth_refining(basis, sample.count)):
         return result
     if (better := refine(basis, sample.used(), old)) is None:
         return result
@@ -120,32 +140,23 @@ def _refined(result: Result, sample: Sample) -> Result:
     return replace(result, solution=solution, values=values[result.shown], noise=noise)
 
 
-def retuned(ordinary: Result, sample: Sample, trusted: Sample) -> Result:
-    """The least-squares fit of the whole sample, with the automatic settings that its trusted points call for."""
-    document, fit = ordinary.document, ordinary.fit
-    settled, period = _settle_basis(fit, trusted)
-    basis = build_basis(document, settled, sample)
-    tuned = estimate(document, fit, Problem(basis, reduce(basis, trusted).triangle, settled), trusted)
-    result = _least_squares(document, fit, tuned.resolved, period, sample)
-    # Settings that cannot follow the other points even when given them would only confirm the distrust.
-    return result if result.solution.sse < 4 * ordinary.solution.sse else ordinary
-
-
 def _robust(ordinary: Result, sample: Sample) -> Result:
-    document, fit, start = ordinary.document, ordinary.fit, ordinary
-
-    def reweighted(start: Result) -> Result:
-        def solve(reduction: Reduction) -> Solution:
-            problem = Problem(start.basis, reduction.triangle, start.resolved)
-            return problem.solve((start.resolved.ridge or 0.0) * problem.weight_unit)
-
-        reduction, robustness = reweight(start.problem, start.solution, sample, solve)
-        result = estimate(document, fit, Problem(start.basis, reduction.triangle, start.resolved), None, robustness)
-        return replace(result, period=start.period, ordinary=ordinary, sample=sample, reduction=reduction)
-
-    if ordinary.resolved != fit:
+    result = _reweighted(ordinary, sample)
+    if ordinary.resolved != ordinary.fit:
         # Outliers mislead the automatic settings too, so those are found again without them.
-        first = reweighted(ordinary).reduction
-        assert first is not None
-        start = retuned(ordinary, sample, first.sample)
-    return reweighted(start)
+        assert result.reduction is not None
+        result = _reweighted(retuned(ordinary, sample, result.reduction.sample), sample)
+    return replace(result, ordinary=ordinary)
+
+
+def _reweighted(ordinary: Result, sample: Sample) -> Result:
+    estimator = Estimator.holding(ordinary)
+
+    def solve(points: Sample) -> tuple[Reduction, Solution]:
+        reduction = reduce(estimator.basis, points)
+        problem = Problem(estimator.basis, reduction.triangle, estimator.settled.objective)
+        return reduction, problem.solve((estimator.settled.ridge or 0.0) * problem.weight_unit)
+
+    start = resistant_fit(ordinary.problem, ordinary.solution, sample, ordinary.fit.known_noise)
+    reduction, robustness = reweight(ordinary.basis, start, sample, solve)
+    return replace(estimator.estimate(reduction.triangle, None, robustness), sample=sample, reduction=reduction)

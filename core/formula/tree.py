@@ -52,6 +52,12 @@ def variables_in(node: Node) -> tuple[str, ...]:
     return (node.name,) if isinstance(node, Variable) else ()
 
 
+def substituted(node: Node, meanings: Mapping[str, Node]) -> Node:
+    if isinstance(node, Apply):
+        return Apply(node.operation, tuple(substituted(argument, meanings) for argument in node.arguments))
+    return meanings.get(node.name, node) if isinstance(node, Variable) else node
+
+
 def slope(node: Node, values: Mapping[str, Floats], name: str) -> Floats:
     """The size of the formula's derivative in one variable, by a complex step, which suffers no cancellation."""
     step = 1e-20 * np.where(values[name] == 0, 1e-100, np.abs(values[name]))

@@ -7,7 +7,6 @@ import numpy as np
 
 from core.analysis.prediction.intervals import point_noise
 from core.arrays import Floats
-from core.fitting.bases import Fourier, Radial
 from core.fitting.result import Result
 from core.scene.contour import contour_shapes
 from core.scene.points import CROWD
@@ -17,6 +16,9 @@ from core.text.models import model_name
 
 _DASHES = ("solid", "dash", "dashdot", "dot")
 _PIXELS_A_STEP = 3
+_MOST_STEPS_A_PIXEL = 8
+_DRAWS = 10  # from the posterior
+_PHASES = 24  # at which a wave too fine to draw is sampled for its envelope
 
 
 @np.errstate(all="ignore")
@@ -39,26 +41,24 @@ def curve_shapes(
         y = projection.vertical.place(projection.horizontal.value(x))
         return [Line(x, y, "curve", 2, alpha=1 if fresh else 0.3, label="Observed = predicted")]
 
-    span = result.basis.spans[projection.inputs.index(projection.along)]
+    span = result.spans[projection.inputs.index(projection.along)]
     ends = projection.horizontal.place(np.array([span.low, span.high]))
     x, dense = _steps(result, projection, frame, ends)
     inputs, place = projection.inputs_at(projection.horizontal.value(x)), projection.vertical.place
     y = result.predict(inputs)
     shapes: list[Shape] = []
     if bands and fresh and not dense and (view.confidence or view.prediction):
-        error, level = result.curve_error(inputs), f"{100 * result.fit.level:g}%"
+        error, critical, level = result.curve.error_at(inputs), result.critical_value, f"{100 * result.fit.level:g}%"
         if view.prediction:
-            reach = result.critical_value * np.hypot(error, point_noise(result, inputs, y))
-            shapes.append(_band(projection, x, y - reach, y + reach, 0.09, f"{level} prediction"))
+            half_width = critical * np.hypot(error, point_noise(result, inputs, y))
+            shapes.append(_band(projection, x, y - half_width, y + half_width, 0.09, f"{level} prediction"))
         if view.confidence:
-            name = f"{level} {'posterior' if result.fit.bayes else 'confidence'}"
-            shapes.append(
-                _band(projection, x, y - result.critical_value * error, y + result.critical_value * error, 0.18, name)
-            )
+            name, half_width = f"{level} {'posterior' if result.fit.bayes else 'confidence'}", critical * error
+            shapes.append(_band(projection, x, y - half_width, y + half_width, 0.18, name))
     if view.basis and not dense:
         shapes += _terms(projection, result, x)
     if result.fit.bayes and view.draws and fresh and not dense:
-        shapes += [Line(x, place(drawn), "curve", alpha=0.35) for drawn in result.draws(inputs, 10)]
+        shapes += [Line(x, place(drawn), "curve", alpha=0.35) for drawn in result.curve.draws(inputs, _DRAWS)]
 
     for number, other in enumerate(pinned):
         if comparable(other, result) and other.fit != result.fit:
@@ -77,8 +77,7 @@ def curve_shapes(
         low, high = np.nan_to_num(ends, nan=-np.inf)
         shapes.append(Line(x, np.where((x <= low) | (x >= high), place(y), np.nan), "curve", 1.0, "dash", alpha))
         shapes.append(Line(x, np.where((x >= low) & (x <= high), place(y), np.nan), "curve", 2.5, "solid", alpha, name))
-    if isinstance(result.basis, Radial) and len(inputs) == 1:
-        centers = projection.horizontal.place(np.array(result.basis.centers[0]))
+    if len(centers := projection.horizontal.place(result.basis.landmarks)):
         foot = frame.place(0, frame.top + frame.height - 4)[1]
         shapes.append(Marks(centers, np.full(len(centers), foot), "triangle", "curve", 3.5, alpha=0.7))
     return shapes
@@ -103,12 +102,9 @@ def _steps(result: Result, projection: Projection, frame: Frame, ends: Floats) -
     """Where to evaluate the curve, and whether it turns too often to be drawn as a line."""
     count, basis = max(frame.width / _PIXELS_A_STEP, 2), result.basis
     low, high = projection.horizontal.value(np.array(frame.x_range))
-    if isinstance(basis, Fourier):
-        if (high - low) / basis.period > frame.width / 2:
-            return np.linspace(*frame.x_range, int(count)), True
-        count = max(count, min((high - low) / basis.period * (4 + 6 * basis.harmonics), 8 * frame.width))
-    elif isinstance(basis, Radial):
-        count = max(count, min(5 * (high - low) / min(basis.scales), 4 * frame.width))
+    if (high - low) / basis.cycle > frame.width / 2:
+        return np.linspace(*frame.x_range, int(count)), True
+    count = max(count, min((high - low) / basis.drawing_step, _MOST_STEPS_A_PIXEL * frame.width))
     x = np.linspace(*frame.x_range, math.ceil(count))
     within = ends[(ends > x[0]) & (ends < x[-1])]
     # The middle keeps the dashes apart even where all the data lie within one step.
@@ -123,14 +119,14 @@ def _band(projection: Projection, x: Floats, low: Floats, high: Floats, alpha: f
 
 def _envelope(projection: Projection, result: Result, x: Floats, alpha: float, label: str) -> Band:
     """The least and greatest y of a wave that is too fine for the pixels."""
-    phases = np.linspace(0, result.resolved.period or 0, 24, endpoint=False)
+    phases = np.linspace(0, result.basis.cycle, _PHASES, endpoint=False)
     y = result.predict(((projection.horizontal.value(x)[:, None] + phases).ravel(),)).reshape(len(x), -1)
     return _band(projection, x, y.min(axis=1), y.max(axis=1), 0.55 * alpha, label)
 
 
 def _terms(projection: Projection, result: Result, x: Floats) -> list[Shape]:
     try:
-        terms = result.contributions(projection.inputs_at(projection.horizontal.value(x)))
+        terms = result.basis.contributions(projection.inputs_at(projection.horizontal.value(x)), result.values)
     except np.linalg.LinAlgError:
         return []
     return [Line(x, projection.vertical.place(term), f"pin{i % 5}", alpha=0.55) for i, term in enumerate(terms[:200])]

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.analysis.compare import SIZE_SETTING, RidgePath, Score
+from core.analysis.selection.ridge_path import RidgePath
+from core.analysis.selection.scores import Score
 from core.arrays import Floats
 from core.document.settings import Fit
 from core.scene.shapes import Line, Marks, Shape, padded_range
@@ -24,7 +25,7 @@ class Chart:
 
 
 def size_of(fit: Fit) -> float:
-    size = getattr(fit, SIZE_SETTING.get(fit.kind, "degree"))
+    size = fit.model.values.get(fit.model.size_setting)
     return float(size) if isinstance(size, int) else np.inf
 
 
@@ -39,7 +40,8 @@ def _errors(x: Floats, training: Floats, left_out: Floats, dots: bool) -> Chart:
     heights = np.concatenate([training, left_out])
     if np.isfinite(left_out).any():
         best = np.nanargmin(left_out)
-        shapes += [Marks(x, left_out, "dot", "curve", 2.8)] * dots
+        if dots:
+            shapes.append(Marks(x, left_out, "dot", "curve", 2.8))
         shapes.append(Marks(x[best : best + 1], left_out[best : best + 1], "ring", "curve", 6.0))
         heights = np.clip(heights, left_out[best] - 1, np.nanmax(training) + 1)
     return Chart(shapes, (padded_range(x), padded_range(heights, 0.1)))
@@ -54,6 +56,6 @@ def ridge_charts(path: RidgePath) -> tuple[Chart, Chart]:
     x = np.log10(path.ridges)
     lines = [Line(x, sizes, f"pin{term % 5}", 1.2) for term, sizes in enumerate(path.coefficients.T[:60])]
     # The unpenalised end of a flexible fit can be huge, and would flatten everything else.
-    reach = np.nanquantile(np.abs(path.coefficients).max(axis=1), 0.7)
-    heights = np.clip(np.append(path.coefficients, 0), -2 * reach, 2 * reach)
+    typical = np.nanquantile(np.abs(path.coefficients).max(axis=1), 0.7)
+    heights = np.clip(np.append(path.coefficients, 0), -2 * typical, 2 * typical)
     return _errors(x, path.rmse, path.loo_rmse, dots=False), Chart(lines, (padded_range(x), padded_range(heights)))

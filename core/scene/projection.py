@@ -53,7 +53,7 @@ class Projection:
         if self.result is None:
             return {}
         chosen = dict(self.view.held)
-        spans = zip(self.inputs, self.result.basis.spans, strict=True)
+        spans = zip(self.inputs, self.result.spans, strict=True)
         return {c.name: chosen.get(c.name, span.middle) for c, span in spans if c is not self.along}
 
     @cached_property

@@ -50,7 +50,7 @@ def curve_readout(projection: Projection, frame: Frame, x: float, y: float, fres
     )
     if fresh and projection.result and projection.mode in ("curve", "slice"):
         at = projection.inputs_at(np.array([projection.horizontal.value(x)]))
-        value, error = projection.result.predict(at)[0], projection.result.curve_error(at)[0]
+        value, error = projection.result.predict(at)[0], projection.result.curve.error_at(at)[0]
         shown = with_error(value, error)
         text += f"   curve {shown[0]}"
         if error > abs(value) * _ROUNDING:

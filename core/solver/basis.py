@@ -1,10 +1,10 @@
-"""What a model family supplies. Everything else is the same for all of them."""
+"""The columns of a design matrix, in a form that is safe to compute with."""
 
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
@@ -30,6 +30,16 @@ class Span:
     def unit(self, x: Floats) -> Floats:
         return (x - self.middle) / self.half
 
+    @property
+    def far_from_zero(self) -> bool:
+        """Whether 0 lies farther from the range than the range is long."""
+        return abs(self.middle) > 3 * self.half
+
+    def mapped(self, origin: float, unit: float) -> Span:
+        """The span of (x − origin)/unit."""
+        middle, half = (self.middle - origin) / unit, self.half / unit
+        return Span(middle - half, middle + half)
+
 
 class Basis(ABC):
     """Well-conditioned *working* columns that span the user's terms. The first is always the constant 1.
@@ -38,6 +48,7 @@ class Basis(ABC):
     """
 
     spans: tuple[Span, ...]
+    only_approximates: ClassVar[bool] = False  # so that even exact data leave residuals, most of all at the ends
 
     @property
     @abstractmethod
@@ -48,10 +59,6 @@ class Basis(ABC):
     def size(self) -> int:
         """How many working columns there are. Those past `terms` only serve `sensitivity`."""
         return self.terms
-
-    @abstractmethod
-    def names(self, symbols: Sequence[str]) -> list[str]:
-        """The terms' names, in the given symbols for the inputs."""
 
     @abstractmethod
     def fill(self, x: Inputs, out: Floats) -> None:
@@ -70,6 +77,15 @@ class Basis(ABC):
     def from_scaled(self) -> Floats:
         """The matrix (terms, terms) that turns the coefficients that `scaled` penalises into working ones."""
         return np.eye(self.terms)
+
+    def scaled(self, working: Floats) -> Floats:
+        """The coefficients that `scaled` penalises, on which they can be compared and shrink as λ grows."""
+        return np.asarray(np.linalg.solve(self.from_scaled, working[: self.terms]), float)
+
+    @property
+    def term_sizes(self) -> Floats:
+        """How far each of the user's terms varies over the data."""
+        return np.asarray(1 / np.abs(np.einsum("ij,ji->i", self.to_user[:, : self.terms], self.from_scaled)))
 
     @property
     def knots(self) -> Floats:

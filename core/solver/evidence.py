@@ -22,10 +22,9 @@ def log_evidence(problem: Problem, ridges: Floats, variances: Floats) -> Floats:
     return np.asarray(-(points + occam + misfit / variances) / 2)
 
 
-def best_widths(problem: Problem) -> tuple[float, float, str]:
+def best_widths(problem: Problem, prior: float | None, noise: float | None) -> tuple[float, float, str]:
     """The prior SD and noise SD, each as given or of greatest evidence, and a note if they call for one."""
-    fit, spectrum, unit = problem.fit, problem.spectrum, problem.weight_unit
-    prior, noise = fit.prior_sd, unit**-0.5 if fit.known_noise else fit.noise_sd
+    spectrum, unit = problem.spectrum, problem.weight_unit
     if prior and noise:
         return prior, noise, ""
     size = float(np.hypot.reduce(problem.triangle.r[:, -1])) or abs(problem.triangle.offset) or 1.0

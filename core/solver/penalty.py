@@ -4,13 +4,26 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.arrays import EPSILON, Floats
-from core.document.settings import Fit
+from core.arrays import BLOCK, EPSILON, Floats
 from core.errors import Refusal
 from core.solver.basis import Basis
 
+PENALTIES = ("scaled", "plain", "curvature", "matrix")
 # Penalties that leave the constant free and take the weights normalised to mean 1.
 UNITLESS = ("scaled", "curvature")
+
+
+@dataclass(frozen=True)
+class Objective:
+    """What is minimised besides the squared residuals, and whether the model has a constant. λ is given apart."""
+
+    intercept: bool = True
+    penalised: bool = False
+    penalty: str = "scaled"
+    gamma: tuple[tuple[float, ...], ...] = ()  # the matrix of the penalty "matrix"
+
+
+LEAST_SQUARES = Objective()
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,26 +51,26 @@ def scaled_penalty(basis: Basis, intercept: bool) -> Penalty:
     return Penalty(free[:, :0], spread - free * (basis.to_user[0, : basis.terms] @ spread))
 
 
-def penalty_of(basis: Basis, fit: Fit) -> Penalty:
-    if fit.penalty == "scaled":
-        return scaled_penalty(basis, fit.intercept)
-    if fit.penalty == "curvature":
-        directions = allowed_directions(basis, fit.intercept)
+def penalty_of(basis: Basis, objective: Objective) -> Penalty:
+    if objective.penalty == "scaled":
+        return scaled_penalty(basis, objective.intercept)
+    if objective.penalty == "curvature":
+        directions = allowed_directions(basis, objective.intercept)
         return _standard_form(_curvature(basis) @ directions, directions)
-    from_user = user_directions(basis, fit)
-    if fit.penalty == "plain":
+    from_user = user_directions(basis, objective)
+    if objective.penalty == "plain":
         return Penalty(from_user[:, :0], from_user)
-    return _standard_form(gamma_of(fit, from_user.shape[1]), from_user)
+    return _standard_form(gamma_of(objective, from_user.shape[1]), from_user)
 
 
-def user_directions(basis: Basis, fit: Fit) -> Floats:
+def user_directions(basis: Basis, objective: Objective) -> Floats:
     """Each term that the user sees, as working coefficients."""
-    return np.asarray(np.linalg.inv(basis.to_user[:, : basis.terms])[:, not fit.intercept :], float)
+    return np.asarray(np.linalg.inv(basis.to_user[:, : basis.terms])[:, not objective.intercept :], float)
 
 
-def gamma_of(fit: Fit, terms: int) -> Floats:
+def gamma_of(objective: Objective, terms: int) -> Floats:
     """Γ on the coefficients as shown, for the plain penalty or a given matrix."""
-    gamma = np.eye(terms) if fit.penalty == "plain" else np.array(fit.gamma, ndmin=2)
+    gamma = np.eye(terms) if objective.penalty == "plain" else np.array(objective.gamma, ndmin=2)
     if gamma.shape[1] != terms:
         raise Refusal(f"The penalty matrix Γ needs {terms} columns, one for each term, and has {gamma.shape[1]}.")
     return gamma
@@ -80,7 +93,7 @@ def _curvature(basis: Basis) -> Floats:
     half = np.diff(knots)[:, None] / 2
     x, du = (knots[:-1, None] + half * (nodes + 1)).ravel(), (half * weights).ravel() / basis.spans[0].half
     pieces = [
-        np.linalg.qr((basis.second_derivative(x[i : i + 4096]) * np.sqrt(du[i : i + 4096])).T, mode="r")
-        for i in range(0, len(x), 4096)
+        np.linalg.qr((basis.second_derivative(x[i : i + BLOCK]) * np.sqrt(du[i : i + BLOCK])).T, mode="r")
+        for i in range(0, len(x), BLOCK)
     ]
     return np.vstack(pieces)

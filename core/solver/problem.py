@@ -12,11 +12,12 @@ from functools import cached_property
 import numpy as np
 
 from core.arrays import EPSILON, Floats
-from core.document.settings import Fit
 from core.errors import Refusal
 from core.solver.basis import Basis
 from core.solver.penalty import (
+    LEAST_SQUARES,
     UNITLESS,
+    Objective,
     Penalty,
     allowed_directions,
     gamma_of,
@@ -24,7 +25,12 @@ from core.solver.penalty import (
     scaled_penalty,
     user_directions,
 )
-from core.solver.triangle import Triangle
+from core.solver.sample import Sample
+from core.solver.triangle import Triangle, reduce
+
+_SMALLEST_Y, _LARGEST_Y = 1e-140, 1e154  # whose squares exist, with all their digits
+_WORST_IDENTITY = 1e-4  # how far R·R⁻¹ may be from what it should be, before the curve has too few digits left
+_WELL_CONDITIONED = 1e8  # half of the digits survive
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,19 +74,25 @@ class Spectrum:
 class Problem:
     """One triangle under one model's constraint and penalty. λ here is for the weights as given."""
 
-    def __init__(self, basis: Basis, triangle: Triangle, fit: Fit, extra: Floats | None = None) -> None:
+    def __init__(
+        self, basis: Basis, triangle: Triangle, objective: Objective = LEAST_SQUARES, extra: Floats | None = None
+    ) -> None:
         """`extra` is one more unpenalised direction: a nonlinear parameter's, for its share in the errors."""
         if not np.isfinite(triangle.r).all():
             raise Refusal("The model is undefined or too large at some of these points. Try other settings or units.")
-        if (size := np.hypot.reduce(triangle.r[:, -1])) and not 1e-140 < size < 1e154:
+        if (size := np.hypot.reduce(triangle.r[:, -1])) and not _SMALLEST_Y < size < _LARGEST_Y:
             raise Refusal(f"The y values are too {'large' if size > 1 else 'small'} to square. Use other units.")
-        self.basis, self.triangle, self.fit = basis, triangle, fit
+        self.basis, self.triangle, self.objective = basis, triangle, objective
         self._extra = np.empty((basis.size, 0)) if extra is None else extra[:, None] / np.abs(extra).max()
         r, z = triangle.r[:-1, :-1], triangle.r[:-1, -1]
         # A free constant absorbs the offset exactly. Otherwise y has to be whole again.
-        self.offset = triangle.offset if fit.intercept and (fit.penalty in UNITLESS or not fit.penalised) else 0.0
+        self.offset = (
+            triangle.offset
+            if objective.intercept and (objective.penalty in UNITLESS or not objective.penalised)
+            else 0.0
+        )
         z = z + (triangle.offset - self.offset) * r[:, 0]
-        allowed = np.hstack([self._padded(allowed_directions(basis, fit.intercept)), self._extra])
+        allowed = np.hstack([self._padded(allowed_directions(basis, objective.intercept)), self._extra])
         left, self.singular_values, right = np.linalg.svd(r @ allowed)
         self._tolerance = EPSILON * max(4 * len(right), 2 * math.sqrt(triangle.count))
         significant = self.singular_values > self.singular_values[0] * self._tolerance
@@ -94,7 +106,7 @@ class Problem:
     @property
     def weight_unit(self) -> float:
         """The weight that counts as 1 to the user's λ."""
-        return self.triangle.weight / self.triangle.count if self.fit.penalty in UNITLESS else 1.0
+        return self.triangle.weight / self.triangle.count if self.objective.penalty in UNITLESS else 1.0
 
     def solve(self, ridge: float) -> Solution:
         if ridge == 0:
@@ -105,7 +117,10 @@ class Problem:
             shown, inverse, top = self._stacked_in_user_terms(ridge)
         else:
             inverse, top = self._stacked(self._penalty, ridge)
-        if self.fit.penalty not in UNITLESS and np.abs(self.rows @ inverse - top).max(initial=0) > 1e-4:
+        if (
+            self.objective.penalty not in UNITLESS
+            and np.abs(self.rows @ inverse - top).max(initial=0) > _WORST_IDENTITY
+        ):
             raise Refusal("These terms differ too much in size for a penalty on them as shown. Use the scaled penalty.")
         left, kept, right = np.linalg.svd(top)
         filters = np.append(kept**2, np.zeros(len(right) - len(kept)))
@@ -126,19 +141,21 @@ class Problem:
     def _suits_user_terms(self) -> bool:
         """Raw powers differ so in size that a penalty on them loses its digits in any other terms."""
         # Rounding in the triangle's spare rows would pass for data, and only Γ = I is sure to decide the rest.
-        sound = not self.undetermined.size or (self.fit.penalty == "plain" and self.rank == self.triangle.count)
-        return self.fit.penalty not in UNITLESS and self.basis.size == self.basis.terms and sound
+        sound = not self.undetermined.size or (self.objective.penalty == "plain" and self.rank == self.triangle.count)
+        return self.objective.penalty not in UNITLESS and self.basis.size == self.basis.terms and sound
 
     def _stacked_in_user_terms(self, ridge: float) -> tuple[Floats, Floats, Floats]:
         """The root in the user's terms, then as `_stacked`. Unturned and largest first, the rows keep their grading."""
-        from_user = user_directions(self.basis, self.fit)
+        from_user = user_directions(self.basis, self.objective)
         data = self.triangle.r[:-1, :-1] @ from_user
-        stack = np.vstack([data, math.sqrt(ridge) * gamma_of(self.fit, from_user.shape[1])])
+        stack = np.vstack([data, math.sqrt(ridge) * gamma_of(self.objective, from_user.shape[1])])
         columns = np.argsort(-np.abs(stack).max(axis=0))
         rows = np.argsort(-np.abs(stack).max(axis=1))
         q, t = np.linalg.qr(stack[np.ix_(rows, columns)])
         shown, top = np.linalg.inv(t)[np.argsort(columns)], self._left.T @ q[np.argsort(rows)[: len(data)]]
-        determined = not self.undetermined.size and self.singular_values[0] < 1e8 * self.singular_values[-1]
+        determined = (
+            not self.undetermined.size and self.singular_values[0] < _WELL_CONDITIONED * self.singular_values[-1]
+        )
         return shown, self.whiten @ top if determined else from_user @ shown, top
 
     @cached_property
@@ -163,7 +180,7 @@ class Problem:
 
     @cached_property
     def _penalty(self) -> Penalty:
-        return self._determined(penalty_of(self.basis, self.fit))
+        return self._determined(penalty_of(self.basis, self.objective))
 
     def _determined(self, penalty: Penalty) -> Penalty:
         """The penalty in all working columns, less any free direction that the data do not determine."""
@@ -183,7 +200,7 @@ class Problem:
 
     def _least_norm(self) -> Floats:
         """Of all least-squares solutions, the one that the scaled penalty likes best: its limit at λ = 0."""
-        penalty = self._determined(scaled_penalty(self.basis, self.fit.intercept))
+        penalty = self._determined(scaled_penalty(self.basis, self.objective.intercept))
         on_free = penalty.free @ np.linalg.pinv(self.rows @ penalty.free)
         spread = penalty.spread - on_free @ self.rows @ penalty.spread
         others = np.linalg.svd(self.rows @ penalty.free)[0][:, penalty.free.shape[1] :]
@@ -194,3 +211,7 @@ class Problem:
     def _padded(self, columns: Floats) -> Floats:
         spare = self.basis.size - len(columns)
         return np.vstack([columns, np.zeros((spare, columns.shape[1]))]) if spare else columns
+
+
+def least_squares(basis: Basis, sample: Sample) -> Solution:
+    return Problem(basis, reduce(basis, sample).triangle).solve(0)

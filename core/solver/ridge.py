@@ -19,7 +19,8 @@ def ridge_range(problem: Problem) -> tuple[float, float]:
     squares = problem.spectrum.sizes**2
     if not squares.size:
         return problem.weight_unit, problem.weight_unit
-    deepest = 1e-13 if problem.fit.penalty in UNITLESS else 1e-100
+    # Smaller singular values are rounding, unless the terms themselves differ so in size.
+    deepest = 1e-13 if problem.objective.penalty in UNITLESS else 1e-100
     return float(max(squares.min() * 1e-4, squares.max() * deepest)), float(squares.max() * 1e3)
 
 
@@ -55,6 +56,6 @@ def best_ridge(problem: Problem, sample: Sample | None) -> tuple[float, str]:
     note = ""
     if at_end and ridge > low * 2:
         note = "The best λ is at the top of its range: these terms predict no better than leaving them out."
-    elif at_end and problem.fit.kind != "rbf":
+    elif at_end and not problem.basis.only_approximates:
         note = "The best λ is at the bottom of its range: a penalty does not improve this fit's predictions."
     return rounded(ridge / problem.weight_unit, 4), note

@@ -5,7 +5,6 @@ from collections.abc import Callable
 import numpy as np
 
 from core.arrays import Floats
-from core.document.settings import Fit
 from core.solver.basis import Basis
 from core.solver.problem import Problem
 from core.solver.sample import Sample
@@ -22,7 +21,7 @@ def scan(score: Callable[[Floats], Floats], low: float, high: float, steps: int,
     return found, not low * 1.001 < found < high / 1.001
 
 
-def descend(
+def gauss_newton(
     basis_at: Callable[[float], Basis],
     sample: Sample,
     start: float,
@@ -31,7 +30,7 @@ def descend(
     steps: int,
     tolerance: float = 1e-9,
 ) -> tuple[float, float]:
-    """Gauss–Newton on one parameter, with the coefficients projected out. Returns it and the SSE.
+    """Minimise in one parameter, with the coefficients projected out. Returns it and the SSE.
 
     No step is longer than `stride`, and one shorter than `tolerance` strides is the last.
     """
@@ -40,13 +39,13 @@ def descend(
         value = float(np.clip(best + step, *bounds))
         basis = basis_at(value)
         triangle = reduce(basis, sample).triangle
-        solution = Problem(basis, triangle, Fit()).solve(0)
+        solution = Problem(basis, triangle).solve(0)
         if solution.sse < least:
             best, least = value, solution.sse
             direction = basis.sensitivity(solution.coefficients)
-            if direction is None or not direction.any():
+            if direction is None:
                 break
-            moved = Problem(basis, triangle, Fit(), direction).solve(0).coefficients
+            moved = Problem(basis, triangle, extra=direction).solve(0).coefficients
             lead = np.argmax(np.abs(direction))
             step = float(np.clip(moved[lead] / direction[lead], -stride, stride))
         else:

@@ -129,7 +129,7 @@ def upper_triangle(matrix: Floats, in_place: bool = False) -> Floats:
     if in_place and width <= _NARROW and height >= width:
         from scipy.linalg.lapack import dgeqrf
 
-        return np.triu(dgeqrf(matrix, overwrite_a=True)[0][:width])
+        return np.triu(np.asarray(dgeqrf(matrix, overwrite_a=True)[0], float)[:width])
     slab = max(_SLAB_ROWS if width <= _WIDE else _SLAB_ROWS // 2, width)
     r = np.asarray(np.linalg.qr(matrix[:slab], mode="r"))
     for start in range(slab, len(matrix), slab):

@@ -1,8 +1,10 @@
 """What each number is called, what it means, and why it may be undefined."""
 
+import math
 from typing import NamedTuple
 
 from core.fitting.result import Result
+from core.formatting import short
 
 
 class Definition(NamedTuple):
@@ -11,7 +13,7 @@ class Definition(NamedTuple):
     undefined: str = ""
 
 
-_NO_FREEDOM = "There are no more points than parameters."
+_NO_DOF = "There are no more points than parameters."
 _NO_SCATTER = "The fit is exact, or has too few points for its parameters."
 
 METRICS = {
@@ -25,14 +27,12 @@ METRICS = {
     "adjusted_r2": Definition(
         "Adjusted R²", "R², less an allowance for the number of parameters.", "y does not vary, or points are too few."
     ),
-    "residual_sd": Definition(
-        "Residual SD", "The estimated noise of a point of weight 1: √(SSE / (n − p)).", _NO_FREEDOM
-    ),
+    "residual_sd": Definition("Residual SD", "The estimated noise of a point of weight 1: √(SSE / (n − p)).", _NO_DOF),
     "sse": Definition("SSE", "The weighted sum of squared residuals, Σ w r²."),
     "chi2": Definition("χ²", "Σ (r/σ)². It is near n − p if the model and σ are right."),
-    "reduced_chi2": Definition("Reduced χ²", "χ² / (n − p). It is near 1 if the model and σ are right.", _NO_FREEDOM),
+    "reduced_chi2": Definition("Reduced χ²", "χ² / (n − p). It is near 1 if the model and σ are right.", _NO_DOF),
     "chi2_p": Definition(
-        "χ² probability", "The chance of a χ² this large if the model and σ are right. Doubt a tiny one.", _NO_FREEDOM
+        "χ² probability", "The chance of a χ² this large if the model and σ are right. Doubt a tiny one.", _NO_DOF
     ),
     "log_evidence": Definition("Log evidence", "The log probability of the data under the prior. Higher is better."),
     "effective_parameters": Definition("Effective parameters", "p, the trace of the hat matrix. It falls as λ grows."),
@@ -42,7 +42,7 @@ METRICS = {
         "The data do not determine every term.",
     ),
     "max_error": Definition("Largest residual", "The greatest distance of an included point from the curve."),
-    "gcv": Definition("GCV", "Generalised cross-validation: RMSE² / (1 − p/n)². Lower predicts better.", _NO_FREEDOM),
+    "gcv": Definition("GCV", "Generalised cross-validation: RMSE² / (1 − p/n)². Lower predicts better.", _NO_DOF),
     "aicc": Definition(
         "AICc", "Akaike’s criterion, corrected for small n. Lower is better, on the same data.", _NO_SCATTER
     ),
@@ -59,7 +59,19 @@ POINT_QUANTITIES = {
 }
 
 
+_R_SQUARED = ("r2", "adjusted_r2")
+_MOST_DIGITS = 16
+
+
 def metric_label(key: str, result: Result) -> str:
-    uncentred = key.endswith("r2") and not result.fit.intercept
-    weighted = key == "rmse" and result.fit.weighting != "equal"
-    return METRICS[key].label + " (uncentred)" * uncentred + " (weighted)" * weighted
+    label = METRICS[key].label
+    if key in _R_SQUARED and not result.fit.intercept:
+        return f"{label} (uncentred)"
+    return f"{label} (weighted)" if key == "rmse" and result.fit.weighting != "equal" else label
+
+
+def metric_text(key: str, value: float, digits: int = 4) -> str:
+    """An R² keeps two digits past its nines, so that only an exact fit reads as 1."""
+    if key in _R_SQUARED and 0 < value < 1:
+        digits = min(max(digits, math.floor(-math.log10(1 - value)) + 2), _MOST_DIGITS)
+    return short(value, digits)

@@ -23,7 +23,7 @@ _SMALLER = (0.95, 0.9, 0.85)  # to keep a report that only just overflows on one
 
 def as_html(review: Review, view: View) -> str:
     picture = base64.b64encode(devices.svg(_figure(review, view))).decode()
-    return report_html(review, f"data:image/svg+xml;base64,{picture}", calibration=bool(view.unknowns))
+    return report_html(review, f"data:image/svg+xml;base64,{picture}", view=view)
 
 
 def as_pdf(review: Review, view: View) -> bytes:
@@ -65,7 +65,7 @@ class _Pages:
         self.text.setDefaultFont(font(11))
         self.text.setUseDesignMetrics(True)
         self.text.setDocumentMargin(0)
-        self.text.setHtml(report_html(review, "figure", for_browser=False, calibration=bool(view.unknowns)))
+        self.text.setHtml(report_html(review, "figure", for_browser=False, view=view))
         self.scale, self.count = 1.0, self._paginated(1)
         if self.count == 2:
             self.scale = next((scale for scale in _SMALLER if self._paginated(scale) == 1), 1.0)

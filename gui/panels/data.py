@@ -122,7 +122,7 @@ class DataPanel(QWidget):
     def _use_inputs(self, document: Document, names: tuple[str, ...]) -> None:
         if names != document.fit.x:
             # A period or a width in the old column's unit means nothing in the new one.
-            self._change("Change x", document, x=names, period=None, width=None)
+            self._change("Change x", edits.for_other_x(document), x=names)
 
     def _use_x(self, document: Document, name: str) -> None:
         self._use_inputs(document, tuple(dict.fromkeys([name, *document.fit.x[1:]])))

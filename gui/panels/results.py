@@ -11,7 +11,6 @@ from core.fitting.pipeline import fit_outputs
 from core.fitting.result import Result
 from core.formatting import counted
 from core.text.equation import equation_text
-from core.text.models import term_labels
 from core.text.notes import error_basis
 from gui.state.live_fit import FEW_POINTS
 from gui.state.query import Query
@@ -41,7 +40,7 @@ class ResultsPanel(QWidget):
         self.coefficients, self.metrics = Sheet("Coefficients"), Sheet("Metrics", header=False)
         self.coefficients.setObjectName("coefficients")
         self.metrics.setObjectName("metrics")
-        self.waves, self.outputs = Sheet("Period, amplitudes and phases", header=False), Sheet("All outputs", None)
+        self.components, self.outputs = Sheet("Components", header=False), Sheet("All outputs", None)
         self._basis, self._state, self._what_if = (
             text_label(muted=True, wrap=True),
             text_label(muted=True),
@@ -49,9 +48,10 @@ class ResultsPanel(QWidget):
         )
         self._what_if.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self._what_if.setAlignment(Qt.AlignmentFlag.AlignRight)
+        self._components_title, self._components_remark = heading(""), text_label(muted=True)
         self._outputs_status = text_label(muted=True, wrap=True)
-        self._waves = holder(
-            column(row(heading("Waves"), 1, text_label("θ = 2πx/P", muted=True)), self.waves, spacing=3)
+        self._components = holder(
+            column(row(self._components_title, 1, self._components_remark), self.components, spacing=3)
         )
         self._outputs = holder(column(heading("All outputs"), self.outputs, self._outputs_status, spacing=3))
         self.outliers = button("", "Open the Outliers view.", self.outliers_wanted.emit)
@@ -61,7 +61,7 @@ class ResultsPanel(QWidget):
         layout = column(
             row(heading("Equation"), self._state, 1, self.copy), self.equation,
             row(heading("Coefficients"), 1, self.intervals), self.coefficients, self._basis,
-            self._waves, self._outputs, metrics_title, self.metrics, self.outliers,
+            self._components, self._outputs, metrics_title, self.metrics, self.outliers,
             spacing=5, margin=8,
         )  # fmt: skip
         layout.setStretchFactor(self.metrics, 1)
@@ -96,7 +96,7 @@ class ResultsPanel(QWidget):
         self._state.setText("" if not stale or fitter.refusal else "stopped" if fitter.stopped else "updating…")
         self._what_if.setText(f"now │ {what_if.label.lower()}" if ghost else "")
         self.copy.setEnabled(not stale)
-        self._waves.setVisible(result is not None and result.fit.kind == "fourier")
+        self._components.setVisible(result is not None and result.components is not None)
         self._outputs.setVisible(result is not None and bool(result.fit.outputs))
         if result is None:
             self._show_equation("", 0)
@@ -107,12 +107,14 @@ class ResultsPanel(QWidget):
             return
         if not same_result:
             self._show_result(result, stale)
-        if ghost and len(ghost.values) != len(result.values):
+        if ghost and len(ghost.coefficients) != len(result.coefficients):
             ghost = None
         intervals = self.intervals.isChecked() and fitter.warm
         headings = cells.coefficient_headings(result, what_if.heading if ghost else "", intervals)
-        self.coefficients.fill(headings, len(result.values), cells.coefficient_rows(result, ghost, intervals), stale)
-        self.coefficients.fit_height(7 if result.fit.kind == "fourier" or result.fit.outputs else 11)
+        self.coefficients.fill(
+            headings, len(result.coefficients), cells.coefficient_rows(result, ghost, intervals), stale
+        )
+        self.coefficients.fit_height(7 if result.components or result.fit.outputs else 11)
         columns = [all_metrics(result, fitter.influence, fitter.warm), *([self._metrics_of(ghost)] if ghost else [])]
         titles = [Cell("Metric"), *(number_heading("") for _ in columns)]
         self.metrics.fill_rows(titles, cells.metric_rows(result, *columns), stale)
@@ -123,12 +125,16 @@ class ResultsPanel(QWidget):
         self.equation.setFixedHeight(min(2 + terms // 2, 5) * self.fontMetrics().lineSpacing() + 6)
 
     def _show_result(self, result: Result, stale: bool) -> None:
-        self._show_equation(equation_text(result), len(result.values))
+        self._show_equation(equation_text(result), len(result.coefficients))
         self.equation.setEnabled(not stale)
-        self._basis.setText(error_basis(result) + " Metrics use the robust weights." * result.fit.robust)
-        if result.fit.kind == "fourier":
-            self.waves.fill_rows([Cell(""), number_heading(""), number_heading("")], cells.wave_rows(result), stale)
-            self.waves.fit_height(5)
+        self._basis.setText(error_basis(result) + (" Metrics use the robust weights." if result.fit.robust else ""))
+        if result.components:
+            self._components_title.setText(result.components.key.upper())
+            self._components_remark.setText(result.components.remark)
+            self.components.fill_rows(
+                [Cell(""), number_heading(""), number_heading("")], cells.component_rows(result), stale
+            )
+            self.components.fit_height(5)
 
     def _metrics_of(self, ghost: Result) -> dict[str, float]:
         if self._ghost_metrics[0] is not ghost:
@@ -148,14 +154,10 @@ class ResultsPanel(QWidget):
 
     def _show_outputs(self, results: list[Result] | None) -> None:
         results = results or []
-        labels = [term_labels(result) for result in results]
-        by_term = [
-            dict(zip(terms, zip(r.values, r.errors, strict=True), strict=True))
-            for terms, r in zip(labels, results, strict=True)
-        ]
+        by_term = [{each.label: each for each in result.coefficients} for result in results]
         rows = [
-            [Cell(term), *(cells.measured(*found[term])[0] if term in found else Cell("") for found in by_term)]
-            for term in dict.fromkeys(term for terms in labels for term in terms)
+            [Cell(term), *(cells.estimate_cells(found[term])[0] if term in found else Cell("") for found in by_term)]
+            for term in dict.fromkeys(term for found in by_term for term in found)
         ]
         hint = "Click a column to show that output on the plot."
         self.outputs.fill_rows([Cell("Term"), *(number_heading(r.fit.y, hint) for r in results)], rows)

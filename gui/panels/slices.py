@@ -4,11 +4,11 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from core.fitting.bases import Span
+from core.solver.basis import Span
 from gui.state.session import Change, Session
 from gui.widgets.controls import Choice, NumberField, column, holder, row
+from gui.widgets.number_setting import Slider
 from gui.widgets.segments import Segments
-from gui.widgets.setting import Slider
 from gui.widgets.text import heading, text_label, tip
 
 _STEPS = 100

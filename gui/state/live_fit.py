@@ -2,7 +2,6 @@
 
 from core.arrays import among
 from core.document.document import Document
-from core.fitting.bases import count_terms
 from core.fitting.incremental import Holdout, can_hold, holdout_cost, work_cost
 from core.fitting.pipeline import fit_document
 from core.fitting.result import Result
@@ -16,18 +15,18 @@ _HOLDOUT_BUDGET = 0.025
 
 class LiveFit:
     def __init__(self) -> None:
-        self.base: Result | None = None  # the latest cold fit
+        self.base: Result | None = None  # the latest full fit
         self._holdout: Holdout | None = None
 
     def adopt(self, result: Result) -> None:
         self.base, self._holdout = result, None
 
     def now(self, document: Document, refined: bool, share: float = 1.0) -> Result | None:
-        """A cold fit if that takes no time, else a quick one if there can be one. `share` scales the time allowed."""
+        """A full fit if that takes no time, else an incremental one if possible. `share` scales the time allowed."""
         fit, points = document.fit, len(document)
         passes = 20 if fit.ridge is None else 1
-        cost = work_cost(points * passes, count_terms(fit, points))
-        if fit.robust or fit.searches or cost > _FULL_FIT_BUDGET * share:
+        cost = work_cost(points * passes, fit.model.most_terms(len(fit.x), points))
+        if fit.robust or fit.model.searches or cost > _FULL_FIT_BUDGET * share:
             return self.incremental(document, share)
         self.adopt(fit_document(document, refined=refined and points <= FEW_POINTS))
         return self.base

@@ -87,7 +87,7 @@ def period_is_right(case, random):
     """Right means that the phase drifts by less than a quarter of a cycle over the data, and the period by 5%."""
     data, settings = PERIODIC[case]
     x, y = series(random, **data)
-    period = fitted(x, y, kind="fourier", **settings).resolved.period
+    period = fitted(x, y, kind="fourier", **settings).resolved.model.period
     return abs(PERIOD / period - 1) < min(0.25 * PERIOD / np.ptp(x), 0.05)
 
 
@@ -103,7 +103,7 @@ def main():
     trials, random = int(sys.argv[1]) if sys.argv[1:] else 40, np.random.default_rng(1)
     for case in PERIODIC:
         print(f"period, {case:20} {np.mean([period_is_right(case, random) for _ in range(trials)]):.0%} right")
-    noise = [fitted(*series(random, np.zeros_like), kind="fourier").period.estimated for _ in range(trials)]
+    noise = [fitted(*series(random, np.zeros_like), kind="fourier").found.estimated for _ in range(trials)]
     print(f"period claimed in pure noise {np.mean(noise):.0%}")
     for shape in SHAPES:
         errors = {n: [radial_error(shape, n, random) for _ in range(trials // 4)] for n in (30, 200, 3000)}

@@ -9,7 +9,7 @@ import numpy as np
 
 from core.analysis.prediction.calibration import solve_for
 from core.analysis.prediction.intervals import predict
-from tests.core.fitting.support import fitted
+from tests.core.fitting.support import errors_of, fitted
 
 CASES = ("equal", "weights", "known σ", "1/x2", "robust", "bayes", "period")
 AT = 6.0
@@ -32,10 +32,14 @@ def hits(case, random, count):
     found, new = predict(result, (np.array([AT]),)), truth(AT) + spread(AT) * random.standard_normal()
     covered = [abs(found.y[0] - truth(AT)) <= found.confidence[0], abs(found.y[0] - new) <= found.prediction[0]]
     if case == "period":
-        return [abs(result.resolved.period - np.pi) <= result.critical_value * result.period_error, *covered, np.nan]
+        return [
+            abs(result.resolved.model.period - np.pi) <= result.critical_value * result.shape_parameters[0].error,
+            *covered,
+            np.nan,
+        ]
     roots = solve_for(result, [new])[0]
     read_back = (np.abs(roots.x - AT) <= result.critical_value * roots.se).any()
-    return [abs(result.values[1] - 2) <= result.critical_value * result.errors[1], *covered, read_back]
+    return [abs(result.values[1] - 2) <= result.critical_value * errors_of(result)[1], *covered, read_back]
 
 
 def coverage(case, trials, count):

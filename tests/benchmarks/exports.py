@@ -31,7 +31,9 @@ if __name__ == "__main__":
     application = QGuiApplication(["measure", "-platform", "offscreen"])
     random = np.random.default_rng(0)
     x = random.uniform(0, 10, 1_000_000)
-    document = Document.of([Column.of("x", x), Column.of("y", random.normal(np.sin(x), 0.1))], Fit(degree=10))
+    document = Document.of(
+        [Column.of("x", x), Column.of("y", random.normal(np.sin(x), 0.1))], Fit().with_changes(degree=10)
+    )
     reviewed = review(fit_document(document))
     with TemporaryDirectory() as folder:
         for ending in ".png", ".svg", ".pdf", ".html", ".report.pdf", ".csv":

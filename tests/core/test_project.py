@@ -170,8 +170,10 @@ def test_a_truncated_file_is_refused(saved):
     "index",
     [
         {"format": "other"}, {"version": "1"}, {"version": 0}, {"rows": 11}, {"rows": 10**30}, {"imported": 11},
-        {"columns": []}, {"columns": [3]}, {"reasons": []}, {"fit": {"x": ["lost"]}}, {"fit": {"degree": 1e9}},
-        {"fit": {"ridge": 10**400}}, {"fit": {"kind": "__import__"}}, {"pinned": [{"x": []}]}, {"view": 1},
+        {"columns": []}, {"columns": [3]}, {"reasons": []}, {"fit": {"x": ["lost"]}},
+        {"fit": {"model": {"kind": "polynomial", "degree": 1e9}}}, {"fit": {"model": 3}}, {"fit": []},
+        {"fit": {"ridge": 10**400}}, {"version": 1, "fit": {"kind": "__import__"}},
+        {"pinned": [{"x": []}]}, {"view": 1},
         {"source": {"unreadable": [[99, "σ", ""]]}},
     ],
     ids=lambda index: str(index)[:30],

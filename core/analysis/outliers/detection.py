@@ -13,11 +13,9 @@ from core.analysis.outliers import misfit
 from core.analysis.outliers.influence import FULL_LEVERAGE, Influence, whole_sample
 from core.arrays import NO_ROWS, Floats, Mask, Rows, among, blocks, union
 from core.errors import Refusal
-from core.fitting.estimate import estimate
-from core.fitting.pipeline import guarded, hold_basis, retuned
+from core.fitting.pipeline import guarded, refit, retuned
 from core.fitting.result import Result
 from core.solver import distributions
-from core.solver.problem import Problem
 from core.solver.robust.mm_estimate import scaled_residuals
 from core.solver.robust.s_estimate import resistant_fit
 from core.solver.sample import Sample
@@ -47,14 +45,14 @@ def find_outliers(result: Result) -> Outliers:
 
 @guarded()
 def _find(ordinary: Result, rate: float) -> Outliers:
-    sample, parameters = whole_sample(ordinary), ordinary.solution.parameters
+    sample, parameters = whole_sample(ordinary), ordinary.effective_parameters
     if sample.count < max(parameters + 2, 1.6 * parameters) - 1e-6:
         return _TOO_FEW
     if ordinary.reduction is None:
         ordinary = replace(ordinary, reduction=reduce(ordinary.basis, sample))
     suspects, floor = _first_suspects(ordinary, sample)
     clean = _refit(ordinary, sample, suspects, ordinary)
-    if ordinary.resolved != ordinary.fit and clean.solution.sse < _MISLEADING * ordinary.solution.sse:
+    if ordinary.resolved != ordinary.fit and clean.sse < _MISLEADING * ordinary.sse:
         assert clean.reduction
         ordinary = retuned(ordinary, sample, clean.reduction.sample)
         suspects, floor = _first_suspects(ordinary, sample)
@@ -92,7 +90,7 @@ def _first_suspects(ordinary: Result, sample: Sample) -> tuple[Rows, float]:
     if ordinary.fit.ridge is None and ordinary.resolved.ridge:
         # Outliers pass for noise and inflate an automatic λ, whose bias would then hide them.
         solution = ordinary.problem.solve(ordinary.resolved.ridge * ordinary.problem.weight_unit / 10)
-    coefficients, scale, floor = resistant_fit(ordinary.problem, solution, sample)
+    coefficients, scale, floor = resistant_fit(ordinary.problem, solution, sample, ordinary.fit.known_noise)
     distances = scaled_residuals(ordinary.basis, coefficients, sample)
     np.abs(distances, out=distances)
     far = np.flatnonzero(distances > 2.5 * scale)
@@ -107,16 +105,12 @@ def _refit(ordinary: Result, sample: Sample, without: Rows, previous: Result) ->
         return ordinary
     kept = np.ones(len(sample), bool)
     kept[without] = False
-    rest = sample.reweighted(kept)
-    reduction = reduce(ordinary.basis, rest, previous.reduction)
-    # Outliers inflate an automatic λ, so it is found again.
-    problem = Problem(ordinary.basis, reduction.triangle, hold_basis(ordinary.fit, ordinary.resolved))
-    return replace(estimate(ordinary.document, ordinary.fit, problem, rest), reduction=reduction)
+    return refit(ordinary, sample.reweighted(kept), previous.reduction)
 
 
 def _noise(clean: Result, suspects: int, floor: float) -> tuple[float, float]:
     """The clean points' scatter, and the degrees of freedom of a score against it."""
-    sse, spare = clean.solution.sse, max(clean.count - clean.solution.parameters, 1e-3)
+    sse, spare = clean.sse, max(clean.count - clean.effective_parameters, 1e-3)
     noise = max(math.sqrt(sse / spare), floor)
     if clean.fit.known_noise and distributions.chi2_tail(sse, spare) > 1e-3:
         return noise, math.inf
@@ -144,7 +138,7 @@ def _scores(clean: Result, sample: Sample, outside: Rows, floor: float) -> tuple
         scores[part] = residual / (np.sqrt(share) * np.maximum(noise, floor))
         if clean.undetermined:
             # Where the clean points leave the curve undetermined, they cannot speak against a point.
-            scores[part][clean.is_loose(clean.basis.design(points.sample.x))] = 0
+            scores[part][clean.curve.is_undetermined(clean.basis.design(points.sample.x))] = 0
     far = np.abs(scores) > _NEVER_BELOW
     return rows[far], scores[far]
 
@@ -159,7 +153,7 @@ def explain(result: Result, rows: Rows, scores: Floats) -> list[str]:
     """A plain reason for each suspect. A score of NaN marks a point that is only influential."""
     ordinary = result.ordinary or result
     points = Influence.of(ordinary, rows)
-    high = max(2 * ordinary.solution.parameters / ordinary.count, 0.1)
+    high = max(2 * ordinary.effective_parameters / ordinary.count, 0.1)
     reasons = []
     for score, h, t in zip(scores, points.leverage, points.studentized, strict=True):
         if h >= FULL_LEVERAGE:

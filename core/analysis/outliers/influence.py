@@ -131,7 +131,7 @@ class InfluenceSummary:
 
 @np.errstate(all="ignore")
 def summarise_influence(result: Result) -> InfluenceSummary:
-    sample, parameters = whole_sample(result), result.solution.parameters
+    sample, parameters = whole_sample(result), result.effective_parameters
     deleted, worst, influential = 0.0, 0.0, []
     high = max(3 * parameters / result.count, 0.2) if result.count >= 3 * parameters else np.inf
     for rows in blocks(len(sample)):
@@ -142,5 +142,5 @@ def summarise_influence(result: Result) -> InfluenceSummary:
         if (far := influence.leverage > high).any():
             strong = (influence.cooks_distance > 1) | (influence.leverage >= FULL_LEVERAGE)
             influential.extend(np.flatnonzero(far & strong) + rows.start)
-    loo = float(np.sqrt(deleted / result.problem.triangle.weight))
+    loo = float(np.sqrt(deleted / result.total_weight))
     return InfluenceSummary(loo, float(worst), np.array(influential, np.intp))

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.arrays import Floats, Mask, Rows, among, blocks, union
-from core.fitting.bases import Polynomial
 from core.fitting.result import Result
 from core.solver import distributions
+from core.solver.chebyshev import Chebyshev
 from core.solver.robust.mm_estimate import scaled_residuals
 from core.solver.sample import Sample
 
@@ -35,16 +35,16 @@ def examine(ordinary: Result, clean: Result, suspects: Rows, scores: Floats, noi
     sample, few = ordinary.reduction.sample, clean.reduction.sample.subset(_MOST_POINTS)
     few = few[_along_x(few)]
     left = scaled_residuals(clean.basis, clean.solution.coefficients, few)
-    bends = bool(noise > floor * 1.001) and (_runs(few, left) or _needs_powers(clean, few, left))
-    if not len(suspects) or (len(sample.x) > 1 and not bends):
-        return Misfit(np.ones(len(suspects), bool), WRONG_MODEL * bends)
+    lacks_fit = bool(noise > floor * 1.001) and (_autocorrelated(few, left) or _needs_powers(clean, few, left))
+    if not len(suspects) or (len(sample.x) > 1 and not lacks_fit):
+        return Misfit(np.ones(len(suspects), bool), WRONG_MODEL if lacks_fit else "")
 
     # Among very many points, a share of the others shows a suspect's surroundings as well as all would.
     if sample.count > 2 * (enough := max(_MOST_NEIGHBOURS, 50 * len(suspects))):
         rows = union(np.flatnonzero(sample.drawn(enough)), suspects)
         sample, suspects = sample[rows], np.searchsorted(rows, suspects)
     # A wrong model strays further still where points are left out, so it is judged with all of them.
-    curve = ordinary if bends else clean
+    curve = ordinary if lacks_fit else clean
     residuals = scaled_residuals(curve.basis, curve.solution.coefficients, sample)
     if len(sample.x) > 1:
         # Points have no neighbours in a row here, so only those far beyond the model's own error stand.
@@ -54,7 +54,7 @@ def examine(ordinary: Result, clean: Result, suspects: Rows, scores: Floats, noi
     signs = np.zeros(len(sample), np.int8)
     signs[suspects] = np.sign(scores)
     places = np.flatnonzero(signs[order])
-    if _recur(places, len(order)):
+    if _in_repeated_runs(places, len(order)):
         return Misfit(np.zeros(len(suspects), bool), WRONG_MODEL)
     residuals, back = residuals[order], np.argsort(order[places])
     steps = np.diff(residuals)
@@ -62,20 +62,22 @@ def examine(ordinary: Result, clean: Result, suspects: Rows, scores: Floats, noi
     stretches = int(np.clip(math.sqrt(len(steps)) / 1.5, 1, 200))
     levels = np.array([np.median(part) for part in np.array_split(steps, stretches)]) * _SD_FROM_MEDIAN_STEP
     uneven = _steps_differ(steps, levels)
-    if not (uneven or bends) and _fans(left):
+    if not (uneven or lacks_fit) and _scatter_trends(left):
         # So gentle a change shows best in the clean points, whose steps no outlier inflates.
         uneven, levels = True, np.array([np.sqrt(np.mean(part**2)) for part in np.array_split(left, stretches)])
-    if uneven or bends:
+    if uneven or lacks_fit:
         around = np.lib.stride_tricks.sliding_window_view(np.pad(levels, 1, "edge"), 3).max(axis=1)
         local = np.maximum(around[np.minimum(places * stretches // len(steps), stretches - 1)], floor)
     else:
         local = np.full(len(places), min(noise, np.median(levels)))
-    abrupt = _abrupt(sample.x[0], order, residuals, places, signs[order[places]].astype(float), local, bends)[back]
+    abrupt = _abrupt(sample.x[0], order, residuals, places, signs[order[places]].astype(float), local, lacks_fit)[back]
     if len(order) >= 10 * _AROUND:
-        abrupt &= ~_carried(residuals, places, local, bends)[back]
-    if ordinary.solution.parameters > 4.5:
-        abrupt &= ~_level(sample.y, order, places, residuals[places] / np.sqrt(sample.w[order[places]]))[back]
-    verdict = WRONG_MODEL if bends or not abrupt.all() else UNEVEN * uneven
+        abrupt &= ~_near_running_median(residuals, places, local, lacks_fit)[back]
+    if ordinary.effective_parameters > 4.5:
+        abrupt &= ~_equals_neighbours(sample.y, order, places, residuals[places] / np.sqrt(sample.w[order[places]]))[
+            back
+        ]
+    verdict = WRONG_MODEL if lacks_fit or not abrupt.all() else UNEVEN if uneven else ""
     return Misfit(abrupt, verdict, local[back] if uneven else None, len(steps) / stretches)
 
 
@@ -91,7 +93,7 @@ def _along_x(sample: Sample) -> Rows:
     return order if used is sample else np.flatnonzero(sample.w > 0)[order]
 
 
-def _runs(few: Sample, residuals: Floats) -> bool:
+def _autocorrelated(few: Sample, residuals: Floats) -> bool:
     """Whether neighbours' residuals are alike, both certainly and strongly."""
     alike = residuals[1:] @ residuals[:-1] > residuals @ residuals * max(0.5, 3.5 / math.sqrt(len(few)))
     return len(few.x) == 1 and bool(alike)
@@ -100,7 +102,7 @@ def _runs(few: Sample, residuals: Floats) -> bool:
 def _needs_powers(clean: Result, few: Sample, residuals: Floats) -> bool:
     """Whether one or three more powers of x explain much of the residuals, by an F test."""
     inputs, root, sse = len(few.x), np.sqrt(few.w)[:, None], residuals @ residuals
-    if clean.solution.parameters > 12:
+    if clean.effective_parameters > 12:
         return False
     own = clean.basis.design(few.x) @ clean.solution.inverse[:, clean.solution.filters > 0.5] * root
     own /= np.linalg.norm(own, axis=0)
@@ -108,7 +110,7 @@ def _needs_powers(clean: Result, few: Sample, residuals: Floats) -> bool:
     for degree in (least, least + 2):
         if math.comb(inputs + degree, degree) > 60:
             break
-        wider = np.hstack([own, Polynomial(clean.basis.spans, degree).design(few.x) * root / np.linalg.norm(root)])
+        wider = np.hstack([own, Chebyshev(clean.spans, degree).design(few.x) * root / np.linalg.norm(root)])
         found, _, rank, _ = np.linalg.lstsq(wider, residuals, rcond=1e-8)
         left, extra, dof = np.sum((residuals - wider @ found) ** 2), rank - own.shape[1], len(few) - rank
         if extra > 0 and dof >= 3 and left < 0.7 * sse:
@@ -132,35 +134,35 @@ def _steps_differ(steps: Floats, levels: Floats) -> bool:
     return bool(levels.max() > 1.5 * levels.min()) and distributions.chi2_tail(h, len(groups) - 1) < 1e-3
 
 
-def _fans(residuals: Floats) -> bool:
+def _scatter_trends(residuals: Floats) -> bool:
     """Whether the scatter grows or shrinks steadily along x: Spearman's test."""
     count = len(residuals)
     correlation = _ranks(np.abs(residuals)) @ _ranks(np.arange(count, dtype=float)) / (count - 1)
     return bool(abs(correlation) > max(2.6 / math.sqrt(count - 1), 0.15))
 
 
-def _recur(places: Rows, count: int) -> bool:
+def _in_repeated_runs(places: Rows, count: int) -> bool:
     """Whether many suspects come in run after run, as the other level of a square wave does."""
     lengths = np.diff(np.flatnonzero(np.r_[True, np.diff(places) > 1, True]))
     long = lengths[lengths >= 3]
     return len(long) >= 3 and bool(long.sum() > max(0.6 * len(places), 0.12 * count))
 
 
-def _carried(residuals: Floats, places: Rows, noise: Floats, bends: bool) -> Mask:
-    """Whether each suspect only rides on a swell that lifts its neighbours too. A model that `bends` has swells."""
+def _near_running_median(residuals: Floats, places: Rows, noise: Floats, lacks_fit: bool) -> Mask:
+    """Whether each suspect is within 5 SD of the running median of the residuals, where that median is itself off 0."""
     clean = np.delete(np.arange(len(residuals)), places)
     offsets, found = np.arange(-_AROUND // 2, _AROUND // 2), np.empty(len(places), bool)
     for part in blocks(len(places)):
         at = places[part]
         first = np.clip(np.searchsorted(clean, at), _AROUND // 2, max(len(clean) - _AROUND // 2, 0))
-        swell = np.median(residuals[clean.take(first[:, None] + offsets, mode="clip")], axis=1)
+        clean_median = np.median(residuals[clean.take(first[:, None] + offsets, mode="clip")], axis=1)
         beside = np.median(residuals.take(at[:, None] + offsets, mode="clip"), axis=1)
-        lifted = swell * np.sign(residuals[at]) > noise[part]
-        found[part] = (lifted | bends) & (np.abs(residuals[at] - beside) < 5 * noise[part])
+        lifted = clean_median * np.sign(residuals[at]) > noise[part]
+        found[part] = (lifted | lacks_fit) & (np.abs(residuals[at] - beside) < 5 * noise[part])
     return found
 
 
-def _level(y: Floats, order: Rows, places: Rows, residuals: Floats) -> Mask:
+def _equals_neighbours(y: Floats, order: Rows, places: Rows, residuals: Floats) -> Mask:
     """Whether each suspect has the y of its three neighbours on one side: then it is the curve that leaps."""
     found = np.zeros(len(places), bool)
     for side in -1, 1:

@@ -9,13 +9,15 @@ import numpy as np
 from core.analysis.outliers.influence import whole_sample
 from core.analysis.prediction.intervals import point_noise
 from core.arrays import EPSILON, Floats, Rows
+from core.document.naming import formula_of
 from core.errors import Refusal
-from core.fitting.bases import Polynomial
 from core.fitting.result import Result
 from core.formatting import short
+from core.formula.tree import Apply, Node, variables_in
 from core.progress import checkpoint
 
 _MOST_STANDARDS = 10_000
+_DETECTION, _QUANTITATION = 3.3, 10  # standard deviations, as in ICH Q2
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,13 +54,13 @@ def solve_for(result: Result, readings: Sequence[float]) -> list[Roots]:
 def _remark(reading: float, roots: Floats, curve: Floats) -> str:
     if len(roots):
         return ""
-    reach = f"{short(np.nanmin(curve), 5)} to {short(np.nanmax(curve), 5)}"
-    return f"No x gives {short(reading, 6)}: it is outside the calibrated range, over which the curve covers {reach}."
+    covered = f"{short(np.nanmin(curve), 5)} to {short(np.nanmax(curve), 5)}"
+    return f"No x gives {short(reading, 6)}: it is outside the calibrated range, over which the curve covers {covered}."
 
 
 def _monotone_stretches(result: Result) -> tuple[Floats, Floats]:
     """Points of the curve over the data's range, its turning points among them."""
-    knots, span = result.basis.knots, result.basis.spans[0]
+    knots, span = result.basis.knots, result.spans[0]
     x = np.interp(np.linspace(0, len(knots) - 1, max(8 * len(knots), 2000)), np.arange(len(knots)), knots)
     x = np.unique(np.clip(x, span.low, span.high))
     rising = np.sign(slope(result, x))
@@ -77,7 +79,7 @@ def _bisect(function: Callable[[Floats], Floats], low: Floats, high: Floats) -> 
 
 
 def slope(result: Result, x: Floats) -> Floats:
-    span = result.basis.spans[0]
+    span = result.spans[0]
     step = np.maximum(2e-5 * span.half / len(result.basis.knots), 4 * np.spacing(np.abs(x)))
     left, right = x - step, x + step
     return np.asarray((result.predict((right,)) - result.predict((left,))) / (right - left))
@@ -85,9 +87,9 @@ def slope(result: Result, x: Floats) -> Floats:
 
 def _errors(result: Result, roots: Floats, reading: float) -> Floats:
     """By the delta method, which for a line is the classical formula."""
-    spread = np.hypot(result.curve_error((roots,)), point_noise(result, (roots,), np.full(len(roots), reading)))
+    spread = np.hypot(result.curve.error_at((roots,)), point_noise(result, (roots,), np.full(len(roots), reading)))
     errors = spread / np.abs(slope(result, roots))
-    return np.where(errors < 1e6 * result.basis.spans[0].half, errors, np.nan)
+    return np.where(errors < 1e6 * result.spans[0].half, errors, np.nan)
 
 
 @np.errstate(all="ignore")
@@ -110,7 +112,7 @@ def total_percent_error(result: Result) -> float:
 @np.errstate(all="ignore")
 def extrapolate(result: Result, reading: float) -> Roots:
     """For a reading that the curve does not reach: its x a little beyond the nearer end of the data, if it has one."""
-    span = result.basis.spans[0]
+    span = result.spans[0]
     ends = np.array([span.low, span.high])
     x = _nearest_roots(result, np.array([reading]), ends[[np.argmin(np.abs(result.predict((ends,)) - reading))]])
     x = x[np.abs(x - span.middle) < 2 * span.half]
@@ -119,7 +121,7 @@ def extrapolate(result: Result, reading: float) -> Roots:
 
 def _nearest_roots(result: Result, y: Floats, start: Floats) -> Floats:
     """By Newton's method; NaN where it does not settle."""
-    x, half = start.copy(), result.basis.spans[0].half
+    x, half = start.copy(), result.spans[0].half
     for _ in range(30):
         step = np.clip((y - result.predict((x,))) / slope(result, x), -half, half)
         x += step
@@ -138,17 +140,31 @@ class Limits:
 
 
 def detection_limits(result: Result) -> Limits | None:
-    """For a straight line in one input."""
-    basis = result.basis
-    if not (isinstance(basis, Polynomial) and basis.degree == 1 and len(basis.spans) == 1) or not result.values[-1]:
+    """For a straight line in a measured amount. A limit in its logarithm, or in a date, would mean nothing."""
+    x = result.inputs[0]
+    if x.clock or (x.formula and not is_proportional(formula_of(result.document, x))):
+        return None
+    if not result.basis.is_straight_line or not result.values[-1]:
         return None
     if result.fit.weighting == "equal":
         sigma, sigma_is = result.noise, "the residual SD"
     elif result.fit.intercept:
         # Under weights the residual SD is not in the unit of y, and says nothing of the blank.
-        sigma, sigma_is = float(result.errors[0]), "the intercept’s standard error"
+        sigma, sigma_is = result.coefficients[0].error, "the intercept’s standard error"
     else:
-        lowest = (np.array([basis.spans[0].low]),)
+        lowest = (np.array([result.spans[0].low]),)
         sigma, sigma_is = float(point_noise(result, lowest, result.predict(lowest))[0]), "the lowest standard’s SD"
+    if not math.isfinite(sigma):
+        return None
     rise = abs(float(result.values[-1]))
-    return Limits(3.3 * sigma / rise, 10 * sigma / rise, sigma, sigma_is) if math.isfinite(sigma) else None
+    return Limits(_DETECTION * sigma / rise, _QUANTITATION * sigma / rise, sigma, sigma_is)
+
+
+def is_proportional(node: Node) -> bool:
+    """Whether a formula only changes the unit of an amount, as `conc/1000` or `mass/volume` does."""
+    match node:
+        case Apply("*", (left, right)):
+            return is_proportional(left) and is_proportional(right)
+        case Apply("/", (left, _)):
+            return is_proportional(left) and bool(variables_in(left))
+    return not isinstance(node, Apply)

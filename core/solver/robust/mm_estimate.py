@@ -8,12 +8,14 @@ import numpy as np
 
 from core.arrays import Floats, blocks
 from core.solver.basis import Basis
-from core.solver.problem import Problem, Solution
-from core.solver.robust.s_estimate import bisquare_weights, resistant_fit
+from core.solver.problem import Solution
+from core.solver.robust.s_estimate import Start, bisquare_weights
 from core.solver.sample import Sample
-from core.solver.triangle import Reduction, reduce
+from core.solver.triangle import Reduction
 
 _EFFICIENT_TUNING = 4.685061  # 95% as precise as least squares, on normal noise
+_MANY_POINTS, _SUBSET = 50_000, 30_000
+_MOST_ROUNDS = 200  # a few dozen are usual
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,20 +41,18 @@ def scaled_residuals(basis: Basis, coefficients: Floats, sample: Sample) -> Floa
 
 
 def reweight(
-    problem: Problem, ordinary: Solution, sample: Sample, solve: Callable[[Reduction], Solution]
+    basis: Basis, start: Start, sample: Sample, solve: Callable[[Sample], tuple[Reduction, Solution]]
 ) -> tuple[Reduction, Robustness]:
-    """The reduction under the robust weights, once they have settled."""
-    basis = problem.basis
-    coefficients, scale, _ = resistant_fit(problem, ordinary, sample)
+    """The reduction under the robust weights, once they have settled. `solve` fits reweighted points."""
+    coefficients, scale, _ = start
     # On large data a subset gets close first, and the rest stops well within the coefficients' errors.
-    stages = [(sample, 1e-7)] if sample.count <= 50_000 else [(sample.subset(30_000), 0.01), (sample, 0.05)]
+    stages = [(sample, 1e-7)] if sample.count <= _MANY_POINTS else [(sample.subset(_SUBSET), 0.01), (sample, 0.05)]
     for points, tolerance in stages:
-        for _ in range(200):
+        for _ in range(_MOST_ROUNDS):
             weights = bisquare_weights(scaled_residuals(basis, coefficients, points) / (_EFFICIENT_TUNING * scale))
             if not (weights * points.w).any():
                 weights[:] = 1  # a penalty that holds the curve away from every point leaves nothing to prefer
-            reduction = reduce(basis, points.reweighted(weights))
-            solution = solve(reduction)
+            reduction, solution = solve(points.reweighted(weights))
             moved = np.linalg.norm(reduction.triangle.r[:-1, :-1] @ (solution.coefficients - coefficients))
             coefficients = solution.coefficients
             if moved < tolerance * scale or moved < 1e-14 * np.hypot.reduce(reduction.triangle.r[:, -1]):

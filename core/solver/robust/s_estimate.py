@@ -13,7 +13,9 @@ from core.solver.robust.noise_floor import arithmetic_noise, reading_noise, spre
 from core.solver.sample import Sample
 
 _BREAKDOWN_TUNING = 1.547645  # half of the points may be outliers
-_MOST_POINTS = 1000
+_MOST_POINTS = 1000  # the start only has to be roughly right
+_APPROXIMATION = 1e-3  # of the interquartile range of y: what a basis that only approximates may miss by
+_NORMAL_MAD = 0.675  # the median size of a normal deviate
 
 
 def bisquare_weights(scaled: Floats) -> Floats:
@@ -31,12 +33,11 @@ class Start(NamedTuple):
     floor: float  # the least scale that rounding, or a known σ, allows
 
 
-def resistant_fit(problem: Problem, ordinary: Solution, sample: Sample) -> Start:
+def resistant_fit(problem: Problem, ordinary: Solution, sample: Sample, known_noise: bool) -> Start:
     few = sample.subset(max(_MOST_POINTS, 5 * problem.rank))
-    floor = max(arithmetic_noise(few), float(problem.fit.known_noise))
-    if problem.fit.kind == "rbf":
-        # Radial functions only approximate, so even exact data leave them residuals, most of all at the ends.
-        floor = max(floor, 1e-3 * spread(few.y) * math.sqrt(np.median(few.w)))
+    floor = max(arithmetic_noise(few), float(known_noise))
+    if problem.basis.only_approximates:
+        floor = max(floor, _APPROXIMATION * spread(few.y) * math.sqrt(np.median(few.w)))
     # In the ordinary solution's own directions the design is well conditioned, and the penalty diagonal.
     active = ordinary.filters > 1e-6
     directions, root = ordinary.inverse[:, active], np.sqrt(few.w)
@@ -63,7 +64,7 @@ def resistant_fit(problem: Problem, ordinary: Solution, sample: Sample) -> Start
 
     def scales(residuals: Floats, steps: int) -> Floats:
         half = (count + parameters - 1) // 2
-        scale = np.maximum(np.partition(np.abs(residuals), half, axis=1)[:, half : half + 1] / 0.675, floor)
+        scale = np.maximum(np.partition(np.abs(residuals), half, axis=1)[:, half : half + 1] / _NORMAL_MAD, floor)
         for _ in range(steps):
             loss = bisquare_loss(residuals / (_BREAKDOWN_TUNING * scale)).mean(axis=1, keepdims=True)
             scale = np.maximum(scale * np.sqrt(loss / share), floor)

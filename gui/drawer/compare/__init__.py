@@ -1,7 +1,9 @@
 """The Compare page: error against size and λ, the pinned fits side by side, and suggested models."""
 
+from core.analysis.selection.scores import overlay_fits
+from core.document.settings import Fit
 from core.scene.paths import size_of
-from gui.drawer.compare.errors import SIZE_NAMES, Errors
+from gui.drawer.compare.errors import Errors, size_label
 from gui.drawer.compare.scores import Pinned, Suggested
 from gui.drawer.page import Page, Parts
 from gui.state import fits
@@ -17,20 +19,24 @@ class ComparePage(Page):
         self.parts = Parts("Compare view", {"Errors": self.errors, "Pinned": self.pinned, "Suggested": self.suggested})
         self.tabs, key = self.parts.tabs, text_label("╌ training   ━ leave-one-out", muted=True)
         self._overlay = button("Overlay", "Pin the present fit at a range of sizes.", self._overlay_sizes)
-        suggest = button("Suggest a model", "Rank all three families by how well they predict.", self._suggest)
+        suggest = button("Suggest a model", "Rank the models by how well they predict.", self._suggest)
         self.setLayout(column(row(self.tabs, 1, key, 1, self._overlay, suggest), self.parts, margin=6))
         self.parts.currentChanged.connect(lambda index: key.setVisible(index == 0))
 
     def refresh(self, change: Change) -> None:
         if Change.RESULT in change and not self.session.gesture:
-            sizes = fits.size_range(self.session)
+            sizes = self._overlays()
             self._overlay.setVisible(len(sizes) > 1)
             if len(sizes) > 1:
-                name = SIZE_NAMES[sizes[0].kind].lower().removesuffix("s")
+                name = size_label(sizes[0]).lower().removesuffix("s")
                 self._overlay.setText(f"Overlay {name}s {size_of(sizes[0]):g} to {size_of(sizes[-1]):g}")
 
+    def _overlays(self) -> list[Fit]:
+        result = self.session.fitter.result
+        return overlay_fits(result) if result and result.fit == self.session.document.fit else []
+
     def _overlay_sizes(self) -> None:
-        fits.pin(self.session, *fits.size_range(self.session))
+        fits.pin(self.session, *self._overlays())
         self.parts.choose("Pinned")
 
     def _suggest(self) -> None:

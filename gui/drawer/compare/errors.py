@@ -2,7 +2,9 @@
 
 import math
 
-from core.analysis.compare import SIZE_SETTING, Score, ridge_path, size_path
+from core.analysis.selection.ridge_path import ridge_path
+from core.analysis.selection.scores import Score, size_path
+from core.document.settings import Fit
 from core.scene.paths import Chart, ridge_charts, size_chart, size_of
 from core.scene.shapes import Axis
 from gui.drawer.page import Page
@@ -11,7 +13,9 @@ from gui.state.query import Query
 from gui.state.session import Change, Session
 from gui.widgets.controls import row
 
-SIZE_NAMES = {"polynomial": "Degree", "fourier": "Harmonics", "rbf": "Centres"}
+
+def size_label(fit: Fit) -> str:
+    return fit.model.settings()[fit.model.size_setting].label
 
 
 class Errors(Page):
@@ -51,16 +55,16 @@ class Errors(Page):
 
     def _take_sizes(self, scores: list[Score] | None) -> None:
         self._scores, self._charts[self.by_size] = scores or [], size_chart(scores) if scores else None
-        self.by_size.horizontal = Axis(SIZE_NAMES[scores[0].fit.kind] if scores else "", whole=True)
+        self.by_size.horizontal = Axis(size_label(scores[0].fit) if scores else "", whole=True)
 
     def _take_ridges(self, charts: tuple[Chart, Chart] | None) -> None:
         self._charts[self.by_ridge], self._charts[self.paths] = charts or (None, None)
 
     def _adopt_size(self, size: float) -> None:
-        kind = self.session.document.fit.kind
-        if self._scores and self._scores[0].fit.kind == kind:
-            nearest, key = min(self._scores, key=lambda each: abs(size_of(each.fit) - size)), SIZE_SETTING[kind]
-            self.session.change_fit(f"Change {SIZE_NAMES[kind].lower()}", **{key: getattr(nearest.fit, key)})
+        if self._scores and self._scores[0].fit.model.kind == self.session.document.fit.model.kind:
+            nearest = min((each.fit for each in self._scores), key=lambda fit: abs(size_of(fit) - size))
+            setting = {nearest.model.size_setting: int(size_of(nearest))}
+            self.session.change_fit(f"Change {size_label(nearest).lower()}", False, **setting)
 
     def _adopt_ridge(self, ridge: float) -> None:
         self.session.change_fit("Change ridge λ", ridge=float(f"{ridge:.2g}"), bayes=False)

@@ -7,8 +7,10 @@ from functools import partial
 from PySide6.QtCore import QModelIndex
 from PySide6.QtWidgets import QAbstractItemView
 
-from core.analysis.compare import Score, f_test, score, suggest
 from core.analysis.prediction.calibration import total_percent_error
+from core.analysis.selection.nesting import f_test
+from core.analysis.selection.scores import Score, score
+from core.analysis.selection.suggestion import suggest
 from core.document.settings import Fit
 from core.fitting.result import Result
 from core.formatting import short
@@ -33,7 +35,7 @@ _TITLES = {
 _HEADINGS = [Cell("Model"), *(number_heading(title, METRICS[key].meaning) for key, title in _TITLES.items())]
 _F_HINT = "Against the present fit, where one contains the other: the chance that the extra terms gain so much by luck."
 _PERCENT_HINT = "The standards’ percentage errors, summed. Unlike RMSE, it can be compared between weightings."
-_MODEL = "kind", "degree", "harmonics", "period", "trend", "centers", "width", "kernel", "ridge", "penalty", "bayes"
+_MODEL = "model", "ridge", "penalty", "bayes"
 _DATA = "x", "y", "weighting", "weight_column", "carry_sigma", "intercept", "robust"
 
 Tabled = tuple[list[Fit], list[Cell], list[list[Cell]]]  # the fit of each row, the headings, and the rows
@@ -63,7 +65,7 @@ def _tabulate(present: Result, pinned: Mapping[Fit, Result | None]) -> Tabled:
         [Cell(f"━ {model_name(present.resolved)} (present)", color="curve"), *_cells(score(present)), last(present)]
     ]
     for place, (fit, result) in enumerate(pinned.items()):
-        name = model_name(result.resolved if result else fit) + f" ({fit.y})" * (fit.y != present.fit.y)
+        name = model_name(result.resolved if result else fit) + ("" if fit.y == present.fit.y else f" ({fit.y})")
         numbers = [*_cells(score(result)), last(result)] if result else [*_cells(None), Cell("")]
         rows.append([Cell(f"━ {name}", color=f"pin{place % 5}"), *numbers])
     heading = number_heading("Σ |error| %", _PERCENT_HINT) if weightings else number_heading("F test p", _F_HINT)

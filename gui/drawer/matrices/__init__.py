@@ -25,7 +25,6 @@ class MatricesPage(Page):
             self._facts.clear()
             self.objective.setText(f"Minimises  {objective(fitter.document.fit)}")
             return
-        rank, sizes = result.problem.rank, result.problem.singular_values
-        condition = f", condition {short(sizes[0] / sizes[-1], 3)}" if rank == len(sizes) else ""
-        self._facts.setText(f"{result.count:,} × {len(result.values)}, rank {rank}{condition}")
+        condition = f", condition {short(result.condition, 3)}" if result.condition > 0 else ""
+        self._facts.setText(f"{result.count:,} × {len(result.values)}, rank {result.rank}{condition}")
         self.objective.setText(f"Minimises  {objective(result.resolved)}")

@@ -7,7 +7,6 @@ from core.arrays import NO_ROWS, Floats, Rows, among
 from core.document.document import INCLUDED
 from core.fitting.result import Result
 from core.scene.shapes import Axis, Marks, Picture, Segments
-from core.text.models import term_labels
 from gui.drawer.matrices.matrix import MAP_HINT, TERMS, Matrix, heat_map
 from gui.state import points
 from gui.state.session import Change, Session
@@ -41,7 +40,9 @@ class Design(Matrix):
                 pages[page] = design_rows(result, rows[32 * page : 32 * page + 32])
             return [number(rows[line] + 1, 9, color="muted"), *map(number, pages[page][place].tolist())]
 
-        self.table.fill([number_heading("Row"), *map(number_heading, term_labels(result))], len(rows), make)
+        self.table.fill(
+            [number_heading("Row"), *(number_heading(each.label) for each in result.raw_coefficients)], len(rows), make
+        )
         self._map = heat_map(found[1], len(rows))
 
     def refresh(self, change: Change) -> None:

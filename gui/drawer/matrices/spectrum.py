@@ -8,7 +8,6 @@ from core.analysis.matrices import Damping, correlations, damping
 from core.arrays import Floats
 from core.fitting.result import Result
 from core.scene.shapes import Axis, Line, Marks, Shape, padded_range
-from core.text.models import term_labels
 from gui.drawer.matrices.matrix import MAP_HINT, TERMS, Matrix, heat_map
 from gui.state.session import Session
 from gui.widgets.cells import number
@@ -52,7 +51,7 @@ class Correlations(Matrix):
         return correlations(result)
 
     def present(self, result: Result, found: Floats) -> None:
-        labels = term_labels(result)
+        labels = [each.label for each in result.raw_coefficients]
 
         def make(line: int) -> list[Cell]:
             return [Cell(labels[line]), *(number(value, 3) for value in found[line].round(6).tolist())]

@@ -5,7 +5,6 @@ from core.analysis.review import all_metrics
 from core.document import edits
 from core.fitting.pipeline import fit_document
 from core.text.glossary import METRICS
-from core.text.models import term_labels
 from gui.drawer.page import Page
 from gui.state.fitter import Findings
 from gui.state.session import Change, Session
@@ -40,9 +39,9 @@ def _compare(findings: Findings) -> Content:
         variants["Without the flagged"] = fit_document(edits.exclude(result.document, findings.flagged))
     results, blank = list(variants.values()), Cell("")
     rows = [[Cell("Points"), *(cell for each in results for cell in (number(each.count, 9), blank))]]
-    if len({len(each.values) for each in results}) == 1:
-        for term, label in enumerate(term_labels(result)):
-            rows.append([Cell(label), *(cell for r in results for cell in measured(r.values[term], r.errors[term]))])
+    if len({len(each.coefficients) for each in results}) == 1:
+        for label, *same in zip(result.coefficients, *(each.coefficients for each in results), strict=True):
+            rows.append([Cell(label.label), *(cell for each in same for cell in measured(each.value, each.error))])
     metrics = [all_metrics(each, summarise_influence(each)) for each in results]
     for key in ("rmse", "loo_rmse", "r2", "residual_sd"):
         cells = (cell for each in metrics for cell in (metric_cell(key, each[key]), blank))

@@ -3,7 +3,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from core.analysis.prediction.calibration import back_calculate, detection_limits, solve_for
-from core.analysis.prediction.intervals import predict, waves_of
+from core.analysis.prediction.intervals import predict
 from tests.core.fitting.support import fitted
 
 X = np.arange(6.0)
@@ -47,9 +47,3 @@ def test_a_new_point_is_weighted_by_the_fits_rule():
         found.prediction**2 - found.confidence**2, (result.critical_value * result.noise * np.array([2, 9])) ** 2
     )
     assert list(found.outside) == [False, True]
-
-
-def test_amplitude_and_phase():
-    x = np.linspace(50, 60, 30)
-    wave = waves_of(fitted(x, 3 * np.cos(2 * np.pi * x / 7 - 1), kind="fourier", period=7.0))[0]
-    assert (wave.amplitude, wave.phase) == pytest.approx((3, 1))

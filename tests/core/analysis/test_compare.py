@@ -1,14 +1,19 @@
 import numpy as np
 import pytest
 
-from core.analysis.compare import f_test, ridge_path, score, size_path, suggest
+from core.analysis.selection.nesting import f_test
+from core.analysis.selection.ridge_path import ridge_path
+from core.analysis.selection.scores import score, size_path
+from core.analysis.selection.suggestion import suggest
 from core.fitting.pipeline import fit_document
-from tests.core.fitting.support import example, table
+from tests.core.fitting.support import errors_of, example, table
 
 
 def test_f_test_of_one_more_term_is_its_t_test():
     small, large = (fit_document(example("ten-points", degree=degree)) for degree in (2, 3))
-    assert f_test(small, large) == pytest.approx(((large.values[3] / large.errors[3]) ** 2, large.p_values[3]))
+    assert f_test(small, large) == pytest.approx(
+        ((large.values[3] / errors_of(large)[3]) ** 2, large.coefficients[3].p_value)
+    )
     assert f_test(small, fit_document(example("ten-points", kind="fourier", period=6.0))) is None
 
 
@@ -17,7 +22,7 @@ def test_paths_equal_separate_fits():
     path = ridge_path(result)
     alone = score(fit_document(example("ten-points", degree=5, ridge=path.ridges[30])))
     assert (path.rmse[30], path.loo_rmse[30]) == pytest.approx((alone.rmse, alone.loo_rmse))
-    assert [each.fit.degree for each in size_path(result)] == list(range(10))
+    assert [each.fit.model.degree for each in size_path(result)] == list(range(10))
 
 
 @pytest.mark.parametrize(
@@ -32,4 +37,4 @@ def test_the_simplest_good_model_is_suggested(shape, wanted):
     random = np.random.default_rng(0)
     x = random.uniform(0, 10, 60)
     best = suggest(table(x, shape(x) + 0.1 * random.standard_normal(60)))[0].fit
-    assert {name: getattr(best, name) for name in wanted} == wanted
+    assert wanted.items() <= ({"kind": best.model.kind} | best.model.values).items()

@@ -2,7 +2,7 @@
 
 import pytest
 
-from core.command.options import fit_parser
+from core.command.options import parse_fit
 from core.command.reading import load
 from core.errors import Refusal
 from core.files.project import Project, save_project
@@ -10,7 +10,7 @@ from core.files.project import Project, save_project
 
 def loaded(path, text, *arguments):
     path.write_text(text, encoding="utf-8")
-    return load(str(path), fit_parser().parse_args([str(path), *arguments])).document
+    return load(str(path), parse_fit([str(path), *arguments])).document
 
 
 @pytest.mark.parametrize(

@@ -75,9 +75,9 @@ def test_reasons_belong_to_their_rows_and_a_deleted_row_stays_deleted():
 
 def test_settings_carry_over_by_name_with_their_formulas():
     template, name = edits.with_column(table(t=[1, 2], n=[3, 4]), "ln(n)")
-    template = replace(template, fit=Fit(x=("t",), y=name, degree=2))
+    template = replace(template, fit=Fit(x=("t",), y=name).with_changes(degree=2))
     fitted = edits.apply_settings(table(N=[1, 1], other=[0, 0], T=[5, 6]), template)
-    assert (fitted.fit.x, fitted.fit.degree) == (("T",), 2)
+    assert (fitted.fit.x, fitted.fit.model.degree) == (("T",), 2)
     assert fitted.column(fitted.fit.y).values.array.tolist() == [0, 0]
     with pytest.raises(Refusal, match="no column “t”"):
         edits.apply_settings(table(a=[1], b=[2]), template)

@@ -7,11 +7,13 @@ from core.analysis.review import review
 from core.document import edits
 from core.document.column import Clock, Column
 from core.document.document import Document
-from core.document.settings import KERNELS, Fit
+from core.document.settings import Fit
 from core.document.source import Source
 from core.fitting.pipeline import fit_document
 from core.formula.tree import FUNCTIONS
+from core.models.rbf import Radial
 
+KERNELS = Radial.settings()["kernel"].choices
 EVERY_FUNCTION = "; ".join(f"{name}({k / 20}*x/11 + 0.1)" for k, name in enumerate(FUNCTIONS, 1))
 MODELS = {
     "constant": {"degree": 0},
@@ -52,7 +54,7 @@ def fitted(**settings):
     columns = [Column.of(name, values) for name, values in {"a": a, "u": u, "y": y, "high": y + 1e6}.items()]
     columns += [Column.of("stamp", 1.7e9 + 60 * a), Column.of("tiny", 1e-34 * a)]
     columns.append(Column.of("when", 30 * (a - 1), unit="h", clock=Clock(datetime(2024, 3, 1, 12, 30), "h")))
-    document = Document.of(columns, Fit(**{"x": ("a",)} | settings), Source("waves.csv"))
+    document = Document.of(columns, Fit(("a",)).with_changes(**settings), Source("waves.csv"))
     for name in (*document.fit.x, document.fit.y):
         document, _ = edits.with_column(document, name)
     return fit_document(document)

@@ -39,7 +39,9 @@ def redrawn(result):
 
 def simple(x, y, **settings):
     return fit_document(
-        Document.of([Column.of("x", np.array(x, float)), Column.of("y", np.array(y, float))], Fit(**settings))
+        Document.of(
+            [Column.of("x", np.array(x, float)), Column.of("y", np.array(y, float))], Fit().with_changes(**settings)
+        )
     )
 
 

@@ -71,7 +71,8 @@ def test_text_is_the_curve(result):
     scope = FUNCTIONS | {"pi": np.pi} | {symbol(column.name): column.values.array for column in arguments(result)}
     scope["ln"] = lambda values: np.log(np.maximum(values, 1e-300))
     for name, _, meaning in (line.partition(" = ") for line in definitions):
-        scope[name.removesuffix("(r)")] = eval("lambda r: " * (name == "phi(r)") + meaning, scope)
+        name, _, parameters = name.removesuffix(")").partition("(")
+        scope[name] = eval(f"lambda {parameters}: {meaning}" if parameters else meaning, scope)
     assert_is_the_curve(eval(equation.partition(" = ")[2], scope) + np.zeros(result.count), result)
 
 

@@ -8,9 +8,12 @@ from core.document import edits
 from core.document.column import Column
 from core.document.document import Document
 from core.document.settings import Fit
-from core.export.report import MOST_LISTED, report_html
+from core.document.view import View
+from core.export.report import report_html
+from core.export.report_points import MOST_LISTED
 from core.fitting.pipeline import fit_document
 from core.formatting import short, with_error
+from tests.core.fitting.support import errors_of
 
 TAGS = {
     "html",
@@ -36,7 +39,7 @@ class Page(HTMLParser):
     def __init__(self, reviewed):
         super().__init__()
         self.tags, self.sources, self.text = set(), [], ""
-        self.feed(report_html(reviewed, "data:,figure", calibration=True))
+        self.feed(report_html(reviewed, "data:,figure", view=View(unknowns="0.5")))
 
     def handle_starttag(self, tag, attributes):
         self.tags.add(tag)
@@ -56,7 +59,7 @@ def test_changes_stand_beside_the_untouched_result(edited, standards):
         "deleted",
     ]:
         assert remark in text
-    assert " ± ".join(with_error(untouched.values[1], untouched.errors[1])) in text
+    assert " ± ".join(with_error(untouched.values[1], errors_of(untouched)[1])) in text
     assert f"RMSE|{short(edited.metrics['rmse'])}|{short(review(untouched).metrics['rmse'])}|" in text
     assert "standards.csv" in text and "Minimises" in text
 

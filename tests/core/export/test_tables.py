@@ -13,7 +13,8 @@ from core.document.document import Document
 from core.document.settings import Fit
 from core.document.view import View
 from core.export.summary import summarise
-from core.export.tables import TABLES, safe_cell, summary_csv, table_parts, table_text
+from core.export.summary_table import summary_csv
+from core.export.tables import TABLES, safe_cell, table_parts, table_text
 from core.fitting.pipeline import fit_document
 from core.progress import Cancelled, watched
 
@@ -62,7 +63,7 @@ def test_every_model_gives_its_coefficients_and_curve(result):
         v if np.isfinite(v) else None for v in result.values
     ]
     x = tuple(np.array(curve[column.title], float) for column in result.inputs)
-    assert (x[0][0], x[0][-1]) == (result.basis.spans[0].low, result.basis.spans[0].high)
+    assert (x[0][0], x[0][-1]) == (result.spans[0].low, result.spans[0].high)
     found = predict(result, x)
     assert numbers(curve[result.output.title]) == found.y.tolist()
     assert numbers(curve["prediction_95_high"]) == (found.y + found.prediction).tolist()

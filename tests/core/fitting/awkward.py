@@ -5,18 +5,22 @@ from contextlib import suppress
 
 import numpy as np
 
-from core.analysis import compare
-from core.analysis.outliers import detection as outliers
-from core.analysis.outliers import influence
-from core.analysis.prediction import calibration
-from core.analysis.prediction import intervals as predict
+from core.analysis.matrices import term_strengths
+from core.analysis.outliers.detection import explain, find_outliers
+from core.analysis.outliers.influence import Influence, summarise_influence
+from core.analysis.prediction.calibration import back_calculate, detection_limits
+from core.analysis.prediction.intervals import predict
 from core.analysis.review import review
+from core.analysis.selection.nesting import f_test
+from core.analysis.selection.ridge_path import ridge_path
+from core.analysis.selection.scores import score, size_path
 from core.errors import Refusal
 from core.export.summary import summarise
 from core.fitting.incremental import Holdout
 from core.fitting.metrics import metrics_of
-from core.fitting.pipeline import fit_document
 from core.text import notes
+from core.text.equation import equation_text
+from core.text.parameters import parameter_rows
 
 U = np.linspace(0, 1, 12)
 Y = np.sin(5 * U) + 0.1 * np.cos(77 * U)
@@ -74,33 +78,30 @@ OPTIONS = {
 }
 
 
-def exercise(document, paths=False):
-    """Ask everything of the fit and of its quick refits. Only a refusal may be raised."""
-    try:
-        result = fit_document(document)
-    except Refusal:
-        return
-    rows, x = np.array([0]), tuple(np.array([span.middle]) for span in result.basis.spans)
+def exercise(result, paths=False):
+    """Ask everything of a fit and of its incremental refits."""
+    document = result.document
+    rows, x = np.array([0]), tuple(np.array([span.middle]) for span in result.spans)
     json.dumps(summarise(review(result), [[0.5] * len(x)], [0.5] * (len(x) == 1), points=True), allow_nan=False)
     holdout = Holdout(result, rows)
     for each in filter(None, (result, holdout.refit(document), holdout.without())):
-        notes.warnings_of(each, influence.summarise_influence(each))
+        notes.warnings_of(each, summarise_influence(each))
         notes.error_basis(each)
         metrics_of(each)
-        predict.predict(each, x)
-        predict.waves_of(each)
-        calibration.detection_limits(each)
-        calibration.back_calculate(each, rows)
-        compare.score(each)
-        compare.penalised_sizes(each, each.solution.coefficients)
-        compare.f_test(each, result)
-        each.draws(x, 2), each.contributions(x), each.period_error, each.p_values
-        outliers.explain(each, rows, np.array([np.nan]))
+        predict(each, x)
+        equation_text(each)
+        detection_limits(each)
+        back_calculate(each, rows)
+        score(each)
+        term_strengths(each)
+        f_test(each, result)
+        parameter_rows(each.parameters), each.components, each.curve.draws(x, 2)
+        explain(each, rows, np.array([np.nan]))
         for quantity in "robust_weight", "weight", "variance", "leverage", "deleted", "studentized", "cooks_distance":
-            getattr(influence.Influence.of(each, rows), quantity)
+            getattr(Influence.of(each, rows), quantity)
         if paths:
-            outliers.find_outliers(each)
+            find_outliers(each)
             with suppress(Refusal):
-                compare.ridge_path(each)
+                ridge_path(each)
     if paths:
-        compare.size_path(result)
+        size_path(result)

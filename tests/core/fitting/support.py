@@ -31,3 +31,7 @@ def fitted(x, y, **settings):
 def example(name, **settings):
     document = document_of(read_file(FOLDER / "examples" / f"{name}.csv", ReadOptions()), name)
     return change_fit(document, **settings)
+
+
+def errors_of(result):
+    return np.array([each.error for each in result.raw_coefficients])

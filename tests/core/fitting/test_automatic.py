@@ -7,7 +7,7 @@ from core.analysis.outliers.influence import summarise_influence
 from core.fitting.pipeline import fit_document
 from tests.benchmarks.automatic import PERIOD, PERIODIC, period_is_right, radial_error, series, square
 from tests.benchmarks.coverage import coverage
-from tests.core.fitting.support import example, fitted
+from tests.core.fitting.support import errors_of, example, fitted
 
 
 @pytest.mark.parametrize("case", PERIODIC)
@@ -18,7 +18,7 @@ def test_period(case):
 def test_aliased_harmonics_do_not_win_a_false_period():
     x = np.arange(200) * 0.08535
     y = square(x / PERIOD + 0.3) + 0.1 * np.random.default_rng(0).standard_normal(200)
-    assert fitted(x, y, kind="fourier", harmonics=7).resolved.period == pytest.approx(PERIOD, rel=0.01)
+    assert fitted(x, y, kind="fourier", harmonics=7).resolved.model.period == pytest.approx(PERIOD, rel=0.01)
 
 
 def test_period_and_errors_agree_with_nonlinear_least_squares():
@@ -29,8 +29,8 @@ def test_period_and_errors_agree_with_nonlinear_least_squares():
     x, y = series(np.random.default_rng(0), origin=3.0)
     result = fitted(x, y, kind="fourier", harmonics=2)
     values, covariance = optimize.curve_fit(model, x, y, [*result.values, PERIOD], xtol=1e-13, ftol=1e-13)
-    assert_allclose([*result.values, result.resolved.period], values, atol=1e-6)
-    assert_allclose([*result.errors, result.period_error], np.sqrt(covariance.diagonal()), rtol=1e-4)
+    assert_allclose([*result.values, result.resolved.model.period], values, atol=1e-6)
+    assert_allclose([*errors_of(result), result.shape_parameters[0].error], np.sqrt(covariance.diagonal()), rtol=1e-4)
 
 
 @pytest.mark.parametrize("shape", [lambda x: x, np.exp, np.sqrt, np.square])

@@ -5,8 +5,9 @@ import pytest
 from numpy.testing import assert_allclose
 
 from core.errors import Refusal
+from core.fitting.pipeline import fit_document
 from tests.core.fitting.awkward import DATA, MODELS, OPTIONS, U, Y, exercise
-from tests.core.fitting.support import fitted, table
+from tests.core.fitting.support import errors_of, fitted, table
 
 # Each kind of data meets half of the models, and the options rotate through them.
 PAIRS = [(data, model) for i, data in enumerate(DATA) for model in list(MODELS)[i % 2 :: 2]]
@@ -14,9 +15,46 @@ CASES = [(*pair, option) for pair, option in zip(PAIRS, cycle(OPTIONS))]
 CASES += [("one point", "degree 15", "robust bayes"), ("huge x", "degree 15", "auto λ")]
 
 
+def reason_to_refuse(data, model, option):
+    """Words of the one refusal that is right, if any is."""
+    several_inputs = np.ndim(DATA[data]["x"]) > 1
+    if data == "no points":
+        return "no points"
+    if several_inputs and MODELS[model].get("kind") == "fourier":
+        return "one input"
+    if model == "level" and not OPTIONS[option].get("intercept", True):
+        return "no terms"
+    if data in ("tinier y", "huger y"):
+        return "other units"
+    if several_inputs and option == "curvature":
+        return "for one input"
+    return "scaled penalty" if (data, model, option) in BEYOND_A_PLAIN_PENALTY else None
+
+
+# The points do not determine the terms, and rounding in terms of such unlike sizes would decide the rest.
+BEYOND_A_PLAIN_PENALTY = {
+    ("far x", "degree 15", "plain λ"),
+    ("one point", "degree 15", "robust bayes"),
+    ("one point repeated", "given period", "robust bayes"),
+    ("one far x", "custom", "robust bayes"),
+    ("twin inputs", "thin-plate", "robust bayes"),
+}
+
+
 @pytest.mark.parametrize(("data", "model", "option"), CASES)
-def test_an_answer_or_a_refusal(data, model, option):
-    exercise(table(**DATA[data], **MODELS[model] | OPTIONS[option]), paths=model == "line")
+def test_awkward_data_get_their_answer_or_the_right_refusal(data, model, option):
+    document = table(**DATA[data], **MODELS[model] | OPTIONS[option])
+    if reason := reason_to_refuse(data, model, option):
+        with pytest.raises(Refusal, match=reason):
+            fit_document(document)
+        return
+    result = fit_document(document)
+    exercise(result, paths=model == "line")
+    points = result.reduction.sample.used()
+    sse, size = points.w @ (points.y - result.predict(points.x)) ** 2, points.w @ points.y**2
+    assert result.sse == pytest.approx(sse, rel=1e-3, abs=1e-12 * size)
+    if option in ("plain", "auto λ", "bayes"):
+        assert sse <= points.w @ (points.y - np.average(points.y, weights=points.w)) ** 2 + 1e-12 * size
 
 
 @pytest.mark.parametrize("size", [1e-200, 1e300])
@@ -29,7 +67,7 @@ def test_y_whose_squares_do_not_exist_is_refused(size):
 @pytest.mark.parametrize("option", ["plain", "no constant", "auto λ", "robust", "bayes"])
 def test_extreme_y_only_scales_the_answer(size, option):
     usual, scaled = (fitted(U, y, degree=3, **OPTIONS[option]) for y in (Y, size * Y))
-    assert_allclose([scaled.values / size, scaled.errors / size], [usual.values, usual.errors], rtol=1e-5)
+    assert_allclose([scaled.values / size, errors_of(scaled) / size], [usual.values, errors_of(usual)], rtol=1e-5)
 
 
 @pytest.mark.parametrize("heavy", [0, 5, 11])

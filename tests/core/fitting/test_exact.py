@@ -13,7 +13,7 @@ from scipy import integrate, optimize, stats
 from core.analysis.outliers.influence import summarise_influence
 from core.errors import Refusal
 from core.fitting.metrics import metrics_of
-from tests.core.fitting.support import fitted
+from tests.core.fitting.support import errors_of, fitted
 
 NIST = Path(__file__).parents[2] / "data" / "nist"
 X = np.array([1.0, 1.5, 2.5, 3, 4.25, 5, 6.5, 7, 8.75, 10])
@@ -35,7 +35,7 @@ def nist(path):
 def test_nist_to_13_digits(path):
     result, values, errors = nist(path)
     assert_allclose(result.values, values, rtol=1e-13)
-    assert_allclose(result.errors, errors, rtol=1e-12, atol=1e-13 * (not errors.any()))
+    assert_allclose(errors_of(result), errors, rtol=1e-12, atol=1e-13 * (not errors.any()))
 
 
 def inverse(matrix):
@@ -68,7 +68,7 @@ def test_ridge_on_the_coefficients_as_shown(degree, penalty, intercept, ridge):
     parameters, sse = np.trace(design @ gain), W @ (Y - design @ gain @ Y) ** 2
     assert_allclose(result.values, gain @ Y, rtol=1e-7)
     assert_allclose([result.solution.parameters, result.solution.sse], [parameters, sse], rtol=1e-8)
-    assert_allclose(result.errors, np.sqrt(gain**2 @ (1 / W) * sse / (10 - parameters)), rtol=1e-7)
+    assert_allclose(errors_of(result), np.sqrt(gain**2 @ (1 / W) * sse / (10 - parameters)), rtol=1e-7)
 
 
 @pytest.mark.parametrize("degree", [4, 9, 14])
@@ -131,7 +131,7 @@ def test_posterior_and_evidence(known):
     result = fitted(X, Y, degree=2, bayes=True, penalty="plain", prior_sd=2.0, **weights)
     gain, inverted = closed_form(design, W, (noise / 2) ** 2 * np.eye(3))
     assert_allclose(result.values, gain @ Y, rtol=1e-10)
-    assert_allclose(result.errors, noise * np.sqrt(inverted.diagonal()), rtol=1e-10)
+    assert_allclose(errors_of(result), noise * np.sqrt(inverted.diagonal()), rtol=1e-10)
     assert_allclose(metrics_of(result)["log_evidence"], log_evidence(design, W, 2, noise), rtol=1e-9)
 
 

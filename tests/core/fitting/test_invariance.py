@@ -12,7 +12,7 @@ from core.document import edits
 from core.document.column import Column
 from core.fitting.incremental import Holdout
 from core.fitting.pipeline import fit_document, fit_outputs
-from tests.core.fitting.support import fitted, table
+from tests.core.fitting.support import errors_of, fitted, table
 
 MODELS = [
     {"degree": 5},
@@ -48,7 +48,7 @@ def test_units_and_the_scale_of_weights_leave_the_curve(model):
     x, y, w = points()
     usual, other = fitted(x, y, w=w, **model), fitted(1e-9 * (x + 500), 1e-34 * (y - 40), w=1e12 * w, **model)
     assert_allclose(other.predict((1e-9 * (x + 500),)) * 1e34 + 40, usual.predict((x,)), atol=1e-3)
-    assert_allclose(other.curve_error((1e-9 * (x + 500),)) * 1e34, usual.curve_error((x,)), rtol=1e-2)
+    assert_allclose(other.curve.error_at((1e-9 * (x + 500),)) * 1e34, usual.curve.error_at((x,)), rtol=1e-2)
     assert_array_equal(find_outliers(other).rows, find_outliers(usual).rows)
 
 
@@ -92,7 +92,7 @@ def test_shortcuts_over_several_blocks_equal_a_cold_fit(model):
     ]
     for document, result in incremental:
         cold = fit_document(document)
-        assert_allclose([result.values, result.errors], [cold.values, cold.errors], rtol=1e-9)
+        assert_allclose([result.values, errors_of(result)], [cold.values, errors_of(cold)], rtol=1e-9)
         assert_array_equal(fit_document(document, previous=base).values, cold.values)
 
 
@@ -104,4 +104,4 @@ def test_shared_outputs_equal_separate_fits(model):
     document = replace(document, columns=(*document.columns, *more))
     for shared in fit_outputs(document, ["y", "large", "holed"]):
         alone = fit_document(document, shared.fit)
-        assert_allclose([shared.values, shared.errors], [alone.values, alone.errors], rtol=1e-7)
+        assert_allclose([shared.values, errors_of(shared)], [alone.values, errors_of(alone)], rtol=1e-7)

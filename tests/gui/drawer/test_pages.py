@@ -64,7 +64,7 @@ def test_overlaid_degrees_follow_the_data_and_have_f_tests(user):
     assert user.cells(page.pinned.table, 6)[2] == pytest.approx(stats.f.sf((sse[1] - sse[3]) / 2 / (sse[3] / 6), 2, 6))
     user.click_cell(page.pinned.table, 3, 0)
     user.push("Use")
-    assert user.session.document.fit.degree == 2
+    assert user.session.document.fit.model.degree == 2
 
 
 def test_a_click_on_a_plot_adopts_its_setting(user):
@@ -73,7 +73,7 @@ def test_a_click_on_a_plot_adopts_its_setting(user):
     user.click(user.pixel(5.1, 0, page.errors.by_size), plot=page.errors.by_size)
     user.click(user.pixel(-1, 0, page.errors.by_ridge), plot=page.errors.by_ridge)
     fit = user.session.document.fit
-    assert (fit.degree, fit.ridge) == (5, pytest.approx(0.1, rel=0.2))
+    assert (fit.model.degree, fit.ridge) == (5, pytest.approx(0.1, rel=0.2))
 
 
 def test_the_suggestion_for_seasons_is_a_fourier_series(user):
@@ -82,7 +82,7 @@ def test_the_suggestion_for_seasons_is_a_fourier_series(user):
     page = user.page("Compare")
     user.push("Suggest a model")
     user.click_cell(page.suggested.table, 0, 0)
-    assert user.session.fitter.result.resolved.period == pytest.approx(1, rel=0.002)
+    assert user.session.fitter.result.resolved.model.period == pytest.approx(1, rel=0.002)
 
 
 def test_predictions_have_their_intervals_and_say_what_is_wrong(line):
@@ -165,7 +165,7 @@ def test_a_suggestion_changes_only_the_model(line):
     page = line.page("Compare")
     line.push("Suggest a model")
     line.click_cell(page.suggested.table, 0, 0)
-    assert (line.session.document.fit.degree, line.session.document.fit.level) == (1, 0.99)
+    assert (line.session.document.fit.model.degree, line.session.document.fit.level) == (1, 0.99)
 
 
 def test_no_page_looks_current_after_a_fit_is_stopped(crowd):

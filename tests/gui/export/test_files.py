@@ -36,7 +36,7 @@ needs_poppler = pytest.mark.skipif(not shutil.which("pdftoppm"), reason="There i
 
 def reviewed(x, y, names=("x", "y"), clock=None, **settings):
     columns = [Column.of(names[0], np.array(x, float), clock=clock), Column.of(names[1], np.array(y, float))]
-    return review(fit_document(Document.of(columns, Fit(names[:1], names[1], **settings))))
+    return review(fit_document(Document.of(columns, Fit(names[:1], names[1]).with_changes(**settings))))
 
 
 def written(path, *arguments, options=FULL):

@@ -6,7 +6,7 @@ from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication
 
-from core.command.options import window_parser
+from core.command.options import parse_window
 from gui import app
 from tests.user import LEFT, PLAIN, choosing
 
@@ -109,7 +109,7 @@ def test_an_unexpected_error_is_logged_and_reported_and_the_work_stays(line):
 
 
 def test_a_project_named_on_the_command_line_opens_unchanged(line):
-    line.window.opening.open_arguments(window_parser().parse_args([str(line.save())]))
+    line.window.opening.open_arguments(parse_window([str(line.save())]))
     line.wait()
     assert not line.window.isWindowModified()
 
@@ -119,7 +119,7 @@ def test_reading_again_keeps_the_model(line):
     line.save()
     line.push("Read as")
     line.push("Open")
-    assert (line.session.document.fit.degree, line.undo_name) == (3, "Undo")
+    assert (line.session.document.fit.model.degree, line.undo_name) == (3, "Undo")
 
 
 def test_typed_unknowns_are_unsaved_work(line):

@@ -64,7 +64,7 @@ def test_awkward_points_give_sentences_not_stale_numbers(user):
 
 def test_custom_terms_fit_as_typed_and_a_mistake_keeps_the_last_good_fit(line):
     line.push("Custom")
-    editor, x = line.window.model.terms, line.values("x")
+    editor, x = line.window.findChild(QLineEdit, "terms").parent(), line.values("x")
     line.type(editor.field, "x^2; sin(x)", enter=False)
     expected = np.linalg.lstsq(np.c_[x * 0 + 1, x**2, np.sin(x)], line.values("y"))[0]
     np.testing.assert_allclose(line.coefficients, expected)
@@ -92,10 +92,10 @@ def test_a_point_in_a_gap_narrows_the_posterior(user):
     user.load(x=x, y=np.sin(x) + np.random.default_rng(0).normal(0, 0.05, 20))
     user.set("degree", 9)
     user.push("Bayesian")
-    before = user.session.fitter.result.curve_error((np.array([5.0]),))
+    before = user.session.fitter.result.curve.error_at((np.array([5.0]),))
     user.keys("Ctrl+-", "Ctrl+-")
     user.click(user.pixel(5, -0.9))
-    assert user.session.fitter.result.curve_error((np.array([5.0]),)) < before / 2
+    assert user.session.fitter.result.curve.error_at((np.array([5.0]),)) < before / 2
     assert "Log evidence" in user.metrics
 
 
@@ -223,7 +223,7 @@ def test_the_switches_stay_under_the_mouse(line):
 
 def test_the_peak_of_a_wave_is_well_known_although_x_0_is_far(user):
     user.example("Nottingham")
-    waves = user.window.results.waves
+    waves = user.window.results.components
     peak = user.cells(waves, 0).index("Peak 1 at")
     assert user.cells(waves, 1)[peak] % 1 == pytest.approx(0.52, abs=0.02)  # in July
     assert user.cells(waves, 2)[peak] < 0.01

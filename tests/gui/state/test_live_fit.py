@@ -9,6 +9,7 @@ from core.fitting.pipeline import fit_document
 from gui.state.live_fit import LiveFit
 from tests.benchmarks.data import document as make_document
 from tests.benchmarks.width import FAMILIES
+from tests.core.fitting.support import errors_of
 
 
 @pytest.mark.parametrize("family", FAMILIES)
@@ -34,7 +35,7 @@ def test_any_sequence_of_edits_equals_a_cold_fit(family):
         cold, incremental = fit_document(document), live_fit.incremental(document, share=100)
         if incremental.basis == cold.basis:  # else an outermost point went, and a quick result holds the old range
             np.testing.assert_allclose(incremental.predict(at), cold.predict(at), rtol=0, atol=1e-9)
-            np.testing.assert_allclose(incremental.errors, cold.errors, rtol=1e-7)
+            np.testing.assert_allclose(errors_of(incremental), errors_of(cold), rtol=1e-7)
         if step % 4 == 0:
             live_fit.adopt(fit_document(document, previous=live_fit.base))
             np.testing.assert_array_equal(live_fit.base.values, cold.values)

@@ -8,21 +8,22 @@ from typing import Any
 import numpy as np
 
 from core.arrays import Floats
-from core.fitting.bases import Polynomial
+from core.solver.chebyshev import Chebyshev
 from core.solver.problem import Solution
 from core.solver.sample import Sample
 
 Pair = tuple[Any, Any]
 
+# Beyond either, the steps would cost more than the fit itself many times over.
 _MOST_CELLS = 300_000
 _MOST_TERMS = 40
 
 
-def worth_refining(basis: Polynomial, count: int) -> bool:
+def worth_refining(basis: Chebyshev, count: int) -> bool:
     return basis.terms <= _MOST_TERMS and count * basis.terms <= _MOST_CELLS
 
 
-def refine(basis: Polynomial, sample: Sample, solution: Solution) -> tuple[Floats, Floats, float] | None:
+def refine(basis: Chebyshev, sample: Sample, solution: Solution) -> tuple[Floats, Floats, float] | None:
     """The working coefficients, the user's, and the SSE; None if the numbers are too large to be split."""
     from fractions import Fraction
 
@@ -44,7 +45,7 @@ def refine(basis: Polynomial, sample: Sample, solution: Solution) -> tuple[Float
     return coefficients[0], values, sse if sse > 1e-58 * (sample.w @ sample.y**2) else 0.0
 
 
-def _design(basis: Polynomial, sample: Sample) -> Pair:
+def _design(basis: Chebyshev, sample: Sample) -> Pair:
     design: Pair | None = None
     for span, x, powers in zip(basis.spans, sample.x, basis.powers.T, strict=True):
         shifted = _exact_sum(x, -span.middle)

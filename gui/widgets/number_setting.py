@@ -24,7 +24,7 @@ class Scale:
 
     @property
     def steps(self) -> tuple[int, int]:
-        return (-self.zero, _LOG_STEPS) if self.log else (int(self.low), int(self.high))
+        return (-1 if self.zero else 0, _LOG_STEPS) if self.log else (int(self.low), int(self.high))
 
     def value(self, step: int) -> float:
         if not self.log:
@@ -32,8 +32,10 @@ class Scale:
         return 0.0 if step < 0 else float(f"{self.low * (self.high / self.low) ** (step / _LOG_STEPS):.{self.digits}g}")
 
     def step(self, value: float) -> int:
-        if not self.log or not value:
-            return int(value) - self.log
+        if not self.log:
+            return int(value)
+        if not value:
+            return -1
         return max(round(_LOG_STEPS * (math.log(value) - math.log(self.low)) / math.log(self.high / self.low)), 0)
 
 
@@ -75,7 +77,7 @@ class Slider(QSlider):
             self.blockSignals(False)
 
 
-class Setting(QWidget):
+class NumberSetting(QWidget):
     def __init__(self, session: Session, key: str, label: str, hint: str, auto_hint: str = "") -> None:
         super().__init__(toolTip=tip(hint))
         self._session, self._key = session, key

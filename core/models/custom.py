@@ -2,29 +2,73 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Annotated, Self
 
 import numpy as np
 
 from core.arrays import EPSILON, Floats, blocks
 from core.errors import Refusal
-from core.formatting import name_rows
-from core.formula.tree import Node, evaluate
-from core.solver.basis import Basis, Span
+from core.formatting import name_rows, shortened
+from core.formula.equation import Equation, Fitted, times
+from core.formula.parsing import parse_terms
+from core.formula.tree import Node, evaluate, substituted, variables_in
+from core.models.model import Data, Model, ModelBasis
+from core.models.settings import FormulaText
+from core.solver.basis import Span
 from core.solver.sample import Inputs, Sample
+
+_FARTHEST = 10  # standard deviations from its mean, within which a term is taken to stay
+_KNOTS = 257  # nothing is known of where a typed term turns
 
 
 @dataclass(frozen=True)
-class Custom(Basis):
+class Custom(Model):
+    family = "custom"
+    label = "Custom"
+    description = "A sum of terms that you type."
+    featured = True
+    removable_terms = True
+
+    terms: Annotated[
+        str,
+        FormulaText(
+            "Terms",
+            "Terms in x or the columns’ names, with ; between them.",
+            "TERMS",
+            prompt="Terms, with ; between them",
+            example="x^2; sin(x); exp(-x/3)",
+        ),
+    ] = "x"
+
+    @property
+    def title(self) -> str:
+        return shortened(self.terms, 29)
+
+    def named_columns(self, variables: Callable[[], Mapping[str, str]]) -> tuple[str, ...]:
+        return tuple(name for _, term in parse_terms(self.terms, variables()) for name in variables_in(term))
+
+    def most_terms(self, inputs: int, points: int) -> int:
+        return self.terms.count(";") + 2
+
+    def basis(self, data: Data) -> Terms:
+        return Terms(data.spans, data.inputs, parse_terms(self.terms, data.variables)).standardised(data.sample)
+
+    def candidates(self, inputs: int, resolve: Callable[[Self], Self | None]) -> Iterator[Iterable[Model]]:
+        return iter(())
+
+
+@dataclass(frozen=True)
+class Terms(ModelBasis):
     spans: tuple[Span, ...]
     inputs: tuple[str, ...]
     formulas: tuple[tuple[str, Node], ...]
     means: tuple[float, ...] = ()
     deviations: tuple[float, ...] = ()
 
-    def standardised(self, sample: Sample) -> Custom:
+    def standardised(self, sample: Sample) -> Terms:
         """With each term's mean and SD over the sample. Refuses a term that is undefined at a point."""
         anchor, sums, squares = None, np.zeros(len(self.formulas)), np.zeros(len(self.formulas))
         for block in sample.used_blocks():
@@ -61,6 +105,14 @@ class Custom(Basis):
     def names(self, symbols: Sequence[str]) -> list[str]:
         return ["1", *(text for text, _ in self.formulas)]
 
+    def expression(self, equation: Equation, values: Floats, working: Floats) -> list[Node]:
+        constant, *others = values.tolist()
+        inputs = dict(zip(self.inputs, equation.inputs, strict=True))
+        terms: list[Node] = [Fitted(constant, 1.0)]
+        for value, (_, tree), mean, deviation in zip(others, self.formulas, self.means, self.deviations, strict=True):
+            terms.append(times(Fitted(value, abs(mean) + _FARTHEST * deviation), substituted(tree, inputs)))
+        return terms
+
     def fill(self, x: Inputs, out: Floats) -> None:
         out[0] = 1
         out[1:] = (self._values(x) - np.array(self.means)[:, None]) / np.array(self.deviations)[:, None]
@@ -83,7 +135,7 @@ class Custom(Basis):
 
     @property
     def knots(self) -> Floats:
-        return np.linspace(self.spans[0].low, self.spans[0].high, 257)
+        return np.linspace(self.spans[0].low, self.spans[0].high, _KNOTS)
 
     def user_design(self, x: Inputs) -> Floats:
         return np.vstack([np.ones(len(x[0])), self._values(x)]).T

@@ -1,6 +1,6 @@
 """Polynomials in one or several inputs, evaluated as products of Chebyshev polynomials."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import combinations_with_replacement
@@ -15,7 +15,7 @@ from core.solver.sample import Inputs
 
 
 @dataclass(frozen=True)
-class Polynomial(Basis):
+class Chebyshev(Basis):
     spans: tuple[Span, ...]
     degree: int
 
@@ -28,11 +28,10 @@ class Polynomial(Basis):
     def terms(self) -> int:
         return len(self.powers)
 
-    def names(self, symbols: Sequence[str]) -> list[str]:
-        return [
-            "*".join(f"{s}^{k}" if k > 1 else s for s, k in zip(symbols, row, strict=True) if k) or "1"
-            for row in self.powers
-        ]
+    @cached_property
+    def factors(self) -> list[list[tuple[int, int]]]:
+        """Each term as pairs of an input and its power."""
+        return [[(int(i), int(row[i])) for i in np.flatnonzero(row)] for row in self.powers]
 
     def fill(self, x: Inputs, out: Floats) -> None:
         if len(x) == 1:
@@ -50,22 +49,34 @@ class Polynomial(Basis):
 
     def expansion(self, number: Callable[[float], Any]) -> NDArray[Any]:
         """`to_user` in any arithmetic, such as Fraction."""
-        matrix: NDArray[Any] = np.array(1)
-        for span, powers in zip(self.spans, self.powers.T, strict=True):
-            scale, shift = 1 / number(span.half), -number(span.middle) / number(span.half)
-            matrix = matrix * _chebyshev_in_powers(self.degree, scale, shift)[np.ix_(powers, powers)]
+        maps = ((1 / number(span.half), -number(span.middle) / number(span.half)) for span in self.spans)
+        return self.for_all_terms(_chebyshev_in_powers(self.degree, *each) for each in maps)
+
+    def for_all_terms(self, tables: Iterable[NDArray[Any]]) -> NDArray[Any]:
+        """The change of basis for the products, from an upper triangular one for each input that keeps the 1."""
+        matrix: NDArray[Any] | None = None
+        for table, powers in zip(tables, self.powers.T, strict=True):
+            matrix = np.full((self.terms, self.terms), table[0, 0]) if matrix is None else matrix
+            # Only the terms that hold this input change, and among many inputs they are few.
+            matrix[:, powers > 0] *= table[np.ix_(powers, powers[powers > 0])]
+            matrix[np.ix_(powers > 0, powers == 0)] = 0
+        assert matrix is not None
         return matrix
 
     @cached_property
     def to_user(self) -> Floats:
         return self.expansion(np.float64)
 
-    @property
+    @cached_property
     def from_scaled(self) -> Floats:
-        return _powers_in_chebyshev(len(self.spans), self.degree)
+        return self.for_all_terms([_powers_in_chebyshev(self.degree)] * len(self.spans))
 
     def user_design(self, x: Inputs) -> Floats:
-        return np.asarray(np.prod(np.stack(x, axis=1)[:, None, :] ** self.powers, axis=2))
+        design = np.ones((len(x[0]), self.terms))
+        for term, factors in enumerate(self.factors):
+            for index, power in factors:
+                design[:, term] *= x[index] ** power
+        return design
 
 
 def _chebyshev(u: Floats, out: Floats) -> None:
@@ -80,7 +91,7 @@ def _chebyshev(u: Floats, out: Floats) -> None:
 @cache
 def _powers(inputs: int, degree: int) -> Rows:
     factors = (c for total in range(degree + 1) for c in combinations_with_replacement(range(inputs), total))
-    return np.array([[chosen.count(index) for index in range(inputs)] for chosen in factors], np.intp)
+    return np.array([np.bincount(np.array(chosen, np.intp), minlength=inputs) for chosen in factors])
 
 
 def _chebyshev_in_powers(degree: int, scale: Any, shift: Any) -> NDArray[Any]:
@@ -95,9 +106,8 @@ def _chebyshev_in_powers(degree: int, scale: Any, shift: Any) -> NDArray[Any]:
 
 
 @cache
-def _powers_in_chebyshev(inputs: int, degree: int) -> Floats:
+def _powers_in_chebyshev(degree: int) -> Floats:
     # u·T_k = (T_{k−1} + T_{k+1}) / 2, and u·T_0 = T_1.
     times_u = (np.eye(degree + 1, k=1) + np.eye(degree + 1, k=-1)) / 2
     times_u[1:2, 0] = 1
-    single = np.stack([np.linalg.matrix_power(times_u, k)[:, 0] for k in range(degree + 1)], axis=1)
-    return np.asarray(np.prod([single[np.ix_(powers, powers)] for powers in _powers(inputs, degree).T], axis=0))
+    return np.stack([np.linalg.matrix_power(times_u, k)[:, 0] for k in range(degree + 1)], axis=1)

@@ -1,0 +1,1 @@
+"""Choosing a model: error against size and against λ, a ranking of the families, and tests between fits."""

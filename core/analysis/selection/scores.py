@@ -1,0 +1,77 @@
+"""How well a fit predicts, and how that changes with the size of its model."""
+
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.analysis.outliers.influence import per_point, whole_sample
+from core.document.document import Document
+from core.document.settings import Fit
+from core.errors import Refusal
+from core.fitting.metrics import metrics_of
+from core.fitting.pipeline import fit_document
+from core.fitting.result import Result
+from core.models.settings import Extent
+from core.solver.ridge import MOST_FOR_LOO
+
+_MOST_TERMS = 201  # in a comparison of sizes, unless the fit itself has more: each costs a full fit
+
+
+@dataclass(frozen=True, eq=False)
+class Score:
+    fit: Fit
+    resolved: Fit
+    parameters: float
+    rmse: float
+    loo_rmse: float  # the root of GCV on large data
+    margin: float  # the standard error of loo_rmse
+    aicc: float
+    bic: float
+
+
+@np.errstate(all="ignore")
+def score(result: Result) -> Score:
+    metrics = metrics_of(result, probabilities=False)
+    loo = math.sqrt(metrics["gcv"])
+    margin = loo / math.sqrt(2 * result.count)
+    if result.count <= MOST_FOR_LOO:
+        squares = per_point(result, "deleted")[0][whole_sample(result).w > 0] ** 2
+        loo = float(np.sqrt(squares.sum() / result.total_weight))
+        margin = float(loo * squares.std() / squares.mean() / math.sqrt(4 * len(squares))) if loo else 0.0
+    parameters = result.effective_parameters
+    return Score(result.fit, result.resolved, parameters, metrics["rmse"], loo, margin, metrics["aicc"], metrics["bic"])
+
+
+def scores_of(document: Document, fits: Iterable[Fit]) -> Iterator[Score]:
+    """Of those that can be fitted."""
+    for fit in fits:
+        try:
+            yield score(fit_document(document, fit, refined=False))
+        except Refusal:
+            continue
+
+
+def size_path(result: Result) -> list[Score]:
+    """The same fit with its model at each of many sizes."""
+    terms = result.basis.terms
+    limit = max(_MOST_TERMS, terms) if result.resolved.penalised else max(min(result.count, _MOST_TERMS), terms)
+    fits = _resized(result, result.fit.model.sizes_to_compare(terms))
+    within = (fit for fit in fits if fit.model.most_terms(len(fit.x), result.count) <= limit)
+    return list(scores_of(result.document, within))
+
+
+def overlay_fits(result: Result) -> list[Fit]:
+    """The same fit at a few sizes that show what the size does."""
+    fits = _resized(result, result.fit.model.sizes_to_overlay(extent_of(result)))
+    return [fit for fit in fits if fit.intercept or fit.model.most_terms(len(fit.x), result.count) > 1]
+
+
+def extent_of(result: Result) -> Extent:
+    inputs = len(result.fit.x)
+    return Extent(result.count, inputs, 2 * result.spans[0].half if inputs == 1 else 2.0)
+
+
+def _resized(result: Result, sizes: Iterable[int]) -> list[Fit]:
+    return [result.fit.with_changes(model=result.fit.model.resized(size, result.resolved.model)) for size in sizes]

@@ -1,0 +1,422 @@
+"""A Fourier series over a polynomial trend, and the search for its period."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Annotated, Any, NamedTuple, Self
+
+import numpy as np
+
+from core.arrays import Floats
+from core.errors import Refusal
+from core.formatting import counted, short
+from core.formula.equation import Equation, Fitted, times, total
+from core.formula.tree import Apply, Node
+from core.models.model import Components, Data, Found, Model, ModelBasis
+from core.models.polynomial import MAX_DEGREE, Powers
+from core.models.settings import Count, Extent, Length
+from core.solver.basis import Span
+from core.solver.curve import Curve
+from core.solver.parameter import Parameter
+from core.solver.periodogram import WinsorisedTrend, resolvable_cycles, strongest_tones
+from core.solver.problem import least_squares
+from core.solver.sample import Inputs, Sample
+from core.solver.search import gauss_newton, rounded
+
+MAX_HARMONICS = 100
+_MOST_KNOTS = 200_000  # bounds the work of finding roots and of the curvature penalty
+_FAR_FOR_DIGITS = 100  # half-ranges between 0 and the data, beyond which a phase at 0 would need many more digits
+
+
+@dataclass(frozen=True)
+class Fourier(Model):
+    family = "fourier"
+    label = "Fourier"
+    description = "Any repeating shape, as a sum of waves over a trend."
+    featured = True
+    size_setting = "harmonics"
+    removable_terms = True
+
+    harmonics: Annotated[
+        int,
+        Count(
+            "Harmonics", "How many multiples of the basic frequency there are.", "K", "number of harmonics",
+            least=1, most=MAX_HARMONICS, slider_top=lambda _: 15,
+        ),
+    ] = 3  # fmt: skip
+    period: Annotated[
+        float | None,
+        Length(
+            "Period", "The length of one cycle, in the unit of x.", "P", rule="Search the data for the period.",
+            slider_range=lambda extent: (extent.length / min(max(extent.points, 20), 1000), 4 * extent.length),
+            digits=4,
+        ),
+    ] = None  # fmt: skip
+    trend: Annotated[
+        int,
+        Count(
+            "Trend degree", "The degree of the polynomial under the waves.", "D", "trend's degree",
+            least=0, most=MAX_DEGREE, slider_top=lambda _: 6,
+        ),
+    ] = 0  # fmt: skip
+
+    @property
+    def title(self) -> str:
+        trend = f", trend {self.trend}" if self.trend else ""
+        period = f", P = {short(self.period, 5)}" if self.period else ""
+        return f"Fourier, {counted(self.harmonics, 'harmonic')}{trend}{period}"
+
+    def most_terms(self, inputs: int, points: int) -> int:
+        return self.trend + 1 + 2 * self.harmonics
+
+    def search(self, data: Data) -> Found:
+        return _find_period(self, data) if self.searches else Found(self)
+
+    def basis(self, data: Data) -> Waves:
+        assert self.period is not None
+        return Waves((_only_span(data),), self.harmonics, self.period, self.trend)
+
+    def resized(self, size: int, resolved: Self) -> Self:
+        return replace(resolved, harmonics=size)
+
+    def sizes_to_compare(self, terms: int) -> Sequence[int]:
+        return range(1, min(max(8, self.harmonics + 3), MAX_HARMONICS) + 1)
+
+    def sizes_to_overlay(self, extent: Extent) -> Sequence[int]:
+        return range(1, 6)
+
+    def candidates(self, inputs: int, resolve: Callable[[Self], Self | None]) -> Iterator[Iterable[Model]]:
+        for trend in range(3):
+            if resolved := resolve(replace(self, harmonics=2, trend=trend)):
+                yield [self.resized(size, resolved) for size in range(1, 11)]
+
+
+def _only_span(data: Data) -> Span:
+    if len(data.spans) > 1:
+        raise Refusal("A Fourier series takes one input. Keep one x column, or choose another model.")
+    return data.spans[0]
+
+
+@dataclass(frozen=True)
+class Waves(ModelBasis):
+    """The working columns count their phases from the middle of the data, to keep their digits."""
+
+    spans: tuple[Span, ...]
+    harmonics: int
+    period: float
+    trend_degree: int
+    estimated: bool = False  # adds the columns u·cos and u·sin, which span the derivative in the period
+    origin: float = 0.0  # of the user's phases
+
+    @cached_property
+    def trend(self) -> Powers:
+        return Powers(self.spans, self.trend_degree)
+
+    @property
+    def waves(self) -> slice:
+        return slice(self.trend_degree + 1, self.terms)
+
+    @property
+    def terms(self) -> int:
+        return self.trend_degree + 1 + 2 * self.harmonics
+
+    @property
+    def size(self) -> int:
+        return self.terms + (2 * self.harmonics if self.estimated else 0)
+
+    def fill(self, x: Inputs, out: Floats) -> None:
+        self.trend.fill(x, out[: self.waves.start])
+        turns = (x[0] - self.spans[0].middle) / self.period
+        angle = (turns - np.rint(turns)) * math.tau
+        waves = out[self.waves]
+        cos, sin = np.cos(angle, out=waves[0]), np.sin(angle, out=waves[1])
+        for k in range(2, len(waves), 2):
+            waves[k] = waves[k - 2] * cos - waves[k - 1] * sin
+            waves[k + 1] = waves[k - 1] * cos + waves[k - 2] * sin
+        if self.estimated:
+            np.multiply(waves, self.spans[0].unit(x[0]), out=out[self.terms :])
+
+    @property
+    def _rates(self) -> Floats:
+        """Each wave's angular frequency in u."""
+        return np.repeat(np.arange(1.0, self.harmonics + 1), 2) * (math.tau * self.spans[0].half / self.period)
+
+    def second_derivative(self, x: Floats) -> Floats:
+        waves = self.design((x,)).T[self.waves]
+        return np.vstack([self.trend.second_derivative(x), -(self._rates[:, None] ** 2) * waves])
+
+    @cached_property
+    def to_user(self) -> Floats:
+        first, distance = self.waves.start, self.spans[0].middle - self.origin
+        matrix = np.zeros((self.terms, self.size))
+        matrix[:first, :first] = self.trend.to_user
+        start = math.tau * math.remainder(distance, self.period) / self.period
+        for k, at in enumerate(range(first, self.terms, 2), 1):
+            cos, sin = math.cos(k * start), math.sin(k * start)
+            matrix[at : at + 2, at : at + 2] = [[cos, -sin], [sin, cos]]
+        if self.estimated:
+            # A change of period that holds the phase in the middle turns the phase at the origin.
+            matrix[:, self.terms :] = matrix[:, self.waves] * (-distance / self.spans[0].half)
+        return matrix
+
+    @property
+    def from_scaled(self) -> Floats:
+        # Turning a harmonic's phase does not change its length, so the working waves can be penalised as they are.
+        matrix = np.eye(self.terms)
+        matrix[: self.waves.start, : self.waves.start] = self.trend.from_scaled
+        return matrix
+
+    def scaled(self, working: Floats) -> Floats:
+        return np.append(self.trend.scaled(working), self.to_user[self.waves] @ working)
+
+    @property
+    def term_sizes(self) -> Floats:
+        return np.append(self.trend.term_sizes, np.ones(2 * self.harmonics))
+
+    def user_design(self, x: Inputs) -> Floats:
+        design = super().user_design(x)
+        design[:, self.waves] = design[:, self.waves].round(12)  # sin 0 is 0, not 3e-15
+        return design
+
+    @property
+    def knots(self) -> Floats:
+        span = self.spans[0]
+        turns = min(4 * self.harmonics * span.half / self.period, _MOST_KNOTS)
+        return np.linspace(span.low, span.high, 2 * self.terms + 1 + int(turns))
+
+    def sensitivity(self, coefficients: Floats) -> Floats | None:
+        if not self.estimated or not coefficients[self.waves].any():
+            return None
+        cos, sin = coefficients[self.waves].reshape(-1, 2).T
+        turned = np.stack([-sin, cos], axis=1).ravel() * self._rates / self.period
+        return np.concatenate([np.zeros(self.terms), turned])
+
+    @property
+    def drawing_step(self) -> float:
+        return self.period / (4 + 6 * self.harmonics)
+
+    @property
+    def cycle(self) -> float:
+        return self.period
+
+    # In words
+
+    @cached_property
+    def as_written(self) -> Waves:
+        """Whole periods come off a distant x. That keeps the coefficients, and frees them of the period's error."""
+        span = self.spans[0]
+        far = span.far_from_zero if self.estimated else abs(span.middle) > _FAR_FOR_DIGITS * span.half
+        return replace(self, origin=span.middle - math.remainder(span.middle, self.period)) if far else self
+
+    def names(self, symbols: Sequence[str]) -> list[str]:
+        x = f"({symbols[0]} − x₀)" if self.origin else symbols[0]
+        angles = [f"{2 * k}π{x}/P" for k in range(1, self.harmonics + 1)]
+        return self.trend.names(symbols) + [f"{wave}({angle})" for angle in angles for wave in ("cos", "sin")]
+
+    def short_names(self) -> Mapping[int, str]:
+        names = (f"{wave} {k}θ" for k in ["", *range(2, self.harmonics + 1)] for wave in ("cos", "sin"))
+        return dict(enumerate(names, self.waves.start))
+
+    def expression(self, equation: Equation, values: Floats, working: Floats) -> list[Node]:
+        first, span, x = self.waves.start, self.spans[0], equation.inputs[0]
+        orders = np.repeat(np.arange(1, self.harmonics + 1), 2).tolist()
+        slope = math.tau / self.period * float(np.abs(values[first:]) @ orders)
+        cycles = (abs(span.middle - self.origin) + span.half) / self.period
+        period = equation.define("PTL", Fitted(self.period, slope * cycles))
+        if self.origin:
+            x = equation.define("tsz", total([x, -Fitted(self.origin, slope)]))
+        terms = self.trend.expression(equation, values[:first], working[:first])
+        for index, (k, value) in enumerate(zip(orders, values[first:].tolist(), strict=True)):
+            angle = Apply("/", (times(times(2.0 * k, math.pi), x), period))
+            terms.append(times(Fitted(value, 1.0), Apply("sin" if index % 2 else "cos", (angle,))))
+        return terms
+
+    def shape_parameters(self, curve: Curve) -> list[Parameter]:
+        error, direction = math.nan, self.sensitivity(curve.coefficients)
+        if direction is not None:
+            lead = np.argmax(np.abs(direction))
+            error = float(np.linalg.norm(curve.covariance_root[lead]) / abs(direction[lead]))
+        meaning = "The length of one cycle, in the unit of x."
+        return [Parameter("P", "period P", self.period, error, meaning=meaning, fixed=not self.estimated)]
+
+    @np.errstate(all="ignore")
+    def components(self, curve: Curve) -> Components:
+        x = f"(x − {short(self.origin, 12)})" if self.origin else "x"
+        crest_is = "The x of this harmonic’s peak nearest the middle of the data."
+        rows = []
+        for k, at in enumerate(range(self.waves.start, self.terms, 2), 1):
+            amplitude, phase = _polar(curve, self.to_user[at : at + 2])
+            turn, turn_error = _polar(curve, np.eye(2, self.size, at))[1]
+            radian = self.period / (k * math.tau)
+            crest = self.spans[0].middle + turn * radian, turn_error * radian
+            form = f"Harmonic {k} is amplitude · cos({2 * k}π{x}/P − phase), with the phase in radians."
+            rows.append(
+                [
+                    Parameter("amplitude", f"amplitude {k}", *amplitude, meaning=form),
+                    Parameter("phase", f"phase {k}", *phase, meaning=form),
+                    Parameter("crest", f"peak {k} at", *crest, meaning=crest_is),
+                ]
+            )
+        return Components("waves", "harmonic", ("amplitude", "phase (rad)", "peak at"), rows, f"θ = 2π{x}/P")
+
+
+def _polar(curve: Curve, gradients: Floats) -> tuple[tuple[float, float], tuple[float, float]]:
+    """The length and the angle of a pair of coefficients, each with its error."""
+    a, b = gradients @ curve.coefficients
+    length = np.hypot(a, b)
+    radial, tangential = curve.errors_of(np.array([[a, b], [-b, a]]) / length @ gradients)
+    return (float(length), float(radial)), (math.atan2(b, a), float(tangential / length))
+
+
+# The period: candidates from a periodogram, refined by Gauss–Newton and ranked by likelihood.
+# Frequencies are counted in cycles over the range of x.
+
+_SPARE_POINTS = 5  # distinct x beyond the trend's degree: for the constant, one wave, the period and the noise
+_CURVED_TREND_POINTS = 20  # with more, the periodogram takes out at least a parabola, which would pass for slow tones
+_WINSOR_WIDTH, _ROBUST_WINSOR_WIDTH = 2.5, 1.2  # the first leaves normal noise all but untouched
+_SIGNAL_POINTS = 300  # over the share of the variance that a tone explains: so many points show it clearly
+_FEWEST_POINTS, _MOST_POINTS = 2000, 100_000
+_SLOW_STARTS = (0.5, 0.75, 1, 1.5, 2)  # which the trend hides from the periodogram
+_DEEPEST_SUBHARMONIC = 4
+_FINALISTS, _RIVALS = 6, 4
+_SAME_CYCLES = 0.1  # candidates closer than this are one
+_AS_GOOD = 3  # in log-likelihood: odds of 20 to 1
+_DIGITS = 12
+
+
+@dataclass(frozen=True, eq=False)
+class _FoundPeriod(Found):
+    model: Fourier
+    estimated: bool = True  # False where the period was merely chosen, and so has no error
+    others: tuple[float, ...] = ()
+
+    @property
+    def rivals(self) -> Mapping[str, tuple[float, ...]]:
+        return {"period": self.others}
+
+    def details(self, shape_parameters: Sequence[Parameter]) -> dict[str, Any]:
+        return {"period_se": shape_parameters[0].error, "rival_periods": self.others}
+
+    def basis(self, data: Data) -> Waves:
+        return replace(self.model.basis(data), estimated=self.estimated)
+
+
+class _Candidate(NamedTuple):
+    cycles: float
+    gain: float  # the log-likelihood by which it beats the trend alone
+
+    @property
+    def merit(self) -> float:
+        # There are more fast periods than slow ones to be lucky with. This also picks the slowest alias.
+        return self.gain - 2 * math.log(max(self.cycles, 1))
+
+
+@dataclass(frozen=True)
+class _Search:
+    sample: Sample
+    span: Span
+    trend: int
+    harmonics: int
+    fastest: float
+
+    @property
+    def slowest(self) -> float:
+        """Several harmonics of a slower wave would only imitate a polynomial."""
+        return 0.2 if self.harmonics == 1 else 0.5
+
+    @cached_property
+    def trend_sse(self) -> float:
+        return least_squares(Powers((self.span,), self.trend), self.sample).sse or math.inf
+
+    def refine(self, cycles: float, steps: int = 12, harmonics: int = 0, tolerance: float = 1e-8) -> _Candidate:
+        """The nearest best number of cycles."""
+        # Harmonics too fast for the sampling fold back onto slow tones, and would let a false period claim them.
+        harmonics = harmonics or max(min(self.harmonics, int(self.fastest / cycles)), 1)
+        length = 2 * self.span.half
+        period, sse = gauss_newton(
+            lambda p: Waves((self.span,), harmonics, p, self.trend, estimated=steps > 1),
+            self.sample, length / cycles, length / cycles / max(4 * cycles * harmonics, 4),
+            (length / self.fastest, length / self.slowest), steps, tolerance,
+        )  # fmt: skip
+        dof = self.sample.count - self.trend - 2 * self.harmonics - 2
+        return _Candidate(length / period, -dof / 2 * math.log(max(sse / self.trend_sse, 1e-22)))
+
+    def ranked(self, peaks: list[float]) -> list[_Candidate]:
+        """The periods that the periodogram's peaks lead to, the best first."""
+        tones = [self.refine(cycles, 3, harmonics=1).cycles for cycles in peaks]
+        # The strongest tone may be a harmonic of the fundamental.
+        starts = [tone / k for tone in tones for k in range(1, min(self.harmonics, _DEEPEST_SUBHARMONIC) + 1)]
+        starts = [cycles for cycles in (*starts, *_SLOW_STARTS) if self.slowest <= cycles <= self.fastest]
+        rough = _by_merit(self.refine(cycles, 1) for cycles in starts)
+        ranked = _by_merit(self.refine(each.cycles) for each in _distinct(rough)[:_FINALISTS])
+        # Twice the true period fits as well. Its idle harmonics gain no more than this, but for one time in a hundred.
+        best, idle_gain = ranked[0], self.harmonics + 3 * math.sqrt(self.harmonics) + 3
+        for k in range(min(self.harmonics, int(self.fastest / best.cycles)), 1, -1):
+            shorter = self.refine(best.cycles * k)
+            if shorter.gain > max(best.gain - idle_gain, best.gain / 2):
+                return _distinct([shorter, *ranked])
+        return _distinct(ranked)
+
+
+def _find_period(model: Fourier, data: Data) -> _FoundPeriod:
+    sample, span = data.sample, _only_span(data)
+    length = 2 * span.half
+    smooth = _FoundPeriod(
+        replace(model, period=rounded(2 * length, _DIGITS)),
+        ("No repeating pattern stands out, so the period is twice the range of x, which gives a smooth curve.",),
+        estimated=False,
+    )
+    distinct, fastest = resolvable_cycles(sample, length)
+    harmonics = min(model.harmonics, max((distinct - model.trend - _SPARE_POINTS) // 2, 1))
+    if distinct < model.trend + _SPARE_POINTS or sample.y_range[0] == sample.y_range[1]:
+        return smooth
+    degree = max(model.trend, 2) if distinct > _CURVED_TREND_POINTS else model.trend
+    trend = WinsorisedTrend.of(sample, span, degree, _ROBUST_WINSOR_WIDTH if data.robust else _WINSOR_WIDTH)
+    peaks, strength = strongest_tones(sample, trend, fastest)
+    # A strong signal shows in a few thousand points. Only the last steps need them all.
+    few = trend.winsorise(sample.subset(int(np.clip(_SIGNAL_POINTS / strength, _FEWEST_POINTS, _MOST_POINTS))))
+    search = _Search(few, span, model.trend, harmonics, fastest)
+    if search.trend_sse * 1e26 < few.w @ few.y**2 or search.trend_sse == math.inf:
+        return smooth  # the trend leaves only rounding
+    best, *others = search.ranked(peaks)
+    chance = harmonics + math.sqrt(harmonics) + 2  # the merit that noise alone seldom exceeds
+    others = [each for each in others if each.cycles > 1 and each.merit > max(best.merit / 10, chance)]
+    others = [each for each in others if not _divides(each.cycles, best.cycles, harmonics)]
+    rivals = tuple(rounded(length / each.cycles, 6) for each in others[:_RIVALS])
+    if best.merit < chance or best.cycles < search.slowest * 1.001:
+        return replace(smooth, others=rivals)
+
+    steps, tolerance = (12, 1e-8) if few.count == sample.count else (4, 0.02)
+    last = replace(search, sample=sample).refine(best.cycles, steps, harmonics, tolerance)
+    # Least squares on all the points decides, unless wild ones drown the signal.
+    cycles = last.cycles if last.merit > min(2 * chance, best.merit / 2) else best.cycles
+    notes: tuple[str, ...] = ()
+    if best.merit < 2 * chance:
+        notes = ("The pattern is faint, so this period may be chance.",)
+    elif cycles < 1:
+        notes = ("The data cover less than one period, so the period is poorly known.",)
+    elif cycles > fastest * 0.999:
+        notes = ("The period is at the end of its range: the shortest that these x can show.",)
+    elif others and others[0].merit > best.merit - _AS_GOOD:
+        notes = (f"A period of {rivals[0]:.6g} fits about as well.",)
+    return _FoundPeriod(replace(model, period=rounded(length / cycles, _DIGITS)), notes, True, rivals)
+
+
+def _divides(slow: float, fast: float, harmonics: int) -> bool:
+    """Whether one frequency is merely a subharmonic of another."""
+    return any(abs(slow * k - fast) < 3 * _SAME_CYCLES for k in range(2, harmonics + 1))
+
+
+def _by_merit(candidates: Iterable[_Candidate]) -> list[_Candidate]:
+    return sorted(candidates, key=lambda each: -each.merit)
+
+
+def _distinct(candidates: list[_Candidate]) -> list[_Candidate]:
+    kept: list[_Candidate] = []
+    for candidate in candidates:
+        if all(abs(candidate.cycles - other.cycles) > _SAME_CYCLES for other in kept):
+            kept.append(candidate)
+    return kept

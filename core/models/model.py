@@ -1,0 +1,209 @@
+"""What a family of models supplies. Everything else is the same for all of them."""
+
+from __future__ import annotations
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import Any, ClassVar, NamedTuple, Self, get_type_hints
+
+import numpy as np
+
+from core.arrays import Floats
+from core.formula.equation import Equation
+from core.formula.tree import Node
+from core.models.settings import Extent, Length, Setting
+from core.solver.basis import Basis, Span
+from core.solver.curve import Curve
+from core.solver.parameter import Parameter
+from core.solver.sample import Inputs, Sample
+
+MAX_TERMS = 1001
+MAX_WORK = 1e11  # points × terms², which bounds both the time of a fit and the memory of its triangles
+
+
+@dataclass(frozen=True, eq=False)
+class Data:
+    """What a model is fitted to."""
+
+    sample: Sample
+    inputs: tuple[str, ...]  # the names of the sample's inputs
+    variables: Mapping[str, str]  # each name that a formula may use, with the column that it stands for
+    intercept: bool = True
+    robust: bool = False
+
+    @property
+    def spans(self) -> tuple[Span, ...]:
+        return tuple(Span(*extent) for extent in self.sample.ranges)
+
+
+@dataclass(frozen=True)
+class Model(ABC):
+    """A family, with its settings as fields annotated with a `Setting`. A setting of None is automatic."""
+
+    family: ClassVar[str]  # as options and files name it
+    label: ClassVar[str]
+    description: ClassVar[str]
+    featured: ClassVar[bool] = False  # has a button of its own in the window
+    default_ridge: ClassVar[float | None] = 0.0
+    default_penalty: ClassVar[str] = "scaled"
+    size_setting: ClassVar[str] = ""  # the one that makes the curve more or less flexible
+    removable_terms: ClassVar[bool] = False  # so it helps to name those that depend on each other
+
+    def __post_init__(self) -> None:
+        for key, setting in self.settings().items():
+            setting.check(getattr(self, key))
+
+    @classmethod
+    @cache
+    def settings(cls) -> dict[str, Setting]:
+        hints = get_type_hints(cls, include_extras=True)
+        return {key: hint.__metadata__[0] for key, hint in hints.items() if hasattr(hint, "__metadata__")}
+
+    @property
+    def kind(self) -> str:
+        """Its key in the list of models."""
+        return self.family
+
+    @property
+    def values(self) -> dict[str, Any]:
+        return {key: getattr(self, key) for key in self.settings()}
+
+    @property
+    @abstractmethod
+    def title(self) -> str:
+        """With its settings, and short enough for a legend."""
+
+    # Fitting
+
+    def named_columns(self, variables: Callable[[], Mapping[str, str]]) -> tuple[str, ...]:
+        """The columns that its formulas use. They are inputs too."""
+        return ()
+
+    @abstractmethod
+    def most_terms(self, inputs: int, points: int) -> int:
+        """Known without building the basis."""
+
+    @property
+    def searches(self) -> bool:
+        """Whether the basis itself has to be found from the data."""
+        return None in self.values.values()
+
+    def search(self, data: Data) -> Found:
+        return Found(self)
+
+    @abstractmethod
+    def basis(self, data: Data) -> ModelBasis:
+        """For a model with no automatic setting left."""
+
+    def for_other_x(self) -> Self:
+        """With whatever is in the unit of x left to be found again."""
+        return replace(self, **{key: None for key, each in self.settings().items() if isinstance(each, Length)})
+
+    # Comparing
+
+    def resized(self, size: int, resolved: Self) -> Self:
+        """`resolved` is this model with its automatic settings filled in."""
+        return replace(self, **{self.size_setting: size})
+
+    def sizes_to_compare(self, terms: int) -> Sequence[int]:
+        """For the plot of error against size, around a fit of so many terms."""
+        return ()
+
+    def sizes_to_overlay(self, extent: Extent) -> Sequence[int]:
+        """A few that show what the size does."""
+        return ()
+
+    def candidates(self, inputs: int, resolve: Callable[[Self], Self | None]) -> Iterator[Iterable[Model]]:
+        """The models worth suggesting, in runs of rising size. `resolve` fills in automatic settings, if it can."""
+        yield [self]
+
+
+@dataclass(frozen=True, eq=False)
+class Found:
+    """A model with its automatic settings filled in."""
+
+    model: Model
+    notes: tuple[str, ...] = ()
+
+    @property
+    def rivals(self) -> Mapping[str, tuple[float, ...]]:
+        """For a setting, other values that stand out in the data."""
+        return {}
+
+    def details(self, shape_parameters: Sequence[Parameter]) -> dict[str, Any]:
+        """What the JSON says of the search."""
+        return {}
+
+    def basis(self, data: Data) -> ModelBasis:
+        return self.model.basis(data)
+
+
+class Components(NamedTuple):
+    """Like parts of a curve, such as its harmonics, each described by the same few quantities."""
+
+    key: str  # in the JSON
+    noun: str  # for one of them
+    headings: tuple[str, ...]
+    rows: list[list[Parameter]]
+    remark: str = ""
+
+
+class ModelBasis(Basis):
+    """A basis that can also say what its terms, and a curve made of them, mean."""
+
+    @abstractmethod
+    def names(self, symbols: Sequence[str]) -> list[str]:
+        """The terms' names, in the given symbols for the inputs."""
+
+    def short_names(self) -> Mapping[int, str]:
+        """For the terms whose names are too long for a panel."""
+        return {}
+
+    @abstractmethod
+    def expression(self, equation: Equation, values: Floats, working: Floats) -> list[Node]:
+        """The terms of the equation, given the user's coefficients and the working ones."""
+
+    @property
+    def as_written(self) -> ModelBasis:
+        """The same working columns, with the user's terms as the equation has them."""
+        return self
+
+    def shape_parameters(self, curve: Curve) -> list[Parameter]:
+        """The settings that stand in the equation, such as a period or a width."""
+        return []
+
+    def components(self, curve: Curve) -> Components | None:
+        return None
+
+    @property
+    def details(self) -> dict[str, Any]:
+        """What the JSON says of the model besides its settings."""
+        return {}
+
+    @property
+    def is_straight_line(self) -> bool:
+        return False
+
+    def contributions(self, x: Inputs, values: Floats) -> Floats:
+        """The parts that add up to the curve, (parts, points). Without a constant, `values` lack the first."""
+        return np.asarray((self.user_design(x)[:, -len(values) :] * values).T)
+
+    # For drawing
+
+    @property
+    def drawing_step(self) -> float:
+        """The longest step in x that still draws the curve smoothly."""
+        return math.inf
+
+    @property
+    def cycle(self) -> float:
+        """The distance after which the curve's fine detail repeats."""
+        return math.inf
+
+    @property
+    def landmarks(self) -> Floats:
+        """Places to mark on the x axis."""
+        return np.empty(0)

@@ -1,0 +1,117 @@
+"""The kinds of setting that a model can declare. Its panel, options, JSON and project entry all follow from them."""
+
+from __future__ import annotations
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from core.errors import Refusal
+
+AUTOMATIC = "auto"  # as it is typed; the value is None
+
+
+class Extent(NamedTuple):
+    """As much of the data as decides which settings are worth offering."""
+
+    points: int = 10
+    inputs: int = 1
+    length: float = 2.0  # of the range of x; with several inputs, each is mapped to [−1, 1]
+
+
+class Keyword(NamedTuple):
+    """A word that may stand for a setting's number."""
+
+    word: str
+    label: str
+    meaning: str
+
+
+@dataclass(frozen=True)
+class Setting(ABC):
+    label: str
+    meaning: str
+    metavar: str = ""
+    noun: str = ""  # in a sentence, if that is not the label
+    rule: str = ""  # how it is found from the data, if it can be
+    advanced: bool = False  # folded away in the window
+
+    def parse(self, text: str) -> Any:
+        """The value of a command-line option. Raises ValueError with a phrase that says what is wrong."""
+        return None if self.rule and text.lower() == AUTOMATIC else self._parse(text)
+
+    def check(self, value: Any) -> None:
+        if not (value is None and self.rule) and (demand := self._demand(value)):
+            raise Refusal(f"The {self.noun or self.label.lower()} must be {demand}.")
+
+    def _parse(self, text: str) -> Any:
+        return text
+
+    @abstractmethod
+    def _demand(self, value: Any) -> str:
+        """What an unfit value should have been; empty for a fit one."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Count(Setting):
+    least: int
+    most: int
+    slider_top: Callable[[Extent], int]
+    keyword: Keyword | None = None
+
+    def _parse(self, text: str) -> int | str:
+        if self.keyword and text == self.keyword.word:
+            return text
+        try:
+            return int(text)
+        except ValueError:
+            words = f", “{self.keyword.word}” or “{AUTOMATIC}”" if self.keyword else ""
+            raise ValueError(f"“{text}” is not a whole number{words}") from None
+
+    def _demand(self, value: Any) -> str:
+        fits = self.least <= value <= self.most if isinstance(value, int) else self.keyword and value == self.keyword[0]
+        return "" if fits else f"a whole number from {self.least} to {self.most}, not {value}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Length(Setting):
+    """A distance along x, in its unit."""
+
+    slider_range: Callable[[Extent], tuple[float, float]]
+    digits: int = 3  # of the slider's steps
+
+    def _parse(self, text: str) -> float:
+        return finite_number(text)
+
+    def _demand(self, value: Any) -> str:
+        return "" if 0 < value < math.inf else f"a number above 0, not {value:g}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class OneOf(Setting):
+    choices: tuple[str, ...]
+
+    def _demand(self, value: Any) -> str:
+        return "" if value in self.choices else f"one of {', '.join(self.choices)}, not “{value}”"
+
+
+@dataclass(frozen=True, kw_only=True)
+class FormulaText(Setting):
+    """Its mistakes show only beside a table, whose columns it may name."""
+
+    prompt: str
+    example: str
+
+    def _demand(self, value: Any) -> str:
+        return ""
+
+
+def finite_number(text: str) -> float:
+    try:
+        if math.isfinite(value := float(text)):
+            return value
+    except ValueError:
+        pass
+    raise ValueError(f"“{text}” is not a number")

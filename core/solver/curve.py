@@ -1,0 +1,55 @@
+"""A fitted curve and its uncertainty, at any x."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.arrays import Floats, Mask, blocks
+from core.solver.basis import Basis
+from core.solver.sample import Inputs
+
+_NULL_SHARE = 1e-7  # a quantity with more than this along an undetermined direction is undetermined too
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    basis: Basis
+    coefficients: Floats  # working ones
+    covariance_root: Floats  # (size, k)
+    null_space: Floats  # (size, m): the directions that neither the data nor a penalty determine
+
+    def at(self, x: Inputs) -> Floats:
+        return self._along(x, lambda design: design @ self.coefficients)
+
+    def error_at(self, x: Inputs) -> Floats:
+        """The standard error of the curve; NaN where the data do not determine it."""
+        return self._along(x, self.errors_of)
+
+    def errors_of(self, gradients: Floats) -> Floats:
+        """By the delta method, for quantities with these gradients in the working coefficients, one in each row."""
+        errors = np.hypot.reduce(gradients @ self.covariance_root, axis=1, initial=0)
+        if self.null_space.size:
+            errors[self.is_undetermined(gradients)] = np.nan
+        return np.asarray(errors)
+
+    def is_undetermined(self, gradients: Floats) -> Mask:
+        return np.asarray(np.abs(gradients @ self.null_space).sum(axis=1) > _NULL_SHARE * np.abs(gradients).sum(axis=1))
+
+    @np.errstate(all="ignore")
+    def draws(self, x: Inputs, number: int) -> Floats:
+        """Curves drawn from the posterior, (number, points). They move smoothly as the data do."""
+        if not np.isfinite(self.covariance_root).all():
+            return np.full((number, len(x[0])), np.nan)
+        # The symmetric root of a covariance is continuous in it; a factor from QR or SVD may flip and swap.
+        turn, sizes, _ = np.linalg.svd(self.covariance_root, full_matrices=False)
+        normal = np.random.default_rng(0).standard_normal((self.basis.size, number))
+        drawn = self.coefficients[:, None] + (turn * sizes) @ (turn.T @ normal)
+        return np.asarray((self.basis.design(x) @ drawn).T)
+
+    @np.errstate(all="ignore")
+    def _along(self, x: Inputs, of_design: Callable[[Floats], Floats]) -> Floats:
+        out = np.empty(len(x[0]))
+        for rows in blocks(len(out)):
+            out[rows] = of_design(self.basis.design(tuple(values[rows] for values in x)))
+        return out
