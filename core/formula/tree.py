@@ -10,15 +10,25 @@ import numpy as np
 
 from core.arrays import Floats
 
+
+def _erf(values: Any) -> Any:
+    from scipy.special import erf  # on first use, to keep SciPy off the way to the first curve
+
+    return erf(values)
+
+
 FUNCTIONS: dict[str, Callable[[Any], Any]] = {
     "abs": np.abs, "sqrt": np.sqrt, "cbrt": np.cbrt, "exp": np.exp,
     "ln": np.log, "log10": np.log10, "log2": np.log2,
     "sin": np.sin, "cos": np.cos, "tan": np.tan, "asin": np.arcsin, "acos": np.arccos, "atan": np.arctan,
     "sinh": np.sinh, "cosh": np.cosh, "tanh": np.tanh, "sign": np.sign,
 }  # fmt: skip
+SPECIAL_FUNCTIONS: dict[str, Callable[..., Any]] = {"erf": _erf, "min": np.minimum, "max": np.maximum}
+OF_TWO_ARGUMENTS = ("min", "max")
 OPERATORS: dict[str, Callable[..., Any]] = {
     "+": np.add, "-": np.subtract, "*": np.multiply, "/": np.divide, "^": np.power, "negative": np.negative,
 }  # fmt: skip
+OPERATIONS: dict[str, Callable[..., Any]] = {**FUNCTIONS, **SPECIAL_FUNCTIONS, **OPERATORS}
 
 
 @dataclass(frozen=True)
@@ -28,7 +38,7 @@ class Variable:
 
 @dataclass(frozen=True)
 class Apply:
-    operation: str  # a key of FUNCTIONS or OPERATORS
+    operation: str  # a key of OPERATIONS
     arguments: tuple[Node, ...]
 
 
@@ -40,9 +50,8 @@ def evaluate(node: Node, values: Mapping[str, Floats]) -> Any:
     if isinstance(node, Variable):
         return values[node.name]
     if isinstance(node, Apply):
-        function = FUNCTIONS.get(node.operation) or OPERATORS[node.operation]
         with np.errstate(all="ignore"):
-            return function(*(evaluate(argument, values) for argument in node.arguments))
+            return OPERATIONS[node.operation](*(evaluate(argument, values) for argument in node.arguments))
     return node
 
 
@@ -56,6 +65,13 @@ def substituted(node: Node, meanings: Mapping[str, Node]) -> Node:
     if isinstance(node, Apply):
         return Apply(node.operation, tuple(substituted(argument, meanings) for argument in node.arguments))
     return meanings.get(node.name, node) if isinstance(node, Variable) else node
+
+
+def terms_in(node: Node) -> tuple[Node, ...]:
+    """What a sum adds or subtracts."""
+    if isinstance(node, Apply) and node.operation in ("+", "-", "negative"):
+        return tuple(term for argument in node.arguments for term in terms_in(argument))
+    return (node,)
 
 
 def slope(node: Node, values: Mapping[str, Floats], name: str) -> Floats:

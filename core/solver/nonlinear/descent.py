@@ -1,0 +1,164 @@
+"""The nearest minimum, by Levenberg–Marquardt steps on the triangle of [√w·J | √w·r]. JᵀJ is never formed.
+
+Linear parameters are not damped, and are solved for again before a step is given up, as in variable projection.
+Convergence is judged by the step, which is known to twice as many digits as the SSE can show.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from core.arrays import BLOCK, EPSILON, Floats
+from core.progress import checkpoint
+from core.solver.nonlinear.constraints import NO_CONSTRAINTS, Constraints, Region, names_of
+from core.solver.nonlinear.function import Function
+from core.solver.nonlinear.outcome import Outcome
+from core.solver.sample import Sample
+from core.solver.triangle import upper_triangle
+
+# How near to the minimum is near enough, in standard errors.
+EXACT = 1e-11
+CLOSE = 1e-4
+
+RANK_TOLERANCE = 1e-13  # directions that move the curve less than this, of the most, are left alone
+_FIRST_DAMPING, _LEAST_DAMPING, _MOST_DAMPING = 1e-3, 1e-12, 1e30
+_CREEPING = 1e-11  # a gain in the misfit, as a share of it, that is not worth a damped step
+
+
+class Minimum(NamedTuple):
+    values: Floats
+    misfit: float  # √SSE
+    converged: bool
+
+
+def descend(
+    function: Function,
+    sample: Sample,
+    values: Floats,
+    constraints: Constraints = NO_CONSTRAINTS,
+    steps: int = 200,
+    tolerance: float = CLOSE,
+) -> Outcome:
+    """The local minimum from `values`, to within `tolerance` standard errors, in at most `steps` passes."""
+    region = constraints.region(function)
+    found = minimise(linearisation(function, sample, region), values, region, sample.count, steps, tolerance)
+    on_bound = (region.lower < region.upper) & ((found.values == region.lower) | (found.values == region.upper))
+    sse = found.misfit * found.misfit
+    return Outcome(found.values, sse, found.converged, names_of(function, np.flatnonzero(on_bound)))
+
+
+def linearisation(function: Function, sample: Sample, region: Region) -> Callable[[Floats], Floats]:
+    """Gives the triangle of [√w·J | √w·r] at any values, with a column for each of the region's free parameters."""
+    program = function.program(names_of(function, region.free))
+    weighted = bool(((sample.w != 1) & (sample.w != 0)).any())
+    short = [sample.used()] if len(sample) <= BLOCK else None
+
+    def rows(block: Sample, values: Floats) -> Floats:
+        columns = function.stacked(program, block.x, values)
+        np.subtract(block.y, columns[-1], out=columns[-1])
+        if weighted:
+            columns *= np.sqrt(block.w)
+        return columns
+
+    return lambda values: triangle_of(rows(block, values) for block in short or sample.used_blocks())
+
+
+def triangle_of(blocks: Iterable[Floats]) -> Floats:
+    """Of a matrix that comes in blocks, each transposed."""
+    # In place is quicker, but imports SciPy, which only long data repay.
+    parts = [upper_triangle(columns.T, in_place=index > 0) for index, columns in enumerate(blocks)]
+    return parts[0] if len(parts) == 1 else upper_triangle(np.concatenate(parts))
+
+
+@np.errstate(all="ignore")
+def minimise(
+    triangle_at: Callable[[Floats], Floats], start: Floats, region: Region, count: int, steps: int, tolerance: float
+) -> Minimum:
+    free, linear = region.free, len(region.linear)
+    lower, upper = region.lower[free], region.upper[free]
+    bounded = bool(np.isfinite(lower).any() or np.isfinite(upper).any())
+    values = region.clipped(np.asarray(start, float))
+    r = triangle_at(values)
+    misfit = _misfit(r)
+    if misfit == math.inf or not len(free):
+        return Minimum(values, misfit, misfit < math.inf)
+    damping, growth, previous, fresh = 0.0, 4.0, 0.0, True
+    stiffness = np.zeros(len(free))
+    for _ in range(steps):
+        checkpoint()
+        if fresh:
+            norms = np.hypot.reduce(r[:, :-1], axis=0)
+            rounding = 4 * EPSILON * float(norms @ np.abs(values[free]))
+            scales = np.where(norms > 0, norms, np.inf)
+            newton = _step(r, scales)
+            if bounded:
+                # A parameter stays on its bound while the gradient, or else the step, presses it there.
+                low, high = values[free] == lower, values[free] == upper
+                for push in (r[:, -1] @ r[:, :-1], None) if (low | high).any() else ():
+                    push = newton if push is None else push
+                    scales = np.where((low & (push < 0)) | (high & (push > 0)), np.inf, scales)
+                    newton = _step(r, scales)
+            move = math.hypot(*(r[:, :-1] @ newton).tolist())
+            # Steps shrink by a steady ratio, which says how much will be left after this one.
+            left = move * min(1.0, 2 * move / previous) if previous else move
+            error = misfit / math.sqrt(max(count - len(free), 1))
+            if move <= rounding or (left <= tolerance * error and move < error):
+                last = values.copy()
+                last[free] += newton
+                if _is_short(newton, values[free], norms, error, rounding) and (not bounded or region.holds(last)):
+                    return Minimum(last, math.sqrt(max(misfit - move, 0)) * math.sqrt(misfit + move), True)
+                if move <= max(rounding, tolerance * error):
+                    return Minimum(values, misfit, True)
+        step = newton
+        if damping:
+            # Each is damped by what it does that the linear ones cannot, and never by much less than before.
+            stiffness = np.maximum(stiffness / 4, np.hypot.reduce(r[linear:, :-1], axis=0))
+            step = _step(r, scales, math.sqrt(damping) * stiffness)
+        trial = values.copy()
+        trial[free] += step
+        trial = region.clipped(trial) if bounded else trial
+        tried = triangle_at(trial)
+        reached = _misfit(tried)
+        if linear and misfit < reached < math.inf and math.hypot(*tried[linear:, -1].tolist()) < misfit:
+            sizes = np.hypot.reduce(tried[:, :linear], axis=0)
+            trial[region.linear] += _step(tried[:, [*range(linear), -1]], np.where(sizes > 0, sizes, np.inf))
+            tried = triangle_at(trial)
+            reached = _misfit(tried)
+        # Where rounding hides the gain, an undamped step is good if the next one is shorter.
+        hidden = not damping and reached <= misfit + rounding + 8 * EPSILON * misfit
+        fresh = reached < misfit or (hidden and math.hypot(*tried[:-1, -1].tolist()) < math.hypot(*r[:-1, -1].tolist()))
+        if fresh:
+            if damping and misfit - reached < _CREEPING * misfit and move > CLOSE * error and damping < _FIRST_DAMPING:
+                return Minimum(trial, reached, True)
+            values, r, misfit, previous = trial, tried, reached, 0.0 if damping else move
+            damping, growth = damping / 8 if damping > _LEAST_DAMPING and move > CLOSE * error else 0.0, 4.0
+        elif damping > _MOST_DAMPING or linear == len(free) or np.array_equal(trial, values):
+            return Minimum(values, misfit, True)  # no step helps: a kink, or the limit of the arithmetic
+        else:
+            damping, growth = damping * growth or _FIRST_DAMPING, growth * 2
+    return Minimum(values, misfit, False)
+
+
+def _is_short(step: Floats, values: Floats, norms: Floats, error: float, rounding: float) -> bool:
+    """Whether a step can be taken untried. Along a flat valley a long one may seem to move the curve very little."""
+    lengths = np.abs(step)
+    return bool(((lengths <= 1e-3 * np.abs(values)) | (lengths * norms <= 0.1 * error + rounding)).all())
+
+
+def _misfit(r: Floats) -> float:
+    return math.hypot(*r[:, -1].tolist()) if np.isfinite(r).all() else math.inf
+
+
+def _step(r: Floats, scales: Floats, damping: Floats | None = None) -> Floats:
+    """The least-squares step of least scaled length. A parameter of infinite scale does not move."""
+    matrix, target = r[:, :-1] / scales, r[:, -1]
+    if damping is not None:
+        matrix = np.vstack([matrix, np.diag(np.minimum(damping / scales, 1e150))])
+        target = np.concatenate([target, np.zeros(len(scales))])
+        sizes = np.maximum(np.hypot.reduce(matrix, axis=0), 1)
+        matrix, scales = matrix / sizes, scales * sizes
+    return np.asarray(np.linalg.lstsq(matrix, target, rcond=RANK_TOLERANCE)[0] / scales)

@@ -1,0 +1,76 @@
+"""Reasons not to trust a minimum: it lies at infinity, or another one fits as well."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from core.arrays import Floats
+from core.solver.nonlinear.batch import Batch
+from core.solver.nonlinear.constraints import Constraints, Region
+from core.solver.nonlinear.descent import RANK_TOLERANCE, descend, linearisation
+from core.solver.nonlinear.function import Function
+from core.solver.nonlinear.natural import natural
+from core.solver.nonlinear.outcome import Outcome
+from core.solver.sample import Sample
+
+_AS_GOOD = 4.0  # the rise in the SSE, in variances of the noise, that is two standard errors
+_VAGUE = 30.0  # a standard error this many times the value marks a parameter that may be running off
+
+
+def unit_covariance_root(function: Function, sample: Sample, region: Region, values: Floats) -> Floats:
+    """L, with a row for each parameter, such that L·Lᵀ is their covariance for unit noise. Huge where undetermined."""
+    r = linearisation(function, sample, region)(values)[:-1, :-1]
+    root = np.zeros((len(values), len(r)))
+    if len(r) and np.isfinite(r).all():
+        norms = np.maximum(np.hypot.reduce(r, axis=0), 1e-150)
+        _, singular, directions = np.linalg.svd(r / norms)
+        root[region.free] = directions.T / np.maximum(singular, RANK_TOLERANCE) / norms[:, None]
+    return root
+
+
+def runaways(function: Function, ordered: Sample, constraints: Constraints, best: Outcome) -> tuple[str, ...]:
+    """The parameters that fit no worse when they are made much larger, but do when they are made much smaller."""
+    region = constraints.region(function)
+    spare = ordered.count - len(region.free)
+    if spare <= 0 or not len(region.nonlinear):
+        return ()
+    total = float(ordered.w @ ordered.y**2)
+    variance = max(best.sse / spare, 1e-18 * total)
+    errors = np.hypot.reduce(unit_covariance_root(function, ordered, region, best.values), axis=1) * math.sqrt(variance)
+
+    def rise(index: int, factor: float) -> float:
+        value = float(best.values[index] * factor)
+        if not region.lower[index] <= value <= region.upper[index]:
+            return math.inf
+        held = constraints.fixing(function.parameters[index], value)
+        return (descend(function, ordered, best.values, held, 15, 0.01).sse - best.sse) / variance
+
+    vague = [index for index in region.nonlinear.tolist() if errors[index] > _VAGUE * abs(best.values[index]) > 0]
+    return tuple(
+        function.parameters[index]
+        for index in vague[:6]
+        if rise(index, 10) < 1e-4 and rise(index, 1e4) < 1e-2 and rise(index, 1e-20) > 1e-2
+    )
+
+
+def rival_among(
+    function: Function, ordered: Sample, constraints: Constraints, minima: Sequence[Outcome]
+) -> Floats | None:
+    """The first other minimum that is as good as the best within the noise, with worse fits between the two."""
+    region, best = constraints.region(function), minima[0]
+    spare = ordered.count - len(region.free)
+    if spare <= 0:
+        return None
+    limit = best.sse * (1 + _AS_GOOD / spare)
+    for other in minima[1:]:
+        # Two ways to write one curve have one SSE.
+        if other.converged and best.sse * (1 + 1e-3 / spare) < other.sse <= limit:
+            mine, theirs = (natural(function, ordered, region, each.values) for each in (best, other))
+            batch = Batch(function, ordered, region)
+            between = batch.scored(mine + np.linspace(0.1, 0.9, 5)[:, None] * (theirs - mine))
+            if between.scores.max() * batch.unit**2 > limit and not runaways(function, ordered, constraints, other):
+                return theirs
+    return None

@@ -1,0 +1,15 @@
+"""What a search or a descent found."""
+
+from dataclasses import dataclass
+
+from core.arrays import Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    values: Floats  # of every parameter, the fixed ones too
+    sse: float  # Σ w·r²; infinite if a descent began where the formula is undefined
+    converged: bool
+    on_bound: tuple[str, ...] = ()
+    runaway: tuple[str, ...] = ()  # the fit is best as these go to infinity; only a search looks for them
+    rival: Floats | None = None  # a separate minimum that fits as well, within the noise

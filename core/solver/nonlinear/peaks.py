@@ -1,0 +1,243 @@
+"""Peaks on a baseline, added one at a time where they help most, and counted by an information criterion.
+
+The count is the one of least −2·ln L + (k·ln n + 10) for each peak of k parameters. L is the likelihood of the
+residuals as noise that may be correlated, and may grow with the signal, so that neither is taken for a peak.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from core.arrays import Floats
+from core.solver.nonlinear.batch import Batch
+from core.solver.nonlinear.condensed import condensed, spacing
+from core.solver.nonlinear.constraints import Constraints
+from core.solver.nonlinear.descent import descend
+from core.solver.nonlinear.function import Function
+from core.solver.nonlinear.outcome import Outcome
+from core.solver.nonlinear.search import MANY_POINTS, finish
+from core.solver.sample import Sample
+from core.solver.triangle import upper_triangle
+
+MOST_PEAKS = 20
+HEIGHT, CENTER, WIDTH = range(3)  # the first parameters of each peak; any other is a share, from 0 to 1
+
+_FEW_POINTS = 700
+_SEARCH_ALLOWANCE = 10.0  # beyond the usual penalty, since the best of all places and widths is taken
+_PATIENCE = 3  # peaks added past the best count
+_MOST_LAGS = 8
+
+
+@dataclass(frozen=True, eq=False)
+class _Fit:
+    baseline: Floats
+    peaks: Floats  # a row for each
+    sse: float = math.inf
+
+    @property
+    def values(self) -> Floats:
+        return np.concatenate([self.baseline, self.peaks.ravel()])
+
+
+@np.errstate(all="ignore")
+def search_peaks(
+    function_of: Callable[[int], Function],
+    sample: Sample,
+    count: int | None,
+    constraints: Constraints,
+    places: Sequence[float] = (),
+) -> tuple[int, dict[str, tuple[float, float]], Outcome]:
+    """`function_of` gives the model with so many peaks: the baseline's parameters first, and then each peak's.
+
+    With no `count` they are counted. A peak starts at each of `places`, and there are never fewer peaks than those.
+    Returns the count, the bounds that were kept to, and the fit.
+    """
+    search = _Search(cache(function_of), sample, constraints)
+    fit = search.empty
+    for place in places[: MOST_PEAKS if count is None else count]:
+        fit = search.with_another(fit, place)
+    if count is None:
+        named = {*constraints.fixed, *constraints.bounds, *constraints.starts}
+        needed = next((k for k in range(MOST_PEAKS + 1) if named <= set(search.function_of(k).parameters)), 0)
+        fit = search.counted(fit, max(len(fit.peaks), needed))
+    else:
+        fit = search.completed(fit, count)
+    function = search.function_of(len(fit.peaks))
+    fit = replace(fit, peaks=fit.peaks[np.argsort(fit.peaks[:, CENTER], kind="stable")])
+    bounds = search.bounds(len(fit.peaks))
+    limits = constraints.within(bounds)
+    started = [constraints.starts.get(name, value) for name, value in zip(function.parameters, fit.values, strict=True)]
+    candidates = np.array([fit.values, started] if constraints.starts else [fit.values])
+    return len(fit.peaks), bounds, finish(function, sample, limits, limits.region(function).clipped(candidates))
+
+
+class _Search:
+    def __init__(self, function_of: Callable[[int], Function], sample: Sample, constraints: Constraints) -> None:
+        self.function_of, self.ordered = function_of, sample.subset(MANY_POINTS)
+        self.few = condensed(self.ordered, _FEW_POINTS, averaged=True)
+        baseline = function_of(0).parameters
+        self.size = len(function_of(1).parameters) - len(baseline)
+        self._fixed = {name: value for name, value in constraints.fixed.items() if name in baseline}
+        self._low, self._high = self.ordered.ranges[0]
+        self._gap = spacing(self.ordered.x[0])
+        self.empty = self._descended(_Fit(np.zeros(len(baseline)), np.empty((0, self.size))), self.ordered, 5)
+        self._shapes, self._templates = self._bank()
+
+    def bounds(self, count: int) -> dict[str, tuple[float, float]]:
+        """A peak is no narrower than the points can show, and is centred near them."""
+        span = max(self._high - self._low, self._gap)
+        own = [None, (self._low - span / 4, self._high + span / 4), (self._gap, 4 * span), (0.0, 1.0)][: self.size]
+        names = self.function_of(count).parameters[len(self.function_of(0).parameters) :]
+        return {name: ends for name, ends in zip(names, own * count, strict=True) if ends}
+
+    def with_another(self, fit: _Fit, place: float | None = None) -> _Fit:
+        """The best of: a new peak where it would take most from the SSE, or an old one split in two."""
+        starts = self._additions(fit, place) + (self._splits(fit) if place is None else [])
+        best = min((self._descended(start, self.few, 8) for start in starts), key=lambda each: each.sse)
+        return self._settled(best)
+
+    def with_one_fewer(self, fit: _Fit) -> list[_Fit]:
+        """Without each of the few peaks that the others can best stand in for."""
+        starts = [replace(fit, peaks=np.delete(fit.peaks, index, axis=0)) for index in range(len(fit.peaks))]
+        batch = self._batch(len(fit.peaks) - 1)
+        values, scores = batch.descended(np.array([start.values for start in starts]), 3)
+        return [self._settled(self._fit(values[index])) for index in np.argsort(scores, kind="stable")[:3]]
+
+    def completed(self, fit: _Fit, count: int) -> _Fit:
+        chosen = len(fit.peaks)
+        while len(fit.peaks) < count:
+            fit = self.with_another(fit)
+        # An early choice may have been wrong: one more peak, and then one fewer, undoes it.
+        for _ in range(count if chosen < count else 0):
+            other = min(self.with_one_fewer(self.with_another(fit)), key=lambda each: each.sse)
+            if other.sse > fit.sse * (1 - 1e-4):
+                break
+            fit = other
+        return fit
+
+    def counted(self, fit: _Fit, least: int) -> _Fit:
+        while len(fit.peaks) < least:
+            fit = self.with_another(fit)
+        # Two points for each parameter, or the noise cannot be judged.
+        most = min(MOST_PEAKS + _PATIENCE, (len(np.unique(self.ordered.x[0])) // 2 - len(fit.baseline)) // self.size)
+        best, lowest, fruitless = fit, self._criterion(fit), 0
+        while len(fit.peaks) < most and fruitless < _PATIENCE:
+            before, fit = fit.sse, self.with_another(fit)
+            if (criterion := self._criterion(fit)) < lowest:
+                best, lowest, fruitless = fit, criterion, 0
+            elif fit.sse > 0.8 * before:
+                # A peak that would not pass even in plain noise ends the search.
+                plain = len(self.ordered) * math.log(max(before / (fit.sse or math.inf), 1)) > self._penalty
+                fruitless += 1 if plain else _PATIENCE
+        while len(best.peaks) > least:
+            criterion, fewer = min(((self._criterion(f), f) for f in self.with_one_fewer(best)), key=lambda f: f[0])
+            if criterion >= lowest and len(best.peaks) <= MOST_PEAKS:
+                break
+            best, lowest = fewer, criterion
+        return best
+
+    @property
+    def _penalty(self) -> float:
+        return self.size * math.log(len(self.ordered)) + _SEARCH_ALLOWANCE
+
+    def _criterion(self, fit: _Fit) -> float:
+        points = self.ordered
+        curve = self.function_of(len(fit.peaks))(points.x, fit.values)
+        unit = float(np.abs(points.y * np.sqrt(points.w)).max()) or 1.0
+        return _deviance((points.y - curve) * np.sqrt(points.w) / unit, curve) + self._penalty * len(fit.peaks)
+
+    def _bank(self) -> tuple[Floats, Floats]:
+        """Peaks of height 1 at all places and widths, and their weighted values."""
+        x, rows = self.few.x[0], []
+        ranks, reach = np.arange(len(x)), 1.0
+        while reach < max(len(x) / 2, 2):
+            middles = np.arange(0, len(x) - 0.5, max(reach * 0.7, 1))
+            before, centres, after = (np.interp(middles + shift, ranks, x) for shift in (-reach, 0, reach))
+            rows += [[1, c, max(w, self._gap), 0.5][: self.size] for c, w in zip(centres, after - before, strict=True)]
+            reach *= 1.8
+        shapes = np.array(rows)
+        values = np.hstack([np.zeros((len(shapes), len(self.empty.baseline))), shapes])
+        parts = np.array_split(values, 1 + len(values) // 64)
+        return shapes, np.vstack([self.function_of(1)(self.few.x, part) * np.sqrt(self.few.w) for part in parts])
+
+    def _additions(self, fit: _Fit, place: float | None) -> list[_Fit]:
+        """The peaks of the bank that best match the residuals, with the other peaks free to move."""
+        curve, jacobian = self.function_of(len(fit.peaks)).linearised(self.few.x, fit.values)
+        root = np.sqrt(self.few.w)
+        basis = np.linalg.qr((jacobian * root).T)[0]
+        residuals = (self.few.y - curve) * root
+        matches = self._templates @ (residuals - basis @ (residuals @ basis))
+        lengths = np.einsum("ij,ij->i", self._templates, self._templates)
+        gains = np.nan_to_num(matches**2 / (1.001 * lengths - np.square(self._templates @ basis).sum(axis=1)))
+        centres, widths = self._shapes[:, CENTER], self._shapes[:, WIDTH]
+        if place is not None:
+            distances = np.abs(centres - place) / widths
+            gains = np.where(distances <= max(0.25, distances.min()), gains, -1)
+        # The best peak and the best dip, since a wide dip beside a peak can match as well as the peak itself.
+        best = int(np.argmax(gains))
+        opposite = int(np.argmax(np.where(matches * matches[best] < 0, gains, -1)))
+        chosen = [best, opposite] if gains[opposite] > 0.3 * gains[best] and opposite != best else [best]
+        return [replace(fit, peaks=np.vstack([fit.peaks, self._shapes[index]])) for index in chosen]
+
+    def _splits(self, fit: _Fit) -> list[_Fit]:
+        """Of the two peaks that lie under the largest residuals."""
+        squares = self.few.w * (self.few.y - self.function_of(len(fit.peaks))(self.few.x, fit.values)) ** 2
+        under = np.abs(self.few.x[0] - fit.peaks[:, [CENTER]]) < fit.peaks[:, [WIDTH]]
+        excess = under @ (squares - np.median(squares)) / np.sqrt(under.sum(axis=1) + 1)
+        splits = []
+        for index in np.argsort(-excess, kind="stable")[:2]:
+            halves = np.tile(fit.peaks[index], (2, 1))
+            halves[:, CENTER] += halves[:, WIDTH] * [-0.22, 0.22]
+            halves[:, WIDTH] *= 0.7
+            splits.append(replace(fit, peaks=np.vstack([np.delete(fit.peaks, index, axis=0), halves])))
+        return splits
+
+    def _settled(self, fit: _Fit) -> _Fit:
+        fit = self._descended(fit, self.few, 25)
+        return fit if self.few is self.ordered else self._descended(fit, self.ordered, 6)
+
+    def _descended(self, fit: _Fit, points: Sample, steps: int) -> _Fit:
+        count, start = len(fit.peaks), fit.values
+        if points is self.few:
+            batch = self._batch(count)
+            start = batch.scored(batch.region.clipped(start[None])).values[0]
+        found = descend(self.function_of(count), points, start, self._constraints(count), steps, 0.05)
+        return self._fit(found.values, found.sse)
+
+    def _fit(self, values: Floats, sse: float = math.inf) -> _Fit:
+        terms = len(self.function_of(0).parameters)
+        return _Fit(values[:terms], values[terms:].reshape(-1, self.size), sse)
+
+    def _constraints(self, count: int) -> Constraints:
+        return Constraints(self._fixed, self.bounds(count))
+
+    def _batch(self, count: int) -> Batch:
+        function = self.function_of(count)
+        return Batch(function, self.few, self._constraints(count).region(function))
+
+
+def _deviance(residuals: Floats, curve: Floats) -> float:
+    """−2·ln L, for the best autoregression and the best variance that is a + b·signal or a + b·signal²."""
+    count = len(residuals)
+    signal = (curve - curve.min()) / (np.ptp(curve) or 1)
+    variances = np.array([np.ones(count), *(1 + b * signal**power for power in (1, 2) for b in 4.0 ** np.arange(7))])
+    lags = min(_MOST_LAGS, count // 20)
+    floor = count * 1e-18  # exact data leave only rounding, which no peak explains
+
+    def deviance(variance: Floats) -> float:
+        lagged = sliding_window_view(np.pad(residuals / np.sqrt(variance), (lags, 0)), lags + 1)
+        # With the nearest lag first, the triangle's last column gives what each order leaves unexplained.
+        column = upper_triangle(np.hstack([lagged[:, -2::-1][:, :lags], lagged[:, -1:]]))[:, -1]
+        left = np.cumsum(column[::-1] ** 2)[::-1]
+        return float(
+            (count * np.log(left + floor) + np.arange(lags + 1) * math.log(count)).min() + np.log(variance).sum()
+        )
+
+    plain = count * np.log((residuals**2 / variances).sum(axis=1) + floor) + np.log(variances).sum(axis=1)
+    return min(deviance(variances[0]), deviance(variances[np.argmin(plain)]) + math.log(count))

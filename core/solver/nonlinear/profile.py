@@ -1,0 +1,130 @@
+"""Profile intervals: how far each parameter can go, with the others refitted, before the SSE rises by a set amount."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from core.arrays import Floats
+from core.solver.distributions import quantile
+from core.solver.nonlinear.condensed import condensed
+from core.solver.nonlinear.constraints import NO_CONSTRAINTS, Constraints
+from core.solver.nonlinear.descent import descend
+from core.solver.nonlinear.doubts import unit_covariance_root
+from core.solver.nonlinear.function import Function
+from core.solver.nonlinear.outcome import Outcome
+from core.solver.nonlinear.search import MANY_POINTS
+from core.solver.sample import Sample
+
+_MOST_POINTS = 4000
+_STAND_INS = 500
+_NEAR = 2e-3  # the miss in √rise, as a share, from which the end is interpolated
+_FARTHEST = 1e8  # in first steps: an end beyond this does not exist
+_MOST_PROBES = 50
+
+
+@np.errstate(all="ignore")
+def profile_intervals(
+    function: Function,
+    sample: Sample,
+    best: Outcome,
+    constraints: Constraints = NO_CONSTRAINTS,
+    level: float = 0.95,
+    noise: float | None = None,
+    dof: float | None = None,
+) -> Floats:
+    """A row of (low, high) for each parameter, where the least SSE has risen by (t·noise)².
+
+    By default the noise comes from the residuals, on n − p degrees of freedom. For a known σ, pass a noise of 1 and
+    infinite freedom. An end that does not exist is infinite, and one that meets a bound is the bound. Both are NaN
+    for a fixed parameter, or if nothing is known of the noise.
+    """
+    region, values = constraints.region(function), best.values
+    ends = np.full((len(values), 2), math.nan)
+    dof = sample.count - len(region.free) if dof is None else dof
+    if dof <= 0:
+        return ends
+    reach = (math.sqrt(best.sse / dof) if noise is None else noise) * quantile(level, dof)
+    root = unit_covariance_root(function, sample, region, values)
+    errors = np.hypot.reduce(root, axis=1)
+    points, least, stretch = sample.used() if sample.count <= _MOST_POINTS else None, best.sse, np.ones(len(values))
+    if points is None:
+        # A few points on the curve itself give the profile its shape, and all the points give it its width.
+        points = condensed(sample.subset(MANY_POINTS), _STAND_INS, not function.angles)
+        points = Sample(points.x, function(points.x, values), points.w * (sample.w.sum() / points.w.sum()))
+        stretch = errors / np.hypot.reduce(unit_covariance_root(function, points, region, values), axis=1)
+        least, stretch = 0.0, np.clip(np.nan_to_num(stretch, nan=1), 0.1, 10)
+        if best.on_bound:  # the points press against the bound, and those on the curve would not
+            points, least, stretch = sample, best.sse, np.ones(len(values))
+    rounding = 1e-13 * max(map(abs, sample.y_range)) * math.sqrt(sample.w.max())
+    for index in region.free.tolist():
+
+        def probe(start: Floats, index: int = index, points: Sample = points) -> tuple[Floats, float]:
+            held = constraints.fixing(function.parameters[index], float(start[index]))
+            found = descend(function, points, start, held, 40, 0.01)
+            return found.values, math.sqrt(max(found.sse - least, 0)) / (reach * stretch[index])
+
+        trace = root @ (root[index] / errors[index]) / errors[index]
+        for side, (sign, bound) in enumerate(((-1, region.lower[index]), (1, region.upper[index]))):
+            step = sign * reach * errors[index]
+            if reach <= rounding or values[index] + step == values[index]:  # an exact fit has no profile to follow
+                ends[index, side] = np.clip(values[index] + step, region.lower[index], region.upper[index])
+            else:
+                ends[index, side] = _end(probe, values, index, trace, step, bound, index in region.linear)
+    return ends
+
+
+def _end(
+    probe: Callable[[Floats], tuple[Floats, float]],
+    values: Floats,
+    index: int,
+    trace: Floats,
+    step: float,
+    bound: float,
+    is_linear: bool,
+) -> float:
+    """Walks outwards, each fit starting from the last, until the probe's height passes 1; then closes in."""
+    centre = float(values[index])
+    if centre == bound:
+        return bound
+    if centre and abs(step) > abs(centre) and (not is_linear or abs(step) > 100 * abs(centre)):
+        step = math.copysign(centre / 2, step)  # a vague rate or width changes the curve's nature within its own size
+    inside, below, place, growth = values, 0.0, centre + step, 2.0
+    outside, above, slow = math.nan, math.inf, False
+    for _ in range(_MOST_PROBES):
+        place = min(place, bound) if step > 0 else max(place, bound)
+        start = inside + trace * (place - inside[index])
+        start[index] = place
+        found, height = probe(start)
+        if height > 2:  # the others may have been thrown too far along the trace
+            start = inside.copy()
+            start[index] = place
+            found, height = min((found, height), probe(start), key=lambda each: each[1])
+        near = float(inside[index])
+        if abs(height - 1) < _NEAR and (place != bound or height > 1):
+            end = place + (1 - height) * (place - near) / (height - below)
+            return min(end, bound) if step > 0 else max(end, bound)
+        if height < 1:
+            if place == bound or abs(place - centre) > _FARTHEST * max(abs(step), abs(centre)):
+                return bound
+            rate = (height - below) / (place - near)
+            trace, inside, below = (found - inside) / (place - near), found, height
+            if math.isnan(outside):
+                wanted = (1 - height) / abs(rate) if rate * step > 0 else math.inf
+                place, growth = place + math.copysign(min(wanted, growth * abs(place - centre)), step), growth * 1.5
+                continue
+        else:
+            outside, above = place, height
+        near = float(inside[index])
+        if abs(outside - near) <= 1e-6 * min(abs(near - centre), abs(near)):
+            return near
+        share = (1 - below) / (above - below)
+        place = near + share * (outside - near)
+        if slow or not share:
+            small, large = sorted((abs(near), abs(outside)))
+            wide = near * outside >= 0 and large > 10 * small and near != 0
+            place = math.copysign(math.sqrt(max(small, 1e-6 * large) * large), near) if wide else (near + outside) / 2
+        slow = not slow and abs(height - 1) > 0.1
+    return bound if math.isnan(outside) else place

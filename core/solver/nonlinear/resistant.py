@@ -1,0 +1,96 @@
+"""A high-breakdown start for a formula: the bisquare S-estimate, from fits that each leave many points out."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from core.arrays import Floats, Mask
+from core.solver.nonlinear.batch import Batch
+from core.solver.nonlinear.constraints import NO_CONSTRAINTS, Constraints
+from core.solver.nonlinear.exploration import FEW_POINTS, Exploration
+from core.solver.nonlinear.function import Function
+from core.solver.robust.noise_floor import arithmetic_noise, reading_noise
+from core.solver.robust.s_estimate import _BREAKDOWN_TUNING as BREAKDOWN_TUNING
+from core.solver.robust.s_estimate import Start, bisquare_loss, bisquare_weights
+from core.solver.sample import Sample
+
+_MOST_POINTS = 1000
+_SUBSETS = 40
+_GROSS = 8.0  # how many scales of the majority a point must be off to have misled the search
+
+
+@np.errstate(all="ignore")
+def resistant_start(
+    function: Function,
+    sample: Sample,
+    ordinary: Floats,
+    constraints: Constraints = NO_CONSTRAINTS,
+    known_noise: bool = False,
+) -> Start:
+    """Values that follow the majority of the points. `ordinary` are those of least squares."""
+    few = sample.subset(_MOST_POINTS)
+    floor = max(arithmetic_noise(few), float(known_noise))
+    exploration = Exploration(function, few.subset(FEW_POINTS * 3 // 4), constraints, averaged=False)
+    small, large = exploration.batch, exploration.batch.on(few)
+    count, size = len(small.sample), len(small.region.free)
+
+    def scales(batch: Batch, residuals: Floats, steps: int) -> Floats:
+        points = residuals.shape[1]
+        share = (max(points - size, 1) + 0.5) / (2 * points)
+        sizes, half = np.fmin(np.abs(residuals), math.inf), min((points + size - 1) // 2, points - 1)
+        scale = np.maximum(np.partition(sizes, half, axis=1)[:, half : half + 1] / 0.675, floor / batch.unit)
+        for _ in range(steps):
+            loss = bisquare_loss(sizes / (BREAKDOWN_TUNING * scale)).mean(axis=1, keepdims=True)
+            scale = np.maximum(scale * np.sqrt(loss / share), floor / batch.unit)
+        return np.where(np.isfinite(sizes).all(axis=1, keepdims=True), scale, math.inf)
+
+    def improved(batch: Batch, candidates: Floats, keep: int, steps: int) -> Floats:
+        candidates = candidates[np.argsort(scales(batch, batch.residuals(candidates), 3)[:, 0], kind="stable")[:keep]]
+        for _ in range(steps):
+            residuals = batch.residuals(candidates)
+            weights = bisquare_weights(residuals / (BREAKDOWN_TUNING * scales(batch, residuals, 3)))
+            candidates = batch.descended(candidates, 1, np.sqrt(np.nan_to_num(weights)), damping=1e-5).values
+        return candidates
+
+    def best_from(starts: Floats, rivals: Floats) -> Floats:
+        kept = _subsets(count, size, exploration.random)
+        partial = small.descended(starts[np.arange(len(kept)) % len(starts)], 6, kept.astype(float)).values
+        finalists = improved(small, np.vstack([starts, partial]), 8, 2)
+        return improved(large, improved(large, np.vstack([rivals, finalists]), 3, 5), 1, 0)
+
+    best = ordinary[None]
+    if len(few) > size > 0:
+        best = best_from(best, improved(large, best, 1, 2))
+        residuals = large.residuals(best)
+        gross = np.abs(residuals[0]) > _GROSS * scales(large, residuals, 3)[0]
+        # Outliers may have drawn least squares to another minimum, so the search is made again without them.
+        doubted = [rows for rows in (gross, _spikes(few)) if rows.any() and len(few) - rows.sum() > size]
+        if doubted:
+            others = [Exploration(function, few[~rows], constraints).minima(rounds=1).values[:2] for rows in doubted]
+            best = best_from(np.vstack(others), best)
+    residuals = large.residuals(best)
+    floor = max(floor, reading_noise(few, residuals[0] * large.unit / np.sqrt(few.w), floor))
+    return Start(best[0], float(scales(large, residuals, 30)[0, 0]) * large.unit, floor)
+
+
+def _subsets(count: int, size: int, random: np.random.Generator) -> Mask:
+    """Most are a few points spread along x. The rest are all but a stretch of x, for outliers that come in a run."""
+    kept, number, spread = np.zeros((_SUBSETS, count), bool), _SUBSETS * 3 // 4, min(size + 1, count - 1)
+    places = ((np.arange(spread) + random.random((number, spread))) * count / spread).astype(np.intp)
+    kept[np.arange(number)[:, None], places] = True
+    starts = np.linspace(0, 1, _SUBSETS - number, endpoint=False)[:, None]
+    kept[number:] = (np.arange(count) / count - starts) % 1 > 0.35
+    return kept
+
+
+def _spikes(ordered: Sample) -> Mask:
+    """The points that stand far from the median of their neighbours, whatever the model."""
+    reach = min(4, len(ordered) // 4)
+    medians = np.median(sliding_window_view(np.pad(ordered.y, reach, mode="reflect"), 2 * reach + 1), axis=1)
+    misses = np.abs(ordered.y - medians) * np.sqrt(ordered.w)
+    steps = np.abs(np.diff(medians, prepend=medians[0]))
+    slack = np.max(sliding_window_view(np.pad(steps, reach, mode="edge"), 2 * reach + 1), axis=1) * np.sqrt(ordered.w)
+    return np.asarray(misses > _GROSS * np.quantile(misses, 0.6) + 2 * slack)

@@ -1,0 +1,93 @@
+"""The least-squares minimum from the data alone. It depends on neither the order of the rows nor chance."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from core.arrays import Floats, blocks
+from core.errors import Refusal
+from core.formatting import name_rows
+from core.solver.nonlinear.constraints import NO_CONSTRAINTS, Constraints
+from core.solver.nonlinear.descent import CLOSE, EXACT, descend
+from core.solver.nonlinear.doubts import rival_among, runaways
+from core.solver.nonlinear.exploration import Exploration
+from core.solver.nonlinear.function import Function
+from core.solver.nonlinear.natural import natural
+from core.solver.nonlinear.outcome import Outcome
+from core.solver.sample import Sample
+
+MANY_POINTS = 16_000  # beyond these, minima are compared on a subset, and only the best meets every point
+_CONTENDING = 1.5  # how many times the best score a minimum may have on few points, and yet be tried on many
+
+
+class Undefined(Refusal):
+    """No values of the parameters were found for which the formula is defined at every point."""
+
+
+@np.errstate(all="ignore")
+def search(
+    function: Function, sample: Sample, constraints: Constraints = NO_CONSTRAINTS, seeds: Floats | None = None
+) -> Outcome:
+    """`seeds` are rows of values to try as well, such as a model's own guesses."""
+    if not sample.count:
+        raise Refusal("There are no points to fit.")
+    ordered = sample.subset(MANY_POINTS)
+    if not function.parameters:
+        return _finished(function, sample, ordered, constraints, np.empty((1, 0)))
+    # A bound would stop a parameter being solved for exactly, so it is first seen whether the best fit needs it.
+    linear = function.linear_among(tuple(name for name in function.parameters if name not in constraints.fixed))
+    region = constraints.region(function)
+    loose = replace(constraints, bounds={n: ends for n, ends in constraints.bounds.items() if n not in linear})
+    exploration = Exploration(function, ordered, loose)
+    values, scores = exploration.minima(seeds if seeds is None else region.clipped(seeds))
+    if loose != constraints:
+        values[0] = natural(function, exploration.few, exploration.region, values[0])
+        if not region.holds(values[0]):
+            exploration = Exploration(function, ordered, constraints)
+            values, scores = exploration.minima(region.clipped(values))
+    if scores[0] == math.inf:
+        raise _undefined(function, sample, exploration.drawn(50))
+    spare = max(len(exploration.few) - len(region.free), 1)
+    return _finished(
+        function, sample, ordered, constraints, values[scores <= scores[0] * (_CONTENDING + 4 / spare)][:4]
+    )
+
+
+def finish(function: Function, sample: Sample, constraints: Constraints, candidates: Floats) -> Outcome:
+    """What `search` does once it has candidates, for a model that finds them in its own way."""
+    with np.errstate(all="ignore"):
+        return _finished(function, sample, sample.subset(MANY_POINTS), constraints, candidates)
+
+
+def _finished(
+    function: Function, sample: Sample, ordered: Sample, constraints: Constraints, candidates: Floats
+) -> Outcome:
+    region, whole = constraints.region(function), len(ordered) == sample.count
+    steps = 60 if len(ordered) <= 2000 else 20
+    minima = sorted((descend(function, ordered, v, constraints, steps, 0.01) for v in candidates), key=lambda m: m.sse)
+    best = minima[0]
+    tolerance = EXACT if whole else CLOSE
+    for _ in range(2):  # again only if the descent has left the natural form, as across a phase of π
+        start = natural(function, ordered, region, best.values)
+        if best is not minima[0] and np.array_equal(start, best.values):
+            break
+        best = descend(function, ordered if whole else sample, start, constraints, 500 if whole else 30, tolerance)
+    if best.sse == math.inf:
+        raise _undefined(function, sample, candidates)
+    runaway = runaways(function, ordered, constraints, best if whole else minima[0])
+    rival = rival_among(function, ordered, constraints, minima)
+    return replace(best, runaway=runaway, rival=rival, converged=best.converged or bool(runaway))
+
+
+def _undefined(function: Function, sample: Sample, candidates: Floats) -> Refusal:
+    """Names the rows that fail for the candidate that has the fewest."""
+    few = sample.subset(1000)
+    values = candidates[np.argmax(np.isfinite(function(few.x, candidates)).sum(axis=1))]
+    defined = np.concatenate([np.isfinite(function(sample[block].x, values)) for block in blocks(len(sample))])
+    rows = np.flatnonzero(~defined & (sample.w > 0))
+    if not len(rows):
+        return Undefined("The formula's values or slopes are too large to compute. Change it, or rescale the data.")
+    return Undefined(f"The formula is undefined in {name_rows(rows)}. Change it, or exclude the points.")
