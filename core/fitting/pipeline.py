@@ -19,7 +19,7 @@ from core.solver.chebyshev import Chebyshev
 from core.solver.problem import Problem, Solution
 from core.solver.refine import refine, worth_refining
 from core.solver.robust.mm_estimate import reweight
-from core.solver.robust.s_estimate import resistant_fit
+from core.solver.robust.s_estimate import Start, resistant_fit
 from core.solver.sample import Sample
 from core.solver.triangle import Reduction, reduce, reduce_together
 
@@ -72,6 +72,13 @@ def fit_outputs(document: Document, outputs: Sequence[str]) -> list[Result]:
 def refit(result: Result, sample: Sample, previous: Reduction | None = None) -> Result:
     """The least-squares fit of some of a result's points. The basis is held, but an automatic λ is found again."""
     return _least_squares(Estimator.of(result.document, result.fit, result.found, result.basis), sample, previous)
+
+
+def resistant_start(ordinary: Result, sample: Sample, ridge_share: float = 1.0) -> Start:
+    """A curve that follows the majority of the points, under a share of the fit's λ."""
+    problem, ridge = ordinary.problem, (ordinary.resolved.ridge or 0.0) * ordinary.problem.weight_unit
+    solution = ordinary.solution if ridge_share == 1 else problem.solve(ridge * ridge_share)
+    return resistant_fit(problem, solution, sample, ordinary.fit.known_noise)
 
 
 def retuned(ordinary: Result, sample: Sample, trusted: Sample) -> Result:
@@ -157,6 +164,5 @@ def _reweighted(ordinary: Result, sample: Sample) -> Result:
         problem = Problem(estimator.basis, reduction.triangle, estimator.settled.objective)
         return reduction, problem.solve((estimator.settled.ridge or 0.0) * problem.weight_unit)
 
-    start = resistant_fit(ordinary.problem, ordinary.solution, sample, ordinary.fit.known_noise)
-    reduction, robustness = reweight(ordinary.basis, start, sample, solve)
+    reduction, robustness = reweight(resistant_start(ordinary, sample), sample, solve)
     return replace(estimator.estimate(reduction.triangle, None, robustness), sample=sample, reduction=reduction)

@@ -96,6 +96,10 @@ class Basis(ABC):
         """The curve's derivative in a searched nonlinear parameter, as working coefficients, if there is one."""
         return None
 
+    def carried_over(self, earlier: Basis, coefficients: Floats) -> Floats:
+        """An earlier iteration's curve in these columns, which differ from its own only for a nonlinear model."""
+        return coefficients
+
     def design(self, x: Inputs) -> Floats:
         """The working design matrix, (points, size)."""
         out = np.empty((self.size, len(x[0])))

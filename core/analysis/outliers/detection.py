@@ -13,11 +13,10 @@ from core.analysis.outliers import misfit
 from core.analysis.outliers.influence import FULL_LEVERAGE, Influence, whole_sample
 from core.arrays import NO_ROWS, Floats, Mask, Rows, among, blocks, union
 from core.errors import Refusal
-from core.fitting.pipeline import guarded, refit, retuned
+from core.fitting.pipeline import guarded, refit, resistant_start, retuned
 from core.fitting.result import Result
 from core.solver import distributions
 from core.solver.robust.mm_estimate import scaled_residuals
-from core.solver.robust.s_estimate import resistant_fit
 from core.solver.sample import Sample
 from core.solver.triangle import reduce
 
@@ -86,12 +85,9 @@ def _find(ordinary: Result, rate: float) -> Outliers:
 
 def _first_suspects(ordinary: Result, sample: Sample) -> tuple[Rows, float]:
     """The rows far from the high-breakdown fit, and the least noise that is to be believed."""
-    solution = ordinary.solution
-    if ordinary.fit.ridge is None and ordinary.resolved.ridge:
-        # Outliers pass for noise and inflate an automatic λ, whose bias would then hide them.
-        solution = ordinary.problem.solve(ordinary.resolved.ridge * ordinary.problem.weight_unit / 10)
-    coefficients, scale, floor = resistant_fit(ordinary.problem, solution, sample, ordinary.fit.known_noise)
-    distances = scaled_residuals(ordinary.basis, coefficients, sample)
+    # Outliers pass for noise and inflate an automatic λ, whose bias would then hide them.
+    basis, coefficients, scale, floor = resistant_start(ordinary, sample, 0.1 if ordinary.fit.ridge is None else 1)
+    distances = scaled_residuals(basis, coefficients, sample)
     np.abs(distances, out=distances)
     far = np.flatnonzero(distances > 2.5 * scale)
     if sample.count > 200 and len(far) < 0.03 * sample.count:

@@ -41,10 +41,10 @@ def scaled_residuals(basis: Basis, coefficients: Floats, sample: Sample) -> Floa
 
 
 def reweight(
-    basis: Basis, start: Start, sample: Sample, solve: Callable[[Sample], tuple[Reduction, Solution]]
+    start: Start, sample: Sample, solve: Callable[[Sample], tuple[Reduction, Solution]]
 ) -> tuple[Reduction, Robustness]:
     """The reduction under the robust weights, once they have settled. `solve` fits reweighted points."""
-    coefficients, scale, _ = start
+    basis, coefficients, scale, _ = start
     # On large data a subset gets close first, and the rest stops well within the coefficients' errors.
     stages = [(sample, 1e-7)] if sample.count <= _MANY_POINTS else [(sample.subset(_SUBSET), 0.01), (sample, 0.05)]
     for points, tolerance in stages:
@@ -53,8 +53,9 @@ def reweight(
             if not (weights * points.w).any():
                 weights[:] = 1  # a penalty that holds the curve away from every point leaves nothing to prefer
             reduction, solution = solve(points.reweighted(weights))
-            moved = np.linalg.norm(reduction.triangle.r[:-1, :-1] @ (solution.coefficients - coefficients))
-            coefficients = solution.coefficients
+            before = reduction.basis.carried_over(basis, coefficients)
+            basis, coefficients = reduction.basis, solution.coefficients
+            moved = np.linalg.norm(reduction.triangle.r[:-1, :-1] @ (coefficients - before))
             if moved < tolerance * scale or moved < 1e-14 * np.hypot.reduce(reduction.triangle.r[:, -1]):
                 break
     # With v the weight, the bisquare has ψ² = r²v² and ψ′ = 5v − 4√v.

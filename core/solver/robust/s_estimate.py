@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from core.arrays import Floats, Rows
 from core.progress import checkpoint
+from core.solver.basis import Basis
 from core.solver.problem import Problem, Solution
 from core.solver.robust.noise_floor import arithmetic_noise, reading_noise, spread
 from core.solver.sample import Sample
@@ -28,6 +29,7 @@ def bisquare_loss(scaled: Floats) -> Floats:
 
 
 class Start(NamedTuple):
+    basis: Basis
     coefficients: Floats  # working ones, which follow the majority of the points
     scale: float  # of √w·r about them
     floor: float  # the least scale that rounding, or a known σ, allows
@@ -90,7 +92,7 @@ def resistant_fit(problem: Problem, ordinary: Solution, sample: Sample, known_no
     coefficients[0] += problem.offset
     residuals = y - best @ design.T
     floor = max(floor, reading_noise(few, residuals[0] / root, floor))
-    return Start(coefficients, float(scales(residuals, 30)[0, 0]), floor)
+    return Start(problem.basis, coefficients, float(scales(residuals, 30)[0, 0]), floor)
 
 
 def _batches(stack: NDArray[Any], size: int) -> list[NDArray[Any]]:
