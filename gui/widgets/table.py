@@ -6,7 +6,7 @@ from PySide6.QtCore import QRect, QTimer
 from PySide6.QtGui import QAccessible, QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractItemView, QFrame, QStyle, QStyleOptionButton, QTableView
 
-from gui.theme import colors_for
+from gui.theme import Colors, colors_for
 from gui.widgets.controls import named
 from gui.widgets.sheet_model import Cell, Index
 
@@ -78,18 +78,18 @@ class CellTable(QTableView):
                 if event.region().intersects(box):
                     if grid:
                         painter.fillRect(box.right(), top, 1, box.height(), colors("grid"))
-                    self._paint_column(painter, column, self.column_cells(column, lines), box)
+                    self._paint_column(painter, colors, column, self.column_cells(column, lines), box)
             if self.hasFocus() and not (box := self.focus_box()).isEmpty():
                 painter.setPen(colors("accent"))
                 painter.drawRect(box.adjusted(0, 0, -1, -1))
 
-    def _paint_column(self, painter: QPainter, column: int, cells: Iterable[Cell], box: QRect) -> None:
-        colors, metrics, height, pen = colors_for(self.palette()), self.fontMetrics(), self.line_height, ""
+    def _paint_column(self, painter: QPainter, colors: Colors, column: int, cells: Iterable[Cell], box: QRect) -> None:
+        metrics, height, pen = self.fontMetrics(), self.line_height, ""
         left, top, width = box.left(), box.top(), box.width()
         room, baseline = width - _LEFT_MARGIN - _RIGHT_MARGIN, (height + metrics.capHeight()) // 2
         for cell in cells:
             if cell.bar is not None:
-                self._paint_bar(painter, cell.bar, QRect(left, top, width, height))
+                _paint_bar(painter, colors, cell.bar, left + width // 2, top, width, height)
             elif text := cell.text:
                 if cell.color != pen:
                     painter.setPen(colors(pen := cell.color))
@@ -105,14 +105,6 @@ class CellTable(QTableView):
                 self._paint_tick(painter, cell.ticked, tick)
             top += height
 
-    def _paint_bar(self, painter: QPainter, size: float, box: QRect) -> None:
-        """From a rule in the middle, to the right if it is positive."""
-        colors, middle = colors_for(self.palette()), box.left() + box.width() // 2
-        length = round(abs(size) * (box.width() / 2 - _RIGHT_MARGIN))
-        start, color = (middle + 1, "point") if size > 0 else (middle - length, "curve")
-        painter.fillRect(middle, box.top() + 1, 1, box.height() - 2, colors("rule"))
-        painter.fillRect(start, box.top() + _BAR_MARGIN, length, box.height() - 2 * _BAR_MARGIN, colors(color))
-
     def _paint_tick(self, painter: QPainter, on: bool, box: QRect) -> None:
         option, state = QStyleOptionButton(), QStyle.StateFlag
         option.initFrom(self)
@@ -122,3 +114,11 @@ class CellTable(QTableView):
     def _widen_soon(self, column: int, width: int) -> None:
         """A number is never left cut short. Nothing may be resized while painting."""
         QTimer.singleShot(0, self, lambda: self.setColumnWidth(column, max(width, self.columnWidth(column))))
+
+
+def _paint_bar(painter: QPainter, colors: Colors, size: float, middle: int, top: int, width: int, height: int) -> None:
+    """From a rule in the middle, to the right if it is positive."""
+    length = round(abs(size) * (width / 2 - _RIGHT_MARGIN))
+    start, color = (middle + 1, "point") if size > 0 else (middle - length, "curve")
+    painter.fillRect(middle, top + 1, 1, height - 2, colors("rule"))
+    painter.fillRect(start, top + _BAR_MARGIN, length, height - 2 * _BAR_MARGIN, colors(color))

@@ -11,20 +11,24 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QApplication, QComboBox, QLineEdit, QSlider
 
+from core.document.changes import changes_of
 from core.errors import Refusal
 from core.fitting.pipeline import fit_document
 from gui.plot.plot import Plot
+from tests.slow_reads import slow_read
 from tests.user import CTRL, LEFT, PLAIN, SHIFT
 
 KEYS = "X Del + - [ ] N R Left Up Esc Home Ctrl+Z Ctrl+Z Ctrl+Y Ctrl+A Ctrl+P Ctrl+L Ctrl+1 Ctrl+2 Ctrl+3 Ctrl+4 Ctrl+5"
 TEXTS = ["0", "1", "2", "5", "12", "0.3", "1e-34", "1e9", "-1", "2,5", "abc", "", "x^2; sin(x)", "ln(x)", "1/x; z"]
 TOGGLES = ["log_x", "log_y", "basis", "sticks", "residuals", "prediction", "unpin", "zoom_in", "zoom_out"]
+INTERRUPTIONS = ["exclude_why", "exclude_why", "export", "read_as", "menu", "list"]
 OPENS_A_DIALOG = ("Read as", "Open", "Paste", "Try an", "Copy", "+", "Save", "Export")
 
 
 class Monkey:
-    def __init__(self, user, seed):
-        self.user, self.random = user, random.Random(seed)
+    def __init__(self, user, seed, other_file):
+        self.user, self.random, self.other_file = user, random.Random(seed), other_file
+        self.first = user.session.document, user.coefficients  # of the file that is open
 
     def visible(self, kind):
         found = [w for w in self.user.window.centralWidget().findChildren(kind) if w.isVisible() and w.isEnabled()]
@@ -107,9 +111,66 @@ class Monkey:
         menu.aboutToShow.emit()
         self.random.choice(menu.actions()).trigger()
 
+    def interrupt(self):
+        """Opens a dialog or a menu, if the one that is drawn is on offer."""
+        window, opener = self.user.window, self.random.choice(INTERRUPTIONS)
+        if opener == "menu":
+            window.context_menu.popup(window.mapToGlobal(self.anywhere(window)))
+        elif opener == "list":
+            window.data.weighting.showPopup()
+        else:
+            window.commands[opener].trigger()
+        QApplication.processEvents()
+
+    def dismiss(self):
+        """Gives a reason, or presses Esc."""
+        if shown := QApplication.activePopupWidget() or self.user.dialog():
+            if shown.windowTitle().startswith("Exclude") and self.random.random() < 0.5:
+                QTest.keyClicks(shown.findChild(QLineEdit), "spilt")
+                QTest.keyClick(shown, Qt.Key.Key_Return)
+            else:
+                QTest.keyClick(shown.focusWidget() or shown, Qt.Key.Key_Escape)
+        self.user.wait()
+
+    def dismiss_all(self):
+        self.user.wait()
+        while QApplication.activePopupWidget() or self.user.dialog():
+            self.dismiss()
+        self.user.activate()
+
+    def interrupted_drag(self):
+        """The dialog or menu gets the release, so the plot never does."""
+        user, at = self.user, self.spot()
+        user.press(at)
+        user.move(at + QPoint(25, -40))
+        self.interrupt()
+        shown = QApplication.activePopupWidget() or user.dialog() or user.canvas.viewport()
+        QTest.mouseRelease(shown, LEFT, PLAIN, QPoint(-5, -5))
+        self.dismiss_all()
+        before = user.session.document
+        user.hover(self.anywhere(user.canvas))
+        assert user.session.document is before is user.session.history.document
+
+    def interrupted_read(self):
+        user, source = self.user, self.user.session.document.source
+        user.wait()
+        with slow_read(user, self.other_file):
+            self.interrupt()
+            shown = QApplication.activePopupWidget() or user.dialog()
+        assert not shown or user.session.document.source is source
+        if shown:
+            self.dismiss()
+        if user.dialog() and user.dialog().text().startswith("Save"):
+            user.push(self.random.choice(["Cancel", "Cancel", "Don’t save"]))
+        self.dismiss_all()
+        if user.session.document.source is not source:
+            assert not changes_of(user.session.document) and not user.window.commands["undo"].isEnabled()
+            self.first = user.session.document, user.coefficients
+
     def act(self):
         acts = [self.click, self.hover, self.drag, self.wheel, self.key, self.button] * 4
         acts += [self.slider, self.field, self.choice, self.table, self.view] * 2 + [self.inputs]
+        acts += [self.interrupted_drag, self.interrupted_read]
         self.random.choice(acts)()
         QApplication.processEvents()
 
@@ -134,21 +195,23 @@ def test_random_use(user, seed, count, steps):
     random_ = np.random.default_rng(seed)
     x = random_.uniform(0.5, 10, count)
     load(x=x, y=3 + np.sin(x) + random_.normal(0, 0.2, count), z=random_.uniform(0.1, 1, count))
-    first, coefficients, monkey = user.session.document, user.coefficients, Monkey(user, seed)
+    monkey = Monkey(user, seed, user.write("other.csv", x=x, y=np.cos(x), z=x / 10))
 
     for step in range(steps):
         monkey.act()
+        assert user.session.gesture or user.session.document is user.session.history.document
         if step % 50 == 49:
             user.wait()
             try:
-                cold = fit_document(user.session.document).values
+                afresh = fit_document(user.session.document).values
             except Refusal:
-                cold = []
-            np.testing.assert_array_equal(user.coefficients, cold)
+                afresh = []
+            np.testing.assert_array_equal(user.coefficients, afresh)
 
     user.canvas.setFocus()
     while user.window.commands["undo"].isEnabled():
         QTest.keySequence(user.canvas, QKeySequence("Ctrl+Z"))
     user.wait()
+    first, coefficients = monkey.first
     assert user.session.document is first
     np.testing.assert_array_equal(user.coefficients, coefficients)
