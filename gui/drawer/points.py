@@ -112,10 +112,11 @@ class PointsTable(CellTable):
         table, field = self.table, self.table.fields[column]
         value = None if table.is_words(field) else math.nan  # only its being a number matters here
         editable, ticks = field.kind in EDITABLE_KINDS, field.kind is ColumnKind.ROW
-        for line in lines:
+        points = table.rowCount() - table.blank
+        for line, text in zip(lines, table.texts(lines, column), strict=True):
             included = (editable or ticks) and table.included(line)
-            ticked = included if ticks and line < table.rowCount() - table.blank else None
-            yield Cell(table.text(line, column), value, "", "ink" if included and editable else "muted", None, ticked)
+            ticked = included if ticks and line < points else None
+            yield Cell(text, value, "", "ink" if included and editable else "muted", None, ticked)
 
     def selected_lines(self, lines: range) -> list[int]:
         selected = among(self.table.rows_at(np.arange(lines.start, lines.stop)), self.session.selection)

@@ -1,12 +1,13 @@
 """The table of points. It computes only the lines that are looked at, so a million cost no more than ten."""
 
 import math
+from functools import partial
 from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QObject, Qt, Signal
 
-from core.arrays import Floats, Rows, among
+from core.arrays import NO_ROWS, Floats, Rows, among
 from core.document import edits
 from core.document.column import Column
 from core.document.display import cell_text
@@ -57,7 +58,7 @@ class PointsModel(QAbstractTableModel):
         self.filtered = False
         self._waiting: tuple[int, Qt.SortOrder] | None = None  # a sort that needs the fit
         self._known = 0  # the document's length when it was arranged
-        self._pages: dict[tuple[int, int], Floats] = {}
+        self._pages: dict[tuple[int, int], list[float]] = {}
         self._worker = Worker(self, "Sorting")
 
     def rows_at(self, lines: Rows) -> Rows:
@@ -179,28 +180,40 @@ class PointsModel(QAbstractTableModel):
         if (page, column) not in self._pages:
             fitter, rows = self.session.fitter, self.rows_at(np.arange(page * _PAGE, (page + 1) * _PAGE))
             result = fitter.result if fitter.result and fitter.result.document is self.document else None
-            self._pages[page, column] = field_values(self.document, result, self.fields[column], rows)
-        return float(self._pages[page, column][line % _PAGE])
+            self._pages[page, column] = field_values(self.document, result, self.fields[column], rows).tolist()
+        return self._pages[page, column][line % _PAGE]
 
     def text(self, line: int, column: int, full: bool = False) -> str:
         """With `full`, every digit."""
-        field, document = self.fields[column], self.document
-        if line >= self._count:
-            return "new" if field.kind is ColumnKind.ROW and not full else ""
-        row = self.row_at(line)
+        return self.texts(range(line, line + 1), column, full)[0]
+
+    def texts(self, lines: range, column: int, full: bool = False) -> list[str]:
+        field, points = self.fields[column], range(lines.start, min(lines.stop, self._count))
+        blank = "new" if field.kind is ColumnKind.ROW and not full else ""
+        return [*self._point_texts(points, column, full), *(blank for _ in lines[len(points) :])]
+
+    def _point_texts(self, lines: range, column: int, full: bool) -> list[str]:
+        field = self.fields[column]
         if field.kind is ColumnKind.NOTE:
-            findings, rows = self.session.fitter.findings, np.array([row])
-            skipped = bool(findings and among(rows, findings.skipped)[0])
-            return row_note(document, row, bool(among(rows, self.session.fitter.flagged)[0]), skipped)
-        value = self.value(line, column)
-        if field.kind is not ColumnKind.DATA:
-            return (
-                exact(value) if full or field.kind is ColumnKind.ROW else short(value) if math.isfinite(value) else ""
-            )
-        source = document.column(field.key)
-        if source.labels is not None:
-            return str(source.labels[row]) if row < len(source.labels) else ""
-        return cell_text(source, value, None if full else self._digits(source))
+            return self._notes(self.rows_at(np.arange(lines.start, lines.stop)))
+        values = [self.value(line, column) for line in lines]
+        if field.kind is ColumnKind.DATA:
+            source = self.document.column(field.key)
+            if (labels := source.labels) is not None:
+                return [str(labels[row]) if row < len(labels) else "" for row in map(self.row_at, lines)]
+            digits = None if full else self._digits(source)
+            return [cell_text(source, value, digits) for value in values]
+        if full or field.kind is ColumnKind.ROW:
+            return list(map(exact, values))
+        return [short(value) if math.isfinite(value) else "" for value in values]
+
+    def _notes(self, rows: Rows) -> list[str]:
+        fitter = self.session.fitter
+        flagged, skipped = (
+            among(rows, fitter.flagged),
+            among(rows, fitter.findings.skipped if fitter.findings else NO_ROWS),
+        )
+        return list(map(partial(row_note, self.document), rows.tolist(), flagged.tolist(), skipped.tolist()))
 
     @staticmethod
     def _digits(source: Column) -> int:

@@ -12,6 +12,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit
 
 from core.command.run import run
+from core.document.changes import changes_of
 from core.errors import Refusal
 from core.files import atomic
 from core.files.project import open_project
@@ -266,3 +267,10 @@ def test_the_focus_follows_a_page_that_opens(line, number):
     assert line.window.drawer.isAncestorOf(QApplication.focusWidget())
     line.keys(f"Ctrl+{number}")
     assert line.canvas.hasFocus()
+
+
+def test_a_formula_typed_after_a_click_on_custom_changes_no_point(line):
+    line.click(line.point(2))
+    line.push("Custom")
+    line.keys("Ctrl+A", "X", "+", "Return")
+    assert not changes_of(line.session.document)
