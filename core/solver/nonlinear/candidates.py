@@ -163,7 +163,7 @@ class Drawing:
     def _set(self, name: str, values: Floats) -> None:
         index = self._function.parameters.index(name)
         low, high, kept = self._region.lower[index], self._region.upper[index], self._kept[:, index]
-        values = np.where(np.isfinite(values), values, self._about(1))
+        values = np.where(np.isfinite(values) & (values != 0), values, self._about(1))
         if low > -math.inf or high < math.inf:
             if high - low < math.inf:
                 inside = self._random.uniform(low, high, self._count)

@@ -26,6 +26,8 @@ CLOSE = 1e-4
 
 RANK_TOLERANCE = 1e-13  # directions that move the curve less than this, of the most, are left alone
 _FIRST_DAMPING, _LEAST_DAMPING, _MOST_DAMPING = 1e-3, 1e-12, 1e30
+_FAR_OFF = 1.2  # a start's misfit, over what the best linear parameters would leave
+_AS_FORESEEN = 0.75
 _CREEPING = 1e-11  # a gain in the misfit, as a share of it, that is not worth a damped step
 
 
@@ -83,6 +85,9 @@ def minimise(
     bounded = bool(np.isfinite(lower).any() or np.isfinite(upper).any())
     values = region.clipped(np.asarray(start, float))
     r = triangle_at(values)
+    if 0 < linear < len(free) and math.inf > _misfit(r) > _FAR_OFF * math.hypot(*r[linear:, -1].tolist()):
+        values = _projected(values, r, region)  # or the other parameters' columns would point the wrong way
+        r = triangle_at(values)
     misfit = _misfit(r)
     if misfit == math.inf or not len(free):
         return Minimum(values, misfit, misfit < math.inf)
@@ -124,13 +129,16 @@ def minimise(
         tried = triangle_at(trial)
         reached = _misfit(tried)
         if linear and misfit < reached < math.inf and math.hypot(*tried[linear:, -1].tolist()) < misfit:
-            sizes = np.hypot.reduce(tried[:, :linear], axis=0)
-            trial[region.linear] += _step(tried[:, [*range(linear), -1]], np.where(sizes > 0, sizes, np.inf))
+            trial = _projected(trial, tried, region)
             tried = triangle_at(trial)
             reached = _misfit(tried)
         # Where rounding hides the gain, an undamped step is good if the next one is shorter.
         hidden = not damping and reached <= misfit + rounding + 8 * EPSILON * misfit
         fresh = reached < misfit or (hidden and math.hypot(*tried[:-1, -1].tolist()) < math.hypot(*r[:-1, -1].tolist()))
+        if fresh and move > error and (trial * values)[region.nonlinear].min(initial=0) < 0:
+            # A change of sign may have leapt a pole, as from decay to growth, unless it gained what was foreseen.
+            foreseen = math.hypot(*(r[:, -1] - r[:, :-1] @ step).tolist())
+            fresh = misfit - reached > _AS_FORESEEN * (misfit - foreseen)
         if fresh:
             if damping and misfit - reached < _CREEPING * misfit and move > CLOSE * error and damping < _FIRST_DAMPING:
                 return Minimum(trial, reached, True)
@@ -141,6 +149,14 @@ def minimise(
         else:
             damping, growth = damping * growth or _FIRST_DAMPING, growth * 2
     return Minimum(values, misfit, False)
+
+
+def _projected(values: Floats, r: Floats, region: Region) -> Floats:
+    """With the best linear parameters, from the triangle at these values."""
+    linear, values = len(region.linear), values.copy()
+    sizes = np.hypot.reduce(r[:, :linear], axis=0)
+    values[region.linear] += _step(r[:, [*range(linear), -1]], np.where(sizes > 0, sizes, np.inf))
+    return values
 
 
 def _is_short(step: Floats, values: Floats, norms: Floats, error: float, rounding: float) -> bool:

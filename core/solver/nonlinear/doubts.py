@@ -17,7 +17,7 @@ from core.solver.nonlinear.outcome import Outcome
 from core.solver.sample import Sample
 
 _AS_GOOD = 4.0  # the rise in the SSE, in variances of the noise, that is two standard errors
-_VAGUE = 30.0  # a standard error this many times the value marks a parameter that may be running off
+_VAGUE = 3.0  # a standard error this many times the value marks a parameter that may be running off
 
 
 def unit_covariance_root(function: Function, sample: Sample, region: Region, values: Floats) -> Floats:
@@ -31,19 +31,23 @@ def unit_covariance_root(function: Function, sample: Sample, region: Region, val
     return root
 
 
+def _least_variance(points: Sample) -> float:
+    """On exact data, differences in the SSE below this are only those of the arithmetic."""
+    return float(points.w @ (1e-5 * (points.y - points.y.mean())) ** 2 + points.w @ (1e-12 * points.y) ** 2) or 1e-300
+
+
 def runaways(function: Function, ordered: Sample, constraints: Constraints, best: Outcome) -> tuple[str, ...]:
     """The parameters that fit no worse when they are made much larger, but do when they are made much smaller."""
     region = constraints.region(function)
     spare = ordered.count - len(region.free)
     if spare <= 0 or not len(region.nonlinear):
         return ()
-    total = float(ordered.w @ ordered.y**2)
-    variance = max(best.sse / spare, 1e-18 * total)
+    variance = max(best.sse / spare, _least_variance(ordered))
     errors = np.hypot.reduce(unit_covariance_root(function, ordered, region, best.values), axis=1) * math.sqrt(variance)
 
     def rise(index: int, factor: float) -> float:
         value = float(best.values[index] * factor)
-        if not region.lower[index] <= value <= region.upper[index]:
+        if not region.lower[index] < value < region.upper[index]:
             return math.inf
         held = constraints.fixing(function.parameters[index], value)
         return (descend(function, ordered, best.values, held, 15, 0.01).sse - best.sse) / variance
@@ -52,7 +56,7 @@ def runaways(function: Function, ordered: Sample, constraints: Constraints, best
     return tuple(
         function.parameters[index]
         for index in vague[:6]
-        if rise(index, 10) < 1e-4 and rise(index, 1e4) < 1e-2 and rise(index, 1e-20) > 1e-2
+        if rise(index, 10) < 1e-4 and rise(index, 100) < 1e-2 and rise(index, 1e-20) > 1e-2
     )
 
 
@@ -71,6 +75,8 @@ def rival_among(
             mine, theirs = (natural(function, ordered, region, each.values) for each in (best, other))
             batch = Batch(function, ordered, region)
             between = batch.scored(mine + np.linspace(0.1, 0.9, 5)[:, None] * (theirs - mine))
-            if between.scores.max() * batch.unit**2 > limit and not runaways(function, ordered, constraints, other):
+            if between.scores.max() * batch.unit * batch.unit > limit + _least_variance(ordered) and not runaways(
+                function, ordered, constraints, other
+            ):
                 return theirs
     return None

@@ -1,4 +1,4 @@
-"""Peaks on a baseline, added one at a time where they help most, and counted by an information criterion.
+"""Peaks on a baseline: first those that are plain to see, then more one at a time where they help most.
 
 The count is the one of least −2·ln L + (k·ln n + 10) for each peak of k parameters. L is the likelihood of the
 residuals as noise that may be correlated, and may grow with the signal, so that neither is taken for a peak.
@@ -19,6 +19,7 @@ from core.solver.nonlinear.batch import Batch
 from core.solver.nonlinear.condensed import condensed, spacing
 from core.solver.nonlinear.constraints import Constraints
 from core.solver.nonlinear.descent import descend
+from core.solver.nonlinear.extremes import readings
 from core.solver.nonlinear.function import Function
 from core.solver.nonlinear.outcome import Outcome
 from core.solver.nonlinear.search import MANY_POINTS, finish
@@ -31,6 +32,7 @@ HEIGHT, CENTER, WIDTH = range(3)  # the first parameters of each peak; any other
 _FEW_POINTS = 700
 _SEARCH_ALLOWANCE = 10.0  # beyond the usual penalty, since the best of all places and widths is taken
 _PATIENCE = 3  # peaks added past the best count
+_LARGE_GAIN = 0.8  # a peak that leaves less than this share of the SSE is not counted against the patience
 _MOST_LAGS = 8
 
 
@@ -65,9 +67,11 @@ def search_peaks(
     if count is None:
         named = {*constraints.fixed, *constraints.bounds, *constraints.starts}
         needed = next((k for k in range(MOST_PEAKS + 1) if named <= set(search.function_of(k).parameters)), 0)
-        fit = search.counted(fit, max(len(fit.peaks), needed))
+        starts = [fit] if len(places) else [fit, *search.read(search.most)]
+        fit = search.counted(min(starts, key=search.criterion), max(len(fit.peaks), needed))
     else:
-        fit = search.completed(fit, count)
+        starts = [fit] if len(places) else [fit, *search.read(count)]
+        fit = search.completed(starts, count)
     function = search.function_of(len(fit.peaks))
     fit = replace(fit, peaks=fit.peaks[np.argsort(fit.peaks[:, CENTER], kind="stable")])
     bounds = search.bounds(len(fit.peaks))
@@ -86,6 +90,8 @@ class _Search:
         self._fixed = {name: value for name, value in constraints.fixed.items() if name in baseline}
         self._low, self._high = self.ordered.ranges[0]
         self._gap = spacing(self.ordered.x[0])
+        # Two points for each parameter, or the noise cannot be judged.
+        self.most = min(MOST_PEAKS + _PATIENCE, (len(np.unique(self.ordered.x[0])) // 2 - len(baseline)) // self.size)
         self.empty = self._descended(_Fit(np.zeros(len(baseline)), np.empty((0, self.size))), self.ordered, 5)
         self._shapes, self._templates = self._bank()
 
@@ -109,12 +115,26 @@ class _Search:
         values, scores = batch.descended(np.array([start.values for start in starts]), 3)
         return [self._settled(self._fit(values[index])) for index in np.argsort(scores, kind="stable")[:3]]
 
-    def completed(self, fit: _Fit, count: int) -> _Fit:
-        chosen = len(fit.peaks)
+    def read(self, most: int) -> list[_Fit]:
+        """Fits that start from all the peaks that are plain to see. One at a time, a wide peak may cover several."""
+        fits, y = [], self.few.y - self.function_of(0)(self.few.x, self.empty.values)
+        for peaks in readings(self.few.x[0], y) if most > 0 else ():
+            shares = np.full((len(peaks), self.size - peaks.shape[1]), 0.5)
+            fits.append(self._descended(replace(self.empty, peaks=np.hstack([peaks, shares])[:most]), self.few, 12))
+        return [self._settled(fit) for fit in sorted(fits, key=lambda fit: self.criterion(fit, self.few))[:1]]
+
+    def filled(self, fit: _Fit, count: int) -> _Fit:
         while len(fit.peaks) < count:
             fit = self.with_another(fit)
-        # An early choice may have been wrong: one more peak, and then one fewer, undoes it.
-        for _ in range(count if chosen < count else 0):
+        return fit
+
+    def completed(self, starts: Sequence[_Fit], count: int) -> _Fit:
+        fit = min((self.filled(start, count) for start in starts), key=lambda each: each.sse)
+        return self.exchanged(fit) if len(starts[0].peaks) < count else fit
+
+    def exchanged(self, fit: _Fit) -> _Fit:
+        """An early choice may have been wrong: one more peak, and then one fewer, undoes it."""
+        for _ in range(len(fit.peaks)):
             other = min(self.with_one_fewer(self.with_another(fit)), key=lambda each: each.sse)
             if other.sse > fit.sse * (1 - 1e-4):
                 break
@@ -122,32 +142,29 @@ class _Search:
         return fit
 
     def counted(self, fit: _Fit, least: int) -> _Fit:
-        while len(fit.peaks) < least:
-            fit = self.with_another(fit)
-        # Two points for each parameter, or the noise cannot be judged.
-        most = min(MOST_PEAKS + _PATIENCE, (len(np.unique(self.ordered.x[0])) // 2 - len(fit.baseline)) // self.size)
-        best, lowest, fruitless = fit, self._criterion(fit), 0
-        while len(fit.peaks) < most and fruitless < _PATIENCE:
+        fit = self.filled(fit, least)
+        best, lowest, fruitless = fit, self.criterion(fit), 0
+        while len(fit.peaks) < self.most and fruitless < _PATIENCE:
             before, fit = fit.sse, self.with_another(fit)
-            if (criterion := self._criterion(fit)) < lowest:
+            if (criterion := self.criterion(fit)) < lowest:
                 best, lowest, fruitless = fit, criterion, 0
-            elif fit.sse > 0.8 * before:
+            elif fit.sse > _LARGE_GAIN * before:
                 # A peak that would not pass even in plain noise ends the search.
                 plain = len(self.ordered) * math.log(max(before / (fit.sse or math.inf), 1)) > self._penalty
                 fruitless += 1 if plain else _PATIENCE
         while len(best.peaks) > least:
-            criterion, fewer = min(((self._criterion(f), f) for f in self.with_one_fewer(best)), key=lambda f: f[0])
+            criterion, fewer = min(((self.criterion(f), f) for f in self.with_one_fewer(best)), key=lambda f: f[0])
             if criterion >= lowest and len(best.peaks) <= MOST_PEAKS:
                 break
             best, lowest = fewer, criterion
-        return best
+        return self.exchanged(best) if len(best.peaks) == MOST_PEAKS else best
 
     @property
     def _penalty(self) -> float:
         return self.size * math.log(len(self.ordered)) + _SEARCH_ALLOWANCE
 
-    def _criterion(self, fit: _Fit) -> float:
-        points = self.ordered
+    def criterion(self, fit: _Fit, points: Sample | None = None) -> float:
+        points = points or self.ordered
         curve = self.function_of(len(fit.peaks))(points.x, fit.values)
         unit = float(np.abs(points.y * np.sqrt(points.w)).max()) or 1.0
         return _deviance((points.y - curve) * np.sqrt(points.w) / unit, curve) + self._penalty * len(fit.peaks)

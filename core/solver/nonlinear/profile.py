@@ -95,6 +95,8 @@ def _end(
     outside, above, slow = math.nan, math.inf, False
     for _ in range(_MOST_PROBES):
         place = min(place, bound) if step > 0 else max(place, bound)
+        if not math.isfinite(place):
+            return bound
         start = inside + trace * (place - inside[index])
         start[index] = place
         found, height = probe(start)
