@@ -15,6 +15,7 @@ from core.formula.tree import Apply, Node, Variable, substituted
 from core.solver.nonlinear.breakpoint import best_break
 from core.solver.nonlinear.constraints import NO_CONSTRAINTS, Constraints
 from core.solver.nonlinear.descent import EXACT, descend
+from core.solver.nonlinear.exploration import MOST_ROUNDS
 from core.solver.nonlinear.function import Function
 from core.solver.nonlinear.outcome import Outcome
 from core.solver.nonlinear.search import search
@@ -53,7 +54,8 @@ class NamedCurve:
     bounds: Mapping[str, tuple[float, float]] = field(default_factory=dict)  # beyond which it is another curve
     from_first_point: bool = False  # whether x is measured from there when 0 is far from the data
     handles: tuple[Handle, ...] = ()
-    solve: Callable[[Function, Sample], Outcome | None] | None = None  # an exact method, for no constraints
+    rounds: int = MOST_ROUNDS  # of redrawing in the search: a curve with one clear minimum needs none
+    solve: Callable[[Function, Sample], Outcome | None] | None = None  # an exact method, with nothing fixed
 
     def origin(self, sample: Sample) -> float:
         """Where x is measured from."""
@@ -69,7 +71,8 @@ class NamedCurve:
         exact = self.solve(function, sample) if self.solve else None
         if exact and not constraints.fixed and constraints.region(function).holds(exact.values):
             return exact
-        return search(function, sample, constraints.within(self.bounds), exact.values[None] if exact else None)
+        seeds = exact.values[None] if exact else None
+        return search(function, sample, constraints.within(self.bounds), seeds, self.rounds)
 
 
 def far_origin(sample: Sample) -> float:
@@ -188,17 +191,18 @@ _CURVES = (
     ),
     NamedCurve(
         "hill", "Hill", "Vmax/(1 + (K/x)^n)", "Cooperative saturation from 0. It is half of Vmax at K.",
-        bounds={"K": POSITIVE}, handles=(vertical("Vmax", "last", "Vmax"), sideways("K", "K", "Vmax/2")),
+        bounds={"K": POSITIVE}, handles=(vertical("Vmax", "last", "Vmax"), sideways("K", "K", "Vmax/2")), rounds=0,
     ),
     NamedCurve(
         "dose-response", "Dose–response", "bottom + (top - bottom)/(1 + (EC50/x)^hill)",
         "The four-parameter logistic. x is the dose, and may be 0. A falling response has hill < 0.",
         conditions=("top - bottom",), bounds={"EC50": POSITIVE}, handles=_sigmoid_handles("EC50", "EC50"),
+        rounds=0,
     ),
     NamedCurve(
         "log-dose-response", "Dose–response, log dose", "bottom + (top - bottom)/(1 + 10^((logEC50 - x)*hill))",
         "The four-parameter logistic, where x is already log10 of the dose.",
-        {"EC50": "10^logEC50"}, ("top - bottom",), handles=_sigmoid_handles("logEC50", "logEC50"),
+        {"EC50": "10^logEC50"}, ("top - bottom",), handles=_sigmoid_handles("logEC50", "logEC50"), rounds=0,
     ),
     NamedCurve(
         "five-parameter-logistic", "Five-parameter logistic", "bottom + (top - bottom)/(1 + (C/x)^hill)^asymmetry",

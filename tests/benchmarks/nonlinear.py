@@ -9,6 +9,7 @@ import warnings
 
 import numpy as np
 from scipy.optimize import curve_fit
+from scipy.signal import lfilter
 
 from core.models.library import LIBRARY
 from core.models.peak_shapes import fit_peaks, peaks_curve
@@ -52,6 +53,29 @@ def success(shapes, seed, each):
     print(f"curve_fit from the true values {np.median(scipy_times):.1f} ms")
 
 
+def counting(seed, each):
+    """Of 0 to 5 peaks, some of them overlapping, in five kinds of noise."""
+    random = np.random.default_rng(seed)
+    noises = {
+        "plain": lambda e, signal: 0.02 * e,
+        "correlated": lambda e, signal: lfilter([0.009], [1, -0.9], e),
+        "smoothed": lambda e, signal: np.convolve(e, np.full(7, 0.0075), "same"),
+        "counts": lambda e, signal: random.poisson(500 * signal + 5) / 500 - signal,
+        "proportional": lambda e, signal: 0.03 * (signal + 0.05) * e,
+    }
+    for name, noise in noises.items():
+        errors = []
+        for count in np.resize([0, 1, 0, 2, 3, 5], each):
+            x = np.linspace(0, 100, random.choice([150, 400, 1500]))
+            centres = (np.arange(count) + random.uniform(0.3, 0.7, count)) * 100 / max(count, 1)
+            peaks = np.array([random.uniform(0.4, 1, count), centres, random.uniform(3, 12, count)]).T
+            signal = peaks_curve(int(count)).function()((x,), np.append(0, peaks))
+            curve, _ = fit_peaks(sample_of(x, signal + noise(random.normal(size=len(x)), signal)))
+            errors.append(len(curve.derived) - count)
+        over, under = np.count_nonzero(np.array(errors) > 0), np.count_nonzero(np.array(errors) < 0)
+        print(f"peaks in {name} noise: of {each}, {over} with too many and {under} with too few")
+
+
 def speed():
     def decay(x, height, tau, level):
         return height * np.exp(-x / tau) + level
@@ -88,4 +112,5 @@ if __name__ == "__main__":
     first_seed, repeats = [*map(int, sys.argv[1:]), *(1000, 20)[len(sys.argv) - 1 :]]
     for group in (SHAPES, UNTUNED_SHAPES):
         success(group, first_seed, repeats)
+    counting(first_seed, repeats)
     speed()

@@ -19,7 +19,7 @@ from core.solver.sample import Sample
 FEW_POINTS = 200
 _POINTS_FOR_EACH_PARAMETER = 16
 _CANDIDATES_FOR_EACH_PARAMETER, _MOST_CANDIDATES = 100, 500
-_MOST_ROUNDS = 24
+MOST_ROUNDS = 24
 _DISTINCT = 1e-5  # scores closer than this share are taken for one minimum
 
 
@@ -40,7 +40,7 @@ class Exploration:
         self.random = np.random.default_rng(0)
         self._starts = np.array([constraints.starts.get(name, math.nan) for name in function.parameters])
 
-    def minima(self, seeds: Floats | None = None, rounds: int = _MOST_ROUNDS) -> Scored:
+    def minima(self, seeds: Floats | None = None, rounds: int = MOST_ROUNDS) -> Scored:
         """The lowest distinct ones, in order. `seeds` are candidates that are descended from whatever their score."""
         unknowns = len(self.region.nonlinear)
         if not unknowns:
@@ -52,7 +52,7 @@ class Exploration:
             starts.append(self.batch.scored(self._drawn(kept)).best(2, _DISTINCT).values)
         found = self._followed(np.concatenate(starts if seeds is None else [*starts, seeds]))
         fruitless = 0
-        for _ in range(rounds):
+        for _ in range(rounds if found.scores[0] < math.inf else MOST_ROUNDS):
             defined = found.scores[0] < math.inf
             if fruitless >= (min(unknowns - 1, 4) if defined else 4) or found.scores[0] < 1e-26:
                 break

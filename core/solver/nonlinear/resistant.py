@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -14,12 +15,18 @@ from core.solver.nonlinear.exploration import FEW_POINTS, Exploration
 from core.solver.nonlinear.function import Function
 from core.solver.robust.noise_floor import arithmetic_noise, reading_noise
 from core.solver.robust.s_estimate import _BREAKDOWN_TUNING as BREAKDOWN_TUNING
-from core.solver.robust.s_estimate import Start, bisquare_loss, bisquare_weights
+from core.solver.robust.s_estimate import bisquare_loss, bisquare_weights
 from core.solver.sample import Sample
 
 _MOST_POINTS = 1000
 _SUBSETS = 40
 _GROSS = 8.0  # how many scales of the majority a point must be off to have misled the search
+
+
+class ResistantStart(NamedTuple):
+    coefficients: Floats  # the parameters' values
+    scale: float  # of √w·r about them
+    floor: float  # the least scale that rounding, or a known σ, allows
 
 
 @np.errstate(all="ignore")
@@ -29,7 +36,7 @@ def resistant_start(
     ordinary: Floats,
     constraints: Constraints = NO_CONSTRAINTS,
     known_noise: bool = False,
-) -> Start:
+) -> ResistantStart:
     """Values that follow the majority of the points. `ordinary` are those of least squares."""
     few = sample.subset(_MOST_POINTS)
     floor = max(arithmetic_noise(few), float(known_noise))
@@ -73,7 +80,7 @@ def resistant_start(
             best = best_from(np.vstack(others), best)
     residuals = large.residuals(best)
     floor = max(floor, reading_noise(few, residuals[0] * large.unit / np.sqrt(few.w), floor))
-    return Start(best[0], float(scales(large, residuals, 30)[0, 0]) * large.unit, floor)
+    return ResistantStart(best[0], float(scales(large, residuals, 30)[0, 0]) * large.unit, floor)
 
 
 def _subsets(count: int, size: int, random: np.random.Generator) -> Mask:

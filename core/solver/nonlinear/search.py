@@ -13,13 +13,14 @@ from core.formatting import name_rows
 from core.solver.nonlinear.constraints import NO_CONSTRAINTS, Constraints
 from core.solver.nonlinear.descent import CLOSE, EXACT, descend
 from core.solver.nonlinear.doubts import rival_among, runaways
-from core.solver.nonlinear.exploration import Exploration
+from core.solver.nonlinear.exploration import MOST_ROUNDS, Exploration
 from core.solver.nonlinear.function import Function
 from core.solver.nonlinear.natural import natural
 from core.solver.nonlinear.outcome import Outcome
 from core.solver.sample import Sample
 
 MANY_POINTS = 16_000  # beyond these, minima are compared on a subset, and only the best meets every point
+_PRECISE_POINTS = 100_000
 _CONTENDING = 1.5  # how many times the best score a minimum may have on few points, and yet be tried on many
 
 
@@ -29,9 +30,13 @@ class Undefined(Refusal):
 
 @np.errstate(all="ignore")
 def search(
-    function: Function, sample: Sample, constraints: Constraints = NO_CONSTRAINTS, seeds: Floats | None = None
+    function: Function,
+    sample: Sample,
+    constraints: Constraints = NO_CONSTRAINTS,
+    seeds: Floats | None = None,
+    rounds: int = MOST_ROUNDS,
 ) -> Outcome:
-    """`seeds` are rows of values to try as well, such as a model's own guesses."""
+    """`seeds` are rows of values to try as well, such as a model's own guesses. `rounds` caps the redrawing."""
     if not sample.count:
         raise Refusal("There are no points to fit.")
     ordered = sample.subset(MANY_POINTS)
@@ -42,7 +47,7 @@ def search(
     region = constraints.region(function)
     loose = replace(constraints, bounds={n: ends for n, ends in constraints.bounds.items() if n not in linear})
     exploration = Exploration(function, ordered, loose)
-    values, scores = exploration.minima(seeds if seeds is None else region.clipped(seeds))
+    values, scores = exploration.minima(seeds if seeds is None else region.clipped(seeds), rounds)
     if loose != constraints:
         values[0] = natural(function, exploration.few, exploration.region, values[0])
         if not region.holds(values[0]):
@@ -69,7 +74,8 @@ def _finished(
     steps = 60 if len(ordered) <= 2000 else 20
     minima = sorted((descend(function, ordered, v, constraints, steps, 0.01) for v in candidates), key=lambda m: m.sse)
     best = minima[0]
-    tolerance = EXACT if whole else CLOSE
+    # Standard errors shrink as points are added, so the same digits need a looser share of one.
+    tolerance = EXACT if whole else CLOSE * max(1, sample.count / _PRECISE_POINTS)
     for _ in range(2):  # again only if the descent has left the natural form, as across a phase of π
         start = natural(function, ordered, region, best.values)
         if best is not minima[0] and np.array_equal(start, best.values):

@@ -55,7 +55,8 @@ SHAPES = {
         0.1 * d.level(), d.size + d.height(), d.length(0.005, 0.2), d.sign() * d.about(0.6, 3)]),
     "narrow peak": ("A*exp(-(x - m)^2/(2*s^2)) + c", "far", lambda d: [
         d.sign() * d.height(), d.place(), d.narrow() / 2, d.level()]),
-    "wide peak": ("A/(1 + ((x - m)/g)^2) + c", "far", lambda d: [d.height(), d.place(), d.length(0.03, 0.5), d.level()]),
+    "wide peak": ("A/(1 + ((x - m)/g)^2) + c", "far", lambda d: [
+        d.height(), d.place(), d.length(0.03, 0.5), d.level()]),
     "two peaks": ("A*exp(-((x - m)/s)^2) + B*exp(-((x - n)/t)^2) + c", "far", lambda d: [
         d.height(), d.place(0.2, 0.45), d.length(0.04, 0.15), d.height(), d.place(0.55, 0.8), d.length(0.04, 0.15),
         d.level()]),
