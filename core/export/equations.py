@@ -172,7 +172,7 @@ def _wrapped(pieces: list[str]) -> list[str]:
 
 def _python(result: Result, program: _Program) -> str:
     write = languages.Python(program.function_arguments)
-    lines = [*_header(result, program, "#"), "", "import numpy as np"]
+    lines = ["import numpy as np"]
     for key, column in program.arguments.items():
         if clock := column.clock:
             start = f'np.datetime64("{clock.origin.isoformat()}")'
@@ -190,7 +190,8 @@ def _python(result: Result, program: _Program) -> str:
     pieces = write.pieces(program.equation.terms) + [f" + np.zeros_like({key})" for key in program.unused]
     first, *others = total = _wrapped(pieces)
     lines += ["    return (", *(f"        {line}" for line in total), "    )"] if others else [f"    return {first}"]
-    return "\n".join(lines) + "\n"
+    standard = ["import math", ""] if write.needs_math else []
+    return "\n".join([*_header(result, program, "#"), "", *standard, *lines]) + "\n"
 
 
 def _c(result: Result, program: _Program) -> str:

@@ -36,9 +36,17 @@ class Python(_Code):
     signs = _ASCII | {"^": "**"}
     calls = {name: f"np.{function.__name__}({{0}})" for name, function in FUNCTIONS.items()} | {
         "abs": "np.abs({0})",
+        "min": "np.minimum({0}, {1})",
+        "max": "np.maximum({0}, {1})",
+        "erf": "np.vectorize(math.erf, otypes=[float])({0})",
         "finite_ln": f"np.log({{0}} + {_TINY})",
     }
     pi = "np.pi"
+    needs_math = False  # for what has been written so far
+
+    def applied(self, operation: str, *arguments: Node) -> Printed:
+        self.needs_math |= operation == "erf"
+        return super().applied(operation, *arguments)
 
     def number(self, value: float) -> Printed:
         return repr(value).replace("inf", "np.inf"), ATOM
@@ -48,6 +56,8 @@ class C(_Code):
     calls: Mapping[str, str] = {
         "^": "pow({0}, {1})",
         "abs": "fabs({0})",
+        "min": "fmin({0}, {1})",
+        "max": "fmax({0}, {1})",
         "ln": "log({0})",
         "finite_ln": f"log({{0}} + {_TINY})",
         "sign": "(double)((({0}) > 0) - (({0}) < 0))",
@@ -62,6 +72,9 @@ class Spreadsheet(Text):
     signs = _ASCII | {"+": "+", "-": "-"}
     calls = {name: f"{name.upper()}({{0}})" for name in FUNCTIONS} | {
         "cbrt": "(SIGN({0})*ABS({0})^(1/3))",
+        "min": "MIN({0},{1})",
+        "max": "MAX({0},{1})",
+        "erf": "ERF({0})",
         "log2": "(LN({0})/LN(2))",
         "finite_ln": f"LN({{0}}+{_TINY})",
     }
@@ -94,7 +107,7 @@ class Latex(Text):
     }
     functions: Mapping[str, str] = {
         "log10": r"\log_{10}", "log2": r"\log_{2}", "asin": r"\arcsin", "acos": r"\arccos", "atan": r"\arctan",
-        "sign": r"\operatorname{sgn}", FUNCTION: r"\varphi", "finite_ln": r"\ln",
+        "sign": r"\operatorname{sgn}", "erf": r"\operatorname{erf}", FUNCTION: r"\varphi", "finite_ln": r"\ln",
     }  # fmt: skip
     pi = r"\pi"
 

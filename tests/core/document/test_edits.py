@@ -115,3 +115,12 @@ def test_history_forgets_the_oldest_steps_past_its_memory_limit(monkeypatch):
 def test_a_weight_never_moves_the_wrong_way(weight, factor, scaled):
     document = edits.set_weights(table(x=[1], y=[1]), rows(0), weight)
     assert edits.scale_weights(document, rows(0), factor).weight[0] == scaled
+
+
+def test_values_typed_into_a_new_column_are_no_change_to_measured_data():
+    columns = [Column.of("x", np.arange(3.0)), Column.of("y", np.arange(3.0))]
+    document, name = edits.with_filled_column(Document.of(columns, Fit()), "σ", 1.0)
+    document = edits.set_values(document, np.array([1]), {name: 0.2})
+    assert not changes_of(document)
+    assert edits.restore(document, np.array([1])).column(name).values[1] == 0.2
+    assert changes_of(edits.set_values(document, np.array([1]), {"y": 5})).moved.tolist() == [1]

@@ -15,7 +15,7 @@ from core.errors import Refusal
 from core.export.equations import FORMATS, equation_as
 from core.formula.notation import symbol
 from core.formula.parsing import parse
-from core.formula.tree import FUNCTIONS, evaluate
+from core.formula.tree import OPERATIONS, evaluate
 
 COMPILER = shutil.which("gcc") or shutil.which("clang")
 needs_compiler = pytest.mark.skipif(not COMPILER, reason="There is no C compiler.")
@@ -68,7 +68,7 @@ def test_c_is_the_curve(result, tmp_path):
 
 def test_text_is_the_curve(result):
     equation, *definitions = equation_as(result, "text").split("\n\n")[0].replace("^", "**").split("\n")
-    scope = FUNCTIONS | {"pi": np.pi} | {symbol(column.name): column.values.array for column in arguments(result)}
+    scope = OPERATIONS | {"pi": np.pi} | {symbol(column.name): column.values.array for column in arguments(result)}
     scope["ln"] = lambda values: np.log(np.maximum(values, 1e-300))
     for name, _, meaning in (line.partition(" = ") for line in definitions):
         name, _, parameters = name.removesuffix(")").partition("(")
@@ -81,7 +81,7 @@ def test_the_spreadsheet_formula_is_the_curve(result):
     assert formula.startswith("=") and "\n" not in formula
     bare = re.sub(r'\+N\("[^"]{1,255}"\)', "", formula[1:])
     assert not re.search(r"(^|[-+*/(^])-[\w.]+\^", bare), "A spreadsheet would negate before it raises."
-    scope = {name.upper(): function for name, function in FUNCTIONS.items() if name not in ("cbrt", "log2")}
+    scope = {name.upper(): function for name, function in OPERATIONS.items() if name not in ("cbrt", "log2")}
     scope |= {"PI": lambda: np.pi, "DATE": lambda *day: (date(*day) - date(1899, 12, 30)).days}
     scope |= {f"{letter}2": cell_values(column) for letter, column in zip("AB", arguments(result), strict=False)}
     assert_is_the_curve(eval(bare.replace("^", "**"), scope) + np.zeros(result.count), result, 1e-9)

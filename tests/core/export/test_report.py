@@ -1,6 +1,7 @@
 from html.parser import HTMLParser
 
 import numpy as np
+import pytest
 
 from core.analysis.prediction.calibration import detection_limits
 from core.analysis.review import review
@@ -102,3 +103,21 @@ def test_very_many_changes_are_counted_by_reason():
     document = Document.of([Column.of("x", x), Column.of("y", np.sin(x))], Fit())
     text = Page(review(fit_document(edits.exclude(document, np.arange(MOST_LISTED + 7), "warming up")))).text
     assert text.count("excluded: warming up|") == MOST_LISTED and "7 excluded: warming up." in text
+
+
+def test_the_values_typed_in_predict_are_reported(standards):
+    reviewed = review(fit_document(standards))
+    html = report_html(reviewed, "", view=View(unknowns="<river>\t0.31\nwell\t0.77", wanted_x="5"))
+    slope, intercept = np.polyfit(*(column.values.array for column in standards.columns), 1)
+    unknowns, predictions = html.partition("<h2>Unknowns")[2].partition("<h2>Metrics")[0].split("<h2>Predictions")
+    for label, reading in ("&lt;river&gt;", 0.31), ("well", 0.77):
+        assert f">{label}<" in unknowns and f">{(reading - intercept) / slope:.2f}<" in unknowns
+    assert f">{intercept + 5 * slope:.3f}<" in predictions
+
+
+@pytest.mark.parametrize(
+    ("x", "limited"), [("conc", True), ("conc/1000", True), ("ln(conc)", False), ("1/conc", False)]
+)
+def test_detection_limits_are_given_only_for_an_amount(standards, x, limited):
+    document, name = edits.with_column(standards, x)
+    assert ("Detection limit" in Page(review(fit_document(edits.change_fit(document, x=(name,))))).text) == limited

@@ -80,7 +80,7 @@ def test_an_earlier_result_never_changes_the_answer(model):
 
 
 @pytest.mark.parametrize("model", [{"degree": 6}, {"kind": "rbf", "centers": 8, "width": 2.0, "ridge": 0.1}])
-def test_shortcuts_over_several_blocks_equal_a_cold_fit(model):
+def test_shortcuts_over_several_blocks_equal_a_full_fit(model):
     x, y, w = points(3 * BLOCK + 5)
     base, rows = fitted(x, y, w=w, **model), np.array([7, BLOCK, 3 * BLOCK + 4])
     moved = edits.set_values(base.document, rows, {"x": [1, 2, 3], "y": [50, -20, 9]})
@@ -91,9 +91,9 @@ def test_shortcuts_over_several_blocks_equal_a_cold_fit(model):
         (added, Holdout(base, np.array([len(x)])).refit(added)),
     ]
     for document, result in incremental:
-        cold = fit_document(document)
-        assert_allclose([result.values, errors_of(result)], [cold.values, errors_of(cold)], rtol=1e-9)
-        assert_array_equal(fit_document(document, previous=base).values, cold.values)
+        full = fit_document(document)
+        assert_allclose([result.values, errors_of(result)], [full.values, errors_of(full)], rtol=1e-9)
+        assert_array_equal(fit_document(document, previous=base).values, full.values)
 
 
 @pytest.mark.parametrize("model", [{"degree": 4}, {"degree": 8, "ridge": None}, {"degree": 5, "robust": True}])

@@ -2,6 +2,7 @@
 
 import math
 import re
+import tracemalloc
 from fractions import Fraction
 from pathlib import Path
 
@@ -155,3 +156,39 @@ def test_metrics_follow_their_definitions():
     wanted |= {"adjusted_r2": 1 - (1 - r2) * 9 / 7, "gcv": sse / W.sum() / 0.7**2, "effective_parameters": 3}
     assert {key: metrics[key] for key in wanted} == pytest.approx(wanted, rel=1e-11)
     assert summarise_influence(result).max_error == pytest.approx(np.abs(residuals).max())
+
+
+@pytest.mark.parametrize("known", [False, True])
+def test_information_criteria_follow_from_the_normal_likelihood(known):
+    result = fitted(X, Y, degree=2, **({"sigma": W**-0.5} if known else {"w": W}))
+    residuals, n = Y - np.polyval(np.polyfit(X, Y, 2, w=W**0.5), X), len(X)
+    scale = 1 if known else math.sqrt(W @ residuals**2 / n)
+    deviance = -2 * stats.norm.logpdf(residuals, scale=scale / W**0.5).sum()
+    # What no choice of model can change is left out.
+    deviance -= n * math.log(math.tau) + (-np.log(W).sum() if known else n)
+    k, metrics = 3 if known else 4, metrics_of(result)
+    assert metrics["aicc"] == pytest.approx(deviance + 2 * k + 2 * k * (k + 1) / (n - k - 1))
+    assert metrics["bic"] == pytest.approx(deviance + k * math.log(n))
+
+
+def test_many_inputs_take_little_memory():
+    random = np.random.default_rng(0)
+    x, y = random.normal(size=(400, 100)), random.normal(size=100)
+    tracemalloc.start()
+    result = fitted(x, y)
+    design = result.basis.user_design(tuple(x))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert_allclose(design @ result.values, y, atol=1e-9)
+    assert peak < 50 * 8 * 400**2
+
+
+@pytest.mark.parametrize("settings", [{"noise_sd": 1e155}, {"prior_sd": 1e-170}])
+def test_a_bayesian_width_whose_square_does_not_exist_is_refused(settings):
+    with pytest.raises(Refusal, match="to square"):
+        fitted(X, Y, bayes=True, **settings)
+
+
+def test_x_at_the_ends_of_floating_point_is_refused():
+    with pytest.raises(Refusal, match="too large"):
+        fitted([-1.797e308, 0, 1.797e308], [1, 2, 4])

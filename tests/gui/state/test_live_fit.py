@@ -13,7 +13,7 @@ from tests.core.fitting.support import errors_of
 
 
 @pytest.mark.parametrize("family", FAMILIES)
-def test_any_sequence_of_edits_equals_a_cold_fit(family):
+def test_any_sequence_of_edits_equals_a_full_fit(family):
     random, live_fit = np.random.default_rng(7), LiveFit()
     documents = [make_document(3 * BLOCK + 5, **FAMILIES[family])]
     live_fit.adopt(fit_document(documents[0]))
@@ -32,10 +32,10 @@ def test_any_sequence_of_edits_equals_a_cold_fit(family):
             documents[random.integers(len(documents))],  # an undo
         ]
         documents.append(document := choices[random.integers(len(choices))])
-        cold, incremental = fit_document(document), live_fit.incremental(document, share=100)
-        if incremental.basis == cold.basis:  # else an outermost point went, and a quick result holds the old range
-            np.testing.assert_allclose(incremental.predict(at), cold.predict(at), rtol=0, atol=1e-9)
-            np.testing.assert_allclose(errors_of(incremental), errors_of(cold), rtol=1e-7)
+        full, incremental = fit_document(document), live_fit.incremental(document, share=100)
+        if incremental.basis == full.basis:  # else an outermost point went, and a quick result holds the old range
+            np.testing.assert_allclose(incremental.predict(at), full.predict(at), rtol=0, atol=1e-9)
+            np.testing.assert_allclose(errors_of(incremental), errors_of(full), rtol=1e-7)
         if step % 4 == 0:
             live_fit.adopt(fit_document(document, previous=live_fit.base))
-            np.testing.assert_array_equal(live_fit.base.values, cold.values)
+            np.testing.assert_array_equal(live_fit.base.values, full.values)

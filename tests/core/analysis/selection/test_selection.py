@@ -5,6 +5,9 @@ from core.analysis.selection.nesting import f_test
 from core.analysis.selection.ridge_path import ridge_path
 from core.analysis.selection.scores import score, size_path
 from core.analysis.selection.suggestion import suggest
+from core.document.column import Column
+from core.document.document import Document
+from core.document.settings import Fit
 from core.fitting.pipeline import fit_document
 from tests.core.fitting.support import errors_of, example, table
 
@@ -38,3 +41,21 @@ def test_the_simplest_good_model_is_suggested(shape, wanted):
     x = random.uniform(0, 10, 60)
     best = suggest(table(x, shape(x) + 0.1 * random.standard_normal(60)))[0].fit
     assert wanted.items() <= ({"kind": best.model.kind} | best.model.values).items()
+
+
+def with_terms(terms):
+    random = np.random.default_rng(1)
+    x, a, b = random.uniform(0, 1, (3, 40))
+    columns = map(Column.of, "xaby", (x, a, b, x + 2 * b + random.normal(0, 0.3, 40)))
+    return fit_document(Document.of(list(columns), Fit().with_changes(kind="custom", terms=terms)))
+
+
+def test_models_of_other_columns_are_not_nested():
+    assert f_test(with_terms("x; a"), with_terms("x; b; b^2")) is None
+
+
+@pytest.mark.parametrize(("smaller", "larger"), [("x", "x; b"), ("x; b", "x; a; b"), ("b; a", "a; b; x")])
+def test_one_more_column_is_nested(smaller, larger):
+    larger = with_terms(larger)
+    [added] = (each for each in larger.coefficients[1:] if each.name not in smaller)
+    assert f_test(with_terms(smaller), larger)[1] == pytest.approx(added.p_value)

@@ -33,7 +33,7 @@ from core.files.project import VERSION, Project, open_project, save_project
 from core.fitting.pipeline import fit_document
 from core.progress import Cancelled, watched
 
-ROOT = Path(__file__).parents[2]
+ROOT = Path(__file__).parents[3]
 posix_only = pytest.mark.skipif(os.name != "posix", reason="It needs POSIX limits, modes or links.")
 
 
@@ -341,3 +341,23 @@ def test_only_a_file_is_replaced(tmp_path):
         pass
     with pytest.raises(Refusal, match="could not be written"), replacing(tmp_path / "no folder" / "file"):
         pass
+
+
+@pytest.mark.parametrize(
+    "fit", [{"unheard_of": 1}, {"model": {"kind": "unheard_of"}}, {"model": {"kind": "polynomial", "unheard_of": 1}}]
+)
+def test_a_setting_from_a_later_version_is_never_passed_over(saved, fit):
+    rewrite(saved, {"fit": {"x": ["when"], "y": "counts"} | fit})
+    with pytest.raises(Refusal, match=r"newer Tugfit.*unheard_of"):
+        open_project(saved)
+
+
+def test_version_1_keeps_every_model_and_gives_the_same_curves():
+    """The project and the figures beside it were written by the first release."""
+    folder = ROOT / "tests/data/projects"
+    document = open_project(folder / "version-1-models.tugfit").document
+    curves = json.loads((folder / "version-1-models.json").read_text())
+    for fit, curve in zip((document.fit, *document.pinned), curves["y"], strict=True):
+        np.testing.assert_allclose(fit_document(document, fit).predict((np.array(curves["x"]),)), curve, rtol=1e-7)
+    assert document.fit.with_changes(kind="polynomial").model.degree == 4
+    assert document.fit.with_changes(kind="custom").model.terms == "x; sin(x)"

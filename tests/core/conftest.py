@@ -11,11 +11,13 @@ from core.document.settings import Fit
 from core.document.source import Source
 from core.fitting.pipeline import fit_document
 from core.formula.tree import FUNCTIONS
+from core.models import MODELS as FAMILIES
 from core.models.rbf import Radial
 
 KERNELS = Radial.settings()["kernel"].choices
 EVERY_FUNCTION = "; ".join(f"{name}({k / 20}*x/11 + 0.1)" for k, name in enumerate(FUNCTIONS, 1))
 MODELS = {
+    **{f"default {kind}": {"kind": kind} for kind in FAMILIES},
     "constant": {"degree": 0},
     "line": {},
     "through zero": {"degree": 2, "intercept": False},
@@ -43,6 +45,7 @@ MODELS = {
         "terms": "1/x; -x^2; (-x)^3 - 1; 2^-x; x/(2*u); x - (u - 1)^2; exp(-x^2/9); sin(pi*x)",
     },
     "custom without x": {"kind": "custom", "terms": "u", "intercept": False},
+    "special functions": {"kind": "custom", "terms": "erf(x - 5); min(x, 3); max(x, 7)"},
     "every function": {"kind": "custom", "terms": EVERY_FUNCTION, "ridge": 0.01},
 }
 

@@ -12,7 +12,7 @@ from core.document.naming import column_names
 from core.document.settings import Fit
 from core.fitting.incremental import Holdout
 from core.fitting.pipeline import fit_document
-from core.formula.tree import FUNCTIONS
+from core.formula.tree import OPERATIONS
 from core.text.equation import equation_text
 
 PLAIN = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹₀₁₂₃₄₅₆₇₈₉−·", "01234567890123456789-*")
@@ -25,13 +25,13 @@ def as_python(text):
 
 
 def redrawn(result):
-    scope = FUNCTIONS | {"π": np.pi, "ln": lambda values: np.log(np.maximum(values, 1e-300))}
+    scope = OPERATIONS | {"π": np.pi, "ln": lambda values: np.log(np.maximum(values, 1e-300))}
     scope |= {name: result.document.column(name).values.array for name in column_names(result.document)}
     scope |= {f"T{k}": np.polynomial.Chebyshev.basis(k) for k in range(51)}
     equation, *definitions = map(as_python, equation_text(result).split("\n"))
     for line in definitions:
-        if kernel := re.fullmatch(r"φ\((.*?)\) = (.*), r = (.*)", line):
-            scope["φ"] = eval("lambda {}: (lambda r: {})({})".format(*kernel.groups()), scope)
+        if kernel := re.fullmatch(r"φ\((.*?)\) = (.*), (\w) = (.*)", line):
+            scope["φ"] = eval("lambda {0}: (lambda {2}: {1})({3})".format(*kernel.groups()), scope)
         elif " = " in line:
             exec(line.replace(", ", "; "), scope)
     return eval(equation.partition(" = ")[2], scope)
@@ -71,9 +71,9 @@ def test_extreme_x_still_gives_an_equation(x):
     assert redrawn(result) == pytest.approx(result.predict((np.array(x, float),)), abs=1e-3)
 
 
-def test_a_quick_result_has_the_same_equation(fit_of):
-    cold = fit_of(degree=4)
-    assert equation_text(Holdout(cold, np.array([3])).refit(replace(cold.document))) == equation_text(cold)
+def test_an_incremental_result_has_the_same_equation(fit_of):
+    full = fit_of(degree=4)
+    assert equation_text(Holdout(full, np.array([3])).refit(replace(full.document))) == equation_text(full)
 
 
 def test_symbols_give_way_to_the_columns_names(fit_of):
@@ -91,3 +91,17 @@ def test_very_many_terms_show_their_form(fit_of):
 def test_names_are_kept_as_they_are(hostile):
     reviewed, name = hostile
     assert f"·({name})" in equation_text(reviewed.result)
+
+
+def test_a_right_to_left_name_leaves_the_order_of_the_equation_alone(qapp):
+    from PySide6.QtGui import QTextLayout
+
+    x = np.arange(6.0)
+    columns = [Column.of("זמן", x), Column.of("מתח", 2 - 3 * x + x**2)]
+    text = equation_text(fit_document(Document.of(columns, Fit(("זמן",), "מתח").with_changes(degree=2))))
+    layout = QTextLayout(text)
+    layout.beginLayout()
+    line = layout.createLine()
+    layout.endLayout()
+    places = [line.cursorToX(text.index(sign) + 1)[0] for sign in ("=", "2", "−", "3", "+", "1", "²")]
+    assert places == sorted(places)
