@@ -139,13 +139,15 @@ def _latex(result: Result, program: _Program) -> str:
 
 
 def _broken(latex: str) -> str:
-    """A long sum on several lines, broken before signs that are outside every brace."""
+    """A long sum on several lines, broken before signs and after commas that are outside every brace."""
     parts, depth = [""], 0
-    for token in re.findall(r"\\.| [-+] |.", latex):
+    for token in re.findall(r"\\.| [-+] |, |.", latex):
         depth += (token == "{") - (token == "}")
         if token in (" + ", " - ") and not depth:
             parts.append("")
         parts[-1] += token
+        if token == ", " and not depth:
+            parts.append("")
     lines = parts[:1]
     for part in parts[1:]:
         if len(re.sub(r"\\(left|right|frac|times|text|varphi|,)?|[{}^_]", "", lines[-1] + part)) > _LATEX_WIDTH:

@@ -123,7 +123,8 @@ class Latex(Text):
             return rf"\frac{{{self(arguments[0])}}}{{{self(arguments[1])}}}", POWER
         if operation not in self.calls and operation not in self.signs:
             name = self.functions.get(operation, "\\" + operation)
-            return f"{{{name}{self.bracketed(', '.join(map(self, arguments)))}}}", ATOM
+            call = name + self.bracketed(", ".join(map(self, arguments)))
+            return call if len(arguments) > 2 else f"{{{call}}}", ATOM  # many numbers need more than one line
         text, binding = super().applied(operation, *arguments)
         return re.sub(r"\\,(?=\d|\\frac\{\d)", r"\\cdot ", text), binding  # or two numbers would read as one
 

@@ -17,7 +17,7 @@ from core.models.rbf import Radial
 KERNELS = Radial.settings()["kernel"].choices
 EVERY_FUNCTION = "; ".join(f"{name}({k / 20}*x/11 + 0.1)" for k, name in enumerate(FUNCTIONS, 1))
 MODELS = {
-    **{f"default {kind}": {"kind": kind} for kind in FAMILIES},
+    **{f"default {kind}": {"kind": kind, "count": 25} for kind in FAMILIES},
     "constant": {"degree": 0},
     "line": {},
     "through zero": {"degree": 2, "intercept": False},
@@ -50,10 +50,10 @@ MODELS = {
 }
 
 
-def fitted(**settings):
+def fitted(count=200, **settings):
     random = np.random.default_rng(1)
-    a, u = 5.5 - 4.5 * np.cos(np.linspace(0, np.pi, 200)), random.uniform(2, 3, 200)
-    y = np.sin(a) + 0.2 * u + random.normal(0, 0.05, 200)
+    a, u = 5.5 - 4.5 * np.cos(np.linspace(0, np.pi, count)), random.uniform(2, 3, count)
+    y = np.sin(a) + 0.2 * u + random.normal(0, 0.05, count)
     columns = [Column.of(name, values) for name, values in {"a": a, "u": u, "y": y, "high": y + 1e6}.items()]
     columns += [Column.of("stamp", 1.7e9 + 60 * a), Column.of("tiny", 1e-34 * a)]
     columns.append(Column.of("when", 30 * (a - 1), unit="h", clock=Clock(datetime(2024, 3, 1, 12, 30), "h")))
