@@ -5,6 +5,7 @@ from core.models.fourier import Fourier
 from core.models.model import Model
 from core.models.polynomial import Polynomial
 from core.models.rbf import Radial
+from core.models.spline import Spline
 
 # Each with its default settings. The first is the default model.
-MODELS: dict[str, Model] = {model.kind: model for model in (Polynomial(), Fourier(), Radial(), Custom())}
+MODELS: dict[str, Model] = {model.kind: model for model in (Polynomial(), Fourier(), Radial(), Custom(), Spline())}
