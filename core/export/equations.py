@@ -150,7 +150,7 @@ def _broken(latex: str) -> str:
             parts.append("")
     lines = parts[:1]
     for part in parts[1:]:
-        if len(re.sub(r"\\(left|right|frac|times|text|varphi|,)?|[{}^_]", "", lines[-1] + part)) > _LATEX_WIDTH:
+        if len(re.sub(r"\\(left|right|frac|text|varphi|,)?|[{}^_]", "", lines[-1] + part)) > _LATEX_WIDTH:
             lines.append("")
         lines[-1] += part
     return " \\\\\n&\\quad{}".join(lines)

@@ -67,7 +67,7 @@ def test_every_model_gives_its_coefficients_and_curve(result):
     found = predict(result, x)
     assert numbers(curve[result.output.title]) == found.y.tolist()
     assert numbers(curve["prediction_95_high"]) == (found.y + found.prediction).tolist()
-    assert len(read(table_text(reviewed, "points"))["row"]) == 200
+    assert len(read(table_text(reviewed, "points"))["row"]) == len(result.document)
 
 
 def test_the_curve_follows_a_log_axis_and_the_slice(fit_of):

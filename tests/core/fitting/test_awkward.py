@@ -13,6 +13,8 @@ from tests.core.fitting.support import errors_of, fitted, table
 PAIRS = [(data, model) for i, data in enumerate(DATA) for model in list(MODELS)[i % 2 :: 2]]
 CASES = [(*pair, option) for pair, option in zip(PAIRS, cycle(OPTIONS))]
 CASES += [("one point", "degree 15", "robust bayes"), ("huge x", "degree 15", "auto λ")]
+MODELS = MODELS | {"spline": {"kind": "spline"}}
+CASES += [(data, "spline", "plain") for data in DATA]
 
 
 def reason_to_refuse(data, model, option):
@@ -20,7 +22,7 @@ def reason_to_refuse(data, model, option):
     several_inputs = np.ndim(DATA[data]["x"]) > 1
     if data == "no points":
         return "no points"
-    if several_inputs and MODELS[model].get("kind") == "fourier":
+    if several_inputs and MODELS[model].get("kind") in ("fourier", "spline"):
         return "one input"
     if model == "level" and not OPTIONS[option].get("intercept", True):
         return "no terms"

@@ -1,0 +1,35 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from scipy.interpolate import CubicSpline, make_smoothing_spline
+
+from tests.core.fitting.support import fitted
+
+RANDOM = np.random.default_rng(0)
+X, W = np.sort(RANDOM.uniform(0, 10, 30)), RANDOM.uniform(0.5, 2, 30)
+Y = np.sin(X) + RANDOM.normal(0, 0.2, 30)
+BETWEEN = np.linspace(X[0], X[-1], 200)
+
+
+@pytest.mark.parametrize("ridge", [1e-5, 0.01, 10])
+def test_it_is_the_classical_smoothing_spline(ridge):
+    wanted = make_smoothing_spline(X, Y, W / W.mean(), ridge * (np.ptp(X) / 2) ** 3)
+    assert_allclose(fitted(X, Y, w=W, kind="spline", ridge=ridge).predict((BETWEEN,)), wanted(BETWEEN), atol=1e-8)
+
+
+def test_with_no_penalty_it_interpolates_and_goes_straight_on():
+    result, wanted = fitted(X, Y, kind="spline", ridge=0.0), CubicSpline(X, Y, bc_type="natural")
+    assert_allclose(result.predict((BETWEEN,)), wanted(BETWEEN), atol=1e-9)
+    ends, steps = X[[0, -1]], np.array([-2, 3])
+    assert_allclose(result.predict((ends + steps,)), wanted(ends) + steps * wanted(ends, 1))
+
+
+@pytest.mark.parametrize(("count", "knots"), [(1, 1), (2, 2), (50, 50), (150, 72), (30_000, 100)])
+def test_knots_grow_slowly_with_the_points(count, knots):
+    x = np.arange(float(count))
+    assert len(fitted(x, np.sin(x / count), kind="spline").coefficients) == knots
+
+
+def test_x_that_all_but_coincide_share_a_knot():
+    x = np.r_[X, X[5] + 1e-13]
+    assert len(fitted(x, np.r_[Y, 0], kind="spline").coefficients) == len(X)
