@@ -6,11 +6,21 @@ import math
 
 import numpy as np
 
-from core.arrays import Floats, Rows
+from core.arrays import Floats, Rows, union
 from core.solver.sample import Sample
 
 _FINE_BINS = 8  # for each bin of the result
 _MOST_FREQUENCIES = 2**17
+
+
+def in_order(sample: Sample, size: int) -> Sample:
+    """About `size` used points in order of x, whatever the order of the rows, and always those at its two ends."""
+    part = sample.subset(size)
+    if len(part) == sample.count:
+        return part
+    first, last = (sample[np.flatnonzero(sample.x[0] == end)].subset(1)[:1] for end in sample.ranges[0])
+    x = tuple(map(np.concatenate, zip(first.x, part.x, last.x, strict=True)))
+    return Sample(x, np.concatenate([first.y, part.y, last.y]), np.concatenate([first.w, part.w, last.w]))
 
 
 def interest(sample: Sample, deviations: Floats) -> Floats:
@@ -30,12 +40,14 @@ def condensed(ordered: Sample, size: int, averaged: bool) -> Sample:
         shares = interest(fine, fine.y - np.median(fine.y))
         return _binned(fine, np.floor((np.cumsum(shares) - shares / 2) * size))
     chances = np.minimum(interest(ordered, ordered.y - np.median(ordered.y)) * size, 1)
+    chances[[0, -1]] = 1
     kept = np.random.default_rng(0).random(len(ordered)) < chances
     return ordered.reweighted(1 / chances)[kept]
 
 
 def _binned(ordered: Sample, bins: Floats | Rows) -> Sample:
-    starts = np.flatnonzero(np.diff(bins, prepend=-1))
+    """The first and the last point stay alone: a formula such as ln(x − x0) must be defined there too."""
+    starts = union(np.flatnonzero(np.diff(bins, prepend=-1)), np.array([1, len(ordered) - 1]))
     w = np.add.reduceat(ordered.w, starts)
     counts = np.diff(starts, append=len(ordered))
     shares = ordered.w / np.repeat(w, counts)

@@ -9,7 +9,7 @@ import numpy as np
 
 from core.arrays import Floats
 from core.solver.distributions import quantile
-from core.solver.nonlinear.condensed import condensed
+from core.solver.nonlinear.condensed import condensed, in_order
 from core.solver.nonlinear.constraints import NO_CONSTRAINTS, Constraints
 from core.solver.nonlinear.descent import descend
 from core.solver.nonlinear.doubts import unit_covariance_root
@@ -52,7 +52,7 @@ def profile_intervals(
     points, least, stretch = sample.used() if sample.count <= _MOST_POINTS else None, best.sse, np.ones(len(values))
     if points is None:
         # A few points on the curve itself give the profile its shape, and all the points give it its width.
-        points = condensed(sample.subset(MANY_POINTS), _STAND_INS, not function.angles)
+        points = condensed(in_order(sample, MANY_POINTS), _STAND_INS, not function.angles)
         points = Sample(points.x, function(points.x, values), points.w * (sample.w.sum() / points.w.sum()))
         stretch = errors / np.hypot.reduce(unit_covariance_root(function, points, region, values), axis=1)
         least, stretch = 0.0, np.clip(np.nan_to_num(stretch, nan=1), 0.1, 10)

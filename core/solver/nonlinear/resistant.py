@@ -10,6 +10,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from core.arrays import Floats, Mask
 from core.solver.nonlinear.batch import Batch
+from core.solver.nonlinear.condensed import in_order
 from core.solver.nonlinear.constraints import NO_CONSTRAINTS, Constraints
 from core.solver.nonlinear.exploration import FEW_POINTS, Exploration
 from core.solver.nonlinear.function import Function
@@ -38,9 +39,9 @@ def resistant_start(
     known_noise: bool = False,
 ) -> ResistantStart:
     """Values that follow the majority of the points. `ordinary` are those of least squares."""
-    few = sample.subset(_MOST_POINTS)
+    few = in_order(sample, _MOST_POINTS)
     floor = max(arithmetic_noise(few), float(known_noise))
-    exploration = Exploration(function, few.subset(FEW_POINTS * 3 // 4), constraints, averaged=False)
+    exploration = Exploration(function, in_order(few, FEW_POINTS * 3 // 4), constraints, averaged=False)
     small, large = exploration.batch, exploration.batch.on(few)
     count, size = len(small.sample), len(small.region.free)
 

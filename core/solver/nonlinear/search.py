@@ -10,6 +10,7 @@ import numpy as np
 from core.arrays import Floats, blocks
 from core.errors import Refusal
 from core.formatting import name_rows
+from core.solver.nonlinear.condensed import in_order
 from core.solver.nonlinear.constraints import NO_CONSTRAINTS, Constraints
 from core.solver.nonlinear.descent import CLOSE, EXACT, descend
 from core.solver.nonlinear.doubts import rival_among, runaways
@@ -39,7 +40,7 @@ def search(
     """`seeds` are rows of values to try as well, such as a model's own guesses. `rounds` caps the redrawing."""
     if not sample.count:
         raise Refusal("There are no points to fit.")
-    ordered = sample.subset(MANY_POINTS)
+    ordered = in_order(sample, MANY_POINTS)
     if not function.parameters:
         return _finished(function, sample, ordered, constraints, np.empty((1, 0)))
     # A bound would stop a parameter being solved for exactly, so it is first seen whether the best fit needs it.
@@ -64,13 +65,13 @@ def search(
 def finish(function: Function, sample: Sample, constraints: Constraints, candidates: Floats) -> Outcome:
     """What `search` does once it has candidates, for a model that finds them in its own way."""
     with np.errstate(all="ignore"):
-        return _finished(function, sample, sample.subset(MANY_POINTS), constraints, candidates)
+        return _finished(function, sample, in_order(sample, MANY_POINTS), constraints, candidates)
 
 
 def _finished(
     function: Function, sample: Sample, ordered: Sample, constraints: Constraints, candidates: Floats
 ) -> Outcome:
-    region, whole = constraints.region(function), len(ordered) == sample.count
+    region, whole = constraints.region(function), sample.count <= MANY_POINTS
     steps = 60 if len(ordered) <= 2000 else 20
     minima = sorted((descend(function, ordered, v, constraints, steps, 0.01) for v in candidates), key=lambda m: m.sse)
     best = minima[0]

@@ -122,3 +122,13 @@ def test_the_resistant_start_follows_the_majority(text, truth):
     start = resistant_start(function, sample, ordinary)
     assert_allclose(np.abs(start.coefficients), truth, rtol=0.03)
     assert 0.015 < start.scale < 0.035
+
+
+@pytest.mark.parametrize("count", [3000, 100_000])
+def test_a_threshold_stays_outside_all_the_points(count):
+    """The best threshold for a reduced set may lie past the first point, where the formula is undefined."""
+    x = np.linspace(1, 10, count)
+    y = 2 * np.sqrt(np.maximum(x - 1.2, 0))
+    found = search(function_of("a*sqrt(x - t)"), sample_of(x, y))
+    shape = np.sqrt(x - 1)
+    assert found.sse == pytest.approx(y @ y - (shape @ y) ** 2 / (shape @ shape), rel=1e-3)
