@@ -23,7 +23,7 @@ from tests.user import choosing
 
 
 def degree_in(path):
-    return open_project(path).document.fit.degree
+    return open_project(path).document.fit.model.degree
 
 
 @pytest.fixture
