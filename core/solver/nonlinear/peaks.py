@@ -2,6 +2,7 @@
 
 The count is the one of least −2·ln L + (k·ln n + 10) for each peak of k parameters. L is the likelihood of the
 residuals as noise that may be correlated, and may grow with the signal, so that neither is taken for a peak.
+The penalty is larger in a short record.
 """
 
 from __future__ import annotations
@@ -33,6 +34,8 @@ _FEW_POINTS = 700
 _SEARCH_ALLOWANCE = 10.0  # beyond the usual penalty, since the best of all places and widths is taken
 _PATIENCE = 3  # peaks added past the best count
 _LARGE_GAIN = 0.8  # a peak that leaves less than this share of the SSE is not counted against the patience
+_ABSORBED = 3.0  # points of correlated noise for each parameter, against one of plain noise
+_MOST_ABSORBED = 1.5  # what that can take from −2·ln L, for each point
 _MOST_LAGS = 8
 
 
@@ -167,7 +170,11 @@ class _Search:
         points = points or self.ordered
         curve = self.function_of(len(fit.peaks))(points.x, fit.values)
         unit = float(np.abs(points.y * np.sqrt(points.w)).max()) or 1.0
-        return _deviance((points.y - curve) * np.sqrt(points.w) / unit, curve) + self._penalty * len(fit.peaks)
+        penalty = self._penalty * len(fit.peaks)
+        # In a short record, peaks can absorb so much of correlated noise that the rest looks smaller than it is.
+        plain, correlated = (penalty / max(1 - each * len(fit.values) / len(points), 0.25) for each in (1, _ABSORBED))
+        residuals = (points.y - curve) * np.sqrt(points.w) / unit
+        return _deviance(residuals, curve) + min(correlated, plain + _MOST_ABSORBED * len(points))
 
     def _bank(self) -> tuple[Floats, Floats]:
         """Peaks of height 1 at all places and widths, and their weighted values."""
@@ -252,9 +259,8 @@ def _deviance(residuals: Floats, curve: Floats) -> float:
         # With the nearest lag first, the triangle's last column gives what each order leaves unexplained.
         column = upper_triangle(np.hstack([lagged[:, -2::-1][:, :lags], lagged[:, -1:]]))[:, -1]
         left = np.cumsum(column[::-1] ** 2)[::-1]
-        return float(
-            (count * np.log(left + floor) + np.arange(lags + 1) * math.log(count)).min() + np.log(variance).sum()
-        )
+        penalties = np.arange(lags + 1) * math.log(count)
+        return float((count * np.log(left + floor) + penalties).min() + np.log(variance).sum())
 
     plain = count * np.log((residuals**2 / variances).sum(axis=1) + floor) + np.log(variances).sum(axis=1)
     return min(deviance(variances[0]), deviance(variances[np.argmin(plain)]) + math.log(count))

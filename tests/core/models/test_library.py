@@ -94,3 +94,16 @@ def test_crowded_peaks_are_not_covered_by_wide_ones(count, seed):
     peaks = np.array([heights, np.arange(count) + random.uniform(0.3, 0.7, count), random.uniform(0.3, 0.8, count)]).T
     y = peaks_curve(count).function()((x,), np.append(1, peaks)) + random.normal(0, 0.01, 600)
     assert_allclose(fit_peaks(sample_of(x, y))[1].values[2::3], peaks[:, 1], atol=0.05)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_no_peak_is_invented_in_a_short_smoothed_record(seed):
+    x, errors = np.linspace(0, 10, 150), np.random.default_rng(seed).normal(0, 0.0075, 150)
+    y = sum(np.exp(-4 * (x - centre) ** 2) for centre in (2, 5, 8)) + np.convolve(errors, np.ones(7), "same")
+    assert len(fit_peaks(sample_of(x, y))[0].derived) == 3
+
+
+def test_clear_peaks_are_counted_in_few_points():
+    x, errors = np.linspace(0, 10, 36), np.random.default_rng(0).normal(0, 0.02, 36)
+    y = sum(np.exp(-2 * (x - centre) ** 2) for centre in (2, 5, 8)) + errors
+    assert len(fit_peaks(sample_of(x, y))[0].derived) == 3
