@@ -5,23 +5,30 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import islice
 from pathlib import Path
 
 from PySide6.QtCore import QMimeData, QObject, Signal
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QApplication, QWidget
 
 from core.command.reading import read_options, standard_input
 from core.document import edits
 from core.document.document import Document
 from core.errors import Refusal
-from core.files.importing import Ambiguous, ReadOptions, Table, head_lines, read_bytes, read_file, read_text
+from core.files.importing import Ambiguous, Data, ReadOptions, read_table
 from core.files.opening import document_of
+from core.files.project import Project
 from gui.dialogs.prompts import complain
 from gui.files.reader import Reader
-from gui.state.session import Session
+from gui.state.session import Change, Session
+from gui.state.worker import Worker
+from gui.widgets.thumbnail import Offer, Picture
 
 Adjust = Callable[[Document], Document]
+
+_EXCEL_CELLS = 'application/x-qt-windows-mime;value="XML Spreadsheet"'
+_MAX_OFFERED = 24  # tables: each is read once more. Read as… lists the rest.
 
 
 @dataclass(frozen=True)
@@ -29,36 +36,55 @@ class Origin:
     """Data that can be read again, another way."""
 
     name: str
-    read: Callable[[ReadOptions], Table]
-    lines: Callable[[int], list[str]]
-    path: Path | None = None
+    data: Data
     options: ReadOptions = ReadOptions()  # noqa: RUF009
 
     @classmethod
     def file(cls, path: Path) -> "Origin":
-        return cls(path.name, partial(read_file, path), partial(head_lines, path), path)
+        return cls(path.name, path)
 
-    @classmethod
-    def text(cls, text: str) -> "Origin":
-        return cls("Pasted data", partial(read_text, text), partial(head_lines, text))
+    @property
+    def path(self) -> Path | None:
+        return self.data if isinstance(self.data, Path) else None
+
+
+@dataclass(frozen=True)
+class _Import:
+    document: Document
+    origin: Origin
+    table: tuple[str | None, int | None]  # its sheet and its number
+    several: bool  # whether the file has other sheets or tables
+    doubtful: bool  # whether the user should see how it was read
 
 
 class Importing(QObject):
     imported = Signal(object, object)  # a Document and its Origin, to take the place of the open work
     file_received = Signal(object)  # a Path that was dropped or pasted, which may be a project
+    tables_found = Signal(object, object)  # a list of Offers, and the key of the one that is open
 
     def __init__(self, window: QWidget, session: Session, reader: Reader) -> None:
         super().__init__(window)
         self._window, self._session, self._reader = window, session, reader
-        self.origin: Origin | None = None  # of the open document; set when it is loaded
+        self._origin: Origin | None = None
+        self._latest: _Import | None = None
+        self._open: _Import | None = None
+        self._offers: list[Offer] = []
+        self._finder = Worker(self)
+        session.changed.connect(self._changed)
+
+    @property
+    def origin(self) -> Origin | None:
+        """Of the open document. A project's is the file that it came from."""
+        source = self._session.document.source
+        return self._origin or (Origin(source.name, Path(source.path), source.options) if source.path else None)
+
+    @origin.setter
+    def origin(self, origin: Origin | None) -> None:
+        self._origin = origin
 
     def read_arguments(self, options: Namespace, adjust: Adjust) -> None:
-        if options.file == "-":
-            data = standard_input()
-            lines = partial(head_lines, data[:100_000].decode(errors="replace"))
-            self.read(Origin("Standard input", partial(read_bytes, data), lines, None, read_options(options)), adjust)
-        else:
-            self.read(replace(Origin.file(Path(options.file)), options=read_options(options)), adjust)
+        origin = Origin("Standard input", standard_input()) if options.file == "-" else Origin.file(Path(options.file))
+        self._read(lambda: replace(origin, options=read_options(options)), origin.path, adjust)
 
     def paste(self) -> None:
         self.receive(QGuiApplication.clipboard().mimeData())
@@ -69,35 +95,134 @@ class Importing(QObject):
         if files:
             self.file_received.emit(Path(files[0]))
         elif dropped and dropped.text().strip():
-            self.read(Origin.text(dropped.text()))
+            cells = full_cells(dropped)
+            self._read(lambda: Origin("Pasted data", cells()), None, None)
         else:
             complain(self._window, "The clipboard holds no cells. Copy some in a spreadsheet first.")
 
     def read(self, origin: Origin, adjust: Adjust | None = None) -> None:
-        def work() -> Document:
-            document = document_of(origin.read(origin.options), origin.name, origin.path)
-            return adjust(document) if adjust else document
-
-        def refused(refusal: Refusal) -> None:
-            if isinstance(refusal, Ambiguous):
-                self.preview(origin, adjust)
-            else:
-                complain(self._window, str(refusal))
-
-        self._reader.read(work, lambda document: self.imported.emit(document, origin), refused, origin.path)
+        self._read(lambda: origin, origin.path, adjust)
 
     def preview(self, origin: Origin | None = None, adjust: Adjust | None = None) -> None:
+        """Of new data, or else of the open ones."""
         from gui.dialogs.preview import PreviewDialog
 
+        if (shown := origin or self.origin) is None:
+            return
+        dialog = PreviewDialog(self._window, shown.name, shown.data, shown.options)
+        if origin:
+            dialog.accepted.connect(
+                lambda: self._read(partial(replace, origin, options=dialog.options), None, adjust, True)
+            )
+        else:
+            dialog.accepted.connect(lambda: self.reread(dialog.options))
+        dialog.open()
+
+    def reread(self, options: ReadOptions) -> None:
+        """The open data, another way. The model stays, and so do columns that the user chose."""
+        present, opened = self._session.document, self._open
+        columns = present.fit.x, present.fit.y
+
         def keep_settings(document: Document) -> Document:
-            """The model stays, and so do the columns if they are still there."""
-            present = self._session.document
-            with suppress(Refusal):
-                return edits.apply_settings(document, present)
+            default = opened and columns == (opened.document.fit.x, opened.document.source.responses[0])
+            if not default or present.fit.outputs or columns == (document.fit.x, document.fit.y):
+                with suppress(Refusal):
+                    return edits.apply_settings(document, present)
             return edits.apply_model(document, present.fit)
 
-        adjust = adjust if origin else keep_settings
-        if (shown := origin or self.origin) is not None:
-            dialog = PreviewDialog(self._window, shown.name, shown.read, shown.lines, shown.options)
-            dialog.accepted.connect(lambda: self.read(replace(shown, options=dialog.options), adjust))
-            dialog.open()
+        if origin := self.origin:
+            self._read(partial(replace, origin, options=options), None, keep_settings, previewed=True)
+
+    def keep_all(self) -> None:
+        if origin := self.origin:
+            self.reread(replace(origin.options, keep_all=True))
+
+    def _read(
+        self, locate: Callable[[], Origin], path: Path | None, adjust: Adjust | None, previewed: bool = False
+    ) -> None:
+        """`locate` may take long, so it runs with the reading."""
+
+        def work() -> _Import | Origin:
+            origin = locate()
+            try:
+                table = read_table(origin.data, origin.options)
+            except Ambiguous:
+                return origin
+            document = document_of(table, origin.name, origin.path)
+            return _Import(
+                adjust(document) if adjust else document,
+                replace(origin, options=table.overrides),
+                (table.options.sheet, table.options.table),
+                several=len(table.sheets) > 1 or len(table.tables) > 1,
+                doubtful=not previewed and any(note.serious for note in table.notes),
+            )
+
+        def done(found: _Import | Origin) -> None:
+            if isinstance(found, Origin):
+                self.preview(found, adjust)
+                return
+            self._latest = found
+            if previewed and self._loses_nothing(found):
+                self._origin = found.origin
+                self._session.load(Project(found.document))
+            else:
+                self.imported.emit(found.document, found.origin)
+
+        self._reader.read(work, done, lambda refusal: complain(self._window, str(refusal)), path)
+
+    def _loses_nothing(self, found: _Import) -> bool:
+        """Whether unsaved data are only being read again, with no work done on them, so that nobody need be asked."""
+        session, opened = self._session, self._open
+        if not (opened and opened.origin.data is found.origin.data and self._window.isWindowModified()):
+            return False
+        busy = session.gesture or QApplication.activeModalWidget() or QApplication.activePopupWidget()
+        return session.document.same_rows(opened.document) and not (
+            busy or session.document.pinned or session.view.unknowns
+        )
+
+    def _changed(self, change: Change) -> None:
+        if Change.LOADED not in change:
+            return
+        before, latest = self._open, self._latest
+        self._open = opened = latest if latest and latest.document is self._session.document else None
+        self._latest = None
+        if not (opened and before and before.origin.data is opened.origin.data and self._offers):
+            self._finder.cancel()
+            self._offers = []
+            if opened and opened.several:
+                self._finder.submit(partial(_tables_of, opened.origin), self._offer_tables)
+        self._offer_tables(self._offers)
+        if opened and opened.doubtful:
+            self.preview()
+
+    def _offer_tables(self, offers: list[Offer]) -> None:
+        self._offers = offers
+        self.tables_found.emit(offers, self._open.table if self._open else None)
+
+    def choose_table(self, key: tuple[str | None, int | None]) -> None:
+        """The key is that of an offer. Until it is read, the open one stays marked."""
+        self._offer_tables(self._offers)
+        if self._open and key != self._open.table:
+            given = self._open.origin.options
+            self.reread(ReadOptions(*key, separator=given.separator, decimal=given.decimal, dates=given.dates))
+
+
+def full_cells(dropped: QMimeData) -> Callable[[], str]:
+    """Gives the cells as text, on any thread. Excel's plain text has them as displayed, and its XML in full."""
+    text, xml = dropped.text(), bytes(dropped.data(_EXCEL_CELLS).data())
+
+    def cells() -> str:
+        from core.files.importing.sources.clipboard import spreadsheet_text
+
+        return spreadsheet_text(xml) or text
+
+    return cells if xml else lambda: text
+
+
+def _tables_of(origin: Origin) -> list[Offer]:
+    from core.files.importing.preview import tables_in
+
+    return [
+        Offer((table.options.sheet, table.options.table), title, f"{title}: {table.summary}", Picture.of(*table.points))
+        for title, table in islice(tables_in(origin.data, origin.options), _MAX_OFFERED)
+    ]

@@ -12,12 +12,14 @@ from core.document.settings import WEIGHTINGS_BY_COLUMN
 from core.errors import Refusal
 from core.text.models import WEIGHTING_NAMES
 from gui.dialogs.prompts import ask_text
+from gui.panels.offers import ColumnOffers, Offers
 from gui.state.session import Change, Session
 from gui.widgets.controls import Choice, check, column, flat_button, row
 from gui.widgets.text import heading, menu_text, text_label
 
 # Keys that no column can have, since names are stripped.
 _FORMULA, _NEW = " formula", " new"
+_MAX_LISTED = 1000  # columns: longer lists would hold the window up. Formula… takes any column's name.
 
 
 class DataPanel(QWidget):
@@ -55,7 +57,11 @@ class DataPanel(QWidget):
         for number, (label, controls) in enumerate(lines):
             grid.addWidget(label, number, 0)
             grid.addLayout(controls, number, 1)
-        self.setLayout(column(heading("Data"), grid, self._others, self.rescale, self.carry, spacing=4))
+        self.tables, self.columns = Offers("Tables in the file", rows=1, across=2), ColumnOffers(session)
+        parts = self._others, self.rescale, self.carry, self.columns, self.tables
+        self.setLayout(column(heading("Data"), grid, *parts, spacing=4))
+        self.columns.chosen.connect(lambda name: self._change("Change y", session.document, y=name, outputs=()))
+        self.columns.toggled.connect(self._toggle_output)
         self.x_column.chosen.connect(partial(self._choose, self._use_x))
         self.y_column.chosen.connect(partial(self._choose, self._use_y))
         self.weight_column.chosen.connect(partial(self._choose, self._use_weights))
@@ -66,13 +72,11 @@ class DataPanel(QWidget):
         document, fit = self._session.document, self._session.document.fit
         if Change.DOCUMENT not in change or self._session.gesture:
             return
+        used = {*fit.x, fit.y, fit.weight_column}
         names = document.source, [each.name for each in document.columns], len(document) > 0
-        if Change.LOADED in change or names != self._shown:
-            used = {*fit.x, fit.y, fit.weight_column}
-            self._shown, self._numeric = (
-                names,
-                {c.name: c.title for c in document.columns if c.name in used or c.numeric},
-            )
+        if Change.LOADED in change or names != self._shown or used - {"", *self._numeric}:
+            listed = (c for n, c in enumerate(document.columns) if c.name in used or (n < _MAX_LISTED and c.numeric))
+            self._shown, self._numeric = names, {each.name: each.title for each in listed}
         by_column = bool(fit.weight_columns)
         for choice, key in (self.x_column, fit.x[0]), (self.y_column, fit.y), (self.weight_column, fit.weight_column):
             new = {_NEW: "New column"} if choice is self.weight_column else {}

@@ -4,8 +4,12 @@ from PySide6.QtCore import QTimer, Signal
 from PySide6.QtGui import QPainter, QPaintEvent, QPalette
 from PySide6.QtWidgets import QWidget
 
+from core.arrays import NO_ROWS
+from core.document import edits
 from core.document.display import moment
+from core.document.document import Document
 from core.document.naming import likely_sigma
+from core.files.opening import excluded_on_import
 from core.fitting.points import sigma_source
 from core.formatting import counted
 from core.text.notes import warnings_of
@@ -17,11 +21,19 @@ from gui.widgets.text import TwoLines, menu_text, tip
 _PASSING_MS = 6000
 
 
+def _sigma_to_offer(document: Document) -> str:
+    """By its name or, in a file without names, by its values."""
+    y, sigma = document.source.sigma or ("", "")
+    fit = document.fit
+    return likely_sigma(document) or (sigma if fit.weighting == "equal" and fit.y == y and sigma not in fit.x else "")
+
+
 class Notice(QWidget):
     """Its height is fixed, so that the plot never moves under the pointer."""
 
     skipped_wanted = Signal()
     reading_wanted = Signal()
+    codes_wanted = Signal()  # the cells that were left empty because they hold a code
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -29,6 +41,7 @@ class Notice(QWidget):
         self._passing: tuple[str, bool] | None = None
         self._warning = False
         self._sigma = ""
+        self._excluded = NO_ROWS
         self._shown: object = None
         self._timer = QTimer(self, singleShot=True, interval=_PASSING_MS)
         self.label = TwoLines()
@@ -40,7 +53,9 @@ class Notice(QWidget):
         self.use_sigma.clicked.connect(
             lambda: session.change_fit("Change weights", weighting="sigma", weight_column=self._sigma)
         )
-        layout = row(self.label, self.resume, self.use_sigma, self.skipped, self.reading)
+        self.restore = flat_button("", "Fit what was taken for a total, a code for a missing value or a hidden row.")
+        self.restore.clicked.connect(self._restore)
+        layout = row(self.label, self.resume, self.restore, self.use_sigma, self.skipped, self.reading)
         layout.setContentsMargins(10, 0, 6, 0)
         layout.setStretch(0, 1)
         self.setLayout(layout)
@@ -52,6 +67,12 @@ class Notice(QWidget):
         self._timer.timeout.connect(self._forget)
         session.said.connect(self._pass_on)
         session.changed.connect(self.refresh)
+
+    def _restore(self) -> None:
+        if len(self._excluded):
+            self._session.apply("Restore rows", edits.include(self._session.document, self._excluded))
+        else:
+            self.codes_wanted.emit()
 
     def _pass_on(self, message: str, complaint: bool) -> None:
         self._passing = message, complaint
@@ -65,21 +86,27 @@ class Notice(QWidget):
     def refresh(self, change: Change) -> None:
         if Change.RESULT not in change:
             return
-        fitter = self._session.fitter
+        fitter, document = self._session.fitter, self._session.document
         if Change.DOCUMENT in change and self._session.gesture and not fitter.refusal and not self._warning:
             return  # within a gesture, a new warning can wait for the next findings
         if Change.DOCUMENT in change:
             self._passing = None
-            self._sigma = self._sigma if self._session.gesture else likely_sigma(self._session.document)
+        if Change.DOCUMENT in change and not self._session.gesture:
+            self._sigma, self._excluded = _sigma_to_offer(document), excluded_on_import(document)
+        restorable = counted(len(self._excluded), "row") if len(self._excluded) else ""
+        restorable = restorable or (counted(document.source.emptied, "cell") if document.source.emptied else "")
         skipped = len(fitter.findings.skipped) if fitter.findings else 0
         warnings, facts = self._warnings(), self._facts()
-        shown = warnings, facts, self._passing, skipped, self._sigma
+        shown = warnings, facts, self._passing, skipped, self._sigma, restorable
         if shown == self._shown:
             return
         self._shown = shown
         self.skipped.setText(f"{counted(skipped, 'row')} skipped")
         self.skipped.setAccessibleName(self.skipped.text())
         self.skipped.setVisible(skipped > 0)
+        self.restore.setText(f"Restore {restorable}")
+        self.restore.setAccessibleName(self.restore.text())
+        self.restore.setVisible(bool(restorable))
         self.resume.setVisible(fitter.stopped)
         self.use_sigma.setText(f"Use {menu_text(self._sigma[:20])} as σ")
         self.use_sigma.setVisible(bool(self._sigma))

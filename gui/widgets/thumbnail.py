@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt
@@ -40,6 +42,15 @@ class Picture:
             points = (np.argwhere(occupied) / _GRID).T
         line = np.empty((0, 2)) if curve is None else np.column_stack([_scaled(curve[0], x), _scaled(curve[1], y)])
         return cls(points.T, np.clip(line, -_CURVE_OVERSHOOT, _CURVE_OVERSHOOT))
+
+
+class Offer(NamedTuple):
+    """What one card stands for."""
+
+    key: Hashable
+    title: str
+    hint: str
+    picture: Picture | None = None
 
 
 def _scaled(values: Floats, reference: Floats) -> Floats:

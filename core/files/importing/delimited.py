@@ -59,7 +59,9 @@ def read_sheet(sheet: Sheet, options: ReadOptions) -> Table:
     ]  # fmt: skip
     regions = selection.regions[:_MAX_DESCRIBED]
     tops = [options.skip or 0, *(each.stop for each in regions)]
-    others = tuple(range(each.start, each.stop) for each in regions)
+    others = tuple(
+        range(each.start, each.stop) for each in regions if each.stop <= region.start or region.stop <= each.start
+    )
     return replace(
         table,
         summary=" · ".join(summary),
@@ -116,8 +118,9 @@ def _converted(sheet: Sheet, dialect: Dialect, selection: Selection, rows: Mask,
         if len(hidden := np.concatenate([np.arange(*span) for span in spans])):
             exclusions.append(Exclusion(hidden, "hidden in the sheet"))
     for excluded, reason in exclusions:
-        which = f"{counted(len(excluded), 'row')}, from" if len(excluded) > 1 else "the row on"
-        notes.append(Note(f"Excluded {which} {locate(int(excluded[0]), 0)[0]}: {reason}.", Option.KEEP_ALL))
+        line = locate(int(excluded[0]), 0)[0]
+        which = f"{len(excluded):,} rows, the first on {line}," if len(excluded) > 1 else line.capitalize()
+        notes.append(Note(f"{which} came in excluded: {reason}.", Option.KEEP_ALL))
     if header.row_names and not text[region.start].startswith('"') and table.columns[0].labels is None:
         notes.append(Note("The header is one name short, so the first column was taken for row names."))
     notes += lost_numbers(layout, selection, table)

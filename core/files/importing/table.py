@@ -5,7 +5,9 @@ from dataclasses import dataclass, field
 from enum import StrEnum, auto
 from typing import NamedTuple
 
-from core.arrays import Mask, Rows
+import numpy as np
+
+from core.arrays import Floats, Mask, Rows
 from core.document.column import Column
 from core.document.source import ReadOptions
 from core.errors import Refusal
@@ -86,6 +88,14 @@ class Table:
     @property
     def y(self) -> int:
         return self.responses[0]
+
+    @property
+    def points(self) -> tuple[Floats, Floats]:
+        """x and y, with NaN for y in the excluded rows."""
+        y = self.columns[self.y].values.array.copy()
+        for exclusion in self.exclusions:
+            y[exclusion.rows] = np.nan
+        return self.columns[self.x].values.array, y
 
     @property
     def substantial(self) -> bool:

@@ -28,6 +28,9 @@ def split(line: str, separator: str) -> list[str]:
 
 def tab_joined(cells: Iterable[str]) -> str:
     """A line that `split` divides into these cells again."""
+    cells = list(cells)
+    if '"' not in (line := "\t".join(cells)) and line.count("\t") < len(cells):
+        return line
     quoted = ('"' + cell.replace('"', '""') + '"' if '"' in cell or "\t" in cell else cell for cell in cells)
     return "\t".join(quoted)
 

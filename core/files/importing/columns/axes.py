@@ -53,9 +53,12 @@ def default_axes(columns: Sequence[Column], unnamed: set[int]) -> tuple[int, lis
     if len(numeric) > 3 and (clocks or any(_is_sampling_time(columns[place]) for place in places)):
         places = _without(places, {place for place in places if _is_flag_or_setpoint(columns[place])}, keep=2)
     x, following = places[:2]
-    counted_times = _COUNT.search(columns[x].name) and _is_elapsed_time(columns[following])
+    steps = np.diff(_head(columns[following]))
+    scheduled = len(steps) >= _MIN_RUN and not np.ptp(steps)  # no measured time is exactly even
+    counted_times = (scheduled or _COUNT.search(columns[x].name)) and _is_elapsed_time(columns[following])
     timed = following in clocks or (len(places) > 2 and (counted_times or _is_sampling_time(columns[following])))
-    if timed and x not in clocks and (len(places) == 2 or _counting_step(columns[x])):
+    is_time = x in clocks or (following not in clocks and _is_elapsed_time(columns[x]))
+    if timed and not is_time and (len(places) == 2 or _counting_step(columns[x])):
         x = following
     others = [p for p in places if p != x and p not in clocks] or _without([p for p in numeric if p != x], clocks)
     return x, responses(columns, x, _without(others, set(range(x))))

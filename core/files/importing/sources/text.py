@@ -61,7 +61,9 @@ def decoded(stream: BinaryIO) -> io.TextIOWrapper:
 
     encoding = chardet.detect(stream.read(_ENCODING_SAMPLE), include_encodings=_ENCODINGS)["encoding"]
     if encoding is None:
-        raise Refusal("This is neither text nor a spreadsheet. Export the numbers as CSV or xlsx.")
+        raise Refusal(
+            "This is neither text nor a spreadsheet, or it is full of control characters. Export it as CSV or xlsx."
+        )
     stream.seek(0)
     return io.TextIOWrapper(stream, encoding, errors="replace")
 

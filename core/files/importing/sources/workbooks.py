@@ -18,6 +18,7 @@ from core.formatting import counted
 from core.progress import Cancelled, checkpoint
 
 _LIKE_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
+_MOMENTS = {time, date, datetime}
 _SERIAL_ZERO = datetime(1899, 12, 30)
 _LONGEST_DURATION = timedelta(hours=9999)  # anything longer is a date of which only the time is displayed
 _FIRST_TRUE_DATE = datetime(1900, 3, 1)  # Excel counts a 29 February 1900, so earlier days are off by one
@@ -91,7 +92,7 @@ def lines_of(rows: Iterable[list[object]], merges: Sequence[Merge]) -> Iterator[
             for value, _, left, right in spanning:
                 for place in range(left, min(len(row), left + 1 if isinstance(value, str) else right + 1)):
                     row[place] = value
-        for place, cell in enumerate(row):
+        for place, cell in () if _MOMENTS.isdisjoint(map(type, row)) else enumerate(row):
             if isinstance(cell, time):
                 timed.add(place)
             elif place in timed and isinstance(cell, date) and cell.year == _FIRST_TRUE_DATE.year:  # h:mm past 24:00

@@ -73,7 +73,10 @@ def _as_pointed(layout: Layout, regions: list[Region], options: ReadOptions) -> 
     if around and not options.header_line and options.header is not False:
         header = find_header(layout, around, 0)
         if header.line is not None and start < around.start:  # it is the header if the choice begins with it
-            start, header = (around.start, header) if header.line <= start else (start, Header())
+            if header.line <= start:
+                start, first = around.start, around.start + 1
+            else:
+                header = Header()
     # With no last line, the rows end where their table does, or else at the first line without a number.
     inside = around and around.start <= start
     end = around.stop if around and inside else start + int(np.r_[layout.has_values[start:], False].argmin())
@@ -110,7 +113,8 @@ def _realigned(layout: Layout, options: ReadOptions) -> tuple[ReadOptions, list[
     if not options.anchor:
         return options, []
     line, words = options.anchor
-    shifts = sorted(range(max(1 - line, -_MAX_SHIFT), min(len(layout.has_values) - line + 1, _MAX_SHIFT)), key=abs)
+    top = min(line, options.header_line or line, (options.lines and options.lines[1]) or line)
+    shifts = sorted(range(max(1 - top, -_MAX_SHIFT), min(len(layout.has_values) - line + 1, _MAX_SHIFT)), key=abs)
     shift = next((shift for shift in shifts if _words(layout, line - 1 + shift) == words), None)
     if shift is None:
         return options, [Note(f"No line reads “{words[:40]}”, so the lines were chosen by number.", Option.LINES, True)]

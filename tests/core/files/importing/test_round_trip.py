@@ -5,9 +5,10 @@ import random
 import pytest
 
 from core.errors import Refusal
-from core.files.importing import read_bytes, read_text
+from core.files.importing import ReadOptions, read_bytes, read_text
+from core.files.importing.preview import preview
 from core.files.importing.sources import text
-from tests.core.files.importing.support import values
+from tests.core.files.importing.support import values, xy
 
 NUMBER_FORMS = ["{!r}", "{:.2f}", "{:.6E}", "{:+.4f}", "{:,.2f}", "{:.0f}"]
 PREAMBLES = [[], ["Run 7", ""], ["# exported 2024-01-30", "Gain{0}2.5", "Points{0}12", ""], ["Model 2400", "12", "-1"]]
@@ -69,3 +70,18 @@ def test_any_text_is_read_or_refused(seed):
             continue
         assert table.x != table.y
         assert len({len(column.values) for column in table.columns}) == 1
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_any_pointing_is_refused_or_saved_so_that_it_reads_the_same_again(seed):
+    rng = random.Random(seed)
+    cells = [*"012350x#%", "", "-999", "1,5", "1e308", "0:00:00", "Time", "Total", "(1dB,2°)", "t=1", "NaN", "2001"]
+    for _ in range(60):
+        separator, width, pool = rng.choice(",;\t "), rng.randint(1, 6), [*rng.sample(cells, 4), *"123"]
+        whole = "\n".join(separator.join(rng.choices(pool, k=width)) for _ in range(rng.randint(0, 9)))
+        lines, fields = ((first := rng.randint(1, 5), rng.choice([None, first + rng.randrange(5)])) for _ in "lf")
+        choices = {"lines": lines, "fields": fields, "header_line": rng.randint(1, 6), "transpose": True}
+        choices |= {"unwrap": True, "header": rng.random() < 0.5, "anchor": (rng.randint(1, 12), "x")}
+        table = preview(whole, ReadOptions(**dict(rng.sample(list(choices.items()), 2)))).outcome
+        if not isinstance(table, Refusal):
+            assert xy(read_text(whole, table.overrides)) == xy(table)

@@ -1,0 +1,70 @@
+"""What is offered beside the first fit."""
+
+import numpy as np
+from PySide6.QtCore import QMimeData
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+from tests.user import CTRL, LEFT
+
+X = np.array([1.0, 2, 4, 7])
+
+
+def titles(offers):
+    return [card.text() + ("*" if card.isChecked() else "") for card in offers.cards if card.isVisible()]
+
+
+def test_nothing_is_offered_without_a_choice(user):
+    user.load(t=X, mass=X**2, sd=X / 9)
+    assert not (user.window.data.columns.isVisible() or user.window.data.tables.isVisible())
+
+
+def test_a_click_chooses_a_column_and_more_make_series(user):
+    user.load(t=X, a=X**2, b=3 * X, c=-X)
+    offers = user.window.data.columns
+    assert titles(offers) == ["a*", "b", "c"]
+    assert offers.cards[2].picture.points[:, 1].tolist() == [1, 5 / 6, 0.5, 0]
+    user.push(offers.cards[1])
+    np.testing.assert_allclose(user.coefficients, [0, 3], atol=1e-12)
+    QTest.mouseClick(offers.cards[2], LEFT, CTRL)
+    user.wait()
+    assert (titles(offers), user.session.document.fit.outputs) == (["a", "b*", "c*"], ("b", "c"))
+    user.keys("Ctrl+Z")
+    assert titles(offers) == ["a", "b*", "c"]
+
+
+def test_many_columns_come_a_page_at_a_time(user):
+    user.load(t=X, **{f"A{well}": well * X for well in range(1, 9)})
+    offers = user.window.data.columns
+    user.push(offers.later)
+    assert titles(offers) == ["A7", "A8"]
+    user.push(offers.cards[1])
+    np.testing.assert_allclose(user.coefficients, [0, 8], atol=1e-12)
+
+
+def test_an_excluded_total_is_one_click_from_being_restored(user):
+    user.paste("x,y\n1,3\n2,5\n4,9\n7,17\n")
+    assert "the total of the rows above" in user.notice
+    np.testing.assert_allclose(user.coefficients, [1, 2])
+    user.push("Restore 1 row")
+    np.testing.assert_allclose(user.coefficients, np.polyfit(X, [3, 5, 9, 17], 1)[::-1])
+    assert not user.window.notice.restore.isVisible()
+
+
+def test_an_unnamed_sigma_is_offered(user):
+    user.paste("1 30 2\n2 50 3\n4 90 2.5\n")
+    user.push("Use column 3")
+    assert user.session.document.fit.weight_columns == ("column 3",)
+
+
+def test_a_paste_from_excel_takes_the_full_values(user):
+    cells = "".join(f'<Row><Cell><Data ss:Type="Number">{n / 3}</Data></Cell></Row>' for n in (1, 2, 4))
+    space = "urn:schemas-microsoft-com:office:spreadsheet"
+    xml = f'<Workbook xmlns="{space}" xmlns:ss="{space}"><Worksheet><Table>{cells}</Table></Worksheet></Workbook>'
+    copied = QMimeData()
+    copied.setText("0.33\n0.67\n1.33\n")
+    copied.setData('application/x-qt-windows-mime;value="XML Spreadsheet"', xml.encode())
+    QApplication.clipboard().setMimeData(copied)
+    user.keys("Ctrl+V")
+    QApplication.clipboard().clear()
+    assert user.values("column 1").tolist() == [1 / 3, 2 / 3, 4 / 3]
