@@ -140,6 +140,7 @@ class Monkey:
 
     def interrupted_drag(self):
         """The dialog or menu gets the release, so the plot never does."""
+        self.dismiss_all()  # a real mouse cannot reach the plot past a menu that some button has opened
         user, at = self.user, self.spot()
         user.press(at)
         user.move(at + QPoint(25, -40))
