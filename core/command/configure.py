@@ -10,14 +10,17 @@ import numpy as np
 
 from core.arrays import Rows
 from core.document import edits
+from core.document.column import Column
 from core.document.document import Document
 from core.document.naming import sources_of
 from core.document.settings import Fit
 from core.errors import Refusal
-from core.files.opening import read_penalty
+from core.files.opening import read_penalty, read_value
 from core.files.project import open_project
 from core.formatting import listed
 from core.models import MODELS
+from core.models.model import Model
+from core.models.settings import Limits, Repeated
 
 
 def configure(document: Document, options: Namespace) -> Document:
@@ -42,6 +45,14 @@ def configure(document: Document, options: Namespace) -> Document:
     if given.get("penalty", "plain") not in ("scaled", "plain", "curvature"):
         changes |= {"penalty": "matrix", "gamma": read_penalty(Path(options.penalty))}
     changes |= _model_changes(document.fit, given)
+    if "sigma_x" in given:
+        changes["sigma_x"] = column(given["sigma_x"])
+    for key in given.keys() & {"x_range", "area"}:
+        changes[key] = _limits(given[key], document.column(changes.get("x", document.fit.x)[0]))
+    if "derive" in given:
+        changes["derive"] = tuple(
+            pair for pair in (dict(document.fit.derive) | dict(given["derive"])).items() if pair[1]
+        )
     if "prior_sd" in given or "noise_sd" in given:
         changes.setdefault("bayes", True)
     document = edits.change_fit(document, **changes)
@@ -53,14 +64,38 @@ def configure(document: Document, options: Namespace) -> Document:
 def _model_changes(fit: Fit, given: dict[str, Any]) -> dict[str, Any]:
     """An option of one family chooses that family. None is ever silently ignored."""
     keys = [key for key in given if any(key in model.settings() for model in MODELS.values())]
-    kinds = [given["kind"]] if "kind" in given else [fit.model.kind, *MODELS]
+    # Options that many models share, such as --fix, choose none.
+    own = [kind for kind in MODELS if any(len(_owners(key)) == 1 and kind in _owners(key) for key in keys)]
+    kinds = [given["kind"]] if "kind" in given else own or [fit.model.kind]
     for kind in kinds:
         if all(key in MODELS[kind].settings() for key in keys):
-            return {"kind": kind} | {key: given[key] for key in keys}
-    owners = {key: next(kind for kind, model in MODELS.items() if key in model.settings()) for key in keys}
-    uses = listed([f"--{key} is for --model {kind}" for key, kind in owners.items() if kind != given.get("kind")])
-    chosen = f", and the model is {given['kind']}" if "kind" in given else ""
+            return {"kind": kind} | {key: _value(fit.model_of_kind(kind), key, given[key]) for key in keys}
+    unsuited = [key for key in keys if len(kinds) > 1 or key not in MODELS[kinds[0]].settings()]
+    uses = listed([f"--{key.replace('_', '-')} is for {_described(_owners(key))}" for key in unsuited])
+    chosen = f", and the model is {kinds[0]}" if len(kinds) == 1 else ""
     raise Refusal(f"{uses}{chosen}. Give the options of one model.")
+
+
+def _owners(key: str) -> list[str]:
+    return [kind for kind, model in MODELS.items() if key in model.settings()]
+
+
+def _described(kinds: list[str]) -> str:
+    return f"--model {kinds[0]}" if len(kinds) == 1 else "nonlinear models"
+
+
+def _value(model: Model, key: str, given: Any) -> Any:
+    setting = model.settings()[key]
+    return setting.merged(getattr(model, key), given) if isinstance(setting, Repeated) else given
+
+
+def _limits(text: str, x: Column) -> Limits:
+    """A:B, or A..B for times, which have colons of their own."""
+    ends = text.split(".." if ".." in text else ":")
+    values = [read_value(end, x) if end.strip() else None for end in ends]
+    if len(ends) != 2 or any(value is None and end.strip() for value, end in zip(values, ends, strict=True)):
+        raise Refusal(f"“{text}” is not a range such as 0:10, 5: or :5. Between times write .. instead.")
+    return values[0], values[1]
 
 
 def _columns(document: Document, x: tuple[str, ...], y: tuple[str, ...], weights: str) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any, NoReturn
 
 from core import __version__
@@ -10,7 +11,7 @@ from core.command.targets import add_overwrite_option
 from core.document.settings import WEIGHTINGS_BY_RULE
 from core.errors import Refusal
 from core.models import MODELS
-from core.models.settings import AUTOMATIC, Count, OneOf, Setting, finite_number
+from core.models.settings import AUTOMATIC, Count, OneOf, Repeated, Setting, finite_number, named_value
 
 
 class _Parser(argparse.ArgumentParser):
@@ -83,8 +84,12 @@ def _add_model_options(parser: argparse.ArgumentParser) -> None:
         if setting.rule:
             words.append(AUTOMATIC)
         choices = f" One of {', '.join(setting.choices)}." if isinstance(setting, OneOf) else ""
-        meaning = f"{setting.meaning}{choices} Default: {AUTOMATIC if default is None else default}"
-        add(f"--{key}", type=_typed(setting.parse), metavar="|".join(words), help=meaning)
+        repeats = isinstance(setting, Repeated)
+        usual = "" if repeats else f" Default: {AUTOMATIC if default is None else default}"
+        add(
+            f"--{key.replace('_', '-')}", action="append" if repeats else "store", type=_typed(setting.parse),
+            metavar="|".join(words), help=f"{setting.meaning}{choices}{usual}",
+        )  # fmt: skip
     add("--intercept", action=argparse.BooleanOptionalAction, help="keep or drop the constant term")
 
 
@@ -132,6 +137,8 @@ def _parser(prog: str, files: str, description: str) -> argparse.ArgumentParser:
     weights("--sigma", metavar="COL", help="known standard deviations")
     weights("--weighting", choices=(*WEIGHTINGS_BY_RULE, "equal"), help="relative weights from the data")
     add = group.add_argument
+    add("--sigma-x", metavar="COL", help="known standard deviations of x, beside --sigma")
+    add("--range", dest="x_range", metavar="A:B", help="fit only these x; an end may be empty; dates: A..B")
     add("--rescale", action=argparse.BooleanOptionalAction, help="take the noise from the scatter although σ is known")
     add("--carry-sigma", action=argparse.BooleanOptionalAction, help="carry σ through a formula y (default: yes)")
     add("--exclude", action="append", metavar="ROWS", help="such as 3,7-9, counted from 1 among the data rows")
@@ -146,6 +153,9 @@ def _parser(prog: str, files: str, description: str) -> argparse.ArgumentParser:
     add("--bayes", action=argparse.BooleanOptionalAction, help="the Bayesian fit")
     add("--prior-sd", type=_number_or_automatic, metavar="S", help="default: of greatest evidence")
     add("--noise-sd", type=_number_or_automatic, metavar="N", help="default: of greatest evidence")
+    add("--derive", action="append", type=_typed(partial(named_value, form="NAME=FORMULA")), metavar="NAME=FORMULA",
+        help="a formula of the parameters, with its error; repeats")  # fmt: skip
+    add("--area", metavar="A:B", help="the integral of the curve; an empty end is that of the data")
     add("--level", type=_share, metavar="P", help="of the intervals (default: 95%%)")
     add("--fdr", type=_share, metavar="P", help="the outlier test's false discovery rate (default: 1%%)")
     add_reading_options(parser)

@@ -36,6 +36,9 @@ def readable(result: Result, summary: dict[str, Any]) -> str:
         "\n".join(filter(None, heading)),
         f"{model_name(result.resolved)}\n{equation_text(result)}",
         f"{terms}\n{summary['errors_are']}",
+        _table(
+            ["derived", "value", "± error", f"{level} interval"], [row[:-1] for row in parameter_rows(result.derived)]
+        ),
         _table([], metrics),
         _table(*component_table(result.components)) if result.components else "",
         *_readings(summary, level),
@@ -51,7 +54,7 @@ def readable(result: Result, summary: dict[str, Any]) -> str:
 
 def _readings(summary: dict[str, Any], level: str) -> list[str]:
     predictions = [
-        [_number(p["x"], 10), _number(p["y"]), _range(p["confidence"]), _range(p["prediction"])]
+        [_number(p["x"], 10), _number(p["y"]), _range(p["confidence"]), _range(p["prediction"]), _number(p["slope"])]
         for p in summary["predictions"]
     ]
     solutions = [
@@ -66,7 +69,7 @@ def _readings(summary: dict[str, Any], level: str) -> list[str]:
     ]
     limits = summary.get("limits") if solutions else None
     return [
-        _table(["x", "y", f"{level} confidence", f"{level} prediction"], predictions),
+        _table(["x", "y", f"{level} confidence", f"{level} prediction", "slope"], predictions),
         _table(["y", "x", "± error", f"{level} interval"], solutions),
         f"Detection limit {_number(limits['detection'], 3)}, quantitation limit {_number(limits['quantitation'], 3)}"
         f" (σ is {limits['sigma_is']})" if limits else "",

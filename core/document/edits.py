@@ -74,11 +74,11 @@ def add_rows(document: Document, count: int, values: Mapping[str, ArrayLike]) ->
     )
     rows = np.arange(len(document), len(grown))
     grown = set_values(grown, rows, values)
-    if document.fit.weight_columns:
-        cells = grown.column(document.fit.weight_column).values
+    for name in document.fit.weight_columns:
+        cells = grown.column(name).values
         known = cells.parts[0][cells.parts[0] > 0]
         lacking = rows[np.isnan(cells.take(rows))]
-        grown = set_values(grown, lacking, {document.fit.weight_column: np.median(known) if len(known) else 1.0})
+        grown = set_values(grown, lacking, {name: np.median(known) if len(known) else 1.0})
     return grown
 
 
@@ -180,6 +180,7 @@ def apply_settings(document: Document, template: Document) -> Document:
             y=counterpart(fit.y),
             outputs=tuple(map(counterpart, fit.outputs)),
             weight_column=counterpart(fit.weight_column) if fit.weight_columns else "",
+            sigma_x=fit.sigma_x and counterpart(fit.sigma_x),
         )
 
     active, pinned = carried(template.fit), tuple(map(carried, template.pinned))

@@ -32,7 +32,12 @@ def sources_of(document: Document, name: str) -> tuple[str, ...]:
 def variables_of(document: Document, fit: Fit) -> dict[str, str]:
     """The names in a model's formulas. `x` is its first input, and `x1`, `x2`… its inputs in order."""
     inputs = {f"x{number}": name for number, name in enumerate(fit.x, 1)}
-    return inputs | column_names(document) | {"x": fit.x[0]}
+    columns = column_names(document)
+    if (
+        not fit.model.linear
+    ):  # y cannot depend on itself, so its name, such as A for absorbance, is free for a parameter
+        columns = {spelling: name for spelling, name in columns.items() if name != fit.y}
+    return inputs | columns | {"x": fit.x[0]}
 
 
 def inputs_of(document: Document, fit: Fit) -> tuple[str, ...]:

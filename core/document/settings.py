@@ -9,6 +9,7 @@ from typing import Any
 from core.errors import Refusal
 from core.models import MODELS
 from core.models.model import Model
+from core.models.settings import Limits, is_ordered
 from core.solver.penalty import PENALTIES, Objective
 
 WEIGHTINGS_BY_COLUMN = ("weight", "sigma")
@@ -25,6 +26,8 @@ class Fit:
     weight_column: str = ""  # holds w or σ, for the weightings "weight" and "sigma"
     carry_sigma: bool = True  # σ belongs to the column inside a formula y, and is carried through it
     rescale: bool = False  # take the noise from the scatter although σ is known
+    sigma_x: str = ""  # the column of known errors in x, which count only beside known ones in y
+    x_range: Limits = (None, None)  # only the points within it are fitted
 
     model: Model = field(default_factory=lambda: next(iter(MODELS.values())))
     # Those chosen earlier, so that going back to one finds its settings as they were left.
@@ -39,6 +42,8 @@ class Fit:
     prior_sd: float | None = None
     noise_sd: float | None = None
 
+    derive: tuple[tuple[str, str], ...] = ()  # quantities to derive, each with its formula in the parameters
+    area: Limits | None = None  # between which to integrate the curve
     level: float = 0.95
     fdr: float = 0.01
 
@@ -56,6 +61,12 @@ class Fit:
                 raise Refusal(f"The {name} must lie between 0 and 100%, not {100 * value:g}%.")
         if not self.x:
             raise Refusal("A fit needs an x column.")
+        if not is_ordered(self.x_range):
+            raise Refusal("A range must be given with its lower end first.")
+        if not self.model.linear and (self.penalised or not self.intercept):
+            raise Refusal("A nonlinear model takes no ridge and no prior, and has only the constant in its formula.")
+        if self.sigma_x and (self.weighting != "sigma" or len(self.x) > 1):
+            raise Refusal("Errors in x need known errors in y as well, and one input.")
 
     def with_changes(self, **changes: Any) -> Fit:
         """A changed copy. The model may be given whole or by its `kind`, and its settings by their keys."""
@@ -70,6 +81,10 @@ class Fit:
                 changes.setdefault("ridge", model.default_ridge)
             if model.default_penalty != self.model.default_penalty:
                 changes.setdefault("penalty", model.default_penalty)
+            if not model.linear:
+                changes = {"ridge": 0.0, "bayes": False, "intercept": True} | changes
+        if changes.get("weighting", "sigma") != "sigma" or len(changes.get("x", ())) > 1:
+            changes.setdefault("sigma_x", "")
         return replace(self, model=model, **changes)
 
     def model_of_kind(self, kind: str) -> Model:
@@ -81,15 +96,19 @@ class Fit:
     def for_other_x(self) -> Fit:
         """With whatever is in the unit of x left to be found again."""
         earlier = tuple(model.for_other_x() for model in self.earlier_models)
-        return replace(self, model=self.model.for_other_x(), earlier_models=earlier)
+        return replace(
+            self, model=self.model.for_other_x(), earlier_models=earlier, x_range=(None, None), area=None, sigma_x=""
+        )
 
     def differences(self, other: Fit) -> set[str]:
         return {key for key in _COMPARED if getattr(self, key) != getattr(other, key)}
 
     @property
     def weight_columns(self) -> tuple[str, ...]:
-        """The column that the weights are read from, if the weighting reads one."""
-        return (self.weight_column,) if self.weighting in WEIGHTINGS_BY_COLUMN else ()
+        """The columns that the weights are read from, if the weighting reads any."""
+        if self.weighting not in WEIGHTINGS_BY_COLUMN:
+            return ()
+        return (self.weight_column, self.sigma_x) if self.sigma_x else (self.weight_column,)
 
     @property
     def known_noise(self) -> bool:
@@ -101,7 +120,7 @@ class Fit:
 
     @property
     def objective(self) -> Objective:
-        return Objective(self.intercept, self.penalised, self.penalty, self.gamma)
+        return Objective(self.intercept and self.model.linear, self.penalised, self.penalty, self.gamma)
 
 
 _COMPARED = tuple(each.name for each in fields(Fit) if each.compare)

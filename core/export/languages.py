@@ -139,19 +139,25 @@ _LATEX_SPECIALS = {character: "\\" + character for character in "#$%&_{}"} | {
 _GREEK = "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ"
 
 
+def _greek_name(letter: str) -> str:
+    return unicodedata.name(letter).split()[-1].lower().replace("lamda", "lambda")
+
+
 def latex_text(text: str) -> str:
     """Text that LaTeX prints and never obeys."""
 
     def escaped(character: str) -> str:
         if character not in _GREEK:
             return _LATEX_SPECIALS.get(character, character)
-        name = unicodedata.name(character).split()[-1].lower().replace("lamda", "lambda")
+        name = _greek_name(character)
         return rf"\ensuremath{{\{name.title() if character.isupper() else name}}}"
 
     return "".join(map(escaped, one_line(text)))
 
 
 def latex_symbol(name: str) -> str:
+    if (greek := re.fullmatch(r"([a-z]+)([0-9]*)", name)) and greek[1] in map(_greek_name, _GREEK):
+        return rf"{{\{greek[1]}}}_{{{greek[2]}}}" if greek[2] else rf"{{\{name}}}"
     if simple := re.fullmatch(r"([A-Za-z])([0-9]*)", name):
         return f"{simple[1]}_{{{simple[2]}}}" if simple[2] else name
     return rf"\text{{{latex_text(name)}}}"

@@ -11,6 +11,7 @@ from core.arrays import Floats, Mask, Rows, union
 from core.document.column import Column
 from core.document.document import DELETED, EXCLUDED
 from core.export.provenance import declared_changes
+from core.fitting.points import within_range
 from core.progress import watched
 from core.text.glossary import POINT_QUANTITIES
 
@@ -49,8 +50,10 @@ class Points:
 
     def statuses(self, rows: Rows) -> list[str]:
         status, unweighted = self.document.status.take(rows), self.document.weight.take(rows) == 0
-        cases = [self.sample.w[rows] > 0, status == DELETED, (status >= EXCLUDED) | unweighted]
-        return list(np.select(cases, ["included", "deleted", "excluded"], "skipped").tolist())
+        x = self.sample.x[0][rows]
+        outside = ~within_range(self.result.fit, x) & np.isfinite(x)
+        cases = [self.sample.w[rows] > 0, status == DELETED, (status >= EXCLUDED) | unweighted, outside]
+        return list(np.select(cases, ["included", "deleted", "excluded", "out of range"], "skipped").tolist())
 
     def kinds_of_change(self, rows: Rows) -> list[tuple[str, ...]]:
         kinds: list[tuple[str, ...]] = [()] * len(rows)

@@ -101,6 +101,9 @@ def _coefficients(result: Result, untouched: Result | None) -> list[str]:
     alike = untouched and [each.label for each in untouched.parameters] == [each.label for each in result.parameters]
     parts = [heading("Coefficients"), _coefficient_table(result, untouched if alike else None)]
     parts.append(paragraph(error_basis(result), "quiet"))
+    if result.derived:
+        rows = [row[:-1] for row in parameter_rows(result.derived)]
+        parts += [heading("Derived"), html_table(["Quantity", "Value", "± Error", f"{_level(result)} interval"], rows)]
     if components := result.components:
         headings, rows = component_table(components)
         parts += [

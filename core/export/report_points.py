@@ -86,5 +86,8 @@ def _remark(points: Points, row: int, kinds: tuple[str, ...], status: str) -> st
         "reweighted": f"weight × {short(document.weight[row], 3)}",
     }
     remarks = [words.get(kind, kind) for kind in kinds]
-    remarks += [status if status == "skipped" else "", "possible outlier" if points.flagged[row] else ""]
+    remarks += [
+        status if status in ("skipped", "out of range") else "",
+        "possible outlier" if points.flagged[row] else "",
+    ]
     return "; ".join(filter(None, remarks))

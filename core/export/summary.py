@@ -9,6 +9,7 @@ import numpy as np
 
 from core.analysis.outliers.influence import per_point, whole_sample
 from core.analysis.prediction.calibration import back_calculate, detection_limits, solve_for
+from core.analysis.prediction.extremes import extremes_of
 from core.analysis.prediction.intervals import predict
 from core.analysis.review import Review
 from core.arrays import Floats, Rows
@@ -44,6 +45,8 @@ def summarise(
         "read_as": document.source.summary,
         "model": _model(result),
         "coefficients": _coefficients(result),
+        "derived": [_derived(each) for each in result.derived],
+        "extremes": [each._asdict() for each in extremes_of(result)],
         "errors_are": error_basis(result),
         "metrics": reviewed.metrics,
         "outliers": _numbered(np.sort(reviewed.outliers.rows)),
@@ -67,14 +70,28 @@ def _model(result: Result) -> dict[str, Any]:
     keys = ["intercept", "ridge", "penalty", "weighting", *(["weight_column"] if fit.weight_columns else [])]
     keys += ["robust", "bayes", "level", "fdr", *(["prior_sd", "noise_sd"] if fit.bayes else [])]
     settings = {"kind": fit.model.kind} | fit.model.values | {key: getattr(fit, key) for key in keys}
+    given = {"range": fit.x_range != (None, None) and fit.x_range, "sigma_x": fit.sigma_x, "area": fit.area}
+    settings |= {key: value for key, value in given.items() if value}
     return settings | result.found.details(result.shape_parameters) | result.basis.details
 
 
 def _coefficients(result: Result) -> list[dict[str, Any]]:
     return [
         {"term": each.name, "value": each.value, "se": each.error, "interval": _ends(each.interval), "p": each.p_value}
+        | ({"unit": each.unit} if each.unit else {})
+        | ({"fixed": True} if each.fixed else {})
         for each in result.raw_coefficients
     ]
+
+
+def _derived(quantity: Parameter) -> dict[str, Any]:
+    described = {
+        "name": quantity.name,
+        "value": quantity.value,
+        "se": quantity.error,
+        "interval": _ends(quantity.interval),
+    }
+    return described | ({"unit": quantity.unit} if quantity.unit else {})
 
 
 def _component(noun: str, number: int, quantities: Sequence[Parameter]) -> dict[str, Any]:
@@ -95,10 +112,23 @@ def _predictions(result: Result, at: Sequence[Sequence[float]], notes: list[str]
     if found.outside.any():
         places = "; ".join(", ".join(short(v, 6) for v in at[i]) for i in np.flatnonzero(found.outside)[:5])
         notes.append(f"Extrapolated, outside the range of the data: x = {places}.")
+    inputs = tuple(np.array(at, float).T)
+    slopes, errors = (
+        np.transpose([of(inputs, k) for k in range(len(inputs))])
+        for of in (result.curve.slope_at, result.curve.slope_error_at)
+    )
     return [
-        {"x": x[0] if len(x) == 1 else x, "y": y, "confidence": _interval(y, curve), "prediction": _interval(y, new)}
-        for x, y, curve, new in zip(at, found.y, found.confidence, found.prediction, strict=True)
+        {"x": _single(x), "y": y, "confidence": _interval(y, curve), "prediction": _interval(y, new)}
+        | {"slope": _single(slope), "slope_se": _single(error)}
+        for x, y, curve, new, slope, error in zip(
+            at, found.y, found.confidence, found.prediction, slopes, errors, strict=True
+        )
     ]
+
+
+def _single(values: Sequence[float]) -> Any:
+    """One number for one input, and a list for several."""
+    return values[0] if len(values) == 1 else values
 
 
 def _solutions(result: Result, readings: Sequence[float], notes: list[str]) -> list[dict[str, Any]]:

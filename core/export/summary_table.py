@@ -28,6 +28,8 @@ def _summary_groups(entry: dict[str, Any]) -> list[dict[str, Any]]:
     readings: dict[str, Any] = {}
     for each in entry.get("coefficients", ()):
         coefficients |= {f"value[{each['term']}]": each["value"], f"se[{each['term']}]": each["se"]}
+    for each in entry.get("derived", ()):
+        coefficients |= {f"value[{each['name']}]": each["value"], f"se[{each['name']}]": each["se"]}
     for each in entry.get("predictions", ()):
         at = _as_text(each["x"])
         readings[f"y[x={at}]"] = each["y"]

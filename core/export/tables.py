@@ -113,7 +113,7 @@ def _points(points: Points, rows: Rows) -> Fields:
 
 
 def _coefficients(result: Result) -> Fields:
-    parameters = [*result.raw_coefficients, *result.shape_parameters]
+    parameters = [*result.raw_coefficients, *result.shape_parameters, *result.derived]
     value, error, p, low, high = np.array([(e.value, e.error, e.p_value, *e.interval) for e in parameters]).T
     basis = error_basis(result).replace("σ", "sigma")  # an ASCII file needs no byte order mark
     fields: Fields = [("term", [quoted_cell(each.name) for each in parameters]), ("value", value), ("se", error)]

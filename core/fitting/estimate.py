@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from core.document.document import Document
 from core.document.settings import Fit
@@ -40,15 +40,20 @@ class Estimator:
         """With every automatic setting as it was found, λ included."""
         return cls(result.document, result.fit, result.found, result.basis, result.resolved)
 
+    def converged(self, sample: Sample) -> Estimator:
+        """For other points than the basis was found for."""
+        basis = self.basis.converged(sample)
+        return self if basis is self.basis else replace(self, basis=basis, found=basis.found_as(self.found))
+
     def estimate(
-        self, triangle: Triangle, sample: Sample | None = None, robustness: Robustness | None = None
+        self, triangle: Triangle, sample: Sample | None = None, robustness: Robustness | None = None, step: bool = False
     ) -> Result:
-        """Without a sample, an automatic λ goes by GCV."""
+        """Without a sample, an automatic λ goes by GCV. A nonlinear basis made for other points has to `step`."""
         fit, basis = self.fit, self.basis
         problem = Problem(basis, triangle, self.settled.objective)
         resolved, note = self._settle_ridge(problem, sample)
         ridge = (resolved.ridge or 0.0) * problem.weight_unit
-        solution = errors = problem.solve(ridge)
+        solution = errors = problem.solve(ridge) if step or basis.anchor is None else problem.at_anchor()
         if (direction := basis.sensitivity(solution.coefficients)) is not None:
             errors = Problem(basis, triangle, problem.objective, direction).solve(ridge)
 
@@ -63,7 +68,7 @@ class Estimator:
         else:
             noise = robustness.noise if robustness else math.sqrt(solution.sse / dof)
         first = 0 if problem.objective.intercept else 1
-        values = solution.shown.coefficients if solution.shown else (basis.to_user @ solution.coefficients)[first:]
+        values = solution.shown.coefficients if solution.shown else basis.values_of(solution.coefficients)[first:]
         return Result(
             self.document, fit, resolved, self.found, basis, values, noise, dof, problem, solution,
             errors.inverse if fit.bayes else errors.sampling, (note,) if note else (), robustness,

@@ -12,7 +12,7 @@ from core.document.document import Document
 from core.errors import Refusal
 from core.fitting.estimate import Estimator
 from core.fitting.pipeline import UNSEARCHED, guarded
-from core.fitting.points import NO_POINTS, sample_of
+from core.fitting.points import NO_POINTS
 from core.fitting.result import Result
 from core.solver.robust.mm_estimate import scaled_residuals
 
@@ -31,7 +31,7 @@ class Holdout:
     def refit(self, document: Document) -> Result:
         """The fit of a document that differs from the base only in these rows and in `UNSEARCHED` settings."""
         base, fit = self.base, document.fit
-        moved = sample_of(document, fit, self.rows[self.rows < len(document)])
+        moved = base.points_in(document, self.rows[self.rows < len(document)])
         if base.robustness:
             residuals = scaled_residuals(base.basis, base.solution.coefficients, moved)
             trusted = moved.reweighted(base.robustness.weights(residuals))
@@ -43,7 +43,7 @@ class Holdout:
             estimator = replace(Estimator.holding(base), document=document)
         else:
             estimator = Estimator.of(document, fit, base.found, base.basis)
-        result = estimator.estimate(triangle, None, base.robustness)
+        result = estimator.estimate(triangle, None, base.robustness, step=True)
         ordinary = self._ordinary.refit(document) if self._ordinary else None
         return replace(result, ordinary=ordinary, notes=base.notes if fit == base.fit else ())
 
@@ -54,7 +54,7 @@ class Holdout:
         if not self._rest.count:
             return None
         robustness = base.robustness and replace(base.robustness, count=base.count - len(self.rows))
-        return Estimator.holding(base).estimate(self._rest, None, robustness)
+        return Estimator.holding(base).estimate(self._rest, None, robustness, step=True)
 
 
 def can_hold(base: Result, document: Document) -> bool:

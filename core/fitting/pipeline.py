@@ -12,11 +12,12 @@ from core.document.naming import inputs_of, variables_of
 from core.document.settings import Fit
 from core.errors import Refusal
 from core.fitting.estimate import Estimator
+from core.fitting.orthogonal import with_errors_in_x
 from core.fitting.points import NO_POINTS, sample_of
 from core.fitting.result import Result
 from core.models.model import MAX_TERMS, MAX_WORK, Data, Found, ModelBasis
 from core.solver.chebyshev import Chebyshev
-from core.solver.problem import Problem, Solution
+from core.solver.problem import Solution
 from core.solver.refine import refine, worth_refining
 from core.solver.robust.mm_estimate import reweight
 from core.solver.robust.s_estimate import Start, resistant_fit
@@ -24,7 +25,20 @@ from core.solver.sample import Sample
 from core.solver.triangle import Reduction, reduce, reduce_together
 
 # Settings on which no basis, and no search for one, depends.
-UNSEARCHED = {"ridge", "penalty", "gamma", "bayes", "prior_sd", "noise_sd", "rescale", "level", "fdr", "outputs"}
+UNSEARCHED = {
+    "ridge",
+    "penalty",
+    "gamma",
+    "bayes",
+    "prior_sd",
+    "noise_sd",
+    "rescale",
+    "level",
+    "fdr",
+    "outputs",
+    "derive",
+    "area",
+}
 _WORSE_RETUNED = 4  # times the SSE: settings that cannot follow the distrusted points would only confirm the distrust
 _LARGEST_X = 1e305  # leaves room to take differences, and to draw a margin
 
@@ -49,9 +63,16 @@ def fit_document(
     found = _search(fit, data, previous)
     reduction = (previous.ordinary or previous).reduction if isinstance(previous, Result) else previous
     result = _least_squares(Estimator.of(document, fit, found, _basis(found, data)), data.sample, reduction)
+    if fit.sigma_x:
+        result = with_errors_in_x(result, data.sample, refit)
     if fit.robust:
-        return _robust(result, data.sample)
-    return _refined(result, data.sample) if refined else result
+        assert result.sample is not None
+        result = _robust(result, result.sample)
+    elif refined and not fit.sigma_x:
+        result = _refined(result, data.sample)
+    if fit.derive or fit.area:
+        _ = result.derived  # a mistake in one is refused now, and not when it is shown
+    return result
 
 
 @guarded()
@@ -71,11 +92,14 @@ def fit_outputs(document: Document, outputs: Sequence[str]) -> list[Result]:
 
 def refit(result: Result, sample: Sample, previous: Reduction | None = None) -> Result:
     """The least-squares fit of some of a result's points. The basis is held, but an automatic λ is found again."""
-    return _least_squares(Estimator.of(result.document, result.fit, result.found, result.basis), sample, previous)
+    estimator = Estimator.of(result.document, result.fit, result.found, result.basis)
+    return _least_squares(estimator.converged(sample), sample, previous)
 
 
 def resistant_start(ordinary: Result, sample: Sample, ridge_share: float = 1.0) -> Start:
     """A curve that follows the majority of the points, under a share of the fit's λ."""
+    if start := ordinary.basis.resistant_start(sample, ordinary.fit.known_noise):
+        return start
     problem, ridge = ordinary.problem, (ordinary.resolved.ridge or 0.0) * ordinary.problem.weight_unit
     solution = ordinary.solution if ridge_share == 1 else problem.solve(ridge * ridge_share)
     return resistant_fit(problem, solution, sample, ordinary.fit.known_noise)
@@ -84,23 +108,25 @@ def resistant_start(ordinary: Result, sample: Sample, ridge_share: float = 1.0) 
 def retuned(ordinary: Result, sample: Sample, trusted: Sample) -> Result:
     """The least-squares fit of the whole sample, with the automatic settings that its trusted points call for."""
     document, fit = ordinary.document, ordinary.fit
-    found = fit.model.search(_data(document, fit, trusted))
-    estimator = Estimator.of(document, fit, found, _basis(found, _data(document, fit, sample)))
-    result = _least_squares(Estimator.holding(_least_squares(estimator, trusted)), sample)
+    found = fit.model.search(data_of(document, fit, trusted))
+    estimator = Estimator.of(document, fit, found, _basis(found, data_of(document, fit, sample)))
+    result = _least_squares(Estimator.holding(_least_squares(estimator, trusted)).converged(sample), sample)
     return result if result.sse < _WORSE_RETUNED * ordinary.sse else ordinary
 
 
-def _data(document: Document, fit: Fit, sample: Sample) -> Data:
+def data_of(document: Document, fit: Fit, sample: Sample) -> Data:
     return Data(sample, inputs_of(document, fit), variables_of(document, fit), fit.intercept, fit.robust)
 
 
 def _usable_data(document: Document, fit: Fit) -> Data:
-    data = _data(document, fit, sample_of(document, fit))
+    data = data_of(document, fit, sample_of(document, fit))
     if not data.sample.count:
         for column in map(document.column, (*fit.x, fit.y)):
             if len(document) and np.isnan(column.values.array).all():
                 raise Refusal(f"There are no numbers in the column “{column.name}”. Choose another.")
-        raise Refusal(NO_POINTS)
+        raise Refusal(
+            NO_POINTS if fit.x_range == (None, None) else "No included point lies within the range. Widen it."
+        )
     for name, (low, high) in zip(data.inputs, data.sample.ranges, strict=True):
         if max(-low, high) > _LARGEST_X:
             raise Refusal(f"The values of “{name}” are too large to compute with. Use other units, or exclude them.")
@@ -157,12 +183,15 @@ def _robust(ordinary: Result, sample: Sample) -> Result:
 
 
 def _reweighted(ordinary: Result, sample: Sample) -> Result:
-    estimator = Estimator.holding(ordinary)
+    start, estimator = resistant_start(ordinary, sample), Estimator.holding(ordinary)
+    assert isinstance(start.basis, ModelBasis)
+    estimator = replace(estimator, basis=start.basis)
 
     def solve(points: Sample) -> tuple[Reduction, Solution]:
+        nonlocal estimator
+        estimator = estimator.converged(points)
         reduction = reduce(estimator.basis, points)
-        problem = Problem(estimator.basis, reduction.triangle, estimator.settled.objective)
-        return reduction, problem.solve((estimator.settled.ridge or 0.0) * problem.weight_unit)
+        return reduction, estimator.estimate(reduction.triangle).solution
 
-    reduction, robustness = reweight(resistant_start(ordinary, sample), sample, solve)
+    reduction, robustness = reweight(start, sample, solve)
     return replace(estimator.estimate(reduction.triangle, None, robustness), sample=sample, reduction=reduction)

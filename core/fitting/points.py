@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from core.arrays import Floats, Rows
+from core.arrays import Floats, Mask, Rows
 from core.document.document import INCLUDED, Document
 from core.document.naming import formula_of, inputs_of
 from core.document.settings import Fit
@@ -22,6 +22,10 @@ def sample_of(document: Document, fit: Fit, rows: Rows | None = None) -> Sample:
     usable = (document.status.take(rows) == INCLUDED) & (by_hand > 0)
     for values in (*x, y):
         usable &= np.isfinite(values)
+    if fit.x_range != (None, None):
+        usable &= within_range(fit, x[0])
+    if fit.sigma_x:
+        usable &= ~np.isnan(document.column(fit.sigma_x).values.take(rows))
     w = by_hand
     if fit.weighting != "equal":
         given = given_weights(document, fit, rows)
@@ -30,6 +34,20 @@ def sample_of(document: Document, fit: Fit, rows: Rows | None = None) -> Sample:
             raise Refusal(_bad_weight(fit, bad if rows is None else rows[bad]))
         w = given * by_hand
     return Sample(x, y, w if usable.all() else np.where(usable, w, 0.0))
+
+
+def within_range(fit: Fit, x: Floats) -> Mask:
+    low, high = fit.x_range
+    return (x >= (-np.inf if low is None else low)) & (x <= (np.inf if high is None else high))
+
+
+def sigmas_of_x(document: Document, fit: Fit, used: Mask) -> Floats:
+    sigma = document.column(fit.sigma_x).values.array
+    if (bad := np.flatnonzero(used & ((sigma < 0) | np.isinf(sigma)))).size:
+        raise Refusal(
+            f"The error in x cannot be negative, as it is in {name_rows(bad)}. Correct it or exclude the point."
+        )
+    return sigma
 
 
 @np.errstate(all="ignore")

@@ -3,22 +3,27 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 
 import numpy as np
 
-from core.arrays import Floats
+from core.arrays import Floats, Rows
 from core.document.column import Column
 from core.document.document import Document
 from core.document.naming import inputs_of
 from core.document.settings import Fit
-from core.formula.notation import PLACEHOLDERS, labelled
+from core.fitting.derived import area_under, evaluated, with_typed
+from core.fitting.points import sample_of
+from core.formula.notation import PLACEHOLDERS, Notation, labelled
+from core.formula.tree import Node, Variable
+from core.formula.units import product_of
 from core.models.model import Components, Found, ModelBasis
 from core.solver import distributions
 from core.solver.basis import Span
 from core.solver.curve import Curve
-from core.solver.parameter import Parameter
+from core.solver.parameter import Interval, Parameter
 from core.solver.problem import Problem, Solution
 from core.solver.robust.mm_estimate import Robustness
 from core.solver.sample import Inputs, Sample
@@ -82,6 +87,14 @@ class Result:
         """The weighted SD of y about its mean."""
         return math.hypot(*self.problem.triangle.r[1:, -1].tolist()) / math.sqrt(self.total_weight)
 
+    def points_in(self, document: Document, rows: Rows) -> Sample:
+        """Some rows of this or a later document, weighted as this fit weights them."""
+        sample = sample_of(document, self.fit, rows)
+        if not self.fit.sigma_x:
+            return sample
+        spread = self.curve.slope_at(sample.x) * document.column(self.fit.sigma_x).values.take(rows)
+        return replace(sample, w=np.where(sample.w > 0, sample.w / (1 + sample.w * spread**2), 0))
+
     # The fit as a whole
 
     @property
@@ -104,7 +117,7 @@ class Result:
     def condition(self) -> float:
         """NaN where the data do not determine every term."""
         sizes = self.problem.singular_values
-        return math.nan if self.problem.undetermined.size else float(sizes[0] / sizes[-1])
+        return math.nan if self.problem.undetermined.size or not len(sizes) else float(sizes[0] / sizes[-1])
 
     @property
     def critical_value(self) -> float:
@@ -138,7 +151,7 @@ class Result:
         written = self.written_basis
         if written is self.basis:
             return self.raw_coefficients
-        return self._coefficients(written, written.to_user[self.shown] @ self.solution.coefficients)
+        return self._coefficients(written, written.values_of(self.solution.coefficients)[self.shown])
 
     @cached_property
     def raw_coefficients(self) -> list[Parameter]:
@@ -153,6 +166,49 @@ class Result:
     def parameters(self) -> list[Parameter]:
         """The coefficients, and whatever else was estimated."""
         return [*self.coefficients, *(each for each in self.shape_parameters if not each.fixed)]
+
+    @cached_property
+    def derived(self) -> list[Parameter]:
+        """The model's own derived quantities, those that were typed, and the area if it was asked for."""
+        formulas, typed = (
+            with_typed(self.basis.derived_formulas, self.fit.derive, self.aliases if self.fit.derive else {}),
+            dict(self.fit.derive),
+        )
+        derived = []
+        for (name, tree), unit in zip(formulas.items(), self._units(self.basis, list(formulas.values())), strict=True):
+            value, error = evaluated(self.curve, self._gradients, tree)
+            derived.append(
+                Parameter(name, name.replace("_", " "), value, error, unit, typed.get(name) or Notation({})(tree))
+            )
+        if self.fit.area:
+            area = area_under(self.curve, *self.fit.area)
+            derived.append(area._replace(unit=product_of(self.output.unit, self.inputs[0].unit)))
+        return list(map(self._with_interval, derived))
+
+    @property
+    def aliases(self) -> dict[str, str]:
+        """Each name that a derived quantity may use, with the parameter that it stands for."""
+        names = [each.name for each in self.raw_coefficients]
+        aliases = {name: name for name in self._gradients}
+        if self.fit.model.linear:
+            aliases |= {f"b{number}": name for number, name in enumerate(names, self.shown.start)}
+        if self.basis.is_straight_line:
+            aliases |= zip(("slope", "intercept"), reversed(names), strict=False)
+        return aliases
+
+    @cached_property
+    def _gradients(self) -> dict[str, tuple[float, Floats]]:
+        """Each parameter's value, and its gradient in the working coefficients."""
+        names = (each.name for each in self.raw_coefficients)
+        found = dict(zip(names, zip(self.values.tolist(), self.basis.to_user[self.shown], strict=True), strict=True))
+        moved = self.basis.sensitivity(self.solution.coefficients)
+        for each in self.shape_parameters:
+            found[each.name] = each.value, np.zeros(self.basis.size) if moved is None else moved / (moved @ moved)
+        return found
+
+    @cached_property
+    def _profile(self) -> _Profile:
+        return _Profile(self.basis, self.reduction, self.fit.level, self.noise, self.dof)
 
     @cached_property
     def components(self) -> Components | None:
@@ -178,10 +234,43 @@ class Result:
         names, blanks = (basis.names(each)[self.shown] for each in (symbols, PLACEHOLDERS[: len(columns)]))
         # A penalty pulls towards 0, so that a test against 0 would mean nothing.
         tested = not self.resolved.penalised
+        errors[[term - self.shown.start for term in basis.held]] = np.nan
+        described = zip(
+            names, blanks, values.tolist(), errors.tolist(), self._units(basis, list(map(Variable, names))), strict=True
+        )
         return [
-            Parameter(name, labelled(blank, columns), value, error, tested=tested, dof=self.dof, level=self.fit.level)
-            for name, blank, value, error in zip(names, blanks, values.tolist(), errors.tolist(), strict=True)
-        ]
+            Parameter(
+                name, labelled(blank, columns), value, error, unit, "", name in basis.fixed, tested, self.dof,
+                self.fit.level, None if self.fit.model.linear else partial(self._profile.interval, index),
+            )
+            for index, (name, blank, value, error, unit) in enumerate(described)
+        ]  # fmt: skip
+
+    def _units(self, basis: ModelBasis, formulas: list[Node]) -> Sequence[str]:
+        return basis.units([column.unit for column in self.inputs], self.output.unit, formulas)
 
     def _with_interval(self, parameter: Parameter) -> Parameter:
         return parameter._replace(dof=self.dof, level=self.fit.level)
+
+
+@dataclass(frozen=True, eq=False)
+class _Profile:
+    """Profile intervals, found when they are first asked for. An incremental result has none."""
+
+    basis: ModelBasis
+    reduction: Reduction | None
+    level: float
+    noise: float
+    dof: float
+
+    @cached_property
+    @np.errstate(all="ignore")
+    def _ends(self) -> Floats | None:
+        if self.reduction is None or not self.dof > 0:
+            return None
+        return self.basis.profile(self.reduction.sample, self.level, self.noise, self.dof)
+
+    def interval(self, index: int) -> Interval:
+        return (
+            (math.nan, math.nan) if self._ends is None else (float(self._ends[index, 0]), float(self._ends[index, 1]))
+        )

@@ -2,15 +2,21 @@
 
 from __future__ import annotations
 
+import keyword
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import reduce
 
-from core.formula.tree import Apply, Node, Variable, substituted
+from core.formula.tree import OPERATIONS, Apply, Node, Variable, substituted
 
 _SUBSCRIPTS = "₀₁₂₃₄₅₆₇₈₉"
 LOWERED = str.maketrans("0123456789", _SUBSCRIPTS)
 FUNCTION = "phi"  # the operation that calls an equation's own function
+_IDENTIFIER, _ARGUMENT = re.compile("[A-Za-z][A-Za-z0-9_]*"), re.compile("x[0-9]*")
+_C_WORDS = """auto case char const default do double enum extern float goto inline int long register restrict
+short signed sizeof static struct switch typedef union unsigned void volatile fabs fmin fmax log pow NAN INFINITY HUGE_VAL"""
+_RESERVED = (*keyword.kwlist, *_C_WORDS.split(), *OPERATIONS, "np", "math", "pi")
 
 
 class Fitted(float):
@@ -66,6 +72,15 @@ class Equation:
         digits = str(number or "")
         return letter + (digits.translate(LOWERED) if self.rounded else digits)
 
+    def constant(self, name: str, value: Node) -> Variable:
+        """Under its own name, unless some language that it may be written in has another use for that."""
+        if not _IDENTIFIER.fullmatch(name):
+            name = f"p{len(self.steps) + 1}"
+        while name in (*_RESERVED, *self.column_names, *self.steps) or _ARGUMENT.fullmatch(name):
+            name += "_"
+        self.steps[name] = value
+        return Variable(name)
+
     def define(self, letters: str, value: Node, number: int | None = None) -> Variable:
         name = self.name(letters, number)
         self.steps[name] = value
@@ -108,3 +123,38 @@ def signed(term: Node) -> tuple[str, Node]:
             sign, first = signed(left)
             return sign, term if first is left else Apply(operation, (first, right))
     return "+", term
+
+
+def signed_terms(node: Node) -> list[Node]:
+    """The terms of a sum, each with its sign."""
+    if isinstance(node, Apply) and node.operation in ("+", "-"):
+        left, right = node.arguments
+        return [*signed_terms(left), right if node.operation == "+" else _negated(right)]
+    return [node]
+
+
+def tidied(node: Node) -> Node:
+    """With the signs of negative numbers taken into the sums and quotients that hold them."""
+    if not isinstance(node, Apply):
+        return node
+    arguments = tuple(map(tidied, node.arguments))
+    match node.operation, arguments:
+        case ("+" | "-") as operation, (left, right):
+            sign, rest = signed(right)
+            return Apply("+" if sign == operation else "-", (left, rest))
+        case ("*" | "/") as operation, (left, float(number)) if number < 0:
+            return Apply(operation, (_negated(left), -number))
+        case "negative", (inner,):
+            return _negated(inner)
+    return Apply(node.operation, arguments)
+
+
+def _negated(node: Node) -> Node:
+    match node:
+        case float():
+            return -node
+        case Apply("negative", (inner,)):
+            return inner
+        case Apply("*" | "/" as operation, (left, right)):
+            return Apply(operation, (_negated(left), right))
+    return Apply("negative", (node,))

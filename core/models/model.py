@@ -18,6 +18,7 @@ from core.models.settings import Extent, Length, Setting
 from core.solver.basis import Basis, Span
 from core.solver.curve import Curve
 from core.solver.parameter import Parameter
+from core.solver.robust.s_estimate import Start
 from core.solver.sample import Inputs, Sample
 
 MAX_TERMS = 1001
@@ -47,6 +48,8 @@ class Model(ABC):
     label: ClassVar[str]
     description: ClassVar[str]
     featured: ClassVar[bool] = False  # has a button of its own in the window
+    linear: ClassVar[bool] = True  # in its parameters; only such a model takes a penalty or a prior
+    addable: ClassVar[str] = ""  # what a click on the plot can add to it
     default_ridge: ClassVar[float | None] = 0.0
     default_penalty: ClassVar[str] = "scaled"
     size_setting: ClassVar[str] = ""  # the one that makes the curve more or less flexible
@@ -66,6 +69,15 @@ class Model(ABC):
     def kind(self) -> str:
         """Its key in the list of models."""
         return self.family
+
+    @property
+    def name(self) -> str:
+        """In a list of models."""
+        return self.label
+
+    @property
+    def help(self) -> str:
+        return self.description
 
     @property
     def values(self) -> dict[str, Any]:
@@ -89,6 +101,10 @@ class Model(ABC):
     @property
     def searches(self) -> bool:
         """Whether the basis itself has to be found from the data."""
+        return self.has_automatic_settings
+
+    @property
+    def has_automatic_settings(self) -> bool:
         return None in self.values.values()
 
     def search(self, data: Data) -> Found:
@@ -102,7 +118,19 @@ class Model(ABC):
         """With whatever is in the unit of x left to be found again."""
         return replace(self, **{key: None for key, each in self.settings().items() if isinstance(each, Length)})
 
+    def continues(self, earlier: Model) -> bool:
+        """Whether what was found for an earlier model is a good start for this one."""
+        return self == earlier
+
+    def with_one_more(self, x: float, values: dict[str, float]) -> Self:
+        """With another of what is `addable`, at x, given the present parameters."""
+        return self
+
     # Comparing
+
+    def contains(self, other: Model) -> bool:
+        """For a nonlinear model: whether the other is this one with more of its parameters fixed."""
+        return False
 
     def resized(self, size: int, resolved: Self) -> Self:
         """`resolved` is this model with its automatic settings filled in."""
@@ -140,6 +168,10 @@ class Found:
     def basis(self, data: Data) -> ModelBasis:
         return self.model.basis(data)
 
+    def continued(self, model: Model, data: Data) -> Found:
+        """Brought up to date within a frame, for a model that `continues` this one."""
+        return self
+
 
 class Components(NamedTuple):
     """Like parts of a curve, such as its harmonics, each described by the same few quantities."""
@@ -149,6 +181,16 @@ class Components(NamedTuple):
     headings: tuple[str, ...]
     rows: list[list[Parameter]]
     remark: str = ""
+
+
+class Grip(NamedTuple):
+    """A place on the curve at which a parameter can be taken hold of."""
+
+    parameter: str
+    x: float
+    y: float
+    sideways: bool
+    value_at: Callable[[float, float], float]  # the parameter's, with the grip dragged to an x and a y
 
 
 class ModelBasis(Basis):
@@ -191,7 +233,40 @@ class ModelBasis(Basis):
         """The parts that add up to the curve, (parts, points). Without a constant, `values` lack the first."""
         return np.asarray((self.user_design(x)[:, -len(values) :] * values).T)
 
+    @property
+    def fixed(self) -> frozenset[str]:
+        """The parameters whose values were given."""
+        return frozenset()
+
+    @property
+    def derived_formulas(self) -> Mapping[str, Node]:
+        """Derived quantities that go with the model, in its parameters."""
+        return {}
+
+    def units(self, inputs: Sequence[str], output: str, wanted: Sequence[Node]) -> Sequence[str]:
+        """Of some formulas in the parameters, given the columns' units."""
+        return [""] * len(wanted)
+
+    # What only a nonlinear model has to do for other points
+
+    def converged(self, sample: Sample) -> Self:
+        return self
+
+    def found_as(self, found: Found) -> Found:
+        """What was found, with this basis's values."""
+        return found
+
+    def resistant_start(self, sample: Sample, known_noise: bool) -> Start | None:
+        return None
+
+    def profile(self, sample: Sample, level: float, noise: float, dof: float) -> Floats | None:
+        """The ends of each parameter's profile interval."""
+        return None
+
     # For drawing
+
+    def grips(self, values: Floats) -> list[Grip]:
+        return []
 
     @property
     def drawing_step(self) -> float:

@@ -48,6 +48,10 @@ class Polynomial(Model):
     def title(self) -> str:
         return f"Degree {self.degree}"
 
+    @property
+    def name(self) -> str:
+        return "Polynomial"
+
     def most_terms(self, inputs: int, points: int) -> int:
         return math.comb(inputs + self.degree, self.degree)
 

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from core.errors import Refusal
 
 AUTOMATIC = "auto"  # as it is typed; the value is None
+
+Limits = tuple[float | None, float | None]  # None is an open end
 
 
 class Extent(NamedTuple):
@@ -106,6 +108,72 @@ class FormulaText(Setting):
 
     def _demand(self, value: Any) -> str:
         return ""
+
+
+@dataclass(frozen=True)
+class Repeated(Setting):
+    """A tuple, of which each use of the option gives one item. The window sets it by gestures, not by a control."""
+
+    @staticmethod
+    def merged(present: Iterable[Any], given: Iterable[Any]) -> tuple[Any, ...]:
+        return tuple(given)
+
+
+@dataclass(frozen=True)
+class Places(Repeated):
+    def _parse(self, text: str) -> float:
+        return finite_number(text)
+
+    def _demand(self, value: Any) -> str:
+        return "" if all(map(math.isfinite, value)) else "numbers"
+
+
+@dataclass(frozen=True)
+class ParameterValues(Repeated):
+    """Pairs of a parameter's name and a number. One that is given no number is taken out."""
+
+    @staticmethod
+    def merged(present: Iterable[Any], given: Iterable[Any]) -> tuple[Any, ...]:
+        return tuple(sorted(pair for pair in (dict(present) | dict(given)).items() if pair[1] is not None))
+
+    def _parse(self, text: str) -> tuple[str, Any]:
+        name, value = named_value(text, self.metavar)
+        return name, self._value(value) if value else None
+
+    def _value(self, text: str) -> Any:
+        return finite_number(text)
+
+    def _demand(self, value: Any) -> str:
+        return "" if all(math.isfinite(number) for _, number in value) else "numbers"
+
+
+@dataclass(frozen=True)
+class ParameterRanges(ParameterValues):
+    def _value(self, text: str) -> Limits:
+        return limits(text)
+
+    def _demand(self, value: Any) -> str:
+        return "" if all(is_ordered(ends) for _, ends in value) else "given with the lower end first"
+
+
+def named_value(text: str, form: str) -> tuple[str, str]:
+    name, equals, value = text.partition("=")
+    if not (equals and name.strip()):
+        raise ValueError(f"“{text}” is not of the form {form}")
+    return name.strip(), value.strip()
+
+
+def limits(text: str) -> Limits:
+    """Of A:B, where either may be left out."""
+    if text.count(":") != 1:
+        raise ValueError(f"“{text}” is not a range such as 0:10, 5: or :5")
+    low, high = (finite_number(end) if end.strip() else None for end in text.split(":"))
+    return low, high
+
+
+def is_ordered(ends: Limits) -> bool:
+    given = [end for end in ends if end is not None]
+    return all(map(math.isfinite, given)) and given == sorted(given)
 
 
 def finite_number(text: str) -> float:

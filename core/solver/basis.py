@@ -57,7 +57,7 @@ class Basis(ABC):
 
     @property
     def size(self) -> int:
-        """How many working columns there are. Those past `terms` only serve `sensitivity`."""
+        """How many working columns there are. Those past `terms` only serve `sensitivity` or `anchor`."""
         return self.terms
 
     @abstractmethod
@@ -95,6 +95,20 @@ class Basis(ABC):
     def sensitivity(self, coefficients: Floats) -> Floats | None:
         """The curve's derivative in a searched nonlinear parameter, as working coefficients, if there is one."""
         return None
+
+    @property
+    def held(self) -> tuple[int, ...]:
+        """The terms whose working coefficients stay 0."""
+        return ()
+
+    @property
+    def anchor(self) -> Floats | None:
+        """Working coefficients of a part of the curve that is given: for a nonlinear model, the curve at its values."""
+        return None
+
+    def values_of(self, working: Floats) -> Floats:
+        """The user's coefficients."""
+        return self.to_user @ working
 
     def carried_over(self, earlier: Basis, coefficients: Floats) -> Floats:
         """An earlier iteration's curve in these columns, which differ from its own only for a nonlinear model."""

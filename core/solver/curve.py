@@ -10,6 +10,8 @@ from core.solver.basis import Basis
 from core.solver.sample import Inputs
 
 _NULL_SHARE = 1e-7  # a quantity with more than this along an undetermined direction is undetermined too
+_SLOPE_STEP = 2e-5  # of the distance between knots: the best balance of curvature and rounding
+_NEAR_ZERO = 1e-5  # of the range, below which the step shrinks no further
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +27,19 @@ class Curve:
     def error_at(self, x: Inputs) -> Floats:
         """The standard error of the curve; NaN where the data do not determine it."""
         return self._along(x, self.errors_of)
+
+    def slope_at(self, x: Inputs, along: int = 0) -> Floats:
+        return self._along(x, lambda slopes: slopes @ self.coefficients, along)
+
+    def slope_error_at(self, x: Inputs, along: int = 0) -> Floats:
+        return self._along(x, self.errors_of, along)
+
+    def weighted_sum(self, x: Inputs, weights: Floats) -> Floats:
+        """The gradient, in the working coefficients, of Σ weight·f(x)."""
+        parts = (
+            weights[rows] @ self.basis.design(tuple(values[rows] for values in x)) for rows in blocks(len(weights))
+        )
+        return np.asarray(sum(parts, np.zeros(self.basis.size)))
 
     def errors_of(self, gradients: Floats) -> Floats:
         """By the delta method, for quantities with these gradients in the working coefficients, one in each row."""
@@ -48,8 +63,24 @@ class Curve:
         return np.asarray((self.basis.design(x) @ drawn).T)
 
     @np.errstate(all="ignore")
-    def _along(self, x: Inputs, of_design: Callable[[Floats], Floats]) -> Floats:
+    def _along(self, x: Inputs, of_design: Callable[[Floats], Floats], along: int | None = None) -> Floats:
+        """Of the design, or of its derivative along one input."""
         out = np.empty(len(x[0]))
         for rows in blocks(len(out)):
-            out[rows] = of_design(self.basis.design(tuple(values[rows] for values in x)))
+            part = tuple(values[rows] for values in x)
+            out[rows] = of_design(self.basis.design(part) if along is None else self._slopes(part, along))
         return out
+
+    def _slopes(self, x: Inputs, along: int) -> Floats:
+        """By central differences, or one-sided ones where the curve ends, as a root does at 0."""
+        span, at = self.basis.spans[along], x[along]
+        step = np.full(len(at), _SLOPE_STEP * span.half / len(self.basis.knots))
+        if span.low >= 0 and not span.far_from_zero:  # doses may span many decades, and the curve turn in each
+            step = np.where(at > 0, np.minimum(step, _SLOPE_STEP * np.maximum(at, _NEAR_ZERO * span.half)), step)
+        step = np.maximum(step, 4 * np.spacing(np.abs(at)))
+        low, high = at - step, at + step
+        below, above = (self.basis.design((*x[:along], each, *x[along + 1 :])) for each in (low, high))
+        for place, design in (low, below), (high, above):
+            if (beyond := ~np.isfinite(design.sum(axis=1))).any():
+                place[beyond], design[beyond] = at[beyond], self.basis.design(tuple(each[beyond] for each in x))
+        return np.asarray((above - below) / (high - low)[:, None])

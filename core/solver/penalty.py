@@ -41,7 +41,7 @@ def allowed_directions(basis: Basis, intercept: bool) -> Floats:
     constant = basis.to_user[0, : basis.terms]
     pivot = int(np.argmax(np.abs(constant)))
     directions[pivot] = -constant / constant[pivot]
-    return np.delete(directions, pivot, axis=1)
+    return np.delete(directions, [pivot, *basis.held], axis=1)
 
 
 def scaled_penalty(basis: Basis, intercept: bool) -> Penalty:

@@ -92,10 +92,12 @@ class Problem:
             else 0.0
         )
         z = z + (triangle.offset - self.offset) * r[:, 0]
+        if basis.anchor is not None:
+            z = z - r @ basis.anchor
         allowed = np.hstack([self._padded(allowed_directions(basis, objective.intercept)), self._extra])
         left, self.singular_values, right = np.linalg.svd(r @ allowed)
         self._tolerance = EPSILON * max(4 * len(right), 2 * math.sqrt(triangle.count))
-        significant = self.singular_values > self.singular_values[0] * self._tolerance
+        significant = self.singular_values > self.singular_values.max(initial=0) * self._tolerance
         self.rank = rank = min(int(np.count_nonzero(significant)), triangle.count)
         self._left = left[:, :rank]
         self.rows, self.target = self._left.T @ r, self._left.T @ z
@@ -132,9 +134,17 @@ class Problem:
             return solution
         return replace(solution, shown=self._solution(shown @ top.T, shown @ right.T, filters, sse))
 
+    def at_anchor(self) -> Solution:
+        """For a basis that is at its minimum already. One more step would only follow rounding, or leap a corner."""
+        assert self.basis.anchor is not None
+        sse = self.floor + float(self.target @ self.target)
+        return Solution(self.basis.anchor, self.whiten, self.whiten, np.ones(self.rank), sse)
+
     def _solution(self, gain: Floats, inverse: Floats, filters: Floats, sse: float) -> Solution:
         coefficients = gain @ self.target
         coefficients[0] += self.offset
+        if self.basis.anchor is not None:
+            coefficients += self.basis.anchor
         return Solution(coefficients, gain, inverse, filters, sse)
 
     @property

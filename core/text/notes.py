@@ -3,10 +3,11 @@
 import numpy as np
 
 from core.analysis.outliers.influence import InfluenceSummary
+from core.document.display import cell_text
 from core.fitting.estimate import NO_DOF
 from core.fitting.points import sigma_source
 from core.fitting.result import Result
-from core.formatting import counted, listed, short
+from core.formatting import counted, isolated, listed, short
 
 _ILL_CONDITIONED = 1e7  # about half of a coefficient's digits are then lost
 _OVERFITTING = 3  # times the RMSE, that the leave-one-out error has to exceed
@@ -18,18 +19,19 @@ _MOST_NAMED = 6  # terms in a sentence
 def warnings_of(result: Result, found: InfluenceSummary | None = None) -> list[str]:
     """Reasons to doubt the fit, the gravest first."""
     count, dof = result.count, result.count - result.effective_parameters
-    notes = []
+    linear = result.fit.model.linear
+    notes = [] if linear else list(result.found.notes)
     if not np.isfinite(result.values).all():
         notes.append("Some coefficients are too large to write in these units. The curve itself is right.")
     if result.undetermined:
         notes.append(_undetermined(result))
     elif dof < NO_DOF:
-        cure = "Add points." if count <= 3 else "That is overfitting: use fewer terms, or raise λ."
+        cure = "Add points." if count <= 3 else f"That is overfitting. {_simplify(result)}"
         notes.append(f"The curve passes through every point, so nothing is left to estimate its errors. {cure}")
     elif found and _overfits(result, found):
         notes.append(
             f"Overfitting: a point left out is missed {short(found.loo_rmse / result.rmse, 2)} times as far "
-            "as one fitted. Use fewer terms, or raise λ."
+            f"as one fitted. {_simplify(result)}"
         )
     if not result.resolved.penalised and result.condition > _ILL_CONDITIONED:
         notes.append("The data can hardly tell some terms apart, so trust the curve but not its coefficients.")
@@ -39,7 +41,11 @@ def warnings_of(result: Result, found: InfluenceSummary | None = None) -> list[s
             f"The points scatter {short((result.sse / dof) ** 0.5, 2)} times as much as their σ allows, "
             "so the errors are too small. Check the model and the outliers, or take the noise from the scatter."
         )
-    return [*notes, *result.found.notes, *result.notes]
+    return [*notes, *(result.found.notes if linear else ()), *result.notes]
+
+
+def _simplify(result: Result) -> str:
+    return "Use fewer terms, or raise λ." if result.fit.model.linear else "Fix a parameter, or choose a simpler model."
 
 
 def _overfits(result: Result, found: InfluenceSummary) -> bool:
@@ -52,6 +58,10 @@ def _undetermined(result: Result) -> str:
     terms, rank = len(result.values), result.rank
     if all(span.low == span.high for span in result.spans):
         return "All the points share one x, so they give a level but no shape. Add a point at another x."
+    if not result.fit.model.linear:
+        names = listed([result.raw_coefficients[term].name for term in result.undetermined])
+        problem = f"cannot tell {names} apart" if len(result.undetermined) > 1 else f"say nothing of {names}"
+        return f"The data {problem}: other values give the same curve. Fix one, add points, or simplify the model."
     if rank < result.count and len(result.undetermined) <= _MOST_NAMED and result.fit.model.removable_terms:
         names = listed([f"“{result.raw_coefficients[term].name}”" for term in result.undetermined])
         problem = f"The terms {names} depend on each other" if len(result.undetermined) > 1 else f"{names} is zero"
@@ -73,7 +83,15 @@ def error_basis(result: Result) -> str:
         source = "the robust scatter" if fit.robust else "the scatter"
     kind = "Posterior SD" if fit.bayes else "Sampling error of the shrunken estimate" if fit.ridge else "Standard error"
     estimated = listed([f"the {each.label}" for each in result.shape_parameters if not each.fixed])
-    return f"{kind}, from {source}{estimated and f', with the uncertainty of {estimated}'}."
+    profiled = "" if fit.model.linear else " Intervals are from the profile of the SSE."
+    return f"{kind}, from {source}{estimated and f', with the uncertainty of {estimated}'}.{profiled}"
+
+
+def range_text(result: Result) -> str:
+    x = result.inputs[0]
+    low, high = (None if end is None else cell_text(x, end, 8) for end in result.fit.x_range)
+    name = isolated(x.name)
+    return f"{low} ≤ {name} ≤ {high}" if low and high else f"{name} ≥ {low}" if low else f"{name} ≤ {high}"
 
 
 def remarks_of(result: Result) -> list[str]:
@@ -81,6 +99,10 @@ def remarks_of(result: Result) -> list[str]:
     remarks = []
     if source := sigma_source(result.document, result.fit):
         remarks.append(f"σ is taken as that of {source}, and carried through {result.fit.y}.")
+    if result.fit.x_range != (None, None):
+        remarks.append(f"Only the points with {range_text(result)} are fitted.")
+    if result.fit.sigma_x:
+        remarks.append(f"The errors in x, from {result.fit.sigma_x}, count as well as those in y.")
     if result.fit.robust:
         remarks.append("The fit is robust: its metrics count each point by its robust weight.")
     if not result.fit.intercept:

@@ -131,7 +131,7 @@ class ModelPanel(QWidget):
             menu = QMenu(self)
             for model in MODELS.values():
                 if not model.featured:
-                    menu.addAction(model.label, partial(self._choose_family, model.kind))
+                    menu.addAction(model.name, partial(self._choose_family, model.kind))
             menu.aboutToHide.connect(menu.deleteLater)
             menu.popup(self.family.buttons[_OTHERS].mapToGlobal(self.family.buttons[_OTHERS].rect().bottomLeft()))
             return
@@ -171,6 +171,8 @@ class ModelPanel(QWidget):
 def _scales(fit: Fit, result: Result | None) -> dict[str, Scale]:
     """The numbers that this fit has, and the range of each one's slider."""
     count = result.count if result else 10
+    if not fit.model.linear:
+        return {}
     if not fit.bayes:
         return {"ridge": Scale(1e-10, 10.0 ** max(3, len(str(count)) + 1), log=True, zero=True, digits=2)}
     spread = (result.spread if result else 0) or 1.0

@@ -9,7 +9,7 @@ from core.analysis.selection.scores import extent_of
 from core.fitting.result import Result
 from core.formatting import short
 from core.models.model import Model
-from core.models.settings import Count, Extent, FormulaText, Length, OneOf, Setting
+from core.models.settings import Count, Extent, FormulaText, Length, OneOf, Repeated, Setting
 from gui.panels.formula_editor import FormulaEditor
 from gui.state.session import Session
 from gui.widgets.controls import Choice, check, column, holder, row
@@ -27,7 +27,9 @@ class ModelSettings:
         self.editor: FormulaEditor | None = None  # where typing should go once the model is chosen
         self.needs_advanced = False  # to undo a setting that has hidden its own control
         self.numbers: dict[str, NumberSetting] = {}
-        self._shows = [self._add(key, setting) for key, setting in model.settings().items()]
+        self._shows = [
+            self._add(key, setting) for key, setting in model.settings().items() if not isinstance(setting, Repeated)
+        ]
 
     def show(self, model: Model, result: Result | None) -> None:
         for show in self._shows:

@@ -2,6 +2,7 @@
 
 from core.arrays import among
 from core.document.document import Document
+from core.fitting.following import MOST_POINTS, can_follow, follow
 from core.fitting.incremental import Holdout, can_hold, holdout_cost, work_cost
 from core.fitting.pipeline import fit_document
 from core.fitting.result import Result
@@ -11,30 +12,42 @@ MOST_MOVING = 5000
 
 _FULL_FIT_BUDGET = 0.004  # seconds
 _HOLDOUT_BUDGET = 0.025
+_PASSES = 6  # over the points, that a nonlinear fit usually takes from the last frame's values
 
 
 class LiveFit:
     def __init__(self) -> None:
         self.base: Result | None = None  # the latest full fit
         self._holdout: Holdout | None = None
+        self._latest: Result | None = None  # the base, or what has been followed from it
 
     def adopt(self, result: Result) -> None:
-        self.base, self._holdout = result, None
+        self.base, self._latest, self._holdout = result, result, None
 
     def now(self, document: Document, refined: bool, share: float = 1.0) -> Result | None:
         """A full fit if that takes no time, else an incremental one if possible. `share` scales the time allowed."""
         fit, points = document.fit, len(document)
         passes = 20 if fit.ridge is None else 1
         cost = work_cost(points * passes, fit.model.most_terms(len(fit.x), points))
-        if fit.robust or fit.model.searches or cost > _FULL_FIT_BUDGET * share:
-            return self.incremental(document, share)
+        if fit.robust or fit.sigma_x or fit.model.searches or cost > _FULL_FIT_BUDGET * share:
+            result = self.incremental(document, share)
+            self._latest = result or self._latest
+            return result
         self.adopt(fit_document(document, refined=refined and points <= FEW_POINTS))
         return self.base
 
     def incremental(self, document: Document, share: float = 1.0) -> Result | None:
-        base, holdout = self.base, self._holdout
-        if base is None or not can_hold(base, document):
+        """On few points a nonlinear fit goes to its minimum. On many, one step from the base all but gets there."""
+        base, latest = self.base, self._latest
+        if base is None or latest is None:
             return None
+        if can_hold(base, document) and (base.fit.model.linear or base.fit.sigma_x or len(document) > FEW_POINTS):
+            return self._held(base, document, share)
+        cost = work_cost(min(len(document), MOST_POINTS) * (1 if base.fit.model.linear else _PASSES), base.basis.size)
+        return follow(latest, document) if can_follow(latest, document) and cost < _HOLDOUT_BUDGET * share else None
+
+    def _held(self, base: Result, document: Document, share: float) -> Result | None:
+        holdout = self._holdout
         if (rows := document.rows_changed_since(base.document, MOST_MOVING)) is None:
             return None
         if work_cost(len(rows), base.basis.size) * (1 + base.fit.robust) > _HOLDOUT_BUDGET * share:

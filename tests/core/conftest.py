@@ -17,7 +17,7 @@ from core.models.rbf import Radial
 KERNELS = Radial.settings()["kernel"].choices
 EVERY_FUNCTION = "; ".join(f"{name}({k / 20}*x/11 + 0.1)" for k, name in enumerate(FUNCTIONS, 1))
 MODELS = {
-    **{f"default {kind}": {"kind": kind, "count": 25} for kind in FAMILIES},
+    **{f"default {kind}": {"kind": kind, "count": 25} for kind, model in FAMILIES.items() if model.linear},
     "constant": {"degree": 0},
     "line": {},
     "through zero": {"degree": 2, "intercept": False},
@@ -45,6 +45,11 @@ MODELS = {
         "terms": "1/x; -x^2; (-x)^3 - 1; 2^-x; x/(2*u); x - (u - 1)^2; exp(-x^2/9); sin(pi*x)",
     },
     "custom without x": {"kind": "custom", "terms": "u", "intercept": False},
+    "formula of two inputs": {"kind": "formula", "formula": "A*sin(lambda*a - φ) - [u]*int + np"},
+    "sine on timestamps": {"x": ("stamp",), "kind": "sine", "fix": (("c", 0.5),)},
+    "peaks": {"kind": "peaks", "peaks": 2, "shape": "voigt", "baseline": 1},
+    "two lines": {"kind": "two-lines", "x_range": (None, 11.0), "area": (2.0, 3.0)},
+    "error function": {"kind": "error-function", "x": ("ln(a)",), "y": "tanh(a - 4)"},
     "special functions": {"kind": "custom", "terms": "erf(x - 5); min(x, 3); max(x, 7)"},
     "every function": {"kind": "custom", "terms": EVERY_FUNCTION, "ridge": 0.01},
 }

@@ -27,7 +27,7 @@ class Influence:
 
     @classmethod
     def of(cls, result: Result, rows: Rows) -> "Influence":
-        return cls(result, sample_of(result.document, result.fit, rows))
+        return cls(result, result.points_in(result.document, rows))
 
     @cached_property
     def _given(self) -> Floats:

@@ -60,13 +60,22 @@ def _remark(reading: float, roots: Floats, curve: Floats) -> str:
 
 def _monotone_stretches(result: Result) -> tuple[Floats, Floats]:
     """Points of the curve over the data's range, its turning points among them."""
+    x = np.union1d(_grid(result), turning_points(result))
+    return x, result.predict((x,))
+
+
+def turning_points(result: Result) -> Floats:
+    x = _grid(result)
+    rising = np.sign(result.curve.slope_at((x,)))
+    x, rising = x[rising != 0], rising[rising != 0]
+    turns = np.flatnonzero(rising[:-1] * rising[1:] < 0)
+    return _bisect(lambda at: result.curve.slope_at((at,)), x[turns], x[turns + 1])
+
+
+def _grid(result: Result) -> Floats:
     knots, span = result.basis.knots, result.spans[0]
     x = np.interp(np.linspace(0, len(knots) - 1, max(8 * len(knots), 2000)), np.arange(len(knots)), knots)
-    x = np.unique(np.clip(x, span.low, span.high))
-    rising = np.sign(slope(result, x))
-    turns = np.flatnonzero(rising[:-1] * rising[1:] < 0)
-    x = np.union1d(x, _bisect(lambda at: slope(result, at), x[turns], x[turns + 1]))
-    return x, result.predict((x,))
+    return np.unique(np.clip(x, span.low, span.high))
 
 
 def _bisect(function: Callable[[Floats], Floats], low: Floats, high: Floats) -> Floats:
@@ -78,17 +87,10 @@ def _bisect(function: Callable[[Floats], Floats], low: Floats, high: Floats) -> 
     return (low + high) / 2
 
 
-def slope(result: Result, x: Floats) -> Floats:
-    span = result.spans[0]
-    step = np.maximum(2e-5 * span.half / len(result.basis.knots), 4 * np.spacing(np.abs(x)))
-    left, right = x - step, x + step
-    return np.asarray((result.predict((right,)) - result.predict((left,))) / (right - left))
-
-
 def _errors(result: Result, roots: Floats, reading: float) -> Floats:
     """By the delta method, which for a line is the classical formula."""
     spread = np.hypot(result.curve.error_at((roots,)), point_noise(result, (roots,), np.full(len(roots), reading)))
-    errors = spread / np.abs(slope(result, roots))
+    errors = spread / np.abs(result.curve.slope_at((roots,)))
     return np.where(errors < 1e6 * result.spans[0].half, errors, np.nan)
 
 
@@ -123,7 +125,7 @@ def _nearest_roots(result: Result, y: Floats, start: Floats) -> Floats:
     """By Newton's method; NaN where it does not settle."""
     x, half = start.copy(), result.spans[0].half
     for _ in range(30):
-        step = np.clip((y - result.predict((x,))) / slope(result, x), -half, half)
+        step = np.clip((y - result.predict((x,))) / result.curve.slope_at((x,)), -half, half)
         x += step
         if not (unsettled := np.abs(step) > 1e-11 * half + 4 * np.spacing(np.abs(x))).any():
             break

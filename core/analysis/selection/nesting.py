@@ -27,6 +27,8 @@ def f_test(one: Result, other: Result) -> tuple[float, float] | None:
 @np.errstate(all="ignore")
 def _contains(larger: Result, smaller: Result) -> bool:
     """Whether the larger model's terms span the smaller's."""
+    if not (larger.fit.model.linear and smaller.fit.model.linear):
+        return larger.fit.x == smaller.fit.x and larger.fit.model.contains(smaller.fit.model)
     at = whole_sample(larger).subset(max(_PROBES, 3 * larger.basis.size)).x
     # Between the points too, or any fit with enough terms would seem to contain every other.
     between = np.random.default_rng(0).random((len(at), len(at[0])))

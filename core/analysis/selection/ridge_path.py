@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from core.arrays import Floats
+from core.errors import Refusal
 from core.fitting.pipeline import guarded
 from core.fitting.result import Result
 from core.solver.penalty import UNITLESS
@@ -25,6 +26,8 @@ class RidgePath:
 
 @guarded()
 def ridge_path(result: Result) -> RidgePath:
+    if not result.fit.model.linear:
+        raise Refusal("A nonlinear model has no λ.")
     basis = result.basis
     problem = Problem(basis, result.problem.triangle, replace(result.problem.objective, penalised=True))
     ridges = np.geomspace(*ridge_range(problem), _STEPS if basis.terms < _MANY_TERMS else _COARSE_STEPS)

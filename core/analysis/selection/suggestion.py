@@ -52,4 +52,4 @@ def _while_improving(scores: Iterable[Score]) -> Iterator[Score]:
 
 
 def _complexity(score: Score) -> float:
-    return score.parameters + (_SEARCH_COST if MODELS[score.fit.model.kind].searches else 0)
+    return score.parameters + (_SEARCH_COST if MODELS[score.fit.model.kind].has_automatic_settings else 0)

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
-from core.arrays import Floats
+from core.arrays import EPSILON, Floats
+from core.formula.tree import OPERATIONS, Apply, Node, evaluate
 from core.solver.nonlinear.batch import Batch
 from core.solver.nonlinear.constraints import Constraints, Region
 from core.solver.nonlinear.descent import RANK_TOLERANCE, descend, linearisation
@@ -18,6 +20,11 @@ from core.solver.sample import Sample
 
 _AS_GOOD = 4.0  # the rise in the SSE, in variances of the noise, that is two standard errors
 _VAGUE = 3.0  # a standard error this many times the value marks a parameter that may be running off
+_LOOSE = 0.3  # and one that may have no upper limit: its reciprocal is then within about three errors of 0
+_ROUNDING_POINTS = 100
+_DISTURBANCE = 1e-13  # far above the rounding, and yet small enough to act in proportion
+_NOTICEABLE = 1e-3  # of the noise
+_MOST_DOUBTED = 6  # each costs three descents
 
 
 def unit_covariance_root(function: Function, sample: Sample, region: Region, values: Floats) -> Floats:
@@ -36,8 +43,45 @@ def _least_variance(points: Sample) -> float:
     return float(points.w @ (1e-5 * (points.y - points.y.mean())) ** 2 + points.w @ (1e-12 * points.y) ** 2) or 1e-300
 
 
+def follows_rounding(function: Function, ordered: Sample, found: Outcome) -> bool:
+    """Whether the formula cancels so badly at these values that its rounding is part of the fit.
+
+    Every intermediate result is disturbed a little, as in Monte Carlo arithmetic, to see how far the curve moves.
+    """
+    few, random = ordered[:: len(ordered) // _ROUNDING_POINTS + 1], np.random.default_rng(0)
+    given = dict(zip((*function.inputs, *function.parameters), (*few.x, *found.values), strict=True))
+
+    def disturbed(node: Node) -> Any:
+        if not isinstance(node, Apply):
+            return evaluate(node, given)
+        value = OPERATIONS[node.operation](*map(disturbed, node.arguments))
+        # A whole exponent must stay whole, and a constant is the same at every point anyway.
+        return value * (1 + _DISTURBANCE * random.uniform(-1, 1, len(few))) if np.ndim(value) else value
+
+    moved = np.nan_to_num(disturbed(function.tree) - function(few.x, found.values)) * (EPSILON / _DISTURBANCE)
+    variance = max(found.sse, _least_variance(ordered)) / len(ordered)
+    return bool(np.mean(few.w * moved**2) > _NOTICEABLE**2 * variance)
+
+
 def runaways(function: Function, ordered: Sample, constraints: Constraints, best: Outcome) -> tuple[str, ...]:
     """The parameters that fit no worse when they are made much larger, but do when they are made much smaller."""
+    return _open_upwards(function, ordered, constraints, best, _VAGUE, (1e-4, 1e-2))
+
+
+def unlimited(function: Function, ordered: Sample, constraints: Constraints, best: Outcome) -> tuple[str, ...]:
+    """The same, where the fit may be worse by as much as the noise allows."""
+    return _open_upwards(function, ordered, constraints, best, _LOOSE, (_AS_GOOD, _AS_GOOD))
+
+
+def _open_upwards(
+    function: Function,
+    ordered: Sample,
+    constraints: Constraints,
+    best: Outcome,
+    vague: float,
+    rises: tuple[float, float],
+) -> tuple[str, ...]:
+    """`rises` are those of the SSE, in variances of the noise, that are allowed at 10 and at 100 times the value."""
     region = constraints.region(function)
     spare = ordered.count - len(region.free)
     if spare <= 0 or not len(region.nonlinear):
@@ -52,11 +96,11 @@ def runaways(function: Function, ordered: Sample, constraints: Constraints, best
         held = constraints.fixing(function.parameters[index], value)
         return (descend(function, ordered, best.values, held, 15, 0.01).sse - best.sse) / variance
 
-    vague = [index for index in region.nonlinear.tolist() if errors[index] > _VAGUE * abs(best.values[index]) > 0]
+    doubted = [index for index in region.nonlinear.tolist() if errors[index] > vague * abs(best.values[index]) > 0]
     return tuple(
         function.parameters[index]
-        for index in vague[:6]
-        if rise(index, 10) < 1e-4 and rise(index, 100) < 1e-2 and rise(index, 1e-20) > 1e-2
+        for index in doubted[:_MOST_DOUBTED]
+        if rise(index, 10) < rises[0] and rise(index, 100) < rises[1] < rise(index, 1e-20)
     )
 
 

@@ -12,4 +12,5 @@ class Outcome:
     converged: bool
     on_bound: tuple[str, ...] = ()
     runaway: tuple[str, ...] = ()  # the fit is best as these go to infinity; only a search looks for them
+    unlimited: tuple[str, ...] = ()  # the fit is as good, within the noise, with these far larger
     rival: Floats | None = None  # a separate minimum that fits as well, within the noise

@@ -67,14 +67,16 @@ def search_peaks(
     fit = search.empty
     for place in places[: MOST_PEAKS if count is None else count]:
         fit = search.with_another(fit, place)
+    counted = []
     if count is None:
         named = {*constraints.fixed, *constraints.bounds, *constraints.starts}
         needed = next((k for k in range(MOST_PEAKS + 1) if named <= set(search.function_of(k).parameters)), 0)
         starts = [fit] if len(places) else [fit, *search.read(search.most)]
-        fit = search.counted(min(starts, key=search.criterion), max(len(fit.peaks), needed))
-    else:
-        starts = [fit] if len(places) else [fit, *search.read(count)]
-        fit = search.completed(starts, count)
+        counted = [search.counted(min(starts, key=search.criterion), max(len(fit.peaks), needed))]
+        count = len(counted[0].peaks)
+    # Counting does not go by the SSE, so the least SSE for that count is sought as if it had been given.
+    starts = [fit] if len(places) else [fit, *search.read(count)]
+    fit = min([search.completed(starts, count), *counted], key=lambda each: each.sse)
     function = search.function_of(len(fit.peaks))
     fit = replace(fit, peaks=fit.peaks[np.argsort(fit.peaks[:, CENTER], kind="stable")])
     bounds = search.bounds(len(fit.peaks))

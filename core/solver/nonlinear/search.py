@@ -13,7 +13,7 @@ from core.formatting import name_rows
 from core.solver.nonlinear.condensed import in_order
 from core.solver.nonlinear.constraints import NO_CONSTRAINTS, Constraints
 from core.solver.nonlinear.descent import CLOSE, EXACT, descend
-from core.solver.nonlinear.doubts import rival_among, runaways
+from core.solver.nonlinear.doubts import follows_rounding, rival_among, runaways, unlimited
 from core.solver.nonlinear.exploration import MOST_ROUNDS, Exploration
 from core.solver.nonlinear.function import Function
 from core.solver.nonlinear.natural import natural
@@ -74,6 +74,7 @@ def _finished(
     region, whole = constraints.region(function), sample.count <= MANY_POINTS
     steps = 60 if len(ordered) <= 2000 else 20
     minima = sorted((descend(function, ordered, v, constraints, steps, 0.01) for v in candidates), key=lambda m: m.sse)
+    minima = [each for each in minima if not follows_rounding(function, ordered, each)] or minima
     best = minima[0]
     # Standard errors shrink as points are added, so the same digits need a looser share of one.
     tolerance = EXACT if whole else CLOSE * max(1, sample.count / _PRECISE_POINTS)
@@ -82,11 +83,16 @@ def _finished(
         if best is not minima[0] and np.array_equal(start, best.values):
             break
         best = descend(function, ordered if whole else sample, start, constraints, 500 if whole else 30, tolerance)
+    if follows_rounding(function, ordered, replace(best, sse=minima[0].sse)):
+        # The last descent has run on along an endless valley, so it is stopped where it began.
+        best = descend(function, sample, minima[0].values, constraints, 0)
+        best = replace(best, converged=not follows_rounding(function, ordered, minima[0]))
     if best.sse == math.inf:
         raise _undefined(function, sample, candidates)
     runaway = runaways(function, ordered, constraints, best if whole else minima[0])
     rival = rival_among(function, ordered, constraints, minima)
-    return replace(best, runaway=runaway, rival=rival, converged=best.converged or bool(runaway))
+    loose = () if runaway else unlimited(function, ordered, constraints, best if whole else minima[0])
+    return replace(best, runaway=runaway, unlimited=loose, rival=rival, converged=best.converged or bool(runaway))
 
 
 def _undefined(function: Function, sample: Sample, candidates: Floats) -> Refusal:

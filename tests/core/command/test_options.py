@@ -37,3 +37,29 @@ def test_no_option_of_a_model_is_ignored(options):
 def test_an_option_of_one_family_chooses_it_with_its_own_ridge():
     fit = fit_with("--width 2")
     assert (fit.model.kind, fit.model.width, fit.ridge) == ("rbf", 2, None)
+
+
+def test_fixes_and_bounds_add_to_a_projects_and_can_be_lifted():
+    document = configure(
+        table([1, 2], [2, 4]),
+        parse_fit(["a", "--model", "exponential", "--fix", "c=1", "--fix", "A=2", "--bound", "tau=0:"]),
+    )
+    model = configure(document, parse_fit(["a", "--fix", "A=", "--fix", "tau=-3e0"])).fit.model
+    assert (model.fix, model.bound) == ((("c", 1), ("tau", -3)), (("tau", (0, None)),))
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ("--fix c=1", "for nonlinear models"),
+        ("--model exponential --fix c", "NAME=V"),
+        ("--model exponential --bound c=3:1", "lower end first"),
+        ("--model exponential --ridge 1", "no ridge"),
+        ("--range 3", "not a range"),
+        ("--range 3:1", "lower end first"),
+        ("--sigma-x x", "known errors in y"),
+    ],
+)
+def test_a_mistaken_option_names_its_cause(options, words):
+    with pytest.raises(Refusal, match=words):
+        fit_with(options)

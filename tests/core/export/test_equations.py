@@ -89,12 +89,13 @@ def test_the_spreadsheet_formula_is_the_curve(result):
 
 @pytest.mark.skipif(not shutil.which("ssconvert"), reason="There is no Gnumeric to calculate with.")
 def test_a_real_spreadsheet_agrees(result, tmp_path):
-    row = [float(cell_values(column)[17]) for column in arguments(result)]
+    at = len(result.document) * 2 // 5 - 3
+    row = [float(cell_values(column)[at]) for column in arguments(result)]
     with (tmp_path / "in.csv").open("w", newline="", encoding="utf-8") as file:
         csv.writer(file).writerows([["head"] * (len(row) + 1), [*row, equation_as(result, "spreadsheet")]])
     subprocess.run(["ssconvert", "--recalc", "in.csv", "out.csv"], cwd=tmp_path, check=True, capture_output=True)
     found = float((tmp_path / "out.csv").read_text().split()[-1].split(",")[-1])
-    expected = result.predict(tuple(column.values.array[17:18] for column in result.inputs))[0]
+    expected = result.predict(tuple(column.values.array[at : at + 1] for column in result.inputs))[0]
     assert found == pytest.approx(expected, rel=0, abs=1e-8)
 
 

@@ -37,7 +37,7 @@ def document_of(kind, rows=slice(None)):
 def typed_settings(kind):
     """For each setting, a text that is not its default."""
     texts = {
-        Count: lambda setting: str(setting.least + 4),
+        Count: lambda setting: str(setting.least + 2),
         Length: lambda _: "2.5",
         OneOf: lambda setting: setting.choices[-1],
         FormulaText: lambda setting: setting.example,

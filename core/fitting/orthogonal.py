@@ -1,0 +1,46 @@
+"""Errors in x as well as y: the least Σ (Δy/σy)² + (Δx/σx)².
+
+Each point is moved to its nearest place on the curve, and weighted by 1/(σy² + f′²σx²). The least-squares fit of those
+points is a Gauss–Newton step, and for a line it is York's (1966) iteration.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from core.arrays import Floats, blocks
+from core.fitting.points import sigmas_of_x
+from core.fitting.result import Result
+from core.solver.curve import Curve
+from core.solver.nearest import nearest_points
+from core.solver.sample import Sample
+
+_MOST_STEPS = 100
+_SETTLED, _SETTLED_AMONG_MANY = 1e-7, 1e-3  # standard errors
+_MANY_POINTS = 20_000
+
+
+def with_errors_in_x(result: Result, sample: Sample, refit: Callable[[Result, Sample], Result]) -> Result:
+    """From the fit that ignores them."""
+    sigma = sigmas_of_x(result.document, result.fit, used=sample.w > 0)
+    tolerance = _SETTLED if sample.count <= _MANY_POINTS else _SETTLED_AMONG_MANY
+    for _ in range(_MOST_STEPS):
+        adjusted, before = _adjusted(result.curve, sample, sigma), result.curve
+        result, used = refit(result, adjusted), adjusted.used()
+        moved = np.sqrt(used.w) * (result.curve.at(used.x) - before.at(used.x))
+        if np.linalg.norm(moved) <= tolerance + 1e-13 * np.linalg.norm(np.sqrt(used.w) * used.y):
+            break
+    else:
+        doubt = "With the errors in x the fit did not settle, so do not trust its last digits."
+        result = replace(result, notes=(*result.notes, doubt))
+    return replace(result, sample=replace(sample, w=adjusted.w))
+
+
+def _adjusted(curve: Curve, sample: Sample, sigma: Floats) -> Sample:
+    x, y, w = sample.x[0].copy(), sample.y.copy(), np.zeros(len(sample))
+    for block in blocks(len(sample)):
+        rows = block.start + np.flatnonzero(sample.w[block] > 0)
+        x[rows], w[rows], residuals = nearest_points(curve, sample[rows], sigma[rows])
+        y[rows] = curve.at((x[rows],)) + residuals
+    return Sample((x,), y, w)
