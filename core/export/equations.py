@@ -131,10 +131,8 @@ def _latex(result: Result, program: _Program) -> str:
     names = {name: name for name in own} | program.symbols
     write = languages.Latex({key: languages.latex_symbol(name) for key, name in names.items()})
     lines = [f"{languages.latex_symbol(result.output.name)} &= {_broken(''.join(write.pieces(equation.terms)))}"]
-    definitions = write.definitions(equation)
-    # A function's long left side would push every other line to the right.
-    steps, functions = definitions[: len(equation.steps)], definitions[len(equation.steps) :]
-    lines += [*(line.replace(" = ", " &= ", 1) for line in steps), *(f"&{line}" for line in functions)]
+    # Lined up by their equals signs, a long name would push every other line to the right.
+    lines += [f"&{line}" for line in write.definitions(equation)]
     body = " \\\\\n".join(lines)
     notes = "\n".join(map(languages.latex_text, _notes(result, *_clocks(result, program))))
     head = f"% Written by {MAKER}. It needs \\usepackage{{amsmath}}."

@@ -14,8 +14,10 @@ _SUBSCRIPTS = "₀₁₂₃₄₅₆₇₈₉"
 LOWERED = str.maketrans("0123456789", _SUBSCRIPTS)
 FUNCTION = "phi"  # the operation that calls an equation's own function
 _IDENTIFIER, _ARGUMENT = re.compile("[A-Za-z][A-Za-z0-9_]*"), re.compile("x[0-9]*")
-_C_WORDS = """auto case char const default do double enum extern float goto inline int long register restrict
-short signed sizeof static struct switch typedef union unsigned void volatile fabs fmin fmax log pow NAN INFINITY HUGE_VAL"""
+_C_WORDS = (
+    "auto case char const default do double enum extern float goto inline int long register restrict short signed "
+    "sizeof static struct switch typedef union unsigned void volatile fabs fmin fmax log pow NAN INFINITY HUGE_VAL"
+)
 _RESERVED = (*keyword.kwlist, *_C_WORDS.split(), *OPERATIONS, "np", "math", "pi")
 
 

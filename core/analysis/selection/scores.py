@@ -29,6 +29,8 @@ class Score:
     margin: float  # the standard error of loo_rmse
     aicc: float
     bic: float
+    doubtful: bool  # its parameters are not all determined
+    is_straight_line: bool
 
 
 @np.errstate(all="ignore")
@@ -40,8 +42,20 @@ def score(result: Result) -> Score:
         squares = per_point(result, "deleted")[0][whole_sample(result).w > 0] ** 2
         loo = float(np.sqrt(squares.sum() / result.total_weight))
         margin = float(loo * squares.std() / squares.mean() / math.sqrt(4 * len(squares))) if loo else 0.0
+    doubtful = bool(result.undetermined or (result.found.notes and not result.fit.model.linear))
     parameters = result.effective_parameters
-    return Score(result.fit, result.resolved, parameters, metrics["rmse"], loo, margin, metrics["aicc"], metrics["bic"])
+    return Score(
+        result.fit,
+        result.resolved,
+        parameters,
+        metrics["rmse"],
+        loo,
+        margin,
+        metrics["aicc"],
+        metrics["bic"],
+        doubtful,
+        result.basis.is_straight_line,
+    )
 
 
 def scores_of(document: Document, fits: Iterable[Fit]) -> Iterator[Score]:

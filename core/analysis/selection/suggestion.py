@@ -37,7 +37,7 @@ def suggest(document: Document) -> list[Score]:
     rounding = 1e-12 * max(each.rmse for each in ranked)
     good = [each for each in ranked if each.loo_rmse <= ranked[0].loo_rmse + ranked[0].margin + rounding]
     simplest = min(good, key=_complexity)
-    best_of_family = {each.fit.model.kind: each for each in reversed(ranked)}
+    best_of_family = {type(each.fit.model): each for each in reversed(ranked)}
     shown = {*ranked[:_LEADERS], *best_of_family.values()} - {simplest}
     return [simplest, *(each for each in ranked if each in shown)]
 
@@ -51,5 +51,7 @@ def _while_improving(scores: Iterable[Score]) -> Iterator[Score]:
             return
 
 
-def _complexity(score: Score) -> float:
-    return score.parameters + (_SEARCH_COST if MODELS[score.fit.model.kind].has_automatic_settings else 0)
+def _complexity(score: Score) -> tuple[bool, int, bool, float]:
+    """Among models of one size a straight line is the simplest, and otherwise the better prediction decides."""
+    size = score.parameters + (_SEARCH_COST if MODELS[score.fit.model.kind].has_automatic_settings else 0)
+    return score.doubtful, round(size), not score.is_straight_line, score.loo_rmse

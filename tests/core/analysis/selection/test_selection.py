@@ -33,7 +33,10 @@ def test_paths_equal_separate_fits():
     [
         (lambda x: x, {"kind": "polynomial", "degree": 1}),
         (lambda x: (x - 4) ** 3 / 20, {"kind": "polynomial", "degree": 3}),
-        (lambda x: np.sin(7 * x), {"kind": "fourier", "harmonics": 1}),
+        (lambda x: np.sin(7 * x), {"kind": "sine"}),
+        (lambda x: np.sin(3 * x) + np.cos(6 * x), {"kind": "fourier", "harmonics": 2}),
+        (lambda x: 20 + 60 * np.exp(-x / 4), {"kind": "exponential"}),
+        (lambda x: 9 * x / (1.5 + x), {"kind": "michaelis-menten"}),
     ],
 )
 def test_the_simplest_good_model_is_suggested(shape, wanted):
