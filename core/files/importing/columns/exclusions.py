@@ -20,6 +20,7 @@ _MAX_SUMMARY_SHARE = 1 / 3  # of the rows: more are a kind of row, not a summary
 _MIN_SUMMED = 3  # rows
 _MIN_SUMMED_ALONE = 5  # in fewer rows, a single column adds up by chance, as 1, 2, 3, 6 does
 _MIN_PADDING = 3  # rows of zeros: fewer may be blanks
+_MAX_GROWTH = 20  # from one row to the next, in a rising series such as dilutions
 _ROUNDING = 1e-6  # relative
 
 
@@ -95,7 +96,7 @@ def _is_monotonic(values: Floats) -> bool:
 
 
 def missing_codes(values: Floats) -> Mask | None:
-    """Where a column's extreme is a code such as -999, farther from the other values than their whole range."""
+    """Where a column's extreme is a code such as -999: the only negative value, or far from the others' range."""
     extremes = {float(np.fmin.reduce(values)), float(np.fmax.reduce(values))}
     if not (codes := [extreme for extreme in extremes if _CODE.fullmatch(repr(extreme))]):
         return None
@@ -103,7 +104,7 @@ def missing_codes(values: Floats) -> Mask | None:
     if len(rest) < _MIN_SUMMED:
         return None
     spread = float(rest.max()) - float(rest.min())
-    codes = [code for code in codes if abs(code) < 1 or np.abs(rest - code).min() > spread]
+    codes = [code for code in codes if abs(code) < 1 or code < 0 <= rest.min() or np.abs(rest - code).min() > spread]
     if _is_monotonic(values):  # as in 1, 10, 100, 999
-        codes = [code for code in codes if not 0 < code < 1e30]
+        codes = [code for code in codes if not 0 < code <= _MAX_GROWTH * float(rest.max())]
     return np.isin(values, codes) if codes else None
