@@ -5,6 +5,7 @@ from PySide6.QtCore import QMimeData
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+from tests.core.files.importing.support import FIXTURES
 from tests.user import CTRL, LEFT
 
 X = np.array([1.0, 2, 4, 7])
@@ -42,6 +43,24 @@ def test_many_columns_come_a_page_at_a_time(user):
     np.testing.assert_allclose(user.coefficients, [0, 8], atol=1e-12)
 
 
+def test_other_tables_are_offered_and_keep_the_model(user):
+    user.paste("a,b\n1,2\n2,4\n3,6\n4,8\n5,10\n\n\nc,d\n1,7\n2,28\n4,112\n3,63\n")
+    offers = user.window.data.tables
+    assert titles(offers) == ["Table 1*", "Table 2"]
+    user.set("degree", 2)
+    user.push(offers.cards[1])
+    assert titles(offers) == ["Table 1", "Table 2*"]
+    np.testing.assert_allclose(user.coefficients, [0, 0, 7], atol=1e-9)
+
+
+def test_other_sheets_are_offered_until_other_data_are_opened(user):
+    user.open(FIXTURES / "cooling.xlsx")
+    user.push(user.window.data.tables.cards[1])
+    assert titles(user.window.data.tables) == ["Data", "Second*"]
+    user.load(x=X, y=X)
+    assert not user.window.data.tables.isVisible()
+
+
 def test_an_excluded_total_is_one_click_from_being_restored(user):
     user.paste("x,y\n1,3\n2,5\n4,9\n7,17\n")
     assert "the total of the rows above" in user.notice
@@ -49,6 +68,12 @@ def test_an_excluded_total_is_one_click_from_being_restored(user):
     user.push("Restore 1 row")
     np.testing.assert_allclose(user.coefficients, np.polyfit(X, [3, 5, 9, 17], 1)[::-1])
     assert not user.window.notice.restore.isVisible()
+
+
+def test_so_is_a_code_in_one_of_several_columns(user):
+    user.paste("x,a,b\n1,3,4\n2,-999,5\n3,4,7\n4,9,2\n")
+    user.push("Restore 1 cell")
+    assert user.values("a").tolist() == [3, -999, 4, 9]
 
 
 def test_an_unnamed_sigma_is_offered(user):
