@@ -46,7 +46,7 @@ class User:
         while idle < 3:
             assert time.monotonic() < deadline, "the window never came to rest"
             QApplication.processEvents()
-            busy = not self.session.fitter.settled or any(w.job for w in self.window.findChildren(Worker))
+            busy = self.session.fitter.busy or any(w.job for w in self.window.findChildren(Worker))
             idle = 0 if busy else idle + 1
             time.sleep(0.001 * busy)
 

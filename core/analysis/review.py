@@ -24,5 +24,5 @@ def review(result: Result) -> Review:
 
 
 def all_metrics(result: Result, found: InfluenceSummary | None, probabilities: bool = True) -> dict[str, float]:
-    surveyed = {"loo_rmse": found.loo_rmse, "max_error": found.max_error} if found else {}
-    return metrics_of(result, probabilities) | surveyed
+    per_point = {"loo_rmse": found.loo_rmse, "max_error": found.max_error} if found else {}
+    return metrics_of(result, probabilities) | per_point

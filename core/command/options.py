@@ -116,6 +116,7 @@ def _fit_parser() -> argparse.ArgumentParser:
         help="write a figure (.png .svg .pdf), report (.html .report.pdf), table (.csv .coefficients.csv .curve.csv) "
         "or equation (.txt .tex .py .c .formula.txt); repeats; {name} and {y} stand for the file and the output",
     )  # fmt: skip
+    add("--decimal-commas", action="store_true", default=False, help="in tables, with semicolons between cells")
     add("--dpi", type=int, default=300, help="a PNG's resolution (default: 300)")
     add("--with-residuals", action="store_true", default=False, help="draw the residuals under an exported figure")
     add("--with-equation", action="store_true", default=False, help="write the equation on an exported figure")

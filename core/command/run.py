@@ -21,6 +21,7 @@ from core.command.reading import load
 from core.command.targets import Targets
 from core.document.view import View
 from core.errors import Refusal
+from core.export.conventions import DECIMAL_COMMA, STANDARD
 from core.export.summary import summarise
 from core.failures import as_refusal
 from core.files.opening import read_value
@@ -68,7 +69,9 @@ def run(arguments: Sequence[str], export: Export) -> int:
     elif options.summary:
         from core.export.summary_table import summary_csv
 
-        table = summary_csv([*fits, *failures]).removesuffix("\n")
+        table = summary_csv([*fits, *failures], DECIMAL_COMMA if options.decimal_commas else STANDARD).removesuffix(
+            "\n"
+        )
         # Without the mark Excel misreads all but ASCII, and with it some scripts misread the first heading.
         _print("\ufeff" + table if _prints_to_new_file() and not table.isascii() else table)
     elif texts:

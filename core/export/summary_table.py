@@ -3,19 +3,20 @@
 from collections.abc import Sequence
 from typing import Any
 
+from core.export.conventions import STANDARD, Conventions
 from core.export.tables import quoted_cell
 from core.formatting import exact
 from core.models import MODELS
 from core.models.settings import Length
 
 
-def summary_csv(entries: Sequence[dict[str, Any]]) -> str:
+def summary_csv(entries: Sequence[dict[str, Any]], conventions: Conventions = STANDARD) -> str:
     """A row for each fit's summary, or for each {"file", "error"}. Its fields are those that any row has."""
     rows = [_summary_groups(entry) for entry in entries]
     keys = list(dict.fromkeys((group, key) for row in rows for group, fields in enumerate(row) for key in fields))
     keys.sort(key=lambda key: key[0])
     lines: list[list[Any]] = [[key for _, key in keys], *([row[group].get(key) for group, key in keys] for row in rows)]
-    return "".join(",".join(map(_cell, line)) + "\n" for line in lines)
+    return "".join(conventions.list_separator.join(_cell(each, conventions) for each in line) + "\n" for line in lines)
 
 
 def _summary_groups(entry: dict[str, Any]) -> list[dict[str, Any]]:
@@ -57,6 +58,6 @@ def _as_text(value: Any) -> str:
     return "" if value is None else exact(value) if isinstance(value, float) else str(value)
 
 
-def _cell(value: Any) -> str:
+def _cell(value: Any, conventions: Conventions) -> str:
     single = value[0] if isinstance(value, list) and len(value) == 1 else value
-    return _as_text(single) if isinstance(single, int | float) else quoted_cell(_as_text(single))
+    return conventions.number(_as_text(single)) if isinstance(single, int | float) else quoted_cell(_as_text(single))

@@ -31,15 +31,16 @@ def safe_cell(text: str) -> str:
 
 
 def table_text(
-    review: Review, kind: str, separator: str = ",", view: View | None = None, conventions: Conventions = STANDARD
+    review: Review, kind: str, separator: str = "", view: View | None = None, conventions: Conventions = STANDARD
 ) -> str:
     return "".join(table_parts(review, kind, separator, view, conventions))
 
 
 def table_parts(
-    review: Review, kind: str, separator: str = ",", view: View | None = None, conventions: Conventions = STANDARD
+    review: Review, kind: str, separator: str = "", view: View | None = None, conventions: Conventions = STANDARD
 ) -> Iterator[str]:
     """The table, some thousand rows at a time. The view says how the curve is sampled: its slice and its x axis."""
+    separator = separator or conventions.list_separator
     parts: Iterable[Fields]
     if kind == "points":
         points = Points(review)

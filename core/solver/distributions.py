@@ -1,12 +1,13 @@
 """Tail probabilities and quantiles. SciPy is imported on first use, to keep it off the way to the first curve."""
 
 import math
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
 
 
+@cache
 def _special() -> Any:
     from scipy import special
 
@@ -15,6 +16,11 @@ def _special() -> Any:
 
 def load() -> None:
     _special()
+
+
+def is_loaded() -> bool:
+    """Whether a probability can be had with no pause for the import."""
+    return _special.cache_info().currsize > 0
 
 
 @lru_cache(maxsize=64)

@@ -22,6 +22,7 @@ from core.text.listing import ColumnKind, TableColumn
 from gui.drawer.page import Page
 from gui.drawer.points_model import EDITABLE_KINDS, PointsModel
 from gui.state.session import Change, Session
+from gui.widgets.clipboard import full_cells, system_conventions
 from gui.widgets.controls import button, column, finish_typing, holder, row
 from gui.widgets.sheet_model import Cell
 from gui.widgets.table import CELL_MARGINS, CellTable
@@ -186,16 +187,20 @@ class PointsTable(CellTable):
         if len(lines) * len(columns) > _MOST_COPIED:
             self.session.complain("That is too many cells to copy here. Use Edit ▸ Copy ▸ Points, or export them.")
             return
+        conventions = system_conventions()
         words = {number for number in columns if table.is_words(table.fields[number])}
 
         def cell(line: int, number: int) -> str:
-            return safe_cell(table.text(line, number)) if number in words else table.text(line, number, full=True)
+            if number in words:
+                return safe_cell(table.text(line, number))
+            return conventions.number(table.text(line, number, full=True))
 
         text = "".join("\t".join(cell(line, number) for number in columns) + "\n" for line in lines.tolist())
         QGuiApplication.clipboard().setText(text)
 
     def paste(self) -> None:
-        at, text = self.currentIndex(), QGuiApplication.clipboard().text()
+        at, copied = self.currentIndex(), QGuiApplication.clipboard().mimeData()
+        text = full_cells(copied)() if copied else ""
         if not at.isValid() or not text.strip():
             return
         start = max(at.column(), 1)

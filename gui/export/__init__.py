@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 from core.analysis.review import Review
 from core.document.view import View
 from core.errors import Refusal
+from core.export.conventions import DECIMAL_COMMA, STANDARD
 from core.export.equations import equation_as
 from core.export.tables import table_parts
 from core.files.atomic import replacing
@@ -76,7 +77,12 @@ def figure_image(review: Review, view: View, options: ExportOptions = _USUAL) ->
 
 
 def export_from_command(review: Review, view: View, path: Path, namespace: Namespace) -> None:
-    options = ExportOptions(namespace.dpi, namespace.with_residuals, namespace.with_equation)
+    options = ExportOptions(
+        namespace.dpi,
+        namespace.with_residuals,
+        namespace.with_equation,
+        conventions=DECIMAL_COMMA if namespace.decimal_commas else STANDARD,
+    )
     if ending_of(path) in (*FIGURES, *REPORTS):
         _application()
     export(review, view, path, options)
@@ -95,13 +101,15 @@ def _application() -> object:
 
 def _contents(review: Review, view: View, ending: str, options: ExportOptions) -> Iterator[bytes]:
     if ending in TABLE_OF:
-        for number, part in enumerate(table_parts(review, TABLE_OF[ending], view=view)):
+        for number, part in enumerate(
+            table_parts(review, TABLE_OF[ending], view=view, conventions=options.conventions)
+        ):
             # Without the mark Excel misreads all but ASCII, and with it some scripts misread the first heading.
             if not number and not "".join([part, *review.result.document.reasons]).isascii():
                 yield codecs.BOM_UTF8
             yield part.encode()
     elif ending in FORMAT_OF:
-        yield equation_as(review.result, FORMAT_OF[ending]).encode()
+        yield equation_as(review.result, FORMAT_OF[ending], options.conventions).encode()
     elif ending in REPORTS:
         from gui.export import report
 

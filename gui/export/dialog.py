@@ -18,11 +18,13 @@ from PySide6.QtWidgets import (
 from core.analysis.review import Review
 from core.document.view import View
 from core.errors import Refusal
-from gui.export import FIGURES, KINDS, ExportOptions
+from core.export.conventions import DECIMAL_COMMA, STANDARD
+from gui.export import FIGURES, FORMAT_OF, KINDS, TABLE_OF, ExportOptions
 from gui.export.options import DPI_RANGE, SIZE_RANGE_MM
 from gui.export.preview import Paper, preview
 from gui.state.worker import Worker
-from gui.widgets.controls import column, dialog_buttons, row
+from gui.widgets.clipboard import system_conventions
+from gui.widgets.controls import check, column, dialog_buttons, row
 from gui.widgets.text import text_label
 
 _PREVIEW_PIXELS = 1400  # enough for the dialog at full screen
@@ -40,6 +42,10 @@ class ExportDialog(QDialog):
         self.kinds.setCurrentRow(0)
         self.kinds.setFixedWidth(self.kinds.sizeHintForColumn(0) + 48)
         self.figure_box = self._figure_controls()
+        self.commas = check(
+            "Decimal &commas", "With semicolons between cells, as many spreadsheets expect.", lambda _: self._refresh()
+        )
+        self.commas.setChecked(system_conventions() == DECIMAL_COMMA)
         self.paper, self.text, self._pages = Paper(), QPlainTextEdit(), QStackedWidget()
         self.text.setAccessibleName("Preview of the text")
         self.text.setReadOnly(True)
@@ -53,7 +59,10 @@ class ExportDialog(QDialog):
         buttons, self.go = dialog_buttons("&Export…")
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
-        body, foot = row(column(self.kinds, self.figure_box), self._pages, spacing=12), row(self.status, buttons)
+        body, foot = (
+            row(column(self.kinds, self.figure_box), self._pages, spacing=12),
+            row(self.status, self.commas, buttons),
+        )
         body.setStretch(1, 1)
         foot.setStretch(0, 1)
         self.setLayout(column(body, foot, spacing=10, margin=12))
@@ -71,7 +80,8 @@ class ExportDialog(QDialog):
     @property
     def options(self) -> ExportOptions:
         extras = self.residuals.isChecked(), self.equation.isChecked()
-        return ExportOptions(self.dpi.value(), *extras, self.width_mm.value(), self.height_mm.value())
+        conventions = DECIMAL_COMMA if self.commas.isChecked() else STANDARD
+        return ExportOptions(self.dpi.value(), *extras, self.width_mm.value(), self.height_mm.value(), conventions)
 
     def done(self, result: int) -> None:
         self._worker.cancel()
@@ -106,6 +116,7 @@ class ExportDialog(QDialog):
     def _refresh(self) -> None:
         ending, options = self.ending, self.options
         self.figure_box.setEnabled(ending in FIGURES)
+        self.commas.setVisible(ending in TABLE_OF or FORMAT_OF.get(ending) == "spreadsheet")
         self.dpi.setEnabled(ending == ".png")
         self.go.setEnabled(True)
         size = ", {:,} × {:,} pixels".format(*options.pixels) if ending == ".png" else ""

@@ -1,8 +1,9 @@
-"""What can be chosen about an exported figure."""
+"""What can be chosen about an export."""
 
 from dataclasses import dataclass
 
 from core.errors import Refusal
+from core.export.conventions import STANDARD, Conventions
 
 DPI_RANGE = (30, 2400)
 SIZE_RANGE_MM = (60, 1000)
@@ -16,6 +17,7 @@ class ExportOptions:
     equation: bool = False
     width_mm: float = 160
     height_mm: float = 110
+    conventions: Conventions = STANDARD  # of a table or a spreadsheet's formula
 
     def __post_init__(self) -> None:
         if not DPI_RANGE[0] <= self.dpi <= DPI_RANGE[1]:

@@ -24,9 +24,9 @@ def preview(review: Review, view: View, ending: str, options: ExportOptions, pix
     if ending in REPORTS:
         return report.first_page(review, view, pixels / 1000)
     if ending in TABLE_OF:
-        lines = next(table_parts(review, TABLE_OF[ending], view=view)).splitlines()
+        lines = next(table_parts(review, TABLE_OF[ending], view=view, conventions=options.conventions)).splitlines()
     else:
-        lines = equation_as(review.result, FORMAT_OF[ending]).splitlines()
+        lines = equation_as(review.result, FORMAT_OF[ending], options.conventions).splitlines()
     return "\n".join([*lines[:_MOST_LINES], "…"] if len(lines) > _MOST_LINES else lines)
 
 

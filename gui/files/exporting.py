@@ -16,6 +16,7 @@ from gui.dialogs.prompts import complain
 from gui.files.saving import Saving, choose_target
 from gui.state.session import Change, Session
 from gui.state.worker import Worker
+from gui.widgets.clipboard import system_conventions
 
 Made = TypeVar("Made")
 
@@ -74,14 +75,14 @@ class Exporting(QObject):
     def copy_equation(self, form: str) -> None:
         from core.export.equations import equation_as
 
-        self._copy("equation", lambda review, _: equation_as(review.result, form), QGuiApplication.clipboard().setText)
+        conventions, put = system_conventions(), QGuiApplication.clipboard().setText
+        self._copy("equation", lambda review, _: equation_as(review.result, form, conventions), put)
 
     def copy_table(self, kind: str) -> None:
         from core.export.tables import table_text
 
-        self._copy(
-            "table", lambda review, view: table_text(review, kind, "\t", view), QGuiApplication.clipboard().setText
-        )
+        conventions, put = system_conventions(), QGuiApplication.clipboard().setText
+        self._copy("table", lambda review, view: table_text(review, kind, "\t", view, conventions), put)
 
     def copy_figure(self) -> None:
         from gui.export import figure_image

@@ -23,11 +23,11 @@ from gui.dialogs.prompts import complain
 from gui.files.reader import Reader
 from gui.state.session import Change, Session
 from gui.state.worker import Worker
+from gui.widgets.clipboard import full_cells
 from gui.widgets.thumbnail import Offer, Picture
 
 Adjust = Callable[[Document], Document]
 
-_EXCEL_CELLS = 'application/x-qt-windows-mime;value="XML Spreadsheet"'
 _MAX_OFFERED = 24  # tables: each is read once more. Read as… lists the rest.
 
 
@@ -205,18 +205,6 @@ class Importing(QObject):
         if self._open and key != self._open.table:
             given = self._open.origin.options
             self.reread(ReadOptions(*key, separator=given.separator, decimal=given.decimal, dates=given.dates))
-
-
-def full_cells(dropped: QMimeData) -> Callable[[], str]:
-    """Gives the cells as text, on any thread. Excel's plain text has them as displayed, and its XML in full."""
-    text, xml = dropped.text(), bytes(dropped.data(_EXCEL_CELLS).data())
-
-    def cells() -> str:
-        from core.files.importing.sources.clipboard import spreadsheet_text
-
-        return spreadsheet_text(xml) or text
-
-    return cells if xml else lambda: text
 
 
 def _tables_of(origin: Origin) -> list[Offer]:

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 from core.command.configure import configure
 from core.document import edits
 from core.document.document import Document
+from core.document.source import ReadOptions
 from core.errors import Refusal
 from core.files.importing import read_file
 from core.files.opening import document_of
@@ -48,9 +49,9 @@ class Opening(QObject):
         if path := self._ask_for_file("Open"):
             self.open(path)
 
-    def open(self, path: Path, adjust: Adjust | None = None) -> None:
+    def open(self, path: Path, adjust: Adjust | None = None, options: ReadOptions | None = None) -> None:
         if not is_project(path):
-            self.importing.read(Origin.file(path), adjust)
+            self.importing.read(Origin(path.name, path, options or ReadOptions()), adjust)
             return
 
         def work() -> tuple[Project, Project, ProjectFile]:
@@ -82,7 +83,8 @@ class Opening(QObject):
     def refit_new_data(self) -> None:
         """Other data, under the present settings."""
         if path := self._ask_for_file("Fit new data with these settings"):
-            self.open(path, partial(edits.apply_settings, template=self._session.document))
+            template = self._session.document
+            self.open(path, partial(edits.apply_settings, template=template), template.source.options)
 
     def take_settings(self) -> None:
         """The present data, under another project's settings."""

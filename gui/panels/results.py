@@ -10,6 +10,7 @@ from core.analysis.review import all_metrics
 from core.fitting.pipeline import fit_outputs
 from core.fitting.result import Result
 from core.formatting import counted
+from core.solver import distributions
 from core.text.equation import equation_text
 from core.text.notes import error_basis
 from gui.state.live_fit import FEW_POINTS
@@ -85,7 +86,7 @@ class ResultsPanel(QWidget):
             stale,
             ghost,
             fitter.influence,
-            fitter.warm,
+            distributions.is_loaded(),
             self.intervals.isChecked(),
             fitter.refusal,
             fitter.stopped,
@@ -109,13 +110,16 @@ class ResultsPanel(QWidget):
             self._show_result(result, stale)
         if ghost and len(ghost.coefficients) != len(result.coefficients):
             ghost = None
-        intervals = self.intervals.isChecked() and fitter.warm
+        intervals = self.intervals.isChecked() and distributions.is_loaded()
         headings = cells.coefficient_headings(result, what_if.heading if ghost else "", intervals)
         self.coefficients.fill(
             headings, len(result.coefficients), cells.coefficient_rows(result, ghost, intervals), stale
         )
         self.coefficients.fit_height(7 if result.components or result.fit.outputs else 11)
-        columns = [all_metrics(result, fitter.influence, fitter.warm), *([self._metrics_of(ghost)] if ghost else [])]
+        columns = [
+            all_metrics(result, fitter.influence, distributions.is_loaded()),
+            *([self._metrics_of(ghost)] if ghost else []),
+        ]
         titles = [Cell("Metric"), *(number_heading("") for _ in columns)]
         self.metrics.fill_rows(titles, cells.metric_rows(result, *columns), stale)
 
@@ -141,7 +145,7 @@ class ResultsPanel(QWidget):
             few = len(ghost.document) <= FEW_POINTS and ghost.document is not self._session.document
             self._ghost_metrics = (
                 ghost,
-                all_metrics(ghost, summarise_influence(ghost) if few else None, self._session.fitter.warm),
+                all_metrics(ghost, summarise_influence(ghost) if few else None, distributions.is_loaded()),
             )
         return self._ghost_metrics[1]
 
@@ -171,7 +175,7 @@ class ResultsPanel(QWidget):
     def _show_outliers(self) -> None:
         fitter = self._session.fitter
         self.outliers.setVisible(fitter.result is not None)
-        if fitter.findings is None or not (fitter.flags_current or len(fitter.document) <= FEW_POINTS):
+        if fitter.findings is None or not (fitter.reviewed or len(fitter.document) <= FEW_POINTS):
             text = "Outliers: stopped" if fitter.stopped else "Looking for outliers…"
         elif len(fitter.findings.flagged):
             text = f"◎  {counted(len(fitter.findings.flagged), 'possible outlier')}  ▸"

@@ -14,6 +14,7 @@ from core.scene.cloud import MOST_SYMBOLS, Cloud, draw_cloud, rows_within
 from core.scene.points import radii
 from core.scene.scene import Scene
 from core.scene.shapes import Frame, Shape
+from core.solver import distributions
 from gui.plot.plot import Plot
 from gui.plot.pointer import Drag, Press
 from gui.state.session import Session
@@ -76,15 +77,15 @@ class PointsPlot(Plot):
             self._content = Scene(
                 session.projection,
                 self.symbol_rows(),
-                fitter.pinned,
+                fitter.pins.results,
                 fitter.flagged,
                 fitter.influential,
                 session.selection,
                 session.hover,
                 ghost=(what_if.ghost, what_if.label) if what_if.ghost else None,
-                bands=fitter.warm,
+                bands=distributions.is_loaded(),
                 fresh=fitter.fresh,
-                flags_fresh=fitter.flags_current,
+                flags_fresh=fitter.reviewed,
             )
         return self._content
 

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QAbstractItemView, QApplication, QHeaderView
 
 from core.formatting import exact
 from gui.theme import colors_for
+from gui.widgets.clipboard import system_conventions
 from gui.widgets.controls import is_offer_of
 from gui.widgets.sheet_model import Cell, Content, SheetModel
 from gui.widgets.table import CELL_MARGINS, CellTable
@@ -98,10 +99,10 @@ class Sheet(CellTable):
         """Tab-separated, for a spreadsheet."""
         from core.export.tables import safe_cell
 
-        table = self.table
+        table, written = self.table, system_conventions().number
         lines = [table.cells(row) for row in (range(table.rowCount()) if rows is None else rows)]
         titles = [] if self.horizontalHeader().isHidden() else [[safe_cell(cell.text) for cell in table.headings]]
-        body = [[safe_cell(c.text) if c.value is None else exact(c.value) for c in cells] for cells in lines]
+        body = [[safe_cell(c.text) if c.value is None else written(exact(c.value)) for c in cells] for cells in lines]
         return "".join("\t".join(line) + "\n" for line in [*titles, *body])
 
     def changeEvent(self, event: QEvent) -> None:

@@ -33,7 +33,7 @@ class Stopwatch:
 
     def busy(self):
         user = self.user
-        return not user.session.fitter.settled or any(worker.job for worker in user.window.findChildren(Worker))
+        return user.session.fitter.busy or any(worker.job for worker in user.window.findChildren(Worker))
 
     def time(self, name, *events):
         """Each event is followed by its paint."""

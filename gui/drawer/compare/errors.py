@@ -39,7 +39,7 @@ class Errors(Page):
     def refresh(self, change: Change) -> None:
         if Change.RESULT not in change:
             return
-        shown, result = self.session.fitter.result, self.session.fitter.settled_result
+        shown, result = self.session.fitter.result, self.session.fitter.reviewed_result
         self._ridges.ask(result, lambda: result and ridge_charts(ridge_path(result)))
         self._sizes.ask(result, lambda: result and size_path(result))
         fit = shown.resolved if shown else self.session.document.fit

@@ -90,10 +90,10 @@ class Pinned(Page):
         if Change.RESULT not in change:
             return
         fitter = self.session.fitter
-        result, pinned = fitter.settled_result, {fit: fitter.pinned.get(fit) for fit in fitter.document.pinned}
+        result, pinned = fitter.reviewed_result, {fit: fitter.pins.results.get(fit) for fit in fitter.document.pinned}
         for each in self._buttons:
             each.setEnabled(bool(pinned))
-        ready = result and all(each is None or fitter.pin_is_fresh(fit) for fit, each in pinned.items())
+        ready = result and fitter.pins.fresh
         self._query.ask((result, *pinned.items()) if ready else None, lambda: result and _tabulate(result, pinned))
         self.table.set_stale(not self._query.current)
 

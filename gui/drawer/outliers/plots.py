@@ -16,7 +16,7 @@ class Plots(Page):
         self.setLayout(row(*self.plots, spacing=2))
 
     def refresh(self, change: Change) -> None:
-        result = self.session.fitter.settled_result
+        result = self.session.fitter.reviewed_result
         self._query.ask(result, lambda: result and diagnostic_plots(result))
         for number, plot in enumerate(self.plots):
             plot.message = "" if self._scatters else self._query.status

@@ -12,7 +12,7 @@ from core.document.document import DELETED, INCLUDED
 from core.formatting import counted
 from gui.drawer.page import Page
 from gui.state import points
-from gui.state.fitter import Findings
+from gui.state.findings import Findings
 from gui.state.session import Change, Session
 from gui.widgets.cells import number
 from gui.widgets.controls import TextField, button, column, named, row
@@ -44,7 +44,7 @@ class Suspects(Page):
         self.exclude.setEnabled(len(points.included(session)) > 0)
         self.exclude_all.setEnabled(session.fitter.reviewed and len(session.fitter.flagged) > 0)
         self.restore.setEnabled(bool(session.fitter.refusal or (findings and len(findings.changes.excluded))))
-        shown = findings, session.fitter.flags_current, session.fitter.refusal, session.fitter.stopped
+        shown = findings, session.fitter.reviewed, session.fitter.refusal, session.fitter.stopped
         if shown != self._shown:
             self._shown = shown
             self._list(findings)
@@ -82,7 +82,7 @@ class Suspects(Page):
             return [Cell(str(at + 1), at + 1), *values, number(score, 3, _SCORE_HINT), why]
 
         titles = [number_heading(text) for text in ("Row", *(each.name for each in columns))]
-        stale = not self.session.fitter.flags_current
+        stale = not self.session.fitter.reviewed
         self.table.fill([*titles, number_heading("SD off", _SCORE_HINT), Cell("Why")], len(listed), make, stale)
         counts = {"possible outlier": len(outliers.rows), "influential point": len(suspects) - len(outliers.rows)}
         found = " and ".join(counted(count, noun) for noun, count in counts.items() if count)

@@ -6,7 +6,7 @@ from core.document import edits
 from core.fitting.pipeline import fit_document
 from core.text.glossary import METRICS
 from gui.drawer.page import Page
-from gui.state.fitter import Findings
+from gui.state.findings import Findings
 from gui.state.session import Change, Session
 from gui.widgets.cells import measured, metric_cell, number
 from gui.widgets.controls import column
@@ -23,7 +23,7 @@ class WithWithout(Page):
         self.setLayout(column(self.table, self._status, spacing=4))
 
     def refresh(self, change: Change) -> None:
-        findings = self.session.fitter.findings if self.session.fitter.flags_current else None
+        findings = self.session.fitter.findings if self.session.fitter.reviewed else None
         self._query.ask(findings, lambda: findings and _compare(findings))
         self.table.set_stale(not self._query.current)
         self._status.setText(self._query.status)

@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QPlainTextEdit
 
 from core.export.readings import limits_text
 from core.files.typed_values import MOST_TYPED_VALUES
+from core.solver import distributions
 from gui.drawer.page import Page
 from gui.drawer.predict.tables import Table, predicted_table, solved_table, standards_table
 from gui.state.session import Change, Session
@@ -62,7 +63,7 @@ class PredictPage(Page):
         if result:
             asked = "; ".join(each.name for each in result.inputs) if mode == "y" else result.output.name
             self.values.setPlaceholderText(f"Type or paste values of {asked}, one on each line")
-        ready = result if fitter.fresh and fitter.warm else None
+        ready = result if fitter.fresh and distributions.is_loaded() else None
         self._query.ask(ready and (mode, ready, text), lambda: ready and _TABLES[mode](ready, text))
         current = self._query.current
         self.table.set_stale(not current)

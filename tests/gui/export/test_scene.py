@@ -15,7 +15,7 @@ def test_a_pin_has_one_colour_on_screen_and_paper_even_after_one_that_cannot_be_
     fit = line.session.document.fit
     fits.pin(line.session, fit.with_changes(kind="custom", terms="ln(-x)"), fit.with_changes(degree=3))
     line.wait()
-    assert len(line.session.fitter.pinned) == 1
+    assert len(line.session.fitter.pins.results) == 1
     screen, paper = (
         {shape.label: shape.color for shape in shapes if isinstance(shape, Line) and shape.label}
         for shapes in (line.canvas.shapes, content(line).fit_shapes(line.canvas.frame, 1))

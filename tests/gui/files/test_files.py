@@ -24,7 +24,7 @@ def test_a_project_reopens_with_its_numbers_and_its_view(line):
     line.keys("Ctrl+N")
     line.menu("File", "Open recent", path.name)
     np.testing.assert_array_equal(line.coefficients, coefficients)
-    assert (line.canvas.frame, len(line.session.fitter.pinned)) == (frame, 1)
+    assert (line.canvas.frame, len(line.session.fitter.pins.results)) == (frame, 1)
     assert (line.folder / "data.csv").read_bytes() == source
 
 

@@ -227,3 +227,12 @@ def test_the_peak_of_a_wave_is_well_known_although_x_0_is_far(user):
     peak = user.cells(waves, 0).index("Peak 1 at")
     assert user.cells(waves, 1)[peak] % 1 == pytest.approx(0.52, abs=0.02)  # in July
     assert user.cells(waves, 2)[peak] < 0.01
+
+
+def test_typing_goes_to_the_field_that_custom_opens(line):
+    line.click(line.point(3))
+    QTest.mouseClick(line.window.model.family.buttons["custom"], Qt.MouseButton.LeftButton)
+    QTest.keyClicks(QApplication.focusWidget(), "x; x^2-x+1")
+    line.wait()
+    assert line.session.document.fit.model.terms == "x; x^2-x+1"
+    assert not line.session.fitter.findings.changes

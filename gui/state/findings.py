@@ -1,0 +1,60 @@
+"""What a pass over all the points finds, as the views want it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from core.analysis.outliers.detection import find_outliers
+from core.analysis.outliers.influence import InfluenceSummary
+from core.analysis.review import Review
+from core.arrays import Rows, among
+from core.document.changes import Changes, changes_of
+from core.fitting.metrics import metrics_of
+from core.fitting.points import skipped_rows
+from core.fitting.result import Result
+
+_MOST_RINGED = 150
+_NEARLY_ALL = 0.99  # R²
+
+
+@dataclass(frozen=True, eq=False)
+class Findings:
+    review: Review
+    flagged: Rows  # sorted
+    changes: Changes
+    skipped: Rows
+
+    @classmethod
+    def of(cls, result: Result, influence: InfluenceSummary) -> Findings:
+        outliers, document = find_outliers(result), result.document
+        changes, skipped = changes_of(document), skipped_rows(document, document.fit)
+        return cls(Review(result, influence, outliers), np.sort(outliers.rows), changes, skipped)
+
+    def without_points(self) -> Findings:
+        """To free their memory, once only the flags are wanted until new ones come."""
+        result = replace(self.review.result, sample=None, reduction=None, ordinary=None)
+        return replace(self, review=replace(self.review, result=result))
+
+    @cached_property
+    def close(self) -> bool:
+        """Whether the curve explains next to all of the variation."""
+        return metrics_of(self.review.result, probabilities=False)["r2"] > _NEARLY_ALL
+
+    @cached_property
+    def worst(self) -> Rows:
+        """As many outliers as can be ringed in every frame at no cost to speak of; sorted."""
+        return np.sort(self.review.outliers.rows[:_MOST_RINGED])
+
+    @cached_property
+    def influential(self) -> Rows:
+        """The points that are no outliers, but lie alone and pull hard."""
+        influential = self.review.influence.influential
+        return influential[~among(influential, self.flagged)]
+
+    @cached_property
+    def suspects(self) -> Rows:
+        """The outliers, worst first, and then the influential."""
+        return np.concatenate([self.review.outliers.rows, self.influential])
