@@ -25,7 +25,7 @@ def is_loaded() -> bool:
 
 @lru_cache(maxsize=64)
 def quantile(level: float, dof: float) -> float:
-    """The half-width, in standard errors, of an interval. Infinite freedom gives the normal's."""
+    """The half-width, in standard errors, of an interval. Infinite dof give the normal's."""
     return float(_special().stdtrit(dof, (1 + level) / 2)) if dof > 0 else math.nan
 
 

@@ -21,6 +21,15 @@ from core.solver.sample import Sample
 
 _MONOTONE = ("sqrt", "cbrt", "abs", "ln", "log10", "log2", "sign")  # these have no scale of their own
 
+# The shares of the candidates that try each common form. The rest keep the rarer forms possible.
+_CANCELLING, _BESIDE_THE_DATA = 0.6, 0.15  # a constant beside x: a centre, or a pole outside the data
+_SAME_SIGN = 0.7  # of two terms of a sum
+_POSITIVE_POWER = 0.65
+_SEEN_FREQUENCY, _WHOLE_FREQUENCY = 0.75, 0.85  # from the periodogram; and of those, not halved
+# How many decades a size may be from its natural one.
+_TERM_DECADES, _POWER_DECADES, _BASE_DECADES = 1.5, 0.8, 0.5
+_ARGUMENT_DECADES = -0.8, 0.6  # of its change between two points: from all but straight, to all but a step
+
 
 @dataclass(frozen=True, eq=False)
 class _Goal:
@@ -92,13 +101,17 @@ class Drawing:
         elif self._varies(first) and not self._varies(second):
             cancelling = np.where(other == 0, self._value(first, goal)[1], cancelling)
             (low, high), place = self._extent(first), self._random.random(self._count)
-            beyond = (high - low) * self._about(1.5)
+            beyond = (high - low) * self._about(_TERM_DECADES)
             outside = np.where(self._chance(0.5), high + beyond, low - beyond) * (-1 if operation == "+" else 1)
             # Such as a peak's centre; a pole beside the data; the constant in K + x.
-            size = np.select([place < 0.6, place < 0.75], [cancelling, outside], -cancelling * self._about(1.5))
+            size = np.select(
+                [place < _CANCELLING, place < _CANCELLING + _BESIDE_THE_DATA],
+                [cancelling, outside],
+                -cancelling * self._about(_TERM_DECADES),
+            )
         else:
             other = np.where(other == 0, self._value(first, goal)[1], other)
-            size = other * self._about(1.5) * np.where(self._chance(0.7), 1, -1)
+            size = other * self._about(_TERM_DECADES) * np.where(self._chance(_SAME_SIGN), 1, -1)
             size = np.where(goal.change | ~np.isfinite(size) | (size == 0), goal.size * self._signs(), size)
         keeps_change = goal.change & self._varies(second)
         points = self._pairs() if self._varies(first) and self._varies(second) and not goal.angle else goal.points
@@ -127,22 +140,22 @@ class Drawing:
                 rate, power = self._argument(False), self._value(exponent, goal)
                 self._assign(base, self._goal(np.exp(rate.size / np.abs(power[1] - power[0]))))
             return
-        self._assign(exponent, self._goal(self._about(0.8) * np.where(self._chance(0.65), 1, -1)))
+        self._assign(exponent, self._goal(self._about(_POWER_DECADES) * np.where(self._chance(_POSITIVE_POWER), 1, -1)))
         size = np.abs(goal.size) ** (1 / self._value(exponent, goal)[0])
         if variables_in(exponent) and self._varies(base):
             # As in (x/x0)^n, the curve turns where the base is near 1.
-            self._assign(base, self._goal(self._about(0.5), goal.points))
+            self._assign(base, self._goal(self._about(_BASE_DECADES), goal.points))
         else:
             self._assign(base, replace(goal, size=size))
 
     def _argument(self, angle: bool) -> _Goal:
-        points, size = self._pairs(), 10 ** self._random.uniform(-0.8, 0.6, self._count)
+        points, size = self._pairs(), 10 ** self._random.uniform(*_ARGUMENT_DECADES, self._count)
         if angle and self._frequencies is not None:
             ranks = (len(self._frequencies) * self._random.random(self._count) ** 3).astype(np.intp)
             # Half of a frequency that is seen, for a formula that squares its wave.
-            seen = self._frequencies[ranks] * np.where(self._chance(0.85), 1, 0.5)
+            seen = self._frequencies[ranks] * np.where(self._chance(_WHOLE_FREQUENCY), 1, 0.5)
             x = points[self._function.inputs[0]]
-            size = np.where(self._chance(0.75), seen * np.abs(x[1] - x[0]), size)
+            size = np.where(self._chance(_SEEN_FREQUENCY), seen * np.abs(x[1] - x[0]), size)
         return _Goal(points, size if angle else size * self._signs(), np.ones(self._count, bool), angle)
 
     def _goal(self, size: Floats, points: dict[str, Floats] | None = None) -> _Goal:
@@ -153,8 +166,8 @@ class Drawing:
         last, random = len(self._sample) - 1, self._random
         first = np.searchsorted(self._cumulative, random.random(self._count)) + random.uniform(-0.5, 0.5, self._count)
         first = np.clip(first, 0, last)
-        reach = max(last, 1) ** random.random(self._count) ** 0.7
-        second = np.clip(first + np.where(random.random(self._count) * last > first, reach, -reach), 0, last)
+        distance = max(last, 1) ** random.random(self._count) ** 0.7
+        second = np.clip(first + np.where(random.random(self._count) * last > first, distance, -distance), 0, last)
         places, ranks = np.array([first, second]), np.arange(last + 1)
         return {
             name: np.interp(places, ranks, x) for name, x in zip(self._function.inputs, self._sample.x, strict=True)

@@ -1,4 +1,4 @@
-"""The hunt for the lowest minima on a few points: draw candidates, descend from the best, and redraw the winner."""
+"""The search for the lowest minima on a few points: draw candidates, descend from the best, and redraw the winner."""
 
 from __future__ import annotations
 
@@ -21,6 +21,10 @@ _POINTS_FOR_EACH_PARAMETER = 16
 _CANDIDATES_FOR_EACH_PARAMETER, _MOST_CANDIDATES = 100, 500
 MOST_ROUNDS = 24
 _DISTINCT = 1e-5  # scores closer than this share are taken for one minimum
+_PROGRESS = 1e-3  # the share of the score that a round must gain to count as fruitful
+_PATIENCE = 4  # fruitless rounds, at most
+_EXACT_SCORE = 1e-26  # the rounding of y, squared
+_REDRAWN_SHARE = 0.4  # of the winner's parameters: enough to leave its valley, and yet keep most of the fit
 
 
 class Exploration:
@@ -54,12 +58,12 @@ class Exploration:
         fruitless = 0
         for _ in range(rounds if found.scores[0] < math.inf else MOST_ROUNDS):
             defined = found.scores[0] < math.inf
-            if fruitless >= (min(unknowns - 1, 4) if defined else 4) or found.scores[0] < 1e-26:
+            if fruitless >= (min(unknowns - 1, _PATIENCE) if defined else _PATIENCE) or found.scores[0] < _EXACT_SCORE:
                 break
             fresh = self.batch.scored(self.drawn(count // 2)).best(followed // 3, _DISTINCT)
-            redrawn = self._redrawn(found.values[0], count).best(followed, 1e-3) if defined else fresh
+            redrawn = self._redrawn(found.values[0], count).best(followed, _PROGRESS) if defined else fresh
             more = self._followed(joined(fresh, redrawn).values)
-            fruitless = 0 if more.scores[0] < found.scores[0] * (1 - 1e-3) else fruitless + 1
+            fruitless = 0 if more.scores[0] < found.scores[0] * (1 - _PROGRESS) else fruitless + 1
             found = joined(found, more).best(8, _DISTINCT)
         return found
 
@@ -84,7 +88,7 @@ class Exploration:
     def _redrawn(self, winner: Floats, count: int) -> Scored:
         """The winner with one component of a sum, or some parameters at random, drawn again."""
         nonlinear = self.region.nonlinear
-        redrawn = self.random.random((count, len(winner))) < 0.4
+        redrawn = self.random.random((count, len(winner))) < _REDRAWN_SHARE
         redrawn[np.arange(count), self.random.choice(nonlinear, count)] = True
         parts = [own for alike in components(self.function) for own in alike if np.isin(own, nonlinear).any()]
         if len(parts) > 1:

@@ -181,12 +181,12 @@ class _Search:
     def _bank(self) -> tuple[Floats, Floats]:
         """Peaks of height 1 at all places and widths, and their weighted values."""
         x, rows = self.few.x[0], []
-        ranks, reach = np.arange(len(x)), 1.0
-        while reach < max(len(x) / 2, 2):
-            middles = np.arange(0, len(x) - 0.5, max(reach * 0.7, 1))
-            before, centres, after = (np.interp(middles + shift, ranks, x) for shift in (-reach, 0, reach))
+        ranks, half_window = np.arange(len(x)), 1.0
+        while half_window < max(len(x) / 2, 2):
+            middles = np.arange(0, len(x) - 0.5, max(half_window * 0.7, 1))
+            before, centres, after = (np.interp(middles + shift, ranks, x) for shift in (-half_window, 0, half_window))
             rows += [[1, c, max(w, self._gap), 0.5][: self.size] for c, w in zip(centres, after - before, strict=True)]
-            reach *= 1.8
+            half_window *= 1.8
         shapes = np.array(rows)
         values = np.hstack([np.zeros((len(shapes), len(self.empty.baseline))), shapes])
         parts = np.array_split(values, 1 + len(values) // 64)

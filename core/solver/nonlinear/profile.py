@@ -38,7 +38,7 @@ def profile_intervals(
     """A row of (low, high) for each parameter, where the least SSE has risen by (t·noise)².
 
     By default the noise comes from the residuals, on n − p degrees of freedom. For a known σ, pass a noise of 1 and
-    infinite freedom. An end that does not exist is infinite, and one that meets a bound is the bound. Both are NaN
+    infinite dof. An end that does not exist is infinite, and one that meets a bound is the bound. Both are NaN
     for a fixed parameter, or if nothing is known of the noise.
     """
     region, values = constraints.region(function), best.values
@@ -46,7 +46,7 @@ def profile_intervals(
     dof = sample.count - len(region.free) if dof is None else dof
     if dof <= 0:
         return ends
-    reach = (math.sqrt(best.sse / dof) if noise is None else noise) * quantile(level, dof)
+    allowed_rise = (math.sqrt(best.sse / dof) if noise is None else noise) * quantile(level, dof)
     root = unit_covariance_root(function, sample, region, values)
     errors = np.hypot.reduce(root, axis=1)
     points, least, stretch = sample.used() if sample.count <= _MOST_POINTS else None, best.sse, np.ones(len(values))
@@ -64,12 +64,14 @@ def profile_intervals(
         def probe(start: Floats, index: int = index, points: Sample = points) -> tuple[Floats, float]:
             held = constraints.fixing(function.parameters[index], float(start[index]))
             found = descend(function, points, start, held, 40, 0.01)
-            return found.values, math.sqrt(max(found.sse - least, 0)) / (reach * stretch[index])
+            return found.values, math.sqrt(max(found.sse - least, 0)) / (allowed_rise * stretch[index])
 
         trace = root @ (root[index] / errors[index]) / errors[index]
         for side, (sign, bound) in enumerate(((-1, region.lower[index]), (1, region.upper[index]))):
-            step = sign * reach * errors[index]
-            if reach <= rounding or values[index] + step == values[index]:  # an exact fit has no profile to follow
+            step = sign * allowed_rise * errors[index]
+            if (
+                allowed_rise <= rounding or values[index] + step == values[index]
+            ):  # an exact fit has no profile to follow
                 ends[index, side] = np.clip(values[index] + step, region.lower[index], region.upper[index])
             else:
                 ends[index, side] = _end(probe, values, index, trace, step, bound, index in region.linear)

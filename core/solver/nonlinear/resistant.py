@@ -96,9 +96,13 @@ def _subsets(count: int, size: int, random: np.random.Generator) -> Mask:
 
 def _spikes(ordered: Sample) -> Mask:
     """The points that stand far from the median of their neighbours, whatever the model."""
-    reach = min(4, len(ordered) // 4)
-    medians = np.median(sliding_window_view(np.pad(ordered.y, reach, mode="reflect"), 2 * reach + 1), axis=1)
+    half_window = min(4, len(ordered) // 4)
+    medians = np.median(
+        sliding_window_view(np.pad(ordered.y, half_window, mode="reflect"), 2 * half_window + 1), axis=1
+    )
     misses = np.abs(ordered.y - medians) * np.sqrt(ordered.w)
     steps = np.abs(np.diff(medians, prepend=medians[0]))
-    slack = np.max(sliding_window_view(np.pad(steps, reach, mode="edge"), 2 * reach + 1), axis=1) * np.sqrt(ordered.w)
+    slack = np.max(sliding_window_view(np.pad(steps, half_window, mode="edge"), 2 * half_window + 1), axis=1) * np.sqrt(
+        ordered.w
+    )
     return np.asarray(misses > _GROSS * np.quantile(misses, 0.6) + 2 * slack)
