@@ -1,3 +1,3 @@
 """Everything that needs no window: the document, fitting, files and the `fit` command."""
 
-__version__ = "1.0.0"
+__version__ = "2.0.0"
