@@ -212,9 +212,12 @@ class Waves(ModelBasis):
         return replace(self, origin=span.middle - math.remainder(span.middle, self.period)) if far else self
 
     def names(self, symbols: Sequence[str]) -> list[str]:
-        x = f"({symbols[0]} − x₀)" if self.origin else symbols[0]
+        x = self._shifted(symbols[0])
         angles = [f"{2 * k}π{x}/P" for k in range(1, self.harmonics + 1)]
         return self.trend.names(symbols) + [f"{wave}({angle})" for angle in angles for wave in ("cos", "sin")]
+
+    def _shifted(self, x: str) -> str:
+        return f"({x} {'−' if self.origin > 0 else '+'} {short(abs(self.origin), _DIGITS)})" if self.origin else x
 
     def short_names(self) -> Mapping[int, str]:
         names = (f"{wave} {k}θ" for k in ["", *range(2, self.harmonics + 1)] for wave in ("cos", "sin"))
@@ -244,7 +247,7 @@ class Waves(ModelBasis):
 
     @np.errstate(all="ignore")
     def components(self, curve: Curve) -> Components:
-        x = f"(x − {short(self.origin, 12)})" if self.origin else "x"
+        x = self._shifted("x")
         crest_is = "The x of this harmonic’s peak nearest the middle of the data."
         rows = []
         for k, at in enumerate(range(self.waves.start, self.terms, 2), 1):

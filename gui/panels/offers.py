@@ -18,6 +18,7 @@ from gui.widgets.text import text_label
 from gui.widgets.thumbnail import Offer, Picture, Thumbnail
 
 _ADDING = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.ShiftModifier
+_FEW_COLUMNS = 6  # among more, a σ that is offered as y does no harm
 
 
 class _Card(Thumbnail):
@@ -101,7 +102,7 @@ class ColumnOffers(Offers):
     """The columns that could be y, each against the present x."""
 
     def __init__(self, session: Session) -> None:
-        super().__init__("y (Ctrl-click for several)", rows=2, across=3)
+        super().__init__("y (Ctrl-click for several)", rows=2, across=2)  # three across would leave no room for a name
         self._session, self._worker = session, Worker(self)
         self._shown: object = None
         self._sigma = ""
@@ -113,7 +114,7 @@ class ColumnOffers(Offers):
         if Change.DOCUMENT not in change or self._session.gesture:
             return
         if Change.LOADED in change:
-            few = 1 < len(document.source.responses) <= len(self.cards)  # among many, σ does no harm
+            few = 1 < len(document.source.responses) <= _FEW_COLUMNS
             self._shown, self._sigma = None, likely_sigma(document) if few else ""
         taken = {*fit.x, self._sigma, *fit.weight_columns}
         if taken != self._shown:

@@ -28,7 +28,7 @@ def extremes_of(result: Result) -> list[Extreme]:
     second = (curve.slope_at((x + step,)) - curve.slope_at((x - step,))) / (2 * step)
     # The slope is 0 at the turn, so a doubt in the slope moves it by that over the second derivative.
     x_errors, y_errors = curve.slope_error_at((x,)) / np.abs(second), curve.error_at((x,))
-    real = np.isfinite(y) & (np.abs(second) * step**2 > rounding * _BEND_STEP**2)
+    real = np.isfinite(y) & (np.abs(second) * step * step > rounding * _BEND_STEP**2)
     found = []
     for kind, sign in ("maximum", 1), ("minimum", -1):
         if (turns := np.flatnonzero(real & (sign * second < 0))).size:
