@@ -1,11 +1,13 @@
 """A fit's summary as a readable table."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
+from core.export.point_results import PointResults
 from core.fitting.result import Result
 from core.formatting import UNDEFINED, counted, isolated, name_rows, short, with_error
 from core.text.equation import equation_text
@@ -14,9 +16,23 @@ from core.text.models import model_name
 from core.text.parameters import component_table, parameter_rows
 
 _DIGITS = 6
+_NUMBER_WIDTH = len("-1.23456e-05")
+_ROW_WIDTH = len("10000000")
 
 
-def readable(result: Result, summary: dict[str, Any]) -> str:
+def readable(result: Result, summary: dict[str, Any]) -> Iterator[str]:
+    """In parts, since the points may be too many to hold as one text."""
+    points = _points(summary["points"]) if "points" in summary else []
+    return chain([_joined(_results(result, summary))], points, [_joined(_remarks(summary), "\n\n")])
+
+
+def _joined(sections: list[str], before: str = "") -> str:
+    text = "\n\n".join(filter(None, sections))
+    # A name from a file must not be able to steer the terminal.
+    return text and before + text.translate(dict.fromkeys((*range(10), *range(11, 32), *range(127, 160)), " "))
+
+
+def _results(result: Result, summary: dict[str, Any]) -> list[str]:
     level, inputs = f"{100 * result.fit.level:g}%", ", ".join(isolated(column.title) for column in result.inputs)
     heading = [
         f"{summary['file']}: {isolated(result.output.title)} against {inputs}, {counted(summary['n'], 'point')}",
@@ -32,7 +48,7 @@ def readable(result: Result, summary: dict[str, Any]) -> str:
         for key, value in values.items()
     ]
     terms = _table(["term", "value", "± error", f"{level} interval", "p"], parameter_rows(result.parameters))
-    sections = [
+    return [
         "\n".join(filter(None, heading)),
         f"{model_name(result.resolved)}\n{equation_text(result)}",
         f"{terms}\n{summary['errors_are']}",
@@ -43,13 +59,14 @@ def readable(result: Result, summary: dict[str, Any]) -> str:
         _table(*component_table(result.components)) if result.components else "",
         *_readings(summary, level),
     ]
+
+
+def _remarks(summary: dict[str, Any]) -> list[str]:
+    sections = []
     for key, title in ("outliers", "Possible outliers (none removed)"), ("influential", "Alone, and pulling hard"):
         if summary[key]:
             sections.append(f"{title}: {name_rows(np.array(summary[key]) - 1, 20)}")
-    sections.append("\n".join(f"Note: {note}" for note in summary["notes"]))
-    # A name from a file must not be able to steer the terminal.
-    text = "\n\n".join(filter(None, sections))
-    return text.translate(dict.fromkeys((*range(10), *range(11, 32), *range(127, 160)), " "))
+    return [*sections, "\n".join(f"Note: {note}" for note in summary["notes"])]
 
 
 def _readings(summary: dict[str, Any], level: str) -> list[str]:
@@ -62,19 +79,29 @@ def _readings(summary: dict[str, Any], level: str) -> list[str]:
         for s in summary["solutions"]
         for x, se, interval in zip(s["x"], s["se"], s["interval"], strict=True)
     ]
-    keys = [key for key in ("x", "y", *POINT_QUANTITIES) if key in (summary.get("points") or [{}])[0]]
-    points = [
-        [str(point["row"]), *(_number(point[key]) for key in keys), "" if point["included"] else "excluded"]
-        for point in summary.get("points", [])
-    ]
     limits = summary.get("limits") if solutions else None
     return [
         _table(["x", "y", f"{level} confidence", f"{level} prediction", "slope"], predictions),
         _table(["y", "x", "± error", f"{level} interval"], solutions),
         f"Detection limit {_number(limits['detection'], 3)}, quantitation limit {_number(limits['quantitation'], 3)}"
         f" (σ is {limits['sigma_is']})" if limits else "",
-        _table(["row", *(POINT_QUANTITIES[k].label if k in POINT_QUANTITIES else k for k in keys), ""], points),
     ]  # fmt: skip
+
+
+def _points(points: PointResults) -> Iterator[str]:
+    for number, block in enumerate(points.blocks()):
+        inputs = np.atleast_2d(block["x"].T)
+        quantities = {POINT_QUANTITIES[key].label: block[key] for key in POINT_QUANTITIES if key in block}
+        labels = [*(["x"] if len(inputs) == 1 else [f"x{n + 1}" for n in range(len(inputs))]), "y", *quantities]
+        widths = [max(len(label), _NUMBER_WIDTH) for label in labels]
+        if number == 0:
+            yield "\n\n" + "  ".join(["row".ljust(_ROW_WIDTH), *map(str.rjust, labels, widths)])
+        values = np.array([*inputs, block["y"], *quantities.values()]) + 0.0
+        values[~np.isfinite(values)] = np.nan
+        marks = np.where(block["included"], "", "  excluded").tolist()
+        line = f"\n%-{_ROW_WIDTH}d" + "".join(f"  %{width}.{_DIGITS}g" for width in widths) + "%s"
+        lines = map(line.__mod__, zip(block["row"].tolist(), *values.tolist(), marks, strict=True))
+        yield "".join(lines).replace("nan", UNDEFINED.rjust(len("nan"))).replace("-", "−")
 
 
 def _float(value: float | None) -> float:

@@ -2,14 +2,14 @@
 
 import errno
 import glob
-import json
 import os
 import stat
 import sys
 from argparse import Namespace
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -39,7 +39,7 @@ def run(arguments: Sequence[str], export: Export) -> int:
     options = parse_fit(arguments)
     fits: list[dict[str, Any]] = []
     failures: list[dict[str, str]] = []
-    texts: list[str] = []
+    texts: list[Iterable[str]] = []
     options.files = [match for pattern in options.files for match in _matches(pattern)]
     targets = Targets(options)
     for file in _with_progress(options.files):
@@ -52,7 +52,7 @@ def run(arguments: Sequence[str], export: Export) -> int:
                 at = [_place(text, result) for text in options.at]
                 fits.append(summarise(reviewed, at, options.solve_for, options.points) | {"file": file})
                 if not (options.json or options.summary):
-                    texts.append(readable(result, fits[-1]))
+                    texts += [["\n\n"] if texts else [], readable(result, fits[-1])]
                 for pattern in options.export:
                     export(reviewed, view, targets.for_export(pattern, file, project, result.fit.y), options)
             if options.save:
@@ -64,8 +64,9 @@ def run(arguments: Sequence[str], export: Export) -> int:
             failures.append({"file": file, "error": str(refusal)})
     # Only now, so that a reader who stops early, such as `head`, cannot stop a file from being written.
     if options.json and (fits or len(options.files) > 1):
-        report = {"fits": fits} | ({"failures": failures} if failures else {})
-        _print(json.dumps(report, indent=None if options.points else 1, allow_nan=False))
+        from core.command.json_output import json_parts
+
+        _print(json_parts({"fits": fits} | ({"failures": failures} if failures else {})))
     elif options.summary:
         from core.export.summary_table import summary_csv
 
@@ -73,9 +74,9 @@ def run(arguments: Sequence[str], export: Export) -> int:
             "\n"
         )
         # Without the mark Excel misreads all but ASCII, and with it some scripts misread the first heading.
-        _print("\ufeff" + table if _prints_to_new_file() and not table.isascii() else table)
+        _print(["\ufeff" + table if _prints_to_new_file() and not table.isascii() else table])
     elif texts:
-        _print("\n\n".join(texts))
+        _print(chain.from_iterable(texts))
     return REFUSED if failures else 0
 
 
@@ -86,9 +87,11 @@ def _prints_to_new_file() -> bool:
     return False
 
 
-def _print(text: str) -> None:
+def _print(parts: Iterable[str]) -> None:
     try:
-        print(text, flush=True)
+        for part in parts:
+            print(part, end="")
+        print(flush=True)
     except OSError as error:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the exit would try again
         if error.errno not in (errno.EPIPE, errno.EINVAL):  # the reader has gone; Windows says EINVAL

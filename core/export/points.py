@@ -5,15 +5,13 @@ from functools import cached_property
 import numpy as np
 
 from core.analysis.outliers.influence import Influence, whole_sample
-from core.analysis.prediction.calibration import back_calculate
 from core.analysis.review import Review
 from core.arrays import Floats, Mask, Rows, union
 from core.document.column import Column
 from core.document.document import DELETED, EXCLUDED
+from core.export.point_results import diagnostics
 from core.export.provenance import declared_changes
 from core.fitting.points import within_range
-from core.progress import watched
-from core.text.glossary import POINT_QUANTITIES
 
 
 class Points:
@@ -62,15 +60,8 @@ class Points:
                 kinds[place] += (kind,)
         return kinds
 
-    @np.errstate(all="ignore")
     def diagnostics(self, rows: Rows) -> dict[str, Floats]:
-        influence = Influence(self.result, self.sample[rows])
-        keys = [key for key in POINT_QUANTITIES if key != "robust_weight" or self.result.robustness]
-        found = {key: getattr(influence, key) for key in keys}
-        if len(self.result.inputs) == 1:
-            with watched(lambda _: None):  # its many short passes are no measure of the whole table's progress
-                found["back_calculated"], found["percent_error"] = back_calculate(self.result, rows)
-        return found
+        return diagnostics(Influence(self.result, self.sample[rows]), rows)
 
     def _mask(self, rows: Rows) -> Mask:
         mask = np.zeros(len(self.document), bool)

@@ -7,19 +7,17 @@ from typing import Any
 
 import numpy as np
 
-from core.analysis.outliers.influence import per_point, whole_sample
-from core.analysis.prediction.calibration import back_calculate, detection_limits, solve_for
+from core.analysis.prediction.calibration import detection_limits, solve_for
 from core.analysis.prediction.extremes import extremes_of
 from core.analysis.prediction.intervals import predict
 from core.analysis.review import Review
-from core.arrays import Floats, Rows
+from core.arrays import Rows
 from core.document.changes import changes_of
-from core.document.document import DELETED
+from core.export.point_results import PointResults
 from core.fitting.points import skipped_rows
 from core.fitting.result import Result
 from core.formatting import counted, name_rows, short
 from core.solver.parameter import Interval, Parameter
-from core.text.glossary import POINT_QUANTITIES
 from core.text.notes import error_basis, remarks_of, warnings_of
 
 
@@ -61,7 +59,7 @@ def summarise(
         summary["limits"] = asdict(limits)
     summary = {key: _for_json(value) for key, value in summary.items()}
     if points:
-        summary["points"] = _points(result)
+        summary["points"] = PointResults(result)
     return summary | {"notes": notes}
 
 
@@ -145,31 +143,8 @@ def _solutions(result: Result, readings: Sequence[float], notes: list[str]) -> l
     ]
 
 
-def _points(result: Result) -> list[dict[str, Any]]:
-    """One entry for each row that has a point, included or not."""
-    sample, document = whole_sample(result), result.document
-    present = (document.status.array != DELETED) & np.isfinite([*sample.x, sample.y]).all(axis=0)
-    rows = np.flatnonzero(present)
-    quantities = [key for key in POINT_QUANTITIES if key != "robust_weight" or result.robustness]
-    table: dict[str, Any] = {
-        "row": _numbered(rows),
-        "x": (sample.x[0] if len(sample.x) == 1 else np.transpose(sample.x))[rows].tolist(),
-        "y": sample.y[rows].tolist(),
-        "included": (sample.w[rows] > 0).tolist(),
-        "weight": sample.w[rows].tolist(),
-    }
-    table |= {key: _nullable(v[rows]) for key, v in zip(quantities, per_point(result, *quantities), strict=True)}
-    if len(sample.x) == 1 and len(rows) <= 100_000:
-        table |= zip(("back_calculated", "percent_error"), map(_nullable, back_calculate(result, rows)), strict=True)
-    return [dict(zip(table, values, strict=True)) for values in zip(*table.values(), strict=True)]
-
-
 def _numbered(rows: Rows) -> list[int]:
     return list((rows + 1).tolist())
-
-
-def _nullable(values: Floats) -> list[float | None]:
-    return list(np.where(np.isfinite(values), values.astype(object), np.array(None)))
 
 
 def _for_json(value: Any) -> Any:

@@ -1,8 +1,11 @@
 """Tables as delimited text, at full precision."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
+from typing import Any
 
 import numpy as np
+import orjson
 
 from core.analysis.prediction.intervals import predict
 from core.analysis.review import Review
@@ -53,7 +56,10 @@ def table_parts(
         parts = [fields]
     for number, fields in enumerate(parts):
         headings = [heading for heading, _ in fields]
-        cells = [each if isinstance(each, list) else _numbers(each, conventions) for _, each in fields]
+        cells: list[Any] = []
+        for is_text, neighbours in groupby((each for _, each in fields), lambda each: isinstance(each, list)):
+            run = list(neighbours)
+            cells += run if is_text else [_numbers(np.column_stack(run), separator, conventions)]
         head = [] if number else [list(map(quoted_cell, _distinct(headings)))]
         yield "\n".join(map(separator.join, [*head, *zip(*cells, strict=True)])) + "\n"
 
@@ -72,13 +78,10 @@ def quoted_cell(text: str) -> str:
     return '"' + text.replace('"', '""') + '"' if any(mark in text for mark in ',;"') else text
 
 
-def _numbers(values: Floats, conventions: Conventions) -> list[str]:
-    cells = list(map(repr, values.tolist()))
-    if conventions != STANDARD:
-        cells = list(map(conventions.number, cells))
-    for place in np.flatnonzero(~np.isfinite(values)).tolist():
-        cells[place] = ""
-    return cells
+def _numbers(matrix: Floats, separator: str, conventions: Conventions) -> list[str]:
+    """Each row as delimited text. orjson writes the shortest exact digits, as `repr` does, ten times as fast."""
+    rows = orjson.dumps(matrix, option=orjson.OPT_SERIALIZE_NUMPY).decode()[2:-2]
+    return conventions.number(rows.replace("null", "").replace(",", separator)).split(f"]{separator}[")
 
 
 def _values(column: Column, values: Floats, prefix: str = "") -> Fields:

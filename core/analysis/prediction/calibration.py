@@ -124,10 +124,12 @@ def extrapolate(result: Result, reading: float) -> Roots:
 def _nearest_roots(result: Result, y: Floats, start: Floats) -> Floats:
     """By Newton's method; NaN where it does not settle."""
     x, half = start.copy(), result.spans[0].half
+    unsettled = np.arange(len(x))
     for _ in range(30):
-        step = np.clip((y - result.predict((x,))) / result.curve.slope_at((x,)), -half, half)
-        x += step
-        if not (unsettled := np.abs(step) > 1e-11 * half + 4 * np.spacing(np.abs(x))).any():
+        at = x[unsettled]
+        step = np.clip((y[unsettled] - result.predict((at,))) / result.curve.slope_at((at,)), -half, half)
+        x[unsettled] += step
+        if not len(unsettled := unsettled[np.abs(step) > 1e-11 * half + 4 * np.spacing(np.abs(at))]):
             break
     x[unsettled] = np.nan
     return x

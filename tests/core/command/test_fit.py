@@ -6,6 +6,7 @@ import sys
 import numpy as np
 import pytest
 
+from core.arrays import BLOCK
 from core.command.run import run
 from core.errors import Refusal
 from resources import FOLDER
@@ -98,3 +99,32 @@ def test_the_process_reads_standard_input_without_qt():
     done = subprocess.run(arguments, input=DATA, capture_output=True, encoding="utf-8", check=True)
     assert json.loads(done.stdout)["fits"][0]["n"] == 7
     assert "PySide6" not in done.stderr
+
+
+LONG = 2 * BLOCK + 5  # rows
+
+
+@pytest.fixture
+def long_file(command, tmp_path):
+    x = np.linspace(-3, 3, LONG)
+    y = x + np.random.default_rng(0).normal(size=LONG)
+    np.savetxt(tmp_path / "long.csv", np.c_[x, y], delimiter=",", header='x,"""points"": null"', comments="")
+    return x, y, np.polyval(np.polyfit(x[1:], y[1:], 1), x)
+
+
+def test_json_holds_every_point_of_every_file(command, long_file):
+    _, output, _ = command("long.csv long.csv --degree 1 --exclude 1 --points --json")
+    for fit in json.loads(output)["fits"]:
+        assert fit["y"] == '"points": null'
+        assert [point["row"] for point in fit["points"]] == list(range(1, LONG + 1))
+        assert [point["fitted"] for point in fit["points"]] == pytest.approx(long_file[2], abs=1e-12)
+        assert fit["points"][0]["leverage"] in (0, None)
+
+
+def test_the_table_holds_every_point_in_aligned_columns(command, long_file):
+    _, output, _ = command("long.csv --degree 1 --exclude 1 --points")
+    header, first, *lines = next(part for part in output.split("\n\n") if part.startswith("row")).splitlines()
+    assert first.endswith("excluded")
+    assert {len(line) for line in lines} == {len(header)}
+    table = np.loadtxt([line.replace("−", "-") for line in lines])
+    assert table[:, 1:4] == pytest.approx(np.transpose(long_file)[1:], rel=1e-5)

@@ -43,7 +43,7 @@ def test_points_are_exact_and_back_calculated(standards):
     reviewed = review(fit_document(standards))
     table, (intercept, slope) = read(table_text(reviewed, "points")), reviewed.result.values
     x, y = (column.values.array for column in standards.columns)
-    assert numbers(table["fitted"]) == [point["fitted"] for point in summarise(reviewed, points=True)["points"]]
+    assert numbers(table["fitted"]) == next(summarise(reviewed, points=True)["points"].blocks())["fitted"].tolist()
     assert numbers(table["back_calculated"]) == pytest.approx((y - intercept) / slope)
     assert numbers(table["percent_error"]) == pytest.approx(100 * ((y - intercept) / slope / x - 1))
     assert table["possible_outlier"] == [""] * 5 + ["yes", "", ""]

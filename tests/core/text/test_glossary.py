@@ -19,5 +19,5 @@ def test_the_command_and_the_report_round_r_squared_alike():
     reviewed = review(fitted([1, 2, 3, 4, 5], [1, 2.0001, 3, 3.9999, 5]))
     text = metric_text("r2", reviewed.metrics["r2"])
     assert text.startswith("0.99999999")
-    assert text in readable(reviewed.result, summarise(reviewed))
+    assert text in "".join(readable(reviewed.result, summarise(reviewed)))
     assert text in report_html(reviewed, "")

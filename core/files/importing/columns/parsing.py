@@ -1,11 +1,13 @@
 """The second pass: from a table's lines to one array for each column."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import compress
 from typing import Any
 
 import numpy as np
+import orjson
 from numpy.typing import NDArray
 
 from core.arrays import Floats, Mask
@@ -16,6 +18,7 @@ from core.files.importing.columns.formats import CellKind, Format
 from core.files.importing.sources.text import Text
 
 MAX_UNREADABLE = 1000
+_IN_NUMBERS = b"0123456789.eE+-"
 
 
 @dataclass(frozen=True)
@@ -57,13 +60,24 @@ def _clean_block(lines: list[str], splitter: RowSplitter, mark: str) -> Floats |
         if "." in text or splitter.separator == ",":
             return None
         lines = text.replace(",", ".").split("\n")
-    try:
-        block = np.loadtxt(
-            lines, delimiter=splitter.separator.strip(" ") or None, comments=None, quotechar='"', ndmin=2
-        )
-    except ValueError:
-        return None
-    return block if block.shape == (len(lines), splitter.width) and np.isfinite(block).all() else None
+    for read in _as_json, _by_numpy:
+        with suppress(ValueError):
+            block = read(lines, splitter)
+            return block if block.shape == (len(lines), splitter.width) and np.isfinite(block).all() else None
+    return None
+
+
+def _as_json(lines: list[str], splitter: RowSplitter) -> Floats:
+    """Three times as fast as NumPy, where the numbers are written as JSON allows: not as +1, .5 or 007."""
+    cells, separator = "\n".join(lines).encode(), splitter.separator.encode()
+    if cells.translate(None, _IN_NUMBERS) + b"\n" != (separator * (splitter.width - 1) + b"\n") * len(lines):
+        raise ValueError("Not a full table of bare numbers")
+    values = orjson.loads(b"[" + cells.translate(bytes.maketrans(separator + b"\n", b",,")) + b"]")
+    return np.fromiter(values, float, len(values)).reshape(len(lines), splitter.width)
+
+
+def _by_numpy(lines: list[str], splitter: RowSplitter) -> Floats:
+    return np.loadtxt(lines, delimiter=splitter.separator.strip(" ") or None, comments=None, quotechar='"', ndmin=2)
 
 
 def _read_by_column(parsed: Parsed, part: slice, columns: list[list[str]], formats: list[Format]) -> None:
