@@ -10,13 +10,14 @@ from PySide6.QtWidgets import QWidget
 from core.arrays import NO_ROWS
 from core.text.glossary import POINT_QUANTITIES
 from gui.dialogs.prompts import ask_text
+from gui.dialogs.quantities import ask_area, ask_derived, ask_range
 from gui.drawer.drawer import PAGES, Drawer
 from gui.files.exporting import Exporting
 from gui.files.opening import Opening
 from gui.files.saving import Saving, recent_files
 from gui.menus import Actions, Command, Menu, MenuItem
 from gui.plot.canvas import Canvas
-from gui.state import fits, points
+from gui.state import fit_range, fits, points
 from gui.state.session import Session
 from gui.theme import THEMES, apply_theme
 from gui.widgets.text import menu_text
@@ -40,7 +41,7 @@ class WindowParts:
 
 _ZOOM_STEP = 0.7  # two steps halve the range
 
-TOOLBAR = ("open", "save", None, "undo", "redo", None, "locked", "show_all", None, "pin", "export")
+TOOLBAR = ("open", "save", None, "undo", None, "locked", "show_all", "range", None, "pin", "export")
 CONTEXT = (
     "toggle",
     "exclude_why",
@@ -49,6 +50,7 @@ CONTEXT = (
     "restore",
     "delete",
     None,
+    "range",
     "select_all",
     "show_all",
     "copy_figure",
@@ -125,6 +127,8 @@ def _edit(parts: WindowParts) -> Iterator[MenuItem]:
     yield Command("select_all", "Select &all", partial(points.select_all, session), ("Ctrl+A",))
     yield Command("select_none", "Select &none", partial(session.select, NO_ROWS), ("Ctrl+Shift+A",))
     yield None
+    yield from _readings(parts)
+    yield None
     hint = "Keep this fit on the plot while you try others."
     yield Command("pin", "P&in fit", partial(fits.pin, session), ("Ctrl+P",), hint, has_fit)
     yield Command(
@@ -133,6 +137,28 @@ def _edit(parts: WindowParts) -> Iterator[MenuItem]:
         lambda: fits.unpin(session, *session.document.pinned),
         enabled=lambda: session.document.pinned,
     )
+
+
+def _readings(parts: WindowParts) -> Iterator[MenuItem]:
+    session, window = parts.session, parts.window
+
+    def has_points() -> int:
+        return len(session.document)
+
+    def has_one_input() -> bool:
+        return session.fitter.result is not None and len(session.fitter.result.inputs) == 1
+
+    def toggle_range() -> None:
+        fit_range.toggle(session)
+        parts.actions.refresh()  # Qt has ticked it, even if there is no range to be had
+
+    hint = "Fit only a part of x: that of the selected points, or between two edges that you drag."
+    limited = partial(fit_range.is_limited, session)
+    yield Command("range", "Ran&ge", toggle_range, ("Ctrl+R",), hint, has_points, limited)
+    yield Command("type_range", "&Type a range…", partial(ask_range, window, session), enabled=has_points)
+    derive = partial(ask_derived, window, session)
+    yield Command("derive", "&Derive a quantity…", derive, enabled=lambda: session.fitter.result)
+    yield Command("area", "Area under the cur&ve…", partial(ask_area, window, session), enabled=has_one_input)
 
 
 def _points(parts: WindowParts) -> Iterator[MenuItem]:

@@ -22,6 +22,7 @@ from gui.panels.status import StatusBar
 from gui.panels.welcome import INVITATION, Welcome
 from gui.plot.canvas import Canvas
 from gui.plot.residuals import ResidualPlot
+from gui.plot.tugging import FitRange, ParameterHandles
 from gui.state.session import Change, Session
 from gui.state.worker import Worker
 from gui.widgets.controls import column, holder, row
@@ -55,6 +56,7 @@ class Window(QMainWindow):
         self.canvas, self.residuals, self.notice = Canvas(session), ResidualPlot(session), Notice(session)
         self.data, self.model, self.slices = DataPanel(session), ModelPanel(session), SlicePanel(session)
         self.results, self.drawer, self.status = ResultsPanel(session), Drawer(session), StatusBar(self, session)
+        self.fit_range, self.handles = FitRange(self.canvas, session), ParameterHandles(self.canvas, session)
         self.setStatusBar(self.status)
         self._add_commands()
         self._lay_out()

@@ -154,6 +154,17 @@ class User:
         if not self.dialog() and self.window.isVisible():
             self.activate()
 
+    def open_gallery(self):
+        QTest.mouseClick(self.window.model.family.buttons["others"], LEFT)
+        self.wait()
+        return self.window.model.gallery
+
+    def pick_model(self, kind):
+        self.push(self.open_gallery().cards[kind])
+
+    def handle(self, name):
+        return self.pixel(*self.window.handles.shown[name].place)
+
     def choose(self, choice, label):
         choice.showPopup()
         view = choice.view()
@@ -161,6 +172,9 @@ class User:
         view.setCurrentIndex(choice.model().index(choice.findText(label), 0))
         QTest.keyClick(view, Qt.Key.Key_Return)
         self.wait()
+
+    def cell(self, view, line, column):
+        return view.visualRect(view.model().index(line, column)).center()
 
     def click_cell(self, view, line, column, modifiers=PLAIN):
         view.scrollTo(view.model().index(line, column))

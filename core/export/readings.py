@@ -30,6 +30,8 @@ class PredictedY:
     confidence: tuple[float, float] = _NO_INTERVAL  # of the curve
     prediction: tuple[float, float] = _NO_INTERVAL  # of one new point
     note: str = ""
+    slope: float = math.nan  # along the first input
+    slope_error: float = math.nan
 
     @property
     def readable(self) -> bool:
@@ -57,12 +59,14 @@ class SolvedX:
 def y_from_x(result: Result, text: str) -> list[PredictedY]:
     typed, count = read_typed_values(text, result.inputs), len(result.inputs)
     found = predict(result, tuple(typed.values.T))
+    slopes, slope_errors = (at(tuple(typed.values.T)) for at in (result.curve.slope_at, result.curve.slope_error_at))
     rows = []
     for line, (label, as_typed, x) in enumerate(zip(*typed, strict=True)):
         row, y = PredictedY(label, as_typed, tuple(x.tolist())), float(found.y[line])
         if row.readable:
             confidence, prediction = _around(y, found.confidence[line]), _around(y, found.prediction[line])
             note = "outside the data’s range" if found.outside[line] else ""
+            row = replace(row, slope=float(slopes[line]), slope_error=float(slope_errors[line]))
             rows.append(replace(row, y=y, confidence=confidence, prediction=prediction, note=note))
         else:
             rows.append(replace(row, note="not a number" if count == 1 else f"needs {count} numbers"))

@@ -13,7 +13,7 @@ from core.formula.parsing import FormulaError, parse_model
 from core.formula.tree import Node, variables_in
 from core.models.custom import Custom
 from core.models.library import NamedCurve
-from core.models.model import Data, Model
+from core.models.model import Data, Found, Model
 from core.models.nonlinear import Minimum, Nonlinear
 from core.models.settings import FormulaText
 from core.solver.nonlinear.function import Function
@@ -80,8 +80,9 @@ def typed_model(text: str, present: Model, variables: Mapping[str, str]) -> Mode
     return replace(present, formula=text, **kept)
 
 
-def as_formula(found: Minimum, variables: Mapping[str, str]) -> Formula:
+def as_formula(found: Found, variables: Mapping[str, str]) -> Formula:
     """The same model, to be edited. A parameter that is named like a column gets another name."""
+    assert isinstance(found, Minimum)
     renamed = {name: name for name in found.function.parameters}
     for name in renamed:
         while renamed[name] in variables or (renamed[name] != name and renamed[name] in renamed):

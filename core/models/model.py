@@ -14,7 +14,7 @@ import numpy as np
 from core.arrays import Floats
 from core.formula.equation import Equation
 from core.formula.tree import Node
-from core.models.settings import Extent, Length, Setting
+from core.models.settings import Extent, FormulaText, Length, Limits, Setting
 from core.solver.basis import Basis, Span
 from core.solver.curve import Curve
 from core.solver.parameter import Parameter
@@ -80,6 +80,18 @@ class Model(ABC):
         return self.description
 
     @property
+    def typed(self) -> str | None:
+        """Its text, if it is a model that the user types."""
+        return next(
+            (getattr(self, key) for key, each in self.settings().items() if isinstance(each, FormulaText)), None
+        )
+
+    @property
+    def written(self) -> str:
+        """The formula of a model that has a name."""
+        return ""
+
+    @property
     def values(self) -> dict[str, Any]:
         return {key: getattr(self, key) for key in self.settings()}
 
@@ -124,6 +136,27 @@ class Model(ABC):
 
     def with_one_more(self, x: float, values: dict[str, float]) -> Self:
         """With another of what is `addable`, at x, given the present parameters."""
+        return self
+
+    # Holding parameters, which only a nonlinear model can do
+
+    @property
+    def fixed_values(self) -> Mapping[str, float]:
+        return {}
+
+    @property
+    def bounds(self) -> Mapping[str, Limits]:
+        return {}
+
+    def fixing(self, name: str, value: float | None) -> Self:
+        """None frees the parameter."""
+        return self
+
+    def bounding(self, name: str, low: float | None, high: float | None) -> Self:
+        return self
+
+    def freed(self) -> Self:
+        """With nothing fixed or bounded."""
         return self
 
     # Comparing
@@ -264,6 +297,9 @@ class ModelBasis(Basis):
         return None
 
     # For drawing
+
+    def parts_to_draw(self, x: Inputs, values: Floats) -> Floats:
+        return self.contributions(x, values)
 
     def grips(self, values: Floats) -> list[Grip]:
         return []

@@ -28,6 +28,10 @@ class Named(Nonlinear):
         return f"{self._curve.help}\n{self._curve.formula}"
 
     @property
+    def written(self) -> str:
+        return self._curve.formula
+
+    @property
     def title(self) -> str:
         return self._title(self.name)
 

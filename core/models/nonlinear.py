@@ -19,7 +19,7 @@ from core.formula.tree import Node, evaluate, substituted, variables_in
 from core.formula.units import units_of
 from core.models.library import Drag, NamedCurve, tree_of
 from core.models.model import Data, Found, Grip, Model, ModelBasis
-from core.models.settings import ParameterRanges, ParameterValues
+from core.models.settings import Limits, ParameterRanges, ParameterValues
 from core.solver.basis import Span
 from core.solver.nonlinear.constraints import Constraints
 from core.solver.nonlinear.descent import descend
@@ -74,15 +74,25 @@ class Nonlinear(Model):
         yield [self] if inputs == 1 else []
 
     def for_other_x(self) -> Self:
-        return replace(super().for_other_x(), fix=(), bound=(), start=())
+        return super().for_other_x().freed()
 
     @property
     def constraints(self) -> Constraints:
         ends = {name: (-math.inf if a is None else a, math.inf if b is None else b) for name, (a, b) in self.bound}
         return Constraints(dict(self.fix), ends, dict(self.start))
 
+    @property
+    def fixed_values(self) -> Mapping[str, float]:
+        return dict(self.fix)
+
+    @property
+    def bounds(self) -> Mapping[str, Limits]:
+        return dict(self.bound)
+
+    def freed(self) -> Self:
+        return replace(self, fix=(), bound=(), start=())
+
     def fixing(self, name: str, value: float | None) -> Self:
-        """None frees the parameter."""
         return replace(self, fix=ParameterValues.merged(self.fix, [(name, value)]))
 
     def bounding(self, name: str, low: float | None, high: float | None) -> Self:
@@ -270,6 +280,15 @@ class Jacobian(ModelBasis):
 
     def contributions(self, x: Inputs, values: Floats) -> Floats:
         """Each term of the sum that has a shape to be found, and all the others together."""
+        rest, parts = self._parts(x, values)
+        return np.array([rest, *parts] if rest.any() or not parts else parts)
+
+    def parts_to_draw(self, x: Inputs, values: Floats) -> Floats:
+        """Each stands on the baseline, since 0 may be far out of view."""
+        rest, parts = self._parts(x, values)
+        return np.array([rest, *(rest + part for part in parts)])
+
+    def _parts(self, x: Inputs, values: Floats) -> tuple[Floats, list[Floats]]:
         function, linear = self._function, self._function.linear_among(self._function.parameters)
         shaped = set(function.parameters) - set(linear)
         parts, rest = [], np.zeros(len(x[0]))
@@ -279,7 +298,7 @@ class Jacobian(ModelBasis):
                 parts.append(curve)
             else:
                 rest += curve
-        return np.array([rest, *parts] if rest.any() or not parts else parts)
+        return rest, parts
 
     def grips(self, values: Floats) -> list[Grip]:
         origin, span = self.found.origin, self.spans[0]

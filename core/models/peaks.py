@@ -9,10 +9,14 @@ from core.formatting import counted
 from core.models.model import Data
 from core.models.nonlinear import Minimum, Nonlinear, one_input
 from core.models.peak_shapes import Shape, fit_peaks, peaks_curve
-from core.models.settings import Count, OneOf, Places
+from core.models.settings import Count, Extent, OneOf, Places
 from core.solver.nonlinear.peaks import MOST_PEAKS
 
 _HIGHEST_BASELINE = 6  # a more flexible one would follow the peaks themselves
+
+
+def _top_baseline(extent: Extent) -> int:
+    return _HIGHEST_BASELINE
 
 
 @dataclass(frozen=True)
@@ -36,7 +40,7 @@ class Peaks(Nonlinear):
         int,
         Count(
             "Baseline degree", "The degree of the polynomial under the peaks.", "D",
-            least=0, most=_HIGHEST_BASELINE, slider_top=lambda _: _HIGHEST_BASELINE,
+            least=0, most=_HIGHEST_BASELINE, slider_top=_top_baseline,
         ),
     ] = 0  # fmt: skip
     peak_at: Annotated[tuple[float, ...], Places("Places", "Start a peak at this x. Repeats.", "X")] = ()
@@ -58,7 +62,7 @@ class Peaks(Nonlinear):
         """The peaks that are there stay where they are."""
         centres = [value for name, value in values.items() if name.startswith("center")]
         # Peaks are numbered along x, so what was said of one by its number may now be of another.
-        return replace(self, peaks=len(centres) + 1, peak_at=(*centres, x), fix=(), bound=(), start=())
+        return replace(self.freed(), peaks=len(centres) + 1, peak_at=(*centres, x))
 
     def _minimum(self, data: Data) -> Minimum:
         sample, shape = one_input(data, self.label), Shape(self.shape)

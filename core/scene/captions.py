@@ -11,6 +11,7 @@ from core.scene.projection import Projection
 from core.scene.shapes import Marks, Shape
 from core.text.glossary import POINT_QUANTITIES
 from core.text.models import model_name
+from core.text.notes import range_text
 
 
 def log_axis_note(projection: Projection) -> str:
@@ -39,6 +40,8 @@ def _sentences(projection: Projection, curves: Sequence[Shape]) -> Iterator[str]
         yield f"Contours of {projection.output.title}: {model_name(result.resolved)}."
     if projection.sigmas(NO_ROWS) is not None and len(projection.document) <= MOST_SYMBOLS:
         yield "Error bars are ±1 σ."
+    if result.fit.x_range != (None, None):
+        yield f"Only the points with {range_text(result)} are fitted; the others are grey."
     if result.fit.robust:
         yield "Hollow points are those that the robust fit sets aside."
     if mode in ("curve", "slice") and result.fit.bayes and view.draws:

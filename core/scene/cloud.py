@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 
 from core.arrays import NO_ROWS, Floats, Rows
 from core.document.document import EXCLUDED, Document
+from core.fitting.points import within_range
 from core.progress import checkpoint
-from core.scene.shapes import DENSEST, EXCLUDED_LEVEL, FLAGGED_LEVEL, SELECTED_LEVEL, Frame, Picture
+from core.scene.shapes import DENSEST, EXCLUDED_LEVEL, FLAGGED_LEVEL, OUTSIDE_LEVEL, SELECTED_LEVEL, Frame, Picture
 
 MOST_SYMBOLS = 1500  # more could not be painted anew in every frame
 _CHUNK = 65_536  # rows at a time, few enough to stay in the cache
@@ -77,6 +78,9 @@ def draw_cloud(
         chosen[at[own]], at[own] = SELECTED_LEVEL, outside
         if (excluded := document.status.take(part) >= EXCLUDED).any():
             levels[at[excluded]], at[excluded] = EXCLUDED_LEVEL, outside
+        if document.fit.x_range != (None, None):
+            unused = ~within_range(document.fit, document.column(document.fit.x[0]).values.take(part))
+            levels[at[unused]], at[unused] = OUTSIDE_LEVEL, outside
         if shade is None:
             np.add.at(counts, at, np.int32(1))
         else:

@@ -126,7 +126,7 @@ def _envelope(projection: Projection, result: Result, x: Floats, alpha: float, l
 
 def _terms(projection: Projection, result: Result, x: Floats) -> list[Shape]:
     try:
-        terms = result.basis.contributions(projection.inputs_at(projection.horizontal.value(x)), result.values)
+        terms = result.basis.parts_to_draw(projection.inputs_at(projection.horizontal.value(x)), result.values)
     except np.linalg.LinAlgError:
         return []
     return [Line(x, projection.vertical.place(term), f"pin{i % 5}", alpha=0.55) for i, term in enumerate(terms[:200])]

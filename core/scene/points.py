@@ -10,12 +10,14 @@ from core.document.document import DELETED, INCLUDED, Document
 from core.fitting.result import Result
 from core.scene.projection import Projection
 from core.scene.shapes import Marks, Segments, Shape
+from core.text.listing import outside_range
 
 CROWD = 300  # more symbols than this are drawn small and plain
 _FEW = 60  # symbols, which can be drawn at full size
 _FULL_RADIUS, _MIDDLE_RADIUS, _CROWDED_RADIUS = 4.5, 3.8, 2.8  # pixels
 _RADIUS_LIMITS = 1.8, 16  # so that a light point can still be seen, and a heavy one hides few others
 _WEIGHT_POWER = 0.3  # ten times the weight is twice the radius
+_OUTSIDE_OPACITY = 0.4
 _RING_GAP = 4.5  # pixels from a symbol to the halo or ring around it
 
 
@@ -44,11 +46,14 @@ def state_marks(
     """`dots` has an entry for each of `rows`. They come back split by state, each state with a shape of its own."""
     status, radius = document.status.take(rows), dots.radius + np.zeros(len(rows))
     used = (status == INCLUDED) & (document.weight.take(rows) > 0)
+    outside = used & outside_range(document, rows)
+    unused, used = ~used & (status != DELETED), used & ~outside
     added = rows >= (document.imported or len(document))
     marks: list[Shape] = []
     for which, kind, color, grow, alpha, label in (
         (among(rows, selected), "halo", "selected", _RING_GAP, 1.0, ""),
-        (~used & (status != DELETED), "cross", "muted", 0, 1.0, "Excluded"),
+        (unused, "cross", "muted", 0, 1.0, "Excluded"),
+        (outside, "dot", "muted", 0, _OUTSIDE_OPACITY, "Outside the range"),
         (used & ~added, "dot", "point", 0, dots.alpha, dots.label),
         (used & added, "square", "point", 0, dots.alpha, "Added by hand"),
         (used & among(rows, flagged), "ring", "flag", _RING_GAP, 1.0 if fresh else 0.4, "Possible outlier"),
@@ -92,12 +97,25 @@ def point_shapes(
             dots = replace(dots, fill=np.nan_to_num(influence.robust_weight, nan=1))
     if (sigma := projection.sigmas(rows)) is not None:
         low, high = _floored(projection, heights - sigma), projection.vertical.place(heights + sigma)
-        shapes.append(Segments(x, low, x, high, "point", 0.9, cap=3.5 if len(rows) <= CROWD else 0))
+        shapes += _error_bars(document, rows, Segments(x, low, x, high, "point", 0.9))
+    if (sigma := projection.sigmas_of_x(rows)) is not None:
+        left = np.maximum(values - sigma, 1e-300) if projection.horizontal.log else values - sigma
+        left, right = projection.horizontal.place(left), projection.horizontal.place(values + sigma)
+        shapes += _error_bars(document, rows, Segments(left, y, right, y, "point", 0.9, level=True))
     return [
         *shapes,
         *_measured_marks(projection, rows, x, y),
         *state_marks(document, rows, dots, selected, flagged, fresh),
     ]
+
+
+def _error_bars(document: Document, rows: Rows, bars: Segments) -> list[Shape]:
+    """Those of points outside the fit range are as faint as the points."""
+    bars = replace(bars, cap=3.5 if len(rows) <= CROWD else 0)
+    if not (outside := outside_range(document, rows)).any():
+        return [bars]
+    faint = replace(bars, x0=np.where(outside, bars.x0, np.nan), color="muted", alpha=_OUTSIDE_OPACITY)
+    return [faint, replace(bars, x0=np.where(outside, np.nan, bars.x0))]
 
 
 def _floored(projection: Projection, heights: Floats) -> Floats:

@@ -72,6 +72,11 @@ class Projection:
         """Whether the points move when the fit does."""
         return self.mode in ("slice", "observed")
 
+    @property
+    def shows_first_input(self) -> bool:
+        """Whether the horizontal axis is the one that the fit range and the errors in x are on."""
+        return self.mode != "observed" and self.along.name == self.document.fit.x[0]
+
     def inputs_at(self, x: Floats) -> Inputs:
         """The model's inputs along the horizontal axis."""
         return tuple(x if c is self.along else np.full(len(x), self.held[c.name]) for c in self.inputs)
@@ -110,6 +115,11 @@ class Projection:
             return None
         weights = given_weights(self.document, self.document.fit, rows) * self.document.weight.take(rows)
         return np.asarray(np.where(weights > 0, weights, np.nan) ** -0.5)
+
+    def sigmas_of_x(self, rows: Rows) -> Floats | None:
+        """Half the width of each horizontal error bar, where errors in x are known."""
+        name = self.document.fit.sigma_x
+        return self.document.column(name).values.take(rows) if name and self.shows_first_input else None
 
     def new_point(self, x: float, y: float) -> dict[str, float] | None:
         """The values of a point added at a place, if a place says enough."""

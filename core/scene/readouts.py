@@ -11,6 +11,7 @@ from core.document.document import EXCLUDED
 from core.formatting import short, with_error
 from core.scene.projection import Projection
 from core.scene.shapes import Axis, Frame
+from core.text.listing import outside_range
 
 _ROUNDING = 1e-12  # a smaller relative error is that of an exact fit
 
@@ -21,6 +22,8 @@ def point_card(projection: Projection, row: int, fresh: bool, flagged: Rows) -> 
     states += [str(c.labels[row])[:30] for c in document.columns if c.labels is not None and row < len(c.labels)][:1]
     if document.status[row] >= EXCLUDED:
         states.append(f"excluded: {reason[:40]}" if (reason := document.reason(row)) else "excluded")
+    elif outside_range(document, rows)[0]:
+        states.append("outside the range")
     elif among(rows, flagged)[0]:
         states.append("possible outlier")
     if document.weight[row] != 1:

@@ -96,6 +96,7 @@ class Segments:
     color: str
     alpha: float = 1.0
     cap: float = 0.0  # half the width, in pixels, of a bar across each end
+    level: bool = False  # whether they run sideways, so that those bars are upright
 
 
 @dataclass(frozen=True, eq=False)
@@ -134,4 +135,4 @@ class Label:
 Shape = Line | Band | Segments | Marks | Picture | Label
 
 # The levels of a cloud: 0 is empty, then ever denser (or stronger), then the states that cover them.
-DENSEST, EXCLUDED_LEVEL, SELECTED_LEVEL, FLAGGED_LEVEL = 200, 201, 202, 203
+DENSEST, OUTSIDE_LEVEL, EXCLUDED_LEVEL, SELECTED_LEVEL, FLAGGED_LEVEL = 200, 201, 202, 203, 204

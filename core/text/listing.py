@@ -6,9 +6,10 @@ from enum import Enum, auto
 import numpy as np
 
 from core.analysis.outliers.influence import Influence, per_point
-from core.arrays import Floats, Rows
+from core.arrays import Floats, Mask, Rows
 from core.document.document import DELETED, INCLUDED, Document
 from core.document.naming import sources_of
+from core.fitting.points import within_range
 from core.fitting.result import Result
 from core.text.glossary import POINT_QUANTITIES
 
@@ -74,6 +75,14 @@ def sorted_rows(document: Document, result: Result | None, field: TableColumn, d
     return np.compress(document.status.array[order] != DELETED, order)
 
 
+def outside_range(document: Document, rows: Rows) -> Mask:
+    """Which of some rows have an x beyond the fit range."""
+    if document.fit.x_range == (None, None):
+        return np.zeros(len(rows), bool)
+    x = document.column(document.fit.x[0]).values.take(rows)
+    return np.asarray(~within_range(document.fit, x) & ~np.isnan(x))
+
+
 def row_note(document: Document, row: int, flagged: bool, skipped: bool) -> str:
     """What is special about a row, in a few words."""
     notes = ["possible outlier"] if flagged else []
@@ -82,6 +91,8 @@ def row_note(document: Document, row: int, flagged: bool, skipped: bool) -> str:
     elif skipped:
         unread = [f"“{text}” in {name}" for at, name, text in document.source.unreadable if at == row]
         notes = [f"skipped: cannot read {unread[0]}" if unread else "skipped: a number is missing"]
+    elif outside_range(document, np.array([row]))[0]:
+        notes = ["outside the range"]
     if row >= document.imported > 0:
         notes.append("added")
     edited = (column for column in document.columns if column.values is not column.measured)

@@ -4,14 +4,20 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
+from PySide6.QtWidgets import QFileDialog, QWidget
 
 from core.document.settings import Fit
 from core.errors import Refusal
 from core.files.opening import read_penalty
 from core.fitting.result import Result
 from core.models import MODELS
+from core.models.formula import as_formula
+from core.models.model import Model
+from gui.panels.formula_editor import FormulaEditor, formula_variables
+from gui.panels.gallery import Gallery
 from gui.panels.model_settings import ModelSettings
+from gui.panels.model_summary import Constraints, ModelSummary
+from gui.state import fits, parameters
 from gui.state.session import Change, Session
 from gui.widgets.controls import Choice, NumberField, check, column, flat_button, holder, row
 from gui.widgets.number_setting import NumberSetting, Scale
@@ -19,6 +25,7 @@ from gui.widgets.segments import Segments
 from gui.widgets.text import heading, text_label
 
 _FEATURED = {kind: model.label for kind, model in MODELS.items() if model.featured}
+_TYPED = next(kind for kind in _FEATURED if MODELS[kind].typed)  # the button of every model that is typed
 _OTHERS = "others"
 _PENALTIES = {"scaled": "Scaled", "plain": "Plain", "curvature": "Curvature"}
 _MATRIX_SOURCES = {"file": "Γ from a file…", "paste": "Γ from the clipboard"}
@@ -41,6 +48,12 @@ class ModelPanel(QWidget):
         self._session = session
         self._shown: object = None
         self.family = Segments("Model family", _FEATURED | {_OTHERS: "More…"}, fill=True)
+        self.summary, self.editor, self.constraints = (
+            ModelSummary(session),
+            FormulaEditor(session),
+            Constraints(session),
+        )
+        self.gallery: Gallery | None = None  # made when it is first opened
         self._models: dict[type, ModelSettings] = {}  # each made when it is first needed
         self._basic, self._advanced = column(spacing=0), column(spacing=0)
         self.settings = {key: NumberSetting(session, key, *texts) for key, texts in _SETTINGS.items()}
@@ -60,17 +73,18 @@ class ModelPanel(QWidget):
         }
         self.more = flat_button("▸ More", "The constant, the penalty, and the level of the intervals.", checkable=True)
         self.more.setAccessibleName("More settings")
+        self._penalty = holder(row(text_label("Penalty"), self.penalty))
         self._more = holder(
             column(
                 self.switches["intercept"],
                 self._advanced,
-                row(text_label("Penalty"), self.penalty),
+                self._penalty,
                 row(text_label("Level of intervals"), 1, self.level, text_label("%")),
             )
         )
         self.setLayout(
             column(
-                heading("Model"), self.family, self._basic,
+                heading("Model"), self.family, self.summary, self.editor, self._basic, self.constraints,
                 row(self.switches["robust"], self.switches["bayes"]), *self.settings.values(),
                 heading("Bands"), row(*self.bands.values()), row(self.more, 1), self._more,
                 spacing=7,
@@ -79,6 +93,7 @@ class ModelPanel(QWidget):
         self._more.hide()
         self.more.toggled.connect(self._show_more)
         self.family.chosen.connect(self._choose_family)
+        self.summary.edit_wanted.connect(self._edit_as_formula)
         self.penalty.chosen.connect(self._choose_penalty)
         self.level.entered.connect(lambda percent: session.try_fit("Change level", level=percent / 100))
         self.level.rejected.connect(session.complain)
@@ -90,12 +105,17 @@ class ModelPanel(QWidget):
             return
         fit, result = session.document.fit, session.fitter.result
         result = result if result and result.fit.model.kind == fit.model.kind else None
-        found = result.resolved if result else fit
-        shown = fit, found, session.view.confidence, session.view.prediction, session.gesture or result
+        found, view = result.resolved if result else fit, session.view
+        shown = fit, found, view.confidence, view.prediction, view.basis, session.adding, session.gesture or result
         if shown == self._shown:
             return
         self._shown = shown
-        self.family.show_key(fit.model.kind if fit.model.featured else _OTHERS)
+        self.family.show_key(_button_of(fit.model))
+        self.summary.show_model(fit.model)
+        self.editor.show_text(fit.model.typed)
+        self.constraints.show_model(fit.model)
+        for widget in self.switches["bayes"], self.switches["intercept"], self._penalty:
+            widget.setVisible(fit.model.linear)
         present = self._settings_of(fit)
         for each in self._models.values():
             each.basic.setVisible(each is present)
@@ -126,18 +146,29 @@ class ModelPanel(QWidget):
             self._advanced.addWidget(made.advanced)
         return self._models[family]
 
-    def _choose_family(self, kind: str) -> None:
-        if kind == _OTHERS:
-            menu = QMenu(self)
-            for model in MODELS.values():
-                if not model.featured:
-                    menu.addAction(model.name, partial(self._choose_family, model.kind))
-            menu.aboutToHide.connect(menu.deleteLater)
-            menu.popup(self.family.buttons[_OTHERS].mapToGlobal(self.family.buttons[_OTHERS].rect().bottomLeft()))
+    def _choose_family(self, key: str) -> None:
+        if key == _OTHERS:
+            self._open_gallery()
             return
-        self._session.change_fit("Change model", kind=kind)
-        if editor := self._settings_of(self._session.document.fit).editor:
-            editor.start_typing()
+        fit = self._session.document.fit
+        latest = (model for model in (fit.model, *reversed(fit.earlier_models)) if _button_of(model) == key)
+        fits.choose_model(self._session, next(latest, MODELS[key]))
+        if key == _TYPED:
+            self.editor.start_typing()
+
+    def _open_gallery(self) -> None:
+        if self.gallery is None:
+            self.gallery = Gallery(self.window(), self._session)
+            self.gallery.chosen.connect(partial(fits.choose_suggested, self._session))
+            self.gallery.typing_wanted.connect(partial(self._choose_family, _TYPED))
+        self.gallery.open_beside(self.family)
+
+    def _edit_as_formula(self) -> None:
+        if result := parameters.adjustable(self._session):
+            model = as_formula(result.found, formula_variables(self._session.document))
+            self._session.change_fit("Edit as formula", model=model)
+            self.editor.start_typing()
+            self.editor.field.end(False)
 
     def _switch(self, key: str, label: str, on: bool) -> None:
         self._session.change_fit(f"{label} {'on' if on else 'off'}", **{key: on})
@@ -166,6 +197,10 @@ class ModelPanel(QWidget):
             if not session.document.fit.penalised:
                 session.say("The penalty acts once λ is above 0.")
         self.penalty.show_key(session.document.fit.penalty)
+
+
+def _button_of(model: Model) -> str:
+    return _TYPED if model.typed is not None else model.kind if model.featured else _OTHERS
 
 
 def _scales(fit: Fit, result: Result | None) -> dict[str, Scale]:

@@ -10,7 +10,6 @@ from core.fitting.result import Result
 from core.formatting import short
 from core.models.model import Model
 from core.models.settings import Count, Extent, FormulaText, Length, OneOf, Repeated, Setting
-from gui.panels.formula_editor import FormulaEditor
 from gui.state.session import Session
 from gui.widgets.controls import Choice, check, column, holder, row
 from gui.widgets.number_setting import NumberSetting, Scale
@@ -24,11 +23,12 @@ class ModelSettings:
         self._session = session
         self._basic, self._advanced = column(spacing=7), column()
         self.basic, self.advanced = holder(self._basic), holder(self._advanced)
-        self.editor: FormulaEditor | None = None  # where typing should go once the model is chosen
         self.needs_advanced = False  # to undo a setting that has hidden its own control
         self.numbers: dict[str, NumberSetting] = {}
         self._shows = [
-            self._add(key, setting) for key, setting in model.settings().items() if not isinstance(setting, Repeated)
+            self._add(key, setting)
+            for key, setting in model.settings().items()
+            if not isinstance(setting, Repeated | FormulaText)
         ]
 
     def show(self, model: Model, result: Result | None) -> None:
@@ -38,10 +38,6 @@ class ModelSettings:
     def _add(self, key: str, setting: Setting) -> Show:
         if isinstance(setting, OneOf):
             return self._add_choice(key, setting)
-        if isinstance(setting, FormulaText):
-            self.editor = editor = FormulaEditor(self._session, key, setting)
-            self._place(setting, editor)
-            return lambda model, _: editor.show_text(getattr(model, key))
         assert isinstance(setting, Count | Length)
         return self._add_number(key, setting)
 

@@ -13,6 +13,9 @@ from core.formatting import counted
 from core.solver import distributions
 from core.text.equation import equation_text
 from core.text.notes import error_basis
+from gui.panels.coefficients import Coefficients
+from gui.panels.derived import DerivedQuantities
+from gui.panels.remedies import Remedies
 from gui.state.live_fit import FEW_POINTS
 from gui.state.query import Query
 from gui.state.session import Change, Session
@@ -31,6 +34,8 @@ class ResultsPanel(QWidget):
         self._session = session
         self._shown: tuple[object, ...] = ()
         self._ghost_metrics: tuple[Result | None, dict[str, float]] = None, {}
+        self._profiled: Result | None = None
+        self._profiles = Query(self, session, "Finding the intervals", self._take_profiled)
         self._all_outputs = Query(self, session, "Fitting the outputs", self._show_outputs)
         self.equation = named(QPlainTextEdit(readOnly=True, tabChangesFocus=True), "Equation")
         self.equation.setObjectName("equation")
@@ -38,8 +43,8 @@ class ResultsPanel(QWidget):
         self.copy = flat_button("Copy", "The equation in any form, a table, or the figure.")
         self.copy.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         self.intervals = flat_button("Intervals", "Show each coefficient’s interval and p-value.", checkable=True)
-        self.coefficients, self.metrics = Sheet("Coefficients"), Sheet("Metrics", header=False)
-        self.coefficients.setObjectName("coefficients")
+        self.coefficients, self.metrics = Coefficients(session), Sheet("Metrics", header=False)
+        self.derived, self.remedies = DerivedQuantities(session), Remedies(session)
         self.metrics.setObjectName("metrics")
         self.components, self.outputs = Sheet("Components", header=False), Sheet("All outputs", None)
         self._basis, self._state, self._what_if = (
@@ -62,6 +67,7 @@ class ResultsPanel(QWidget):
         layout = column(
             row(heading("Equation"), self._state, 1, self.copy), self.equation,
             row(heading("Coefficients"), 1, self.intervals), self.coefficients, self._basis,
+            self.remedies, self.derived,
             self._components, self._outputs, metrics_title, self.metrics, self.outliers,
             spacing=5, margin=8,
         )  # fmt: skip
@@ -81,6 +87,8 @@ class ResultsPanel(QWidget):
         result, stale, ghost = fitter.result, not fitter.fresh, what_if.ghost
         self._show_outliers()
         self._follow_outputs()
+        self._follow_profiles()
+        self.remedies.refresh()
         shown = (
             result,
             stale,
@@ -90,6 +98,7 @@ class ResultsPanel(QWidget):
             self.intervals.isChecked(),
             fitter.refusal,
             fitter.stopped,
+            self._profiled,
         )
         if shown == self._shown:
             return
@@ -105,6 +114,7 @@ class ResultsPanel(QWidget):
             self.coefficients.fill_rows(cells.coefficient_headings(None, "", False), [])
             self.coefficients.fit_height(0)
             self.metrics.fill_rows([], [])
+            self.derived.show_result(None, stale, False)
             return
         if not same_result:
             self._show_result(result, stale)
@@ -113,9 +123,13 @@ class ResultsPanel(QWidget):
         intervals = self.intervals.isChecked() and distributions.is_loaded()
         headings = cells.coefficient_headings(result, what_if.heading if ghost else "", intervals)
         self.coefficients.fill(
-            headings, len(result.coefficients), cells.coefficient_rows(result, ghost, intervals), stale
+            headings,
+            len(result.coefficients),
+            cells.coefficient_rows(result, ghost, intervals, result is self._profiled),
+            stale,
         )
         self.coefficients.fit_height(7 if result.components or result.fit.outputs else 11)
+        self.derived.show_result(result, stale, intervals)
         columns = [
             all_metrics(result, fitter.influence, distributions.is_loaded()),
             *([self._metrics_of(ghost)] if ghost else []),
@@ -148,6 +162,19 @@ class ResultsPanel(QWidget):
                 all_metrics(ghost, summarise_influence(ghost) if few else None, distributions.is_loaded()),
             )
         return self._ghost_metrics[1]
+
+    def _follow_profiles(self) -> None:
+        """Profile intervals take many fits, so they are found on a worker, and only for a result that is to stay."""
+        result = self._session.fitter.reviewed_result
+        if result and self.intervals.isChecked() and not self._session.gesture and not result.fit.model.linear:
+            self._profiles.ask(result, partial(_profiled, result))
+        else:
+            self._profiles.abandon()
+            self._profiled = self._profiled if self._profiled is self._session.fitter.result else None
+
+    def _take_profiled(self, result: Result | None) -> None:
+        self._profiled = result
+        self.refresh(Change.RESULT)
 
     def _follow_outputs(self) -> None:
         document, query = self._session.document, self._all_outputs
@@ -190,3 +217,10 @@ class ResultsPanel(QWidget):
         if text != self.outliers.text():
             self.outliers.setText(text)
             self.outliers.setAccessibleDescription(text)
+
+
+def _profiled(result: Result) -> Result:
+    """A result keeps its intervals once they have been asked for."""
+    for each in result.coefficients:
+        _ = each.interval
+    return result

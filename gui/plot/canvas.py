@@ -26,7 +26,7 @@ from gui.plot.painter import rectangle
 from gui.plot.pointer import Drag, Press
 from gui.plot.points_plot import PICK_RADIUS
 from gui.plot.scrolling import Burst, Scroll
-from gui.state import points
+from gui.state import parameters, points
 from gui.state.session import Change, Gesture, Session
 
 _ARROWS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, -1), Qt.Key.Key_Down: (0, 1)}
@@ -41,6 +41,7 @@ _ITEM_RADIUS = 4  # the same for pyqtgraph's items
 class Canvas(FitPlot):
     menu_wanted = Signal(QPoint)
     read = Signal(str)  # what lies under the pointer
+    painting_notes = Signal(QPainter)  # for what others lay over the plot
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -64,6 +65,7 @@ class Canvas(FitPlot):
             painter.setPen(self.colors("accent"))
             painter.setBrush(Qt.BrushStyle.NoBrush)
             painter.drawRect(rectangle(frame))
+        self.painting_notes.emit(painter)
         session = self.session
         weighting = session.gesture is Gesture.WEIGHT
         rows = session.selection if weighting else session.hover
@@ -104,7 +106,9 @@ class Canvas(FitPlot):
             return press
         rows, place = self.pick(at), self.frame.place(at.x(), at.y())
         press.start_drag = partial(gestures.scene_drag, self, at)
-        if (weigh := self._weight_drag(at)) and (self.crowded or not len(rows)):
+        if self.session.adding and self.frame.holds(*place):
+            press.click = partial(parameters.add_part, self.session, float(self.horizontal.value(place[0])))
+        elif (weigh := self._weight_drag(at)) and (self.crowded or not len(rows)):
             press.click, press.start_drag = partial(self.session.say, "Drag up or down to change the weight."), weigh
         elif self._grabs_item(at, rows):
             press.click = partial(gestures.scene_click, self, at)
@@ -118,7 +122,9 @@ class Canvas(FitPlot):
         self._pointer = at
         gestures.scene_hover(self, at)
         session, frame, rows = self.session, self.frame, self.pick(at)
-        if self._weight_drag(at) and (self.crowded or not len(rows)):
+        if session.adding:
+            rows, shape = rows[:0], Qt.CursorShape.UpArrowCursor
+        elif self._weight_drag(at) and (self.crowded or not len(rows)):
             rows, shape = rows[:0], Qt.CursorShape.SizeVerCursor
         elif self._grabs_item(at, rows):
             rows, shape = rows[:0], Qt.CursorShape.OpenHandCursor
@@ -186,6 +192,8 @@ class Canvas(FitPlot):
         self.zoom(factor, at, x=at.x() >= self.frame.left, y=at.y() <= self.frame.top + self.frame.height)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape:
+            self.session.arm_adding(False)
         if (arrow := _ARROWS.get(Qt.Key(event.key()))) is None or self.press:
             super().keyPressEvent(event)
             return

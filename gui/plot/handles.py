@@ -115,17 +115,36 @@ class Handle(_Draggable):
     """A mark that can be dragged or clicked. Its place is x and y."""
 
     clicked = Signal()
+    sideways: bool | None = None  # whether it moves only sideways, or only up and down; None is freely
+    _filled = False
 
     def __init__(self, canvas: Canvas, x: float, y: float) -> None:
         super().__init__(canvas, _Target(lambda: self.clicked.emit()), (x, y))
-        self.item.sigPositionChanged.connect(lambda: self._dragged_to(canvas.frame.place(*self.item.pos())))
+        self.item.sigPositionChanged.connect(self._item_moved)
         self.item.sigPositionChangeFinished.connect(self._finish)
+
+    @property
+    def hovered(self) -> bool:
+        return bool(self.item.mouseHovering and self.item.isVisible() and self.canvas.underMouse())
+
+    def set_filled(self, filled: bool) -> None:
+        if filled != self._filled:
+            self._filled = filled
+            self._recolor()
+
+    def _item_moved(self) -> None:
+        if self._placing:
+            return
+        x, y = self.canvas.frame.place(*self.item.pos())
+        self._dragged_to((self.place[0] if self.sideways is False else x, self.place[1] if self.sideways else y))
+        if self.sideways is not None:
+            self._follow_frame()
 
     def _recolor(self) -> None:
         colors = self.canvas.colors
         self.item.setPen(pg.mkPen(colors("curve"), width=2))
         self.item.setHoverPen(pg.mkPen(colors("curve"), width=2))
-        self.item.setBrush(colors("paper"))
+        self.item.setBrush(colors("ink" if self._filled else "paper"))
         self.item.setHoverBrush(colors("curve"))
 
     def _move_item(self) -> None:

@@ -120,7 +120,8 @@ class ShapePainter:
         ends = self._pixels((segments.x0, segments.x1), (segments.y0, segments.y1)).reshape(4, -1)
         table = ends.compress(~np.isnan(ends.sum(axis=0)), axis=1)[[0, 2, 1, 3]].T
         if segments.cap:
-            caps = np.tile(table.reshape(-1, 2), 2) + np.array([-segments.cap, 0, segments.cap, 0])
+            across = np.array([0, -1, 0, 1] if segments.level else [-1, 0, 1, 0])
+            caps = np.tile(table.reshape(-1, 2), 2) + segments.cap * across
             table = np.concatenate((table, caps))
         self.painter.setPen(QPen(self.colors(segments.color, segments.alpha), 1, c=Qt.PenCapStyle.FlatCap))
         self._lines(table)
@@ -285,7 +286,7 @@ def _color_table(table: str, colors: Colors) -> list[int]:
         return [0] + [blend((colors.point, colors.paper, colors.curve), level / 254).rgba() for level in range(255)]
     stops = colors.ramp if table == "shaded" else (colors.point, colors.dense)
     ramp = [blend(stops, level / DENSEST).rgba() for level in range(DENSEST)]
-    return [0, *ramp, *(colors(role).rgba() for role in ("muted", "selected", "flag"))]
+    return [0, *ramp, *(colors(role).rgba() for role in ("rule", "muted", "selected", "flag"))]
 
 
 def _as_qt_array(table: Floats, kind: type) -> Any:

@@ -129,7 +129,7 @@ class PointsPlot(Plot):
         # Flags beyond the worst, which are symbols, go into the image.
         crowd = session.fitter.findings if len(flagged) > len(session.fitter.worst_flagged) else None
         flagged = flagged if crowd else NO_ROWS
-        asked = [frame, key, shade_key, document.status, selection, crowd]
+        asked = [(frame, document.fit.x_range), key, shade_key, document.status, selection, crowd]
         if asked[:1] == self._asked[:1] and all(a is b for a, b in zip(asked[1:], self._asked[1:], strict=True)):
             return
         self._asked, ratio = asked, self.devicePixelRatioF()

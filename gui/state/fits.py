@@ -1,9 +1,11 @@
 """Pinning fits for comparison, and adopting one."""
 
 from dataclasses import replace
+from typing import Any
 
 from core.document import edits
 from core.document.settings import Fit
+from core.models.model import Model
 from gui.state.session import Session
 
 MOST_PINNED = 20
@@ -25,3 +27,16 @@ def unpin(session: Session, *fits: Fit) -> None:
 def adopt(session: Session, fit: Fit) -> None:
     if fit != session.document.fit:
         session.apply("Change model", replace(session.document, fit=fit))
+
+
+def choose_model(session: Session, model: Model, **settings: Any) -> None:
+    """Typed derived quantities name the parameters of one kind of model, and go with it."""
+    fit = session.document.fit
+    session.change_fit(
+        "Change model", model=model, derive=fit.derive if model.kind == fit.model.kind else (), **settings
+    )
+
+
+def choose_suggested(session: Session, model: Model) -> None:
+    """As it was tried: with its own λ. The columns and the levels stay the user's."""
+    choose_model(session, model, ridge=model.default_ridge, penalty=model.default_penalty, bayes=False)

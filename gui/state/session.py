@@ -58,6 +58,7 @@ class Session(QObject):
         self.selection: Rows = NO_ROWS  # sorted
         self.hover: Rows = NO_ROWS  # one row or none
         self.gesture: Gesture | None = None  # the one in progress
+        self.adding = False  # whether the next click on the plot adds to the model, as a peak
         self.projection = Projection(self.document, self.view, None)
         self._step_name = ""  # of the undo step that the gesture will become
         self._burst: tuple[Rows, float] = NO_ROWS, 0.0
@@ -172,6 +173,13 @@ class Session(QObject):
             self.view = view
             self._announce(Change.RANGE if changes.keys() <= {"x_range", "y_range"} else Change.VIEW)
 
+    def arm_adding(self, on: bool) -> None:
+        if on != self.adding:
+            self.adding = on
+            self._announce(Change.VIEW)
+            if on:
+                self.say(f"Click on the plot where the new {self.document.fit.model.addable} should be.")
+
     def say(self, message: str) -> None:
         self.said.emit(message, False)
 
@@ -180,6 +188,7 @@ class Session(QObject):
 
     def _show(self, document: Document, change: Change = Change(0)) -> None:  # noqa: B008
         before, self.document = self.document, document
+        self.adding = self.adding and bool(document.fit.model.addable)
         if document.status is not before.status:
             selection, self.hover = self._present(self.selection), self._present(self.hover)
             if selection is not self.selection:

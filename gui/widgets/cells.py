@@ -13,6 +13,9 @@ from core.text.parameters import end_texts, estimate_texts, label_of
 from gui.widgets.sheet_model import Cell, number_heading
 
 Maker = Callable[[int], Sequence[Cell]]
+_PENDING = Cell("…", math.nan, "Being worked out.", "muted")
+_FIX_HINT = "Tick to hold the parameter where it is, and untick to free it."
+_TUG_HINT = "Drag the value, or double-click to type one, to fix it. Right-click for bounds."
 _BAR_HINT = "The sign of the term, and how much it moves the curve. The bars shrink as λ grows."
 
 
@@ -34,10 +37,22 @@ def coefficient_headings(result: Result | None, ghost_heading: str, intervals: b
         ]
         rest = [*ends, number_heading("p", "The chance of a coefficient this far from 0, were it really 0.")]
     else:
-        size = Cell("   Size   ", hint=_BAR_HINT)
+        size = Cell("Fix ", hint=_FIX_HINT) if _can_fix(result) else Cell("   Size   ", hint=_BAR_HINT)
         what_if = number_heading(ghost_heading, "The coefficient as it would be, without (or with) the chosen points.")
         rest = [number_heading("± Error", error_basis(result) if result else ""), what_if if ghost_heading else size]
-    return [Cell("Term"), number_heading("Value", "Rounded to suit its error. A copy has every digit."), *rest]
+    return [
+        Cell("Parameter" if _can_fix(result) else "Term"),
+        number_heading("Value", "Rounded to suit its error. A copy has every digit."),
+        *rest,
+    ]
+
+
+def _can_fix(result: Result | None) -> bool:
+    return result is not None and not result.fit.model.linear
+
+
+def interval_cells(parameter: Parameter, hint: str) -> list[Cell]:
+    return [Cell(text, end, hint) for text, end in zip(end_texts(parameter), parameter.interval, strict=True)]
 
 
 def estimate_cells(parameter: Parameter, error_hint: str = "") -> list[Cell]:
@@ -48,21 +63,26 @@ def estimate_cells(parameter: Parameter, error_hint: str = "") -> list[Cell]:
     return [Cell(value, parameter.value, hint), Cell(error, parameter.error, error_hint, "muted")]
 
 
-def coefficient_rows(result: Result, ghost: Result | None, intervals: bool) -> Maker:
+def coefficient_rows(result: Result, ghost: Result | None, intervals: bool, profiled: bool = True) -> Maker:
+    """Until the result has been `profiled` off the GUI thread, its profile intervals are not asked for."""
     basis, first, short_names = error_basis(result), result.shown.start, result.basis.short_names()
-    bars = None if intervals or ghost else term_strengths(result).tolist()
+    bars = None if intervals or ghost or _can_fix(result) else term_strengths(result).tolist()
 
     def make(term: int) -> list[Cell]:
         each = result.coefficients[term]
         name = Cell(short_names[term + first], hint=each.label) if term + first in short_names else Cell(label_of(each))
         value, error = estimate_cells(each, basis)
+        if _can_fix(result):
+            value = value._replace(hint=_TUG_HINT, color="accent" if each.fixed else "ink")
         if intervals:
-            ends = (Cell(text, end, basis) for text, end in zip(end_texts(each), each.interval, strict=True))
+            ends = interval_cells(each, basis) if profiled or not each.profile else [_PENDING, _PENDING]
             hint = "Undefined under a penalty, which pulls towards 0." if result.resolved.penalised else ""
             return [name, value, *ends, number(each.p_value, 2, hint)]
         if ghost:
             without = ghost.coefficients[term].value
             return [name, value, error, Cell(with_error(without, each.error)[0], without, color="accent")]
+        if _can_fix(result):
+            return [name, value, error, Cell("", hint=_FIX_HINT, ticked=each.fixed)]
         return [name, value, error, Cell("", hint=_BAR_HINT, bar=bars[term] if bars else None)]
 
     return make
@@ -71,7 +91,7 @@ def coefficient_rows(result: Result, ghost: Result | None, intervals: bool) -> M
 def metric_cell(key: str, value: float | None, color: str = "ink") -> Cell:
     entry = METRICS[key]
     if value is None:
-        return Cell("…", math.nan, "Being worked out.", "muted")
+        return _PENDING
     if math.isnan(value):
         return Cell(UNDEFINED, value, f"Undefined. {entry.undefined}", color)
     return Cell(metric_text(key, value), value, entry.meaning, color)

@@ -18,7 +18,7 @@ from gui.widgets.table import CELL_MARGINS, CellTable
 _MEASURED_ROWS = 30  # the first rows, which decide the columns' widths
 _NARROWEST_COLUMN, _WIDEST_COLUMN = 24, 320
 _SPARE_WIDTH = 16  # pixels that a column may have too many before it shrinks
-_appearance = attrgetter("text", "color", "bar")
+_appearance = attrgetter("text", "color", "bar", "ticked")
 
 
 class Sheet(CellTable):

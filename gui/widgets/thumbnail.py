@@ -71,7 +71,7 @@ class Thumbnail(QAbstractButton):
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         named(self, title, hint or title)
-        self.picture = picture
+        self.picture, self.note = picture, ""  # a word in the corner
 
     def show_picture(self, picture: Picture | None) -> None:
         self.picture = picture
@@ -99,6 +99,12 @@ class Thumbnail(QAbstractButton):
             painter.drawText(inner, Qt.AlignmentFlag.AlignTop | Qt.TextFlag.TextSingleLine, title)
             if self.picture:
                 self._paint_picture(painter, self.picture, inner.adjusted(2, metrics.height() + 3, -2, -1))
+            if self.note:
+                painter.setClipping(False)
+                box = painter.boundingRect(inner, Qt.AlignmentFlag.AlignBottom | Qt.AlignmentFlag.AlignRight, self.note)
+                painter.fillRect(box.adjusted(-3, 0, 3, 0), colors("warning_paper"))
+                painter.setPen(colors("ink"))
+                painter.drawText(box, self.note)
 
     def _paint_picture(self, painter: QPainter, picture: Picture, area: QRectF) -> None:
         def pixels(places: Floats) -> list[Floats]:

@@ -48,6 +48,24 @@ EXAMPLES = (
         "Weekly CO₂ in ppm. Scroll to zoom in on the seasons.", {"kind": "fourier", "harmonics": 2, "trend": 3},
     ),
     Example(
+        "Weight loss: a decay", "weight-loss.csv", "Venables and Ripley (2002)",
+        "A patient’s weight on a diet. Drag the diamond for tau, and the other parameters refit.",
+        {"kind": "exponential"},
+    ),
+    Example(
+        "Puromycin: an enzyme", "puromycin.csv", "Treloar (1974), in Bates and Watts (1988)",
+        "The rate of the treated enzyme. Press Intervals: that of Km is lopsided.", {"kind": "michaelis-menten"},
+    ),
+    Example(
+        "DNase assay: a dose–response", "dnase.csv", "Davidian and Giltinan (1995)",
+        "The first ELISA run. Turn on View ▸ Logarithmic x, and read unknowns off in Predict.",
+        {"kind": "dose-response"},
+    ),
+    Example(
+        "Two blended peaks", "peaks.csv", "Rust (1996), NIST’s generated set Gauss3",
+        "The peaks are counted for you. Tick Draw apart, or drag a top or a width.", {"kind": "peaks", "baseline": 3},
+    ),
+    Example(
         "Stack loss: three inputs", "stackloss.csv", "Brownlee (1965)",
         "Slide the other inputs, or view observed against predicted.",
         {"x": ("Air.Flow", "Water.Temp", "Acid.Conc."), "y": "stack.loss"},

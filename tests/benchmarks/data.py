@@ -27,6 +27,16 @@ def document(count, layout="shuffled", **settings):
     return Document.of([Column.of("x", x), Column.of("y", y)], Fit().with_changes(**settings))
 
 
+def decay(count):
+    from core.document.column import Column
+    from core.document.document import Document
+    from core.document.settings import Fit
+
+    x, y = points(count)
+    y += 5 * np.exp(-x / 2.5) - np.sin(1.3 * x) - 0.3 * x
+    return Document.of([Column.of("x", x), Column.of("y", y)], Fit().with_changes(kind="exponential"))
+
+
 def write_csv(path, count, layout="shuffled"):
     np.savetxt(path, np.transpose(points(count, layout)), "%.9g", ",", header="x,y", comments="")
     return path

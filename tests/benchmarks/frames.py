@@ -1,6 +1,6 @@
 """Frames of the real window, from the mouse event to the finished paint, and those of a bare pyqtgraph script.
 
-python -m tests.benchmarks.frames tugfit|bare COUNT    prints the median milliseconds as JSON
+python -m tests.benchmarks.frames tugfit|nonlinear|bare COUNT    prints the median milliseconds as JSON
 """
 
 import json
@@ -66,6 +66,34 @@ def tugfit(count):
     return times
 
 
+def nonlinear(count):
+    """A decay, while a point, a parameter's handle and an edge of the range are dragged."""
+    user, times = open_window(data.decay(count)), {}
+    starts = {
+        "drag": lambda: user.point(count // 3),
+        "tug": lambda: user.handle("tau"),
+        "range": lambda: user.pixel(user.window.fit_range.edges.place[0], 1),
+    }
+    for name, start in starts.items():
+        if name == "range":
+            user.keys("Ctrl+R")
+        at, seen = start(), set()
+        user.hover(at)
+        user.press(at)
+
+        def step(frame, at=at, seen=seen):
+            user.move(wander(at, frame))
+            assert user.session.gesture and user.session.fitter.fresh
+            seen.add(user.coefficients[0])
+
+        times[name] = median_ms(step, 100)
+        assert len(seen) > 1
+        user.release(at)
+        user.keys("Ctrl+Z", "Esc")
+    user.window.leave()
+    return times
+
+
 def bare(count):
     import pyqtgraph as pg
 
@@ -100,4 +128,4 @@ def bare(count):
 
 
 if __name__ == "__main__":
-    print(json.dumps({"tugfit": tugfit, "bare": bare}[sys.argv[1]](int(sys.argv[2]))))
+    print(json.dumps({"tugfit": tugfit, "nonlinear": nonlinear, "bare": bare}[sys.argv[1]](int(sys.argv[2]))))

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QApplication
+from scipy.optimize import curve_fit
 
 from tests.user import SHIFT
 
@@ -137,3 +138,18 @@ def test_a_teacher_overfits_tames_and_robustifies(user):
     user.push("Robust")
     result = user.session.fitter.result
     assert result.predict(end) > result.ordinary.predict(end) + 2
+
+
+def test_a_time_constant_over_part_of_a_record_takes_five_actions(user):
+    t = np.linspace(0, 60, 200)
+    volts = np.where(t < 10, 5, 1 + 4 * np.exp(-(t - 10) / 8)) + np.random.default_rng(0).normal(0, 0.02, 200)
+    user.open(user.write("discharge.csv", **{"t (s)": t, "U (V)": volts}))
+    user.push(user.open_gallery().cards["exponential"])  # two clicks
+    user.push("Range")
+    user.drag(user.pixel(0, 2), user.pixel(11, 2))
+
+    inside = t >= user.session.document.fit.x_range[0]
+    values, covariance = curve_fit(lambda t, a, tau, c: a * np.exp(-t / tau) + c, t[inside], volts[inside], (14, 8, 1))
+    assert user.cells("coefficients", 0)[1] == "tau (s)"
+    assert user.coefficients[1] == pytest.approx(values[1]) == pytest.approx(8, rel=0.02)
+    assert user.cells("coefficients", 2)[1] == pytest.approx(covariance[1, 1] ** 0.5, rel=1e-4)

@@ -18,11 +18,14 @@ from gui.plot.plot import Plot
 from tests.slow_reads import slow_read
 from tests.user import CTRL, LEFT, PLAIN, SHIFT
 
-KEYS = "X Del + - [ ] N R Left Up Esc Home Ctrl+Z Ctrl+Z Ctrl+Y Ctrl+A Ctrl+P Ctrl+L Ctrl+1 Ctrl+2 Ctrl+3 Ctrl+4 Ctrl+5"
+KEYS = "X Del + - [ ] N R Left Up Esc Home "
+KEYS += "Ctrl+Z Ctrl+Z Ctrl+Y Ctrl+A Ctrl+P Ctrl+R Ctrl+L Ctrl+1 Ctrl+2 Ctrl+3 Ctrl+4 Ctrl+5"
 TEXTS = ["0", "1", "2", "5", "12", "0.3", "1e-34", "1e9", "-1", "2,5", "abc", "", "x^2; sin(x)", "ln(x)", "1/x; z"]
+FORMULAS = ["a*x^b", "a + b*exp(-x/k)", "a/(x - b", "a*z + b"]
 TOGGLES = ["log_x", "log_y", "basis", "sticks", "residuals", "prediction", "unpin", "zoom_in", "zoom_out"]
+MODELS = ["exponential", "exponential", "gaussian", "michaelis-menten", "peaks", "two-lines", "polynomial"]
 INTERRUPTIONS = ["exclude_why", "exclude_why", "export", "read_as", "menu", "list"]
-OPENS_A_DIALOG = ("Read as", "Open", "Paste", "Try an", "Copy", "+", "Save", "Export")
+OPENS_A_DIALOG = ("Read as", "Open", "Paste", "Try an", "Copy", "+", "Save", "Export", "Add…", "Area")
 
 
 class Monkey:
@@ -54,7 +57,10 @@ class Monkey:
     def drag(self):
         plot = self.user.canvas if self.random.random() < 0.8 else self.visible(Plot)
         at = self.spot() if plot is self.user.canvas else self.anywhere(plot)
-        self.user.press(at, self.random.choice([PLAIN, PLAIN, SHIFT]), plot)
+        self.drag_from(at, plot, self.random.choice([PLAIN, PLAIN, SHIFT]))
+
+    def drag_from(self, at, plot, modifiers=PLAIN):
+        self.user.press(at, modifiers, plot)
         for _ in range(2):
             at += QPoint(self.random.randint(-90, 90), self.random.randint(-90, 90))
             self.user.move(at, plot)
@@ -62,6 +68,30 @@ class Monkey:
             if self.random.random() < 0.1:
                 self.key()
         QTest.mouseRelease(plot.viewport(), LEFT, PLAIN, at)
+
+    def model(self):
+        """From the gallery, without waiting for its pictures."""
+        panel = self.user.window.model
+        QTest.mouseClick(panel.family.buttons["others"], LEFT)
+        QTest.mouseClick(panel.gallery.cards[self.random.choice(MODELS)], LEFT)
+        self.user.activate()
+
+    def tug(self):
+        """A parameter's handle, or an edge of the range."""
+        user, frame = self.user, self.user.canvas.frame
+        places = [handle.place for handle in user.window.handles.shown.values()]
+        places += [(x, sum(frame.y_range) / 2) for x in user.window.fit_range.edges.place]
+        if places := [place for place in places if frame.holds(*place)]:
+            at = user.pixel(*self.random.choice(places))
+            if self.random.random() < 0.7:
+                self.drag_from(at, user.canvas)
+            else:
+                QTest.mouseClick(user.canvas.viewport(), LEFT, PLAIN, at)
+
+    def tug_value(self):
+        table = self.user.window.results.coefficients
+        if lines := table.model().rowCount():
+            self.drag_from(self.user.cell(table, self.random.randrange(lines), 1), table)
 
     def wheel(self):
         self.user.turn_wheel(self.spot(), self.random.randint(-4, 4))
@@ -84,7 +114,7 @@ class Monkey:
     def field(self):
         field = self.visible(QLineEdit)
         field.selectAll()
-        QTest.keyClicks(field, self.random.choice(TEXTS))
+        QTest.keyClicks(field, self.random.choice(FORMULAS + TEXTS if field.objectName() == "terms" else TEXTS))
         QTest.keyClick(field, Qt.Key.Key_Return)
 
     def choice(self):
@@ -171,6 +201,7 @@ class Monkey:
     def act(self):
         acts = [self.click, self.hover, self.drag, self.wheel, self.key, self.button] * 4
         acts += [self.slider, self.field, self.choice, self.table, self.view] * 2 + [self.inputs]
+        acts += [self.tug, self.tug, self.tug_value, self.model]
         acts += [self.interrupted_drag, self.interrupted_read]
         self.random.choice(acts)()
         QApplication.processEvents()

@@ -11,6 +11,7 @@ from core.analysis.prediction.calibration import total_percent_error
 from core.analysis.selection.nesting import f_test
 from core.analysis.selection.scores import Score, score
 from core.analysis.selection.suggestion import suggest
+from core.analysis.selection.trials import MOST_TRIED, for_all_points
 from core.document.settings import Fit
 from core.fitting.result import Result
 from core.formatting import short
@@ -35,8 +36,7 @@ _TITLES = {
 _HEADINGS = [Cell("Model"), *(number_heading(title, METRICS[key].meaning) for key, title in _TITLES.items())]
 _F_HINT = "Against the present fit, where one contains the other: the chance that the extra terms gain so much by luck."
 _PERCENT_HINT = "The standards’ percentage errors, summed. Unlike RMSE, it can be compared between weightings."
-_MODEL = "model", "ridge", "penalty", "bayes"
-_DATA = "x", "y", "weighting", "weight_column", "carry_sigma", "intercept", "robust"
+_DATA = "x", "y", "weighting", "weight_column", "carry_sigma", "sigma_x", "x_range", "intercept", "robust"
 
 Tabled = tuple[list[Fit], list[Cell], list[list[Cell]]]  # the fit of each row, the headings, and the rows
 
@@ -133,6 +133,8 @@ class Suggested(Page):
             self._query.ask(data if session.fitter.result else None, partial(suggest, document))
         self.table.set_stale(not self._query.current or not document.same_rows(session.history.document))
         advice = "★ is the simplest model that predicts as well as the best. Click one to use it."
+        if len(document) > MOST_TRIED:
+            advice += f" They were tried on a sample of up to about {MOST_TRIED:,} points."
         self._advice.setText(self._query.status or advice)
 
     def _show(self, scores: list[Score] | None) -> None:
@@ -142,5 +144,4 @@ class Suggested(Page):
         self.table.fill_rows(_HEADINGS, rows)
 
     def _adopt(self, index: QModelIndex) -> None:
-        """Only the model is taken over: the columns and the levels stay the user's."""
-        self.session.change_fit("Change model", **{key: getattr(self._scores[index.row()].fit, key) for key in _MODEL})
+        fits.choose_suggested(self.session, for_all_points(self._scores[index.row()].fit.model, self.session.document))

@@ -7,6 +7,7 @@ from core.arrays import NO_ROWS, Floats, Rows, among
 from core.document.document import INCLUDED
 from core.fitting.result import Result
 from core.scene.shapes import Axis, Marks, Picture, Segments
+from core.text.listing import outside_range
 from gui.drawer.matrices.matrix import MAP_HINT, TERMS, Matrix, heat_map
 from gui.state import points
 from gui.state.session import Change, Session
@@ -27,6 +28,7 @@ class Design(Matrix):
     @np.errstate(all="ignore")
     def work_out(self, result: Result) -> tuple[Rows, Floats]:
         rows = np.flatnonzero(result.document.status.array == INCLUDED)
+        rows = rows[~outside_range(result.document, rows)]
         some = design_rows(result, rows[np.linspace(0, len(rows) - 1, min(len(rows), _MAP_ROWS)).astype(int)])
         return rows, some / np.fmax.reduce(np.abs(some), axis=0)
 

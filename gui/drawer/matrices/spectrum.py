@@ -12,7 +12,10 @@ from gui.drawer.matrices.matrix import MAP_HINT, TERMS, Matrix, heat_map
 from gui.state.session import Session
 from gui.widgets.cells import number
 from gui.widgets.sheet_model import Cell, number_heading
+from gui.widgets.text import tip
 
+_RIDGE_HINT = "λ damps the directions whose singular value is below √λ."
+_JACOBIAN_HINT = "Of the Jacobian. A small one is a mix of parameters that the data hardly determine."
 _HEADINGS = [
     number_heading("Direction"),
     number_heading("Singular value s", "Of the weighted design matrix, on the scale that the penalty sees."),
@@ -22,9 +25,8 @@ _HEADINGS = [
 
 class Spectrum(Matrix):
     def __init__(self, session: Session) -> None:
-        hint = "λ damps the directions whose singular value is below √λ."
         super().__init__(
-            session, "Singular values", hint, Axis("Direction", whole=True), Axis("Singular value", log=True)
+            session, "Singular values", _RIDGE_HINT, Axis("Direction", whole=True), Axis("Singular value", log=True)
         )
 
     def work_out(self, result: Result) -> Damping:
@@ -34,7 +36,9 @@ class Spectrum(Matrix):
         free = [[Cell("free", math.nan, "The penalty leaves this direction alone."), Cell(""), number(1)]] * found.free
         x, y = np.arange(1.0, len(found.sizes) + 1), np.log10(found.sizes)
         rows = [list(map(number, values)) for values in np.transpose([x, found.sizes, found.kept]).tolist()]
-        self.table.fill_rows(_HEADINGS, [*free, *rows])
+        columns = slice(None if result.fit.model.linear else -1)  # the last is about λ
+        self.table.fill_rows(_HEADINGS[columns], [cells[columns] for cells in (*free, *rows)])
+        self.plot.setToolTip(tip(_RIDGE_HINT if result.fit.model.linear else _JACOBIAN_HINT))
         shapes: list[Shape] = [Line(x, y, "point"), Marks(x, y, "dot", "point", fill=found.kept)]
         across = 0.5, len(rows) + 1.0
         if ridge := result.resolved.ridge:

@@ -1,4 +1,4 @@
-"""The Predict page: y from x, x from y, and how well the standards come back."""
+"""The Predict page: y from x, x from y, how well the standards come back, and the extremes and the area."""
 
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QPlainTextEdit
@@ -6,16 +6,17 @@ from PySide6.QtWidgets import QPlainTextEdit
 from core.export.readings import limits_text
 from core.files.typed_values import MOST_TYPED_VALUES
 from core.solver import distributions
+from gui.dialogs.quantities import ask_area
 from gui.drawer.page import Page
-from gui.drawer.predict.tables import Table, predicted_table, solved_table, standards_table
+from gui.drawer.predict.tables import Table, features_table, predicted_table, solved_table, standards_table
 from gui.state.session import Change, Session
 from gui.widgets.controls import button, column, named, row
 from gui.widgets.segments import Segments
 from gui.widgets.sheet import Sheet
 from gui.widgets.text import text_label
 
-_MODES = {"y": "y from x", "x": "x from y", "standards": "Standards"}
-_TABLES = {"y": predicted_table, "x": solved_table, "standards": standards_table}
+_MODES = {"y": "y from x", "x": "x from y", "standards": "Standards", "features": "Extremes, area"}
+_TABLES = {"y": predicted_table, "x": solved_table, "standards": standards_table, "features": features_table}
 _KEPT_IN = {"y": "wanted_x", "x": "unknowns"}  # in the view, so that a project saves them
 _MOST_COPIED_ROWS = 2 * MOST_TYPED_VALUES  # every unknown, even with two roots each
 _INPUT_WIDTH = 150
@@ -30,7 +31,11 @@ class PredictPage(Page):
         self.values.setFixedWidth(_INPUT_WIDTH)
         self.table, self.remark = Sheet("Predictions", stretch=None), text_label(muted=True, wrap=True)
         self.copy = button("Copy table", "With every digit, for a spreadsheet.", self._copy)
-        self.setLayout(column(row(self.tabs, 1, self.copy), row(self.values, self.table), self.remark, margin=6))
+        self.limits = button("Area limits…", "The area is then kept with the results.", lambda: ask_area(self, session))
+        self.limits.hide()
+        self.setLayout(
+            column(row(self.tabs, 1, self.limits, self.copy), row(self.values, self.table), self.remark, margin=6)
+        )
         self.setFocusProxy(self.values)
         self.tabs.show_key("y")
         self.tabs.chosen.connect(self._choose)
@@ -39,6 +44,7 @@ class PredictPage(Page):
     def _choose(self, mode: str) -> None:
         self.tabs.show_key(mode)
         self.values.setVisible(mode in _KEPT_IN)
+        self.limits.setVisible(mode == "features")
         self.refresh(Change.VIEW)
         self.setFocusProxy(self.values if mode in _KEPT_IN else self.table)
         self.take_focus()
@@ -68,7 +74,9 @@ class PredictPage(Page):
         current = self._query.current
         self.table.set_stale(not current)
         self.copy.setEnabled(current)
-        self.remark.setText(self._query.status or (limits_text(result) if result and mode != "y" else ""))
+        self.remark.setText(
+            self._query.status or (limits_text(result) if result and mode in ("x", "standards") else "")
+        )
 
     def _show(self, table: Table | None) -> None:
         self.table.fill(*table or ([], 0, lambda _: []))

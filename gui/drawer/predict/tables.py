@@ -3,9 +3,12 @@
 import math
 from collections.abc import Callable, Sequence
 
+from core.analysis.prediction.extremes import extremes_of
 from core.document.column import Column
 from core.document.display import cell_text
+from core.errors import Refusal
 from core.export.readings import PredictedY, SolvedX, Standards, x_from_y, y_from_x
+from core.fitting.derived import area_under
 from core.fitting.result import Result
 from core.formatting import UNDEFINED
 from gui.widgets.cells import measured
@@ -21,12 +24,14 @@ def predicted_table(result: Result, text: str) -> Table:
     headings = [number_heading(column.title) for column in (*result.inputs, result.output)]
     for kind, hint in ("Curve", "Where the true curve lies."), ("New point", "Where one new point falls."):
         headings += [number_heading(f"{kind}: {_level(result)} from", hint), number_heading("to", hint)]
+    hint = f"The curve’s derivative in {result.inputs[0].name}, and its standard error."
+    headings += [number_heading("Slope", hint), number_heading("± Error", hint)]
 
     def cells(line: int) -> list[Cell]:
         row = rows[line]
         error = (row.confidence[1] - row.y) / 2  # about one standard error, to round by
         numbers = [measured(value, error)[0] for value in (row.y, *row.confidence, *row.prediction)]
-        return [*map(_value, result.inputs, row.x), *numbers, Cell(row.note)]
+        return [*map(_value, result.inputs, row.x), *numbers, *measured(row.slope, row.slope_error), Cell(row.note)]
 
     return _with_labels(rows, [*headings, Cell("")], cells)
 
@@ -67,6 +72,23 @@ def standards_table(result: Result, _text: str) -> Table:
         Cell(""),
     ]
     return headings, len(standards), cells
+
+
+def features_table(result: Result, _text: str) -> Table:
+    """The highest and the lowest turning point, and the area: between the limits given, or else over the points."""
+    if len(result.inputs) > 1:
+        raise Refusal("Extremes and areas need a model with one input.")
+    x, rows = result.inputs[0], []
+    for each in extremes_of(result):
+        at, error = measured(each.x, each.x_se)
+        at = _value(x, each.x) if x.clock else at
+        rows.append([Cell(each.kind.capitalize()), *measured(each.y, each.y_se), at, error, Cell("")])
+    if not rows:
+        rows.append([Cell("Extremes"), *[Cell("")] * 4, Cell("The curve does not turn within the fitted points.")])
+    area = area_under(result.curve, *result.fit.area or (None, None))
+    rows.append([Cell("Area"), *measured(area.value, area.error), Cell(""), Cell(""), Cell(area.meaning)])
+    headings = map(number_heading, ("Value", "± Error", f"At {x.title}", "± Error"))
+    return [Cell(""), *headings, Cell("")], len(rows), rows.__getitem__
 
 
 def _level(result: Result) -> str:

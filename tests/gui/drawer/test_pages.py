@@ -94,7 +94,7 @@ def test_predictions_have_their_intervals_and_say_what_is_wrong(line):
     sd = np.sqrt(np.sum((y - intercept - slope * x) ** 2) / 10)
     reach = stats.t.ppf(0.975, 10) * sd * np.sqrt(1 + 1 / 12 + 16 / np.sum((x - 6.5) ** 2))
     assert line.cells(page.table, 5)[0] == pytest.approx(intercept + 2.5 * slope + reach)
-    assert line.cells(page.table, 6) == ["", "outside the data’s range", "not a number"]
+    assert line.cells(page.table, 8) == ["", "outside the data’s range", "not a number"]
 
 
 def test_the_design_matrix_marks_the_selected_point(line):

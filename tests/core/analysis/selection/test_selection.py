@@ -1,14 +1,17 @@
 import numpy as np
 import pytest
 
+from core.analysis.selection import suggestion
 from core.analysis.selection.nesting import f_test
 from core.analysis.selection.ridge_path import ridge_path
 from core.analysis.selection.scores import score, size_path
 from core.analysis.selection.suggestion import suggest
+from core.analysis.selection.trials import MOST_TRIED, for_all_points, thinned, try_model
 from core.document.column import Column
 from core.document.document import Document
 from core.document.settings import Fit
 from core.fitting.pipeline import fit_document
+from core.models import MODELS
 from tests.core.fitting.support import errors_of, example, table
 
 
@@ -62,3 +65,25 @@ def test_one_more_column_is_nested(smaller, larger):
     larger = with_terms(larger)
     [added] = (each for each in larger.coefficients[1:] if each.name not in smaller)
     assert f_test(with_terms(smaller), larger)[1] == pytest.approx(added.p_value)
+
+
+def test_no_larger_law_is_tried_once_a_small_one_does_as_well_as_any(monkeypatch):
+    tried = []
+    monkeypatch.setattr(suggestion, "try_model", lambda data, model: tried.append(model.kind) or try_model(data, model))
+    x = np.linspace(0, 30, 60)
+    y = 20 + 60 * np.exp(-x / 8) + np.random.default_rng(0).normal(0, 0.5, 60)
+    assert suggest(table(x, y))[0].fit.model.kind == "exponential"
+    assert "damped-sine" not in tried
+    suggest(table(x[::5], y[::5]))
+    assert "damped-sine" in tried
+
+
+def test_many_points_are_tried_on_a_sample_of_those_in_the_range():
+    x = np.linspace(0, 100, 50_000)
+    document = table(x, np.sin(x), x_range=(20.0, 60.0))
+    few = thinned(document).column("x").values.array
+    assert MOST_TRIED / 2 < len(few) < 2 * MOST_TRIED
+    assert (few.min(), few.max()) == pytest.approx((20, 60), abs=0.2)
+    found = try_model(thinned(document), MODELS["fourier"]).model
+    assert found.period == pytest.approx(2 * np.pi)
+    assert for_all_points(found, document).period is None

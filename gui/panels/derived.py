@@ -1,0 +1,56 @@
+"""The quantities that follow from the parameters. There is nothing to see until a model has some, or one is typed."""
+
+from PySide6.QtCore import QModelIndex
+from PySide6.QtWidgets import QWidget
+
+from core.errors import Refusal
+from core.fitting.result import Result
+from core.solver.parameter import Parameter
+from core.text.parameters import label_of
+from gui.dialogs.quantities import ask_area, ask_derived
+from gui.state.session import Session
+from gui.widgets import cells
+from gui.widgets.controls import column, flat_button, row
+from gui.widgets.sheet import Sheet
+from gui.widgets.sheet_model import Cell, number_heading
+from gui.widgets.text import heading
+
+_MOST_ROWS = 8  # shown without scrolling
+_ERROR_HINT = "The standard error, by the delta method."
+
+
+class DerivedQuantities(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session, self._shown = session, list[Parameter]()
+        self.table = Sheet("Derived quantities", header=False)
+        self.table.setObjectName("derived")
+        self.add = flat_button("Add…", "A formula of the parameters, with its error. Double-click one to change it.")
+        self.setLayout(column(row(heading("Derived"), 1, self.add), self.table, spacing=3))
+        self.add.clicked.connect(lambda: ask_derived(self.window(), session))
+        self.table.activated.connect(self._edit)
+        self.hide()
+
+    def show_result(self, result: Result | None, stale: bool, intervals: bool) -> None:
+        try:
+            self._shown = result.derived if result else []
+        except Refusal:  # the full fit is about to say why
+            self._shown = []
+        self.setVisible(bool(self._shown) or bool(result and not result.fit.model.linear))
+
+        def make(line: int) -> list[Cell]:
+            each = self._shown[line]
+            value, error = cells.estimate_cells(each, _ERROR_HINT)
+            rest = cells.interval_cells(each, _ERROR_HINT) if intervals else [error._replace(text=f"± {error.text}")]
+            return [Cell(label_of(each), hint=each.meaning), value, *rest]
+
+        headings = [Cell(""), *(number_heading("") for _ in range(3 if intervals else 2))]
+        self.table.fill(headings, len(self._shown), make, stale)
+        self.table.fit_height(_MOST_ROWS)
+
+    def _edit(self, index: QModelIndex) -> None:
+        name, fit = self._shown[index.row()].name, self._session.document.fit
+        if fit.area and index.row() == len(self._shown) - 1:
+            ask_area(self.window(), self._session)
+        elif name in dict(fit.derive):
+            ask_derived(self.window(), self._session, name)
