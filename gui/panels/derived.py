@@ -42,6 +42,8 @@ class DerivedQuantities(QWidget):
             each = self._shown[line]
             value, error = cells.estimate_cells(each, _ERROR_HINT)
             rest = cells.interval_cells(each, _ERROR_HINT) if intervals else [error._replace(text=f"± {error.text}")]
+            if each.error == 0:  # it follows from fixed parameters, or from an exact fit
+                value, rest = cells.number(each.value, 6, each.meaning), [cell._replace(text="") for cell in rest]
             return [Cell(label_of(each), hint=each.meaning), value, *rest]
 
         headings = [Cell(""), *(number_heading("") for _ in range(3 if intervals else 2))]

@@ -63,7 +63,7 @@ class FormulaEditor(QWidget):
         self.field = named(_Field(placeholderText="x^2; sin(x)   or   A*exp(-x/tau)"), "Terms or formula", _HINT)
         self.field.setObjectName("terms")
         self.problem = text_label(wrap=True)
-        self.offers = [flat_button("", "Click to put it in. Tab takes the first.") for _ in range(_MOST_OFFERED)]
+        self.offers = [flat_button("x", "Click to put it in. Tab takes the first.") for _ in range(_MOST_OFFERED)]
         for number, each in enumerate(self.offers):
             each.setFocusPolicy(Qt.FocusPolicy.TabFocus)
             each.clicked.connect(partial(self._take_offer, number))

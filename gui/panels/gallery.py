@@ -31,8 +31,8 @@ from gui.widgets.controls import button, column, holder, named, row
 from gui.widgets.text import heading, text_label
 from gui.widgets.thumbnail import Picture, Thumbnail
 
-_ACROSS = 7
-_CARD_SIZE = 9.2, 6.2  # in lines of text
+_ACROSS = 6
+_CARD_SIZE = 11.5, 6.2  # in lines of text
 _HELP_LINES = 4
 _CURVE_STEPS = 300
 _ADVICE = "Point at a model to read about it, and click to use it. ★ is the simplest that predicts as well as the best."
@@ -127,8 +127,7 @@ class Gallery(QFrame):
         if card.underMouse():
             self._explain(card)
         self._show_progress()
-        if not self._sheet.underMouse():  # cards must not move from under the pointer
-            self._arrange()
+        self._arrange()
         self._name_cards()
 
     def _refused(self, refusal: Refusal) -> None:
@@ -148,12 +147,15 @@ class Gallery(QFrame):
         judged = len(self._scores) == len(self._models) and as_good_as_the_best(ranking)
         for each in ranking:
             model = each.fit.model
-            title = model.title if model.size_setting or model.typed else model.name
+            title = _title(model)
             self.cards[model.kind].setText(f"★ {title}" if judged and each is ranking[0] else title)
 
     def _arrange(self) -> None:
         fitted = [each.fit.model.kind for each in self._ranking()]
         order = [*fitted, *sorted((kind for kind in self._models if kind not in fitted), key=self._scores.__contains__)]
+        if pointed := next((kind for kind in self.order if self.cards[kind].underMouse()), None):
+            order.remove(pointed)  # it must not move from under the pointer
+            order.insert(self.order.index(pointed), pointed)
         if order == self.order:
             return
         self.order, before = order, None
@@ -207,9 +209,18 @@ def _picture(projection: Projection, trial: Trial) -> Picture:
     return Picture.of(x, y, (steps, up.place(result.predict((across.value(steps),)))))
 
 
+def _title(model: Model) -> str:
+    """With the size that was found best, if the model has one."""
+    if model.typed:
+        return model.title
+    if (size := model.values.get(model.size_setting)) is None:
+        return model.name
+    return f"{model.name}, {model.settings()[model.size_setting].label.lower()} {size}"
+
+
 def _verdict(trial: Trial) -> str:
     if (best := trial.best) is None:
         return f"No fit. {trial.refusal}"
     size = counted(round(best.parameters), "parameter")
     doubts = warnings_of(trial.results[best])[:1] if best.doubtful else []
-    return " ".join([f"{size}; it misses a point that is left out by about {short(best.loo_rmse, 3)}.", *doubts])
+    return " ".join([f"{size}; leave-one-out error {short(best.loo_rmse, 3)}.", *doubts])

@@ -35,7 +35,8 @@ def coefficient_headings(result: Result | None, ghost_heading: str, intervals: b
             number_heading(f"{level} from" if end == "From" else "to", "An end of the interval.")
             for end in ("From", "To")
         ]
-        rest = [*ends, number_heading("p", "The chance of a coefficient this far from 0, were it really 0.")]
+        p = number_heading("p", "The chance of a coefficient this far from 0, were it really 0.")
+        rest = ends if _can_fix(result) else [*ends, p]
     else:
         size = Cell("Fix ", hint=_FIX_HINT) if _can_fix(result) else Cell("   Size   ", hint=_BAR_HINT)
         what_if = number_heading(ghost_heading, "The coefficient as it would be, without (or with) the chosen points.")
@@ -76,6 +77,8 @@ def coefficient_rows(result: Result, ghost: Result | None, intervals: bool, prof
             value = value._replace(hint=_TUG_HINT, color="accent" if each.fixed else "ink")
         if intervals:
             ends = interval_cells(each, basis) if profiled or not each.profile else [_PENDING, _PENDING]
+            if _can_fix(result):  # 0 is seldom a meaningful value, and the names need the room
+                return [name, value, *ends]
             hint = "Undefined under a penalty, which pulls towards 0." if result.resolved.penalised else ""
             return [name, value, *ends, number(each.p_value, 2, hint)]
         if ghost:

@@ -25,6 +25,10 @@ class ComparePage(Page):
 
     def refresh(self, change: Change) -> None:
         if Change.RESULT in change and not self.session.gesture:
+            linear = self.session.document.fit.model.linear  # or else it has neither a size nor a λ to vary
+            self.tabs.buttons["Errors"].setVisible(linear)
+            if not linear and self.tabs.key == "Errors":
+                self.parts.choose("Pinned")
             sizes = self._overlays()
             self._overlay.setVisible(len(sizes) > 1)
             if len(sizes) > 1:

@@ -40,10 +40,7 @@ class Errors(Page):
         if Change.RESULT not in change:
             return
         shown, result = self.session.fitter.result, self.session.fitter.reviewed_result
-        has_ridge = self.session.document.fit.model.linear
-        self.by_ridge.setVisible(has_ridge)
-        self.paths.setVisible(has_ridge)
-        self._ridges.ask(result if has_ridge else None, lambda: result and ridge_charts(ridge_path(result)))
+        self._ridges.ask(result, lambda: result and ridge_charts(ridge_path(result)))
         self._sizes.ask(result, lambda: result and size_path(result))
         fit = shown.resolved if shown else self.session.document.fit
         self._draw(self.by_size, self._sizes, size_of(fit))

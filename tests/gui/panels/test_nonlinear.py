@@ -33,8 +33,17 @@ def test_the_gallery_draws_every_model_and_leads_with_the_law(cooling):
     shown = gallery.cards["polynomial"].text()
     cooling.push(gallery.cards["polynomial"])
     assert not gallery.isVisible()
-    assert cooling.session.document.fit.model.title == shown
+    assert shown == f"Poly, degree {len(cooling.coefficients) - 1}"
     assert len(cooling.coefficients) > 3
+
+
+def test_the_card_under_the_pointer_stays_while_the_others_are_ranked(cooling):
+    QTest.mouseClick(cooling.window.model.family.buttons["others"], LEFT)
+    gallery = cooling.window.model.gallery
+    pointed = gallery.order[5]
+    gallery.cards[pointed].setAttribute(Qt.WidgetAttribute.WA_UnderMouse)
+    cooling.wait()
+    assert (gallery.order[0], gallery.order[5]) == ("exponential", pointed)
 
 
 def test_a_model_can_be_chosen_before_there_are_points(user):
@@ -185,9 +194,7 @@ def test_the_rest_of_the_window_works_with_a_nonlinear_model(decay):
     decay.push("Robust")
     assert decay.coefficients == pytest.approx(before, rel=0.01)
 
-    errors = decay.page("Compare").errors
-    assert not errors.by_ridge.isVisible() and not errors.paths.isVisible()
-    decay.push("Pinned")
+    assert not decay.page("Compare").errors.isVisible()
     assert len(decay.cells(decay.page("Compare").pinned.table, 0)) == 2
     spectrum = decay.page("Matrices").spectrum
     decay.push("Singular values")
