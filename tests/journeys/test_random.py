@@ -112,7 +112,8 @@ class Monkey:
             QTest.mouseRelease(slider, LEFT)
 
     def field(self):
-        field = self.visible(QLineEdit)
+        if not (field := self.visible(QLineEdit)):  # a named model has no settings
+            return
         field.selectAll()
         QTest.keyClicks(field, self.random.choice(FORMULAS + TEXTS if field.objectName() == "terms" else TEXTS))
         QTest.keyClick(field, Qt.Key.Key_Return)

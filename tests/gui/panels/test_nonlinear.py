@@ -33,7 +33,7 @@ def test_the_gallery_draws_every_model_and_leads_with_the_law(cooling):
     shown = gallery.cards["polynomial"].text()
     cooling.push(gallery.cards["polynomial"])
     assert not gallery.isVisible()
-    assert shown == f"Poly, degree {len(cooling.coefficients) - 1}"
+    assert shown == f"Polynomial, degree {len(cooling.coefficients) - 1}"
     assert len(cooling.coefficients) > 3
 
 
