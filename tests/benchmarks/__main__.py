@@ -1,6 +1,8 @@
 """Times Tugfit beside its peers, and prints the ratios as Markdown. It needs a display, such as Xvfb's.
 
-xvfb-run -s "-screen 0 1366x768x24" uv run --group bench python -m tests.benchmarks [headline] [width] [scale]
+xvfb-run -s "-screen 0 1366x768x24" uv run --group bench python -m tests.benchmarks [PART ...]
+
+The parts are headline, corners, width and scale.
 """
 
 import json
@@ -32,6 +34,16 @@ COMMANDS = {
     "export a report": "--degree 10 --export {folder}/a.html",
     "export the points": "--degree 10 --export {folder}/a.csv",
 }
+CORNERS = [  # the slowest uses that are known
+    (MILLION, "wave", "--degree 10 --points"),
+    (MILLION, "wave", "--degree 10 --points --json"),
+    (MILLION, "wave", "--degree 10 --export {folder}/points.csv"),
+    (MILLION, "quick wave", "--degree 10 --robust"),
+    (MILLION, "quick wave", "--model fourier --robust"),
+    (2000, "quick wave", "--harmonics 40"),
+    (2000, "quick wave", "--harmonics 100"),
+    (2000, "quick wave", "--centers 1000 --width 0.1 --robust"),
+]
 
 
 class Bench:
@@ -54,9 +66,9 @@ class Bench:
     def process_ms(self, *arguments, peer=False, runs=5):
         return 1e3 * statistics.median(self.run(*arguments, peer=peer)[0] for _ in range(runs))
 
-    def csv(self, count):
-        path = Path(self.folder, f"{count}.csv")
-        return path if path.exists() else data.write_csv(path, count)
+    def csv(self, count, shape="wave"):
+        path = Path(self.folder, f"{shape} {count}.csv")
+        return path if path.exists() else data.write_csv(path, count, shape)
 
 
 def table(*rows):
@@ -78,26 +90,40 @@ def headline(bench):
     big, processes = bench.csv(MILLION), ("-m", "tests.benchmarks.processes")
     many, bare_many = bench.ask("frames", "tugfit", MILLION), bench.ask("frames", "bare", MILLION, peer=True)
     # Frames this short vary from process to process, so the two take turns.
-    turns = [
-        [bench.ask("frames", who, 100, peer=who == "bare")["drag"] for who in ("tugfit", "bare")] for _ in range(5)
-    ]
-    few, bare_few = map(statistics.median, zip(*turns, strict=True))
+    players = ("tugfit", "nonlinear", "bare")
+    turns = [[bench.ask("frames", who, 100, peer=who == "bare")["drag"] for who in players] for _ in range(5)]
+    few, few_nonlinear, bare_few = map(statistics.median, zip(*turns, strict=True))
     fits, peers = bench.ask("solvers", MILLION), bench.ask("solvers", MILLION, "peers", peer=True)
     command = bench.process_ms("main.py", "fit", big, "--degree", 10)
     script = bench.process_ms(*processes, "pandas_and_statsmodels", big, peer=True)
+    fastest_script = bench.process_ms(*processes, "polars_and_numpy", big, peer=True)
+    decay, plate = bench.csv(MILLION, "decay"), data.write_plate(Path(bench.folder, "plate.csv"))
+    decay_command = bench.process_ms("main.py", "fit", decay, "--model", "exponential")
+    decay_script = bench.process_ms(*processes, "pandas_and_curve_fit", decay, peer=True)
+    wells = [option for number in range(384) for option in ("--y", f"well{number}")]
+    plate_command = bench.process_ms("main.py", "fit", plate, *wells, "--model", "dose-response", "--summary", runs=3)
+    plate_script = bench.process_ms(*processes, "lmfit_loop", plate, peer=True, runs=3)
+    many_nonlinear = bench.ask("frames", "nonlinear", MILLION)
     launch = bench.process_ms(*processes, "launch", "resources/examples/motorcycle.csv", runs=9)
     empty = bench.process_ms(*processes, "empty_window", peer=True, runs=9)
     peak, growth = bench.ask("processes", "memory", big)
     table(
         ("work", "Tugfit", "against", "its figure", "ratio"),
         compared("drag frame, 1M points", "`setData` and `Polynomial.fit`", many["drag"], bare_many["drag"]),
+        compared("the same, a decay", "the same script", many_nonlinear["drag"], bare_many["drag"]),
         compared("drag frame, 100 points", "the same script", few, bare_few),
+        compared("the same, a decay", "the same script", few_nonlinear, bare_few),
         compared("pan frame, 1M points", "the same script", many["pan"], bare_many["pan"]),
         compared("zoom frame, 1M points", "the same script", many["zoom"], bare_many["zoom"]),
         compared("cold fit, 1M points", "`Polynomial.fit`", fits["cold"], peers["cold"]),
         compared("with leverage and Cook's distance", "statsmodels", fits["influence"], peers["influence"]),
         compared("with automatic λ", "`RidgeCV`, 50 candidates", fits["ridge"], peers["ridge"]),
         compared("`tugfit fit`, 1M-row CSV", "pandas and statsmodels", command, script),
+        compared("the same", "polars and `Polynomial.fit`", command, fastest_script),
+        compared(
+            "the same, a decay with no starts", "pandas and `curve_fit`, good starts", decay_command, decay_script
+        ),
+        compared("384 dose-response curves", "a loop over lmfit, good starts", plate_command, plate_script),
         compared("launch to the first fit", "an empty pyqtgraph window", launch, empty),
         (
             "peak memory, 1M points",
@@ -110,6 +136,15 @@ def headline(bench):
     searches = {"period": "period search", "centres": "RBF search", "robust": "robust fit", "flags": "outlier flags"}
     print("At 1M points:", ", ".join(f"{name} {ms(fits[key])}" for key, name in searches.items()))
     print(f"A thousand drags add {growth:.0f} MB.\n")
+
+
+def corners(bench):
+    plain, rows = bench.process_ms("main.py", "fit", bench.csv(MILLION), "--degree", 10), []
+    for count, shape, options in CORNERS:
+        arguments = options.format(folder=bench.folder).split()
+        spent = bench.process_ms("main.py", "fit", bench.csv(count, shape), *arguments, runs=1)
+        rows.append((f"`{options.replace('{folder}/', '')}`", f"{count:,}", ms(spent), f"{spent / plain:.1f}×"))
+    table(("options", "rows", "time", "of a plain fit of 1M rows"), *rows)
 
 
 def width(bench):
@@ -143,4 +178,4 @@ def scale(bench):
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         for part in sys.argv[1:] or ["headline"]:
-            {"headline": headline, "width": width, "scale": scale}[part](Bench(folder))
+            {"headline": headline, "corners": corners, "width": width, "scale": scale}[part](Bench(folder))

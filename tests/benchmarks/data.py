@@ -5,38 +5,45 @@ import numpy as np
 LAYOUTS = ("sorted", "shuffled", "clustered")
 
 
-def points(count, layout="shuffled", seed=0):
-    """A wave on a trend, with noise, and one point in ten thousand far out."""
+SHAPES = {
+    "wave": lambda x: np.sin(1.3 * x) + 0.3 * x,
+    "decay": lambda x: 5 * np.exp(-x / 2.2) + 1,
+    "quick wave": lambda x: np.sin(2 * x) + 0.3 * x,  # which degree 10 misses slightly
+}
+
+
+def points(count, layout="shuffled", shape="wave", seed=0):
+    """A shape with noise, and one point in ten thousand far out."""
     random = np.random.default_rng(seed)
     x = random.uniform(0, 10, count)
     if layout == "clustered":
         x = random.choice(np.linspace(0, 10, 14), count) + random.normal(0, 0.15, count)
     elif layout == "sorted":
         x.sort()
-    y = np.sin(1.3 * x) + 0.3 * x + random.normal(0, 0.2, count)
+    y = SHAPES[shape](x) + random.normal(0, 0.2, count)
     y[count // 3 :: 10_000] += 3
     return x, y
 
 
-def document(count, layout="shuffled", **settings):
+def document(count, layout="shuffled", shape="wave", **settings):
     from core.document.column import Column
     from core.document.document import Document
     from core.document.settings import Fit
 
-    x, y = points(count, layout)
+    x, y = points(count, layout, shape)
     return Document.of([Column.of("x", x), Column.of("y", y)], Fit().with_changes(**settings))
 
 
-def decay(count):
-    from core.document.column import Column
-    from core.document.document import Document
-    from core.document.settings import Fit
-
-    x, y = points(count)
-    y += 5 * np.exp(-x / 2.5) - np.sin(1.3 * x) - 0.3 * x
-    return Document.of([Column.of("x", x), Column.of("y", y)], Fit().with_changes(kind="exponential"))
+def write_csv(path, count, shape="wave"):
+    np.savetxt(path, np.transpose(points(count, shape=shape)), "%.9g", ",", header="x,y", comments="")
+    return path
 
 
-def write_csv(path, count, layout="shuffled"):
-    np.savetxt(path, np.transpose(points(count, layout)), "%.9g", ",", header="x,y", comments="")
+def write_plate(path, curves=384):
+    """A dose-response curve in each column: eight doses in triplicate."""
+    random, dose = np.random.default_rng(0), np.repeat(np.geomspace(1e-9, 1e-4, 8), 3)[:, None]
+    potency, slope = 10 ** random.uniform(-7.5, -5.5, curves), random.uniform(0.7, 1.6, curves)
+    response = 5 + 90 / (1 + (potency / dose) ** slope) + random.normal(0, 4, (len(dose), curves))
+    header = ",".join(["dose", *(f"well{number}" for number in range(curves))])
+    np.savetxt(path, np.c_[dose, response], "%.6g", ",", header=header, comments="")
     return path

@@ -68,7 +68,7 @@ def tugfit(count):
 
 def nonlinear(count):
     """A decay, while a point, a parameter's handle and an edge of the range are dragged."""
-    user, times = open_window(data.decay(count)), {}
+    user, times = open_window(data.document(count, shape="decay", kind="exponential")), {}
     starts = {
         "drag": lambda: user.point(count // 3),
         "tug": lambda: user.handle("tau"),

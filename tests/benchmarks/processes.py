@@ -53,6 +53,33 @@ def pandas_and_statsmodels(file):
     print(fit.params, fit.bse, fit.rsquared)
 
 
+def polars_and_numpy(file):
+    import numpy as np
+    import polars as pl
+
+    table = pl.read_csv(file)
+    print(np.polynomial.Polynomial.fit(table["x"].to_numpy(), table["y"].to_numpy(), 10))
+
+
+def pandas_and_curve_fit(file):
+    import numpy as np
+    import pandas as pd
+    from scipy.optimize import curve_fit
+
+    table = pd.read_csv(file)
+    print(curve_fit(lambda x, a, tau, c: a * np.exp(-x / tau) + c, table["x"], table["y"], [4.5, 2, 1.1]))
+
+
+def lmfit_loop(file):
+    import lmfit
+    import numpy as np
+
+    dose, *responses = np.loadtxt(file, delimiter=",", skiprows=1).T
+    model = lmfit.Model(lambda x, low, high, middle, slope: low + (high - low) / (1 + 10 ** ((middle - x) * slope)))
+    for response in responses:
+        print(model.fit(response, x=np.log10(dose), low=5, high=95, middle=-6.5, slope=1).params["middle"])
+
+
 def memory(file):
     """Megabytes at the peak, after opening, dragging and panning; then the growth over a thousand edits."""
     from PySide6.QtCore import QPoint
