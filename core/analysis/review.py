@@ -1,11 +1,14 @@
 """All that takes a pass over the points, gathered once for a result."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 from core.analysis.outliers.detection import Outliers, find_outliers
 from core.analysis.outliers.influence import InfluenceSummary, summarise_influence
 from core.fitting.metrics import metrics_of
 from core.fitting.result import Result
+from core.series.replicates import LackOfFit, lack_of_fit
+from core.series.sharing import alone
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,9 +21,14 @@ class Review:
     def metrics(self) -> dict[str, float]:
         return all_metrics(self.result, self.influence)
 
+    @cached_property
+    def lack_of_fit(self) -> LackOfFit | None:
+        return lack_of_fit(self.result)
+
 
 def review(result: Result) -> Review:
-    return Review(result, summarise_influence(result), find_outliers(result))
+    """A point is judged against its series' separate fit, so that it is not blamed for a wrongly shared parameter."""
+    return Review(result, summarise_influence(result), find_outliers(alone(result)))
 
 
 def all_metrics(result: Result, found: InfluenceSummary | None, probabilities: bool = True) -> dict[str, float]:

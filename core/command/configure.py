@@ -9,11 +9,13 @@ from typing import Any
 import numpy as np
 
 from core.arrays import Rows
+from core.command.series import series_changes
 from core.document import edits
 from core.document.column import Column
 from core.document.document import Document
 from core.document.naming import sources_of
 from core.document.settings import Fit
+from core.document.states import excluded_throughout, for_new_outputs
 from core.errors import Refusal
 from core.files.opening import read_penalty, read_value
 from core.files.project import open_project
@@ -40,8 +42,10 @@ def configure(document: Document, options: Namespace) -> Document:
     for weighting in ("weight", "sigma"):
         if weighting in given:
             changes |= {"weighting": weighting, "weight_column": column(given[weighting])}
-    if x or y or "weight_column" in changes:
-        changes |= _columns(document, x, y, changes.get("weight_column", ""))
+    group = column(given["group"]) if given.get("group") else ""
+    if x or y or "weight_column" in changes or group:
+        changes |= _columns(document, x, y, changes.get("weight_column", ""), group)
+    changes |= series_changes(document, given, column, changes)
     if given.get("penalty", "plain") not in ("scaled", "plain", "curvature"):
         changes |= {"penalty": "matrix", "gamma": read_penalty(Path(options.penalty))}
     changes |= _model_changes(document.fit, given)
@@ -55,9 +59,9 @@ def configure(document: Document, options: Namespace) -> Document:
         )
     if "prior_sd" in given or "noise_sd" in given:
         changes.setdefault("bayes", True)
-    document = edits.change_fit(document, **changes)
+    document = for_new_outputs(edits.change_fit(document, **changes), document.fit, afresh=False)
     for rows in given.get("exclude", ()):
-        document = edits.exclude(document, _rows(rows, len(document)))
+        document = excluded_throughout(document, _rows(rows, len(document)))
     return document
 
 
@@ -98,15 +102,18 @@ def _limits(text: str, x: Column) -> Limits:
     return values[0], values[1]
 
 
-def _columns(document: Document, x: tuple[str, ...], y: tuple[str, ...], weights: str) -> dict[str, Any]:
+def _columns(document: Document, x: tuple[str, ...], y: tuple[str, ...], *others: str) -> dict[str, Any]:
     """The chosen columns. Where only some were named, the others give way to them."""
     fit = document.fit
-    taken = {source for name in (*x, *y, weights) if name for source in sources_of(document, name)}
+    taken = {source for name in (*x, *y, *others) if name for source in sources_of(document, name)}
     numeric = [c.name for c in document.columns if not c.formula and np.isfinite(c.values.parts[0]).any()]
 
     def spare(usual: str, other: str) -> str:
         return next((name for name in (usual, other, *numeric) if name not in taken), usual)
 
+    for name in y if len(y) > 1 else ():
+        if document.column(name).labels is not None:
+            raise Refusal(f"There are no numbers in the column “{name}”. Choose another.")
     if not x:
         x = fit.x if taken.isdisjoint(fit.x) else (spare(fit.x[0], fit.y),)
     taken.update(x)

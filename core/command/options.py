@@ -7,6 +7,7 @@ from typing import Any, NoReturn
 
 from core import __version__
 from core.command.reading import add_reading_options
+from core.command.series import add_series_options
 from core.command.targets import add_overwrite_option
 from core.document.settings import WEIGHTINGS_BY_RULE
 from core.errors import Refusal
@@ -113,8 +114,9 @@ def _fit_parser() -> argparse.ArgumentParser:
     add("--save", default=None, metavar="FILE.tugfit", help="write the project")
     add(
         "--export", action="append", default=[], metavar="FILE.EXT",
-        help="write a figure (.png .svg .pdf), report (.html .report.pdf), table (.csv .coefficients.csv .curve.csv) "
-        "or equation (.txt .tex .py .c .formula.txt); repeats; {name} and {y} stand for the file and the output",
+        help="write a figure (.png .svg .pdf), report (.html .report.pdf), table (.csv .coefficients.csv .curve.csv "
+        ".series.csv) or equation (.txt .tex .py .c .formula.txt); repeats; {name}, {y} and {series} stand for the "
+        "file, the output and the series; without the last two, one file holds all the series",
     )  # fmt: skip
     add("--decimal-commas", action="store_true", default=False, help="in tables, with semicolons between cells")
     add("--dpi", type=int, default=300, help="a PNG's resolution (default: 300)")
@@ -145,6 +147,7 @@ def _parser(prog: str, files: str, description: str) -> argparse.ArgumentParser:
     add("--exclude", action="append", metavar="ROWS", help="such as 3,7-9, counted from 1 among the data rows")
     add("--like", metavar="FILE.tugfit", help="take the settings from a project")
 
+    add_series_options(parser)
     _add_model_options(parser)
 
     add = parser.add_argument_group("solver").add_argument

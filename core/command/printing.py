@@ -10,10 +10,13 @@ import numpy as np
 from core.export.point_results import PointResults
 from core.fitting.result import Result
 from core.formatting import UNDEFINED, counted, isolated, name_rows, short, with_error
+from core.series.fits import SeriesFits
+from core.series.replicates import LackOfFit
 from core.text.equation import equation_text
 from core.text.glossary import METRICS, POINT_QUANTITIES, metric_label, metric_text
 from core.text.models import model_name
 from core.text.parameters import component_table, parameter_rows
+from core.text.series import comparison_method, difference_lines, lack_of_fit_sentence, parameter_lines, verdict_of
 
 _DIGITS = 6
 _NUMBER_WIDTH = len("-1.23456e-05")
@@ -34,8 +37,10 @@ def _joined(sections: list[str], before: str = "") -> str:
 
 def _results(result: Result, summary: dict[str, Any]) -> list[str]:
     level, inputs = f"{100 * result.fit.level:g}%", ", ".join(isolated(column.title) for column in result.inputs)
+    series = f"{isolated(summary['series'])}: " if summary.get("series", summary["y"]) != summary["y"] else ""
+    subject = series + isolated(result.output.title)
     heading = [
-        f"{summary['file']}: {isolated(result.output.title)} against {inputs}, {counted(summary['n'], 'point')}",
+        f"{summary['file']}: {subject} against {inputs}, {counted(summary['n'], 'point')}",
         summary["read_as"] and f"Read as: {summary['read_as']}",
     ]
     values = {key: summary["metrics"][key] for key in METRICS if key in summary["metrics"]}
@@ -56,6 +61,7 @@ def _results(result: Result, summary: dict[str, Any]) -> list[str]:
             ["derived", "value", "± error", f"{level} interval"], [row[:-1] for row in parameter_rows(result.derived)]
         ),
         _table([], metrics),
+        lack_of_fit_sentence(LackOfFit(**test), result.fit.level) if (test := summary.get("lack_of_fit")) else "",
         _table(*component_table(result.components)) if result.components else "",
         *_readings(summary, level),
     ]
@@ -67,6 +73,15 @@ def _remarks(summary: dict[str, Any]) -> list[str]:
         if summary[key]:
             sections.append(f"{title}: {name_rows(np.array(summary[key]) - 1, 20)}")
     return [*sections, "\n".join(f"Note: {note}" for note in summary["notes"])]
+
+
+def readable_comparison(fits: SeriesFits, reference: int) -> str:
+    """The series side by side."""
+    refusals = (f"{isolated(fits.name(index))} has no fit. {why}" for index, why in fits.refusals.items())
+    test = f"{verdict_of(fits)}\n{comparison_method(fits.comparison)}" if fits.comparison else ""
+    return _joined(
+        [_table(*parameter_lines(fits)), "\n".join(refusals), _table(*difference_lines(fits, reference)), test]
+    )
 
 
 def _readings(summary: dict[str, Any], level: str) -> list[str]:

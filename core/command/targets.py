@@ -25,24 +25,24 @@ class Targets:
         self._settings: list[str] = [getattr(options, name) for name in ("like", "penalty") if name in options]
         self._taken: set[str] = set()
 
-    def for_export(self, pattern: str, file: str, project: Project, output: str) -> Path:
-        path = self._named(pattern, file, output)
+    def for_export(self, pattern: str, file: str, project: Project, output: str, series: str) -> Path:
+        path = self._named(pattern, file, output, series)
         self._check(path, self._files + _sources(file, project), None)
         return path
 
     def for_project(self, pattern: str, file: str, project: Project) -> Path:
-        path = self._named(pattern if pattern.lower().endswith(SUFFIX) else pattern + SUFFIX, file, "")
+        path = self._named(pattern if pattern.lower().endswith(SUFFIX) else pattern + SUFFIX, file)
         if is_project(Path(file)) and is_same_file(path, file):
             check_not_input(path, self._settings)  # a project saved onto itself keeps all its data and work
         else:
             self._check(path, self._files + _sources(file, project), project)
         return path
 
-    def _named(self, pattern: str, file: str, output: str) -> Path:
-        safe_output = "".join(letter if letter.isalnum() else "_" for letter in output)
-        path = Path(pattern.replace("{name}", Path(file).stem).replace("{y}", safe_output))
+    def _named(self, pattern: str, file: str, output: str = "", series: str = "") -> Path:
+        output, series = ("".join(c if c.isalnum() else "_" for c in name) for name in (output, series))
+        path = Path(pattern.replace("{y}", output).replace("{series}", series).replace("{name}", Path(file).stem))
         if (real := os.path.normcase(os.path.realpath(path))) in self._taken:
-            raise Refusal(f"Several fits would be written to “{path}”. Put {{name}} or {{y}} in the file’s name.")
+            raise Refusal(f"Several fits would be written to “{path}”. Put {{name}}, {{y}} or {{series}} in the name.")
         self._taken.add(real)
         return path
 

@@ -2,20 +2,32 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
+from operator import is_
 
 import numpy as np
 
 from core.arrays import Rows, union
 from core.document.block_array import BlockArray
 from core.document.column import Column
+from core.document.series import Series
 from core.document.settings import Fit
 from core.document.source import Source
 from core.errors import Refusal
 
 # A row's status. One above EXCLUDED means excluded for `reasons[status - EXCLUDED - 1]`.
 INCLUDED, DELETED, EXCLUDED = 0, 1, 2
+
+
+@dataclass(frozen=True, eq=False)
+class PointState:
+    """What was done to the points of one y column. It lacks any rows that were added since."""
+
+    status: BlockArray
+    weight: BlockArray
+    values: Mapping[str, BlockArray]  # of the columns that were edited
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +42,8 @@ class Document:
     pinned: tuple[Fit, ...] = ()
     reasons: tuple[str, ...] = ()
     source: Source = field(default_factory=Source)
+    states: Mapping[str, PointState] = field(default_factory=dict)  # by y column: see states.py
+    series: Series | None = None  # set where this is one series out of a larger table
 
     @classmethod
     def of(cls, columns: Sequence[Column], fit: Fit, source: Source | None = None) -> Document:
@@ -44,11 +58,21 @@ class Document:
     def __len__(self) -> int:
         return len(self.status)
 
+    @cached_property
+    def names(self) -> Mapping[str, Column]:
+        return {column.name: column for column in self.columns}
+
     def column(self, name: str) -> Column:
-        for column in self.columns:
-            if column.name == name:
-                return column
-        raise Refusal(f"There is no column “{name}”.")
+        if name not in self.names:
+            raise Refusal(f"There is no column “{name}”.")
+        return self.names[name]
+
+    def table_rows(self, rows: Rows) -> Rows:
+        """The rows of the whole table, by which users know these."""
+        return rows if self.series is None or self.series.rows is None else self.series.rows[rows]
+
+    def row_number(self, row: int) -> int:
+        return int(self.table_rows(np.array([row]))[0]) + 1
 
     def reason(self, row: int) -> str:
         status = self.status[row]
@@ -56,7 +80,8 @@ class Document:
 
     def same_rows(self, other: Document) -> bool:
         """Whether the two differ in nothing but their fits."""
-        return self.columns is other.columns and self.status is other.status and self.weight is other.weight
+        mine, theirs = ((each.columns, each.status, each.weight, each.states) for each in (self, other))
+        return all(map(is_, mine, theirs))
 
     def rows_changed_since(self, other: Document, most: int) -> Rows | None:
         """The rows that differ between two states of the same table; None if there are more than about `most`."""

@@ -1,19 +1,19 @@
 """Every change to a document. Each takes a document and returns a new one."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from core.arrays import Floats, Rows
+from core.arrays import NO_ROWS, Floats, Rows
 from core.document.block_array import BlockArray
 from core.document.column import Column
 from core.document.document import DELETED, EXCLUDED, INCLUDED, Document
 from core.document.inverse import solve_source
 from core.document.naming import find_column, formula_of, sources_of
-from core.document.settings import Fit
+from core.document.settings import SERIES_SETTINGS, Fit
 from core.errors import Refusal
 from core.formula.tree import evaluate, variables_in
 
@@ -26,7 +26,7 @@ def set_values(document: Document, rows: Rows, values: Mapping[str, ArrayLike]) 
     for name in values:
         if document.column(name).formula:
             given |= _worked_back(document, rows, name, given)
-    return _put(document, rows, given)
+    return put_values(document, rows, given)
 
 
 def _worked_back(document: Document, rows: Rows, name: str, given: Mapping[str, ArrayLike]) -> dict[str, Floats]:
@@ -45,26 +45,32 @@ def _worked_back(document: Document, rows: Rows, name: str, given: Mapping[str, 
     return {free[0]: solve_source(tree, now, free[0], np.broadcast_to(given[name], rows.shape).astype(float))}
 
 
-def _put(document: Document, rows: Rows, values: Mapping[str, ArrayLike]) -> Document:
-    columns = {column.name: column for column in document.columns}
+def put_values(document: Document, rows: Rows, values: Mapping[str, ArrayLike]) -> Document:
+    """The same, where only formula columns follow."""
+    columns = dict(document.names)
     for name, new in values.items():
         edited = replace(columns[name], values=columns[name].values.put(rows, new))
         columns[name] = replace(edited, measured=edited.values) if edited.by_hand else edited
-    for column in document.columns:
-        if column.formula and column.name not in values:
-            tree = formula_of(document, column)
-            sources = variables_in(tree)
-            if any(name in values for name in sources):
-                new = evaluate(tree, {name: columns[name].values.take(rows) for name in sources})
-                defined = np.where(np.isfinite(new), new, np.nan)
-                columns[column.name] = replace(column, values=column.values.put(rows, defined))
+    formulas = (column.name for column in document.columns if column.formula and column.name not in values)
+    following = [name for name in formulas if not values.keys().isdisjoint(sources_of(document, name))]
+    return recomputed(replace(document, columns=tuple(columns.values())), rows, following)
+
+
+def recomputed(document: Document, rows: Rows, formulas: Sequence[str]) -> Document:
+    """With some rows of some formula columns worked out again."""
+    if not formulas or not len(rows):
+        return document
+    columns = dict(document.names)
+    for column in map(document.column, formulas):
+        tree = formula_of(document, column)
+        new = evaluate(tree, {name: columns[name].values.take(rows) for name in variables_in(tree)})
+        columns[column.name] = replace(column, values=column.values.put(rows, np.where(np.isfinite(new), new, np.nan)))
     return replace(document, columns=tuple(columns.values()))
 
 
-def add_rows(document: Document, count: int, values: Mapping[str, ArrayLike]) -> Document:
-    """Append rows. Where the fit reads w or σ from a column and none is given, they get a typical one."""
+def with_blank_rows(document: Document, count: int) -> Document:
     blank = np.full(count, np.nan)
-    grown = replace(
+    return replace(
         document,
         columns=tuple(
             replace(c, values=c.values.extended(blank), measured=c.measured.extended(blank)) for c in document.columns
@@ -72,6 +78,11 @@ def add_rows(document: Document, count: int, values: Mapping[str, ArrayLike]) ->
         status=document.status.extended(np.full(count, INCLUDED)),
         weight=document.weight.extended(np.ones(count)),
     )
+
+
+def add_rows(document: Document, count: int, values: Mapping[str, ArrayLike]) -> Document:
+    """Append rows. Where the fit reads w or σ from a column and none is given, they get a typical one."""
+    grown = with_blank_rows(document, count)
     rows = np.arange(len(document), len(grown))
     grown = set_values(grown, rows, values)
     for name in document.fit.weight_columns:
@@ -115,7 +126,7 @@ def restore(document: Document, rows: Rows) -> Document:
     """Put points back as they were measured, with no weight by hand."""
     imported = rows[rows < document.imported]
     edited = [column for column in document.columns if column.values is not column.measured]
-    restored = _put(document, imported, {column.name: column.measured.take(imported) for column in edited})
+    restored = put_values(document, imported, {column.name: column.measured.take(imported) for column in edited})
     return set_weights(restored, rows, 1.0)
 
 
@@ -125,22 +136,35 @@ def untouched(document: Document) -> Document:
     columns = [
         replace(c, values=(kept := BlockArray.of(c.measured.array[:count])), measured=kept) for c in document.columns
     ]
-    return Document.of(columns, document.fit, document.source)
+    columns = [column if column.labels is None else replace(column, labels=column.labels[:count]) for column in columns]
+    return replace(Document.of(columns, document.fit, document.source), series=document.series)
+
+
+def excluded_on_import(document: Document) -> Rows:
+    """The rows that came in excluded, and still are."""
+    codes = [
+        EXCLUDED + 1 + place for place, reason in enumerate(document.reasons) if reason in document.source.exclusions
+    ]
+    return np.flatnonzero(np.isin(document.status.array, codes)) if codes else NO_ROWS
 
 
 def with_column(document: Document, wanted: str) -> tuple[Document, str]:
     """The document, with the column added if it is a new formula, and the column's name."""
     column = find_column(document, wanted)
-    if column not in document.columns:
+    if column is not document.names.get(column.name):
         document = replace(document, columns=(*document.columns, column))
     return document, column.name
 
 
+def unused_name(document: Document, name: str, but: str = "") -> str:
+    while name != but and name in document.names:
+        name += "′"
+    return name
+
+
 def with_filled_column(document: Document, name: str, value: float) -> tuple[Document, str]:
     """The document with a new column of one value, to be edited by hand, and the name that the column got."""
-    while any(column.name == name for column in document.columns):
-        name += "′"
-    cells = BlockArray.filled(len(document), value)
+    name, cells = unused_name(document, name), BlockArray.filled(len(document), value)
     return replace(document, columns=(*document.columns, Column(name, cells, cells, by_hand=True))), name
 
 
@@ -179,6 +203,9 @@ def apply_settings(document: Document, template: Document) -> Document:
             x=tuple(map(counterpart, fit.x)),
             y=counterpart(fit.y),
             outputs=tuple(map(counterpart, fit.outputs)),
+            own_x=tuple(map(counterpart, fit.own_x)),
+            replicates=fit.replicates,
+            group=fit.group and counterpart(fit.group),
             weight_column=counterpart(fit.weight_column) if fit.weight_columns else "",
             sigma_x=fit.sigma_x and counterpart(fit.sigma_x),
         )
@@ -194,7 +221,7 @@ def apply_settings(document: Document, template: Document) -> Document:
 
 def apply_model(document: Document, fit: Fit) -> Document:
     """Fit the document's own columns with another fit's model. Settings in the unit of x become automatic."""
-    columns = {"x": document.fit.x, "y": document.fit.y, "outputs": (), "weighting": "equal", "weight_column": ""}
+    columns = {key: getattr(document.fit, key) for key in SERIES_SETTINGS} | {"weighting": "equal", "weight_column": ""}
     return replace(document, fit=fit.for_other_x().with_changes(**columns))
 
 

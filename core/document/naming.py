@@ -33,11 +33,11 @@ def variables_of(document: Document, fit: Fit) -> dict[str, str]:
     """The names in a model's formulas. `x` is its first input, and `x1`, `x2`… its inputs in order."""
     inputs = {f"x{number}": name for number, name in enumerate(fit.x, 1)}
     columns = column_names(document)
-    if (
-        not fit.model.linear
-    ):  # y cannot depend on itself, so its name, such as A for absorbance, is free for a parameter
-        columns = {spelling: name for spelling, name in columns.items() if name != fit.y}
-    return inputs | columns | {"x": fit.x[0]}
+    if not fit.model.linear:
+        # y cannot depend on itself, so its name, such as A for absorbance, is free for a parameter.
+        outputs = {fit.y} if document.series else {fit.y, *fit.outputs}
+        columns = {spelling: name for spelling, name in columns.items() if name not in outputs}
+    return inputs | columns | dict.fromkeys(("x", *fit.own_x), fit.x[0])
 
 
 def inputs_of(document: Document, fit: Fit) -> tuple[str, ...]:
@@ -64,6 +64,8 @@ def find_column(document: Document, wanted: str) -> Column:
         if not 1 <= int(wanted) <= len(document.columns):
             raise Refusal(f"There is no column {wanted}: the table has {len(document.columns)}.")
         return document.columns[int(wanted) - 1]
+    if wanted in document.names:
+        return document.names[wanted]
     for spell in (str, str.casefold):
         for column in document.columns:
             if spell(wanted) in (spell(column.name), spell(column.title), spell(column.header) or None):

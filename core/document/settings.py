@@ -15,13 +15,18 @@ from core.solver.penalty import PENALTIES, Objective
 WEIGHTINGS_BY_COLUMN = ("weight", "sigma")
 WEIGHTINGS_BY_RULE = ("1/x", "1/x2", "1/y", "1/y2")
 WEIGHTINGS = ("equal", *WEIGHTINGS_BY_COLUMN, *WEIGHTINGS_BY_RULE)
+SERIES_SETTINGS = frozenset({"x", "y", "outputs", "own_x", "replicates", "group"})  # which decide what the series are
 
 
 @dataclass(frozen=True)
 class Fit:
     x: tuple[str, ...] = ("x",)
     y: str = "y"
-    outputs: tuple[str, ...] = ()  # every y column, where several are fitted together
+    outputs: tuple[str, ...] = ()  # every y column, where there are several
+    own_x: tuple[str, ...] = ()  # the x of each, where they are runs side by side
+    replicates: tuple[str, ...] = ()  # the series that each is a repeat of, where any are repeats
+    group: str = ""  # the column with a value for each series
+    share: tuple[str, ...] = ()  # the parameters that have one value for all series
     weighting: str = "equal"
     weight_column: str = ""  # holds w or σ, for the weightings "weight" and "sigma"
     carry_sigma: bool = True  # σ belongs to the column inside a formula y, and is carried through it
@@ -61,6 +66,8 @@ class Fit:
                 raise Refusal(f"The {name} must lie between 0 and 100%, not {100 * value:g}%.")
         if not self.x:
             raise Refusal("A fit needs an x column.")
+        if any(each and len(each) != len(self.outputs) for each in (self.own_x, self.replicates)):
+            raise Refusal("Runs and replicates need an entry for each y column.")
         if not is_ordered(self.x_range):
             raise Refusal("A range must be given with its lower end first.")
         if not self.model.linear and (self.penalised or not self.intercept):
@@ -81,10 +88,13 @@ class Fit:
                 changes.setdefault("ridge", model.default_ridge)
             if model.default_penalty != self.model.default_penalty:
                 changes.setdefault("penalty", model.default_penalty)
+            changes.setdefault("share", ())
             if not model.linear:
                 changes = {"ridge": 0.0, "bayes": False, "intercept": True} | changes
         if changes.get("weighting", "sigma") != "sigma" or len(changes.get("x", ())) > 1:
             changes.setdefault("sigma_x", "")
+        if changes.get("outputs", self.outputs) != self.outputs:
+            changes = {"own_x": (), "replicates": ()} | changes
         return replace(self, model=model, **changes)
 
     def model_of_kind(self, kind: str) -> Model:
@@ -102,6 +112,10 @@ class Fit:
 
     def differences(self, other: Fit) -> set[str]:
         return {key for key in _COMPARED if getattr(self, key) != getattr(other, key)}
+
+    @property
+    def has_series(self) -> bool:
+        return bool(self.group or self.outputs)
 
     @property
     def weight_columns(self) -> tuple[str, ...]:

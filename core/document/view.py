@@ -20,6 +20,9 @@ class View:
     color_by: str = ""
     wanted_x: str = ""  # as typed in the Predict view
     unknowns: str = ""  # the same, for y
+    series: str = ""  # the name of the active one; by default the first
+    hidden: tuple[str, ...] = ()  # series that are fitted, but not drawn
+    means: str = ""  # "SD" or "SEM": replicates are drawn as their mean, with that bar
     # With several inputs: "slice", "observed" (against predicted) or "contour".
     mode: str = "slice"
     along: str = ""  # the input on the horizontal axis; by default the first

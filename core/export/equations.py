@@ -2,8 +2,10 @@
 
 import re
 import textwrap
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, time
+from functools import partial
 
 from core.document.column import SECONDS_IN, Clock, Column
 from core.document.naming import formula_of, sources_of
@@ -30,6 +32,7 @@ class _Program:
 
     arguments: dict[str, Column]  # as x or x1, x2…
     equation: Equation
+    suffix: str = ""  # of its functions' names, where one file holds several series
 
     @classmethod
     def of(cls, result: Result) -> "_Program":
@@ -63,9 +66,21 @@ class _Program:
 
 def equation_as(result: Result, format: str, conventions: Conventions = STANDARD) -> str:
     """Only a spreadsheet's formula follows the `conventions`."""
-    if format == "spreadsheet":
-        return _spreadsheet(result, _Program.of(result), conventions)
-    return {"text": _text, "latex": _latex, "python": _python, "c": _c}[format](result, _Program.of(result))
+    return equations_as([result], format, conventions)
+
+
+def equations_as(results: Sequence[Result], format: str, conventions: Conventions = STANDARD) -> str:
+    """One series after another. In code their functions are numbered."""
+    suffixes = [f"_{number}" for number in range(1, len(results) + 1)] if len(results) > 1 else [""]
+    programs = [replace(_Program.of(result), suffix=suffix) for result, suffix in zip(results, suffixes, strict=True)]
+    spreadsheet = partial(_spreadsheet, conventions=conventions)
+    write = {"text": _text, "latex": _latex, "python": _python, "c": _c}.get(format, spreadsheet)
+    parts = list(map(write, results, programs))
+    if format == "python" and len(results) > 1:
+        names = (result.document.series.name if result.document.series else result.fit.y for result in results)
+        entries = (f"    {name!r}: curve{suffix},\n" for name, suffix in zip(names, suffixes, strict=True))
+        parts.append(f"\ncurves = {{\n{''.join(entries)}}}\n")
+    return "\n".join(parts)
 
 
 def _clocks(result: Result, program: _Program) -> list[str]:
@@ -174,19 +189,23 @@ def _wrapped(pieces: list[str]) -> list[str]:
 
 
 def _python(result: Result, program: _Program) -> str:
-    write = languages.Python(program.function_arguments)
+    write = languages.Python(program.function_arguments, program.suffix)
     lines = ["import numpy as np"]
     for key, column in program.arguments.items():
         if clock := column.clock:
             start = f'np.datetime64("{clock.origin.isoformat()}")'
-            lines += ["", "", f"def {key}_at(moment):", f'    """{key} for ISO dates or datetimes."""']
+            lines += ["", "", f"def {key}_at{program.suffix}(moment):", f'    """{key} for ISO dates or datetimes."""']
             lines += [f'    elapsed = np.asarray(moment, dtype="datetime64[us]") - {start}']
             lines += [f'    return elapsed / np.timedelta64({SECONDS_IN[clock.unit]}, "s")']
     if function := program.equation.function:
-        lines += ["", "", f"def {FUNCTION}({', '.join([*program.function_arguments, *function.parameters])}):"]
+        lines += [
+            "",
+            "",
+            f"def {FUNCTION}{program.suffix}({', '.join([*program.function_arguments, *function.parameters])}):",
+        ]
         lines += [f"    {name} = {write(step)}" for name, step in function.steps.items()]
         lines += [f"    return {write(function.body)}"]
-    lines += ["", "", f"def curve({', '.join(program.arguments)}):"]
+    lines += ["", "", f"def curve{program.suffix}({', '.join(program.arguments)}):"]
     lines += [f"    {key} = np.asarray({key}, dtype=float)" for key in program.arguments]
     lines += [f"    {name} = {write(step)}" for name, step in program.equation.steps.items()]
     # An argument that no term uses still gives the result its shape.
@@ -198,7 +217,7 @@ def _python(result: Result, program: _Program) -> str:
 
 
 def _c(result: Result, program: _Program) -> str:
-    write, lines = languages.C(program.function_arguments), _header(result, program, "//")
+    write, lines = languages.C(program.function_arguments, program.suffix), _header(result, program, "//")
     for key, column in program.arguments.items():
         if (clock := column.clock) and clock.dated:
             start = clock.origin.replace(tzinfo=UTC).timestamp()
@@ -219,7 +238,10 @@ def _c(result: Result, program: _Program) -> str:
     equation = program.equation
     if function := equation.function:
         parameters = [*program.function_arguments, *function.parameters]
-        lines += [*defined(f"static double {FUNCTION}", parameters, [], function.steps, write(function.body)), ""]
+        lines += [
+            *defined(f"static double {FUNCTION}{program.suffix}", parameters, [], function.steps, write(function.body)),
+            "",
+        ]
     total = "\n        ".join(_wrapped(write.pieces(equation.terms)))
-    lines += defined("double curve", list(program.arguments), program.unused, equation.steps, total)
+    lines += defined(f"double curve{program.suffix}", list(program.arguments), program.unused, equation.steps, total)
     return "\n".join(lines) + "\n"

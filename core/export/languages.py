@@ -24,12 +24,15 @@ class Text(Notation):
 
 
 class _Code(Text):
-    def __init__(self, function_arguments: Sequence[str]) -> None:
+    def __init__(self, function_arguments: Sequence[str], suffix: str) -> None:
         super().__init__({})
         self._handed_on = tuple(map(Variable, function_arguments))
+        self._suffix = suffix
 
     def applied(self, operation: str, *arguments: Node) -> Printed:
-        return super().applied(operation, *(self._handed_on if operation == FUNCTION else ()), *arguments)
+        if operation == FUNCTION:
+            return super().applied(FUNCTION + self._suffix, *self._handed_on, *arguments)
+        return super().applied(operation, *arguments)
 
 
 class Python(_Code):

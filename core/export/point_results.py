@@ -25,13 +25,21 @@ class PointResults:
     result: Result
 
     def blocks(self) -> Iterator[dict[str, NDArray[Any]]]:
-        sample = whole_sample(self.result)
-        present = (self.result.document.status.array != DELETED) & np.isfinite([*sample.x, sample.y]).all(axis=0)
+        sample, document = whole_sample(self.result), self.result.document
+        present = (document.status.array != DELETED) & np.isfinite([*sample.x, sample.y]).all(axis=0)
         rows = np.flatnonzero(present)
         for block in blocks(len(rows)):
             part = sample[rows[block]]
             x = part.x[0] if len(part.x) == 1 else np.transpose(part.x)
-            table = {"row": rows[block] + 1, "x": x, "y": part.y, "included": part.w > 0, "weight": part.w}
+            table: dict[str, NDArray[Any]] = {
+                "row": document.table_rows(rows[block]) + 1,
+                "x": x,
+                "y": part.y,
+                "included": part.w > 0,
+            }
+            table["weight"] = part.w
+            if document.series and document.series.replicate is not None:
+                table["column"] = np.array(document.series.y, object)[document.series.replicate[rows[block]]]
             yield table | diagnostics(Influence(self.result, part), rows[block], len(rows) <= _MOST_BACK_CALCULATED)
 
 

@@ -10,7 +10,7 @@ from core.document.changes import Changes, changes_of
 from core.document.display import moment
 from core.document.document import Document
 from core.fitting.result import Result
-from core.formatting import counted, exact
+from core.formatting import counted, exact, listed
 from core.text.models import model_name
 
 MAKER = f"Tugfit {__version__}"
@@ -40,7 +40,10 @@ def declaration(document: Document) -> str:
 def origin(result: Result) -> str:
     document = result.document
     source = f"from {document.source.name or 'a table'}" if document.imported else "entered by hand"
-    return f"{model_name(result.resolved)}, fitted to {counted(result.count, 'point')} {source}."
+    series = f" of the series “{document.series.name}”" if document.series else ""
+    names = listed([each.label for each in result.raw_coefficients if each.shared])
+    shared = f", with {names} shared between the series" if names else ""
+    return f"{model_name(result.resolved)}, fitted to {counted(result.count, 'point')}{series} {source}{shared}."
 
 
 def valid_range(result: Result, written: Callable[[float], str] = exact) -> str:

@@ -3,7 +3,7 @@
 import html
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -19,19 +19,31 @@ from core.export.points import Points
 from core.export.provenance import MAKER, valid_range
 from core.export.readings import limits_text, x_from_y, y_from_x
 from core.export.report_points import column_heading, number_text, points_section, value_text
+from core.export.subject import Several, active_place, reviews_in
 from core.fitting.pipeline import fit_document
 from core.fitting.points import skipped_rows
 from core.fitting.result import Result
 from core.formatting import UNDEFINED, counted, isolated, name_rows, short, shortened, with_error
+from core.series.layout import common_title
+from core.series.sharing import SharedResult
 from core.solver.parameter import Interval
 from core.text.equation import equation_text
 from core.text.glossary import METRICS, metric_label, metric_text
 from core.text.models import model_name, objective
 from core.text.notes import error_basis, remarks_of, warnings_of
 from core.text.parameters import component_table, parameter_rows
+from core.text.series import (
+    comparison_method,
+    difference_lines,
+    doubts_of,
+    lack_of_fit_sentence,
+    parameter_lines,
+    verdict_of,
+)
 
 FIGURE_PIXELS = (678, 370)  # as CSS counts them, 96 to the inch
 _LONGEST_TITLE, _LONGEST_SOURCE = 140, 400  # characters
+_MOST_IN_FULL = 12  # series
 
 
 @np.errstate(all="ignore")
@@ -41,16 +53,48 @@ def report_html(review: Review, figure: str, for_browser: bool = True, view: Vie
     A fit with unknowns to read off, or weighted by x or y, is taken for a calibration. It also gets its limits and
     back-calculated values.
     """
-    result, points, view = review.result, Points(review), view or View()
-    calibration = bool(view.unknowns.strip()) or result.fit.weighting in WEIGHTINGS_BY_RULE
-    output, *inputs = (isolated(column.title) for column in (result.output, *result.inputs))
-    title = shortened(f"{output} against {', '.join(inputs)}", _LONGEST_TITLE)
-    untouched, trouble = _untouched(result) if points.changes and result.document.imported else (None, "")
+    results, view = [each.result for each in reviews_in(review)], view or View()
+    output = common_title([result.output for result in results])
+    inputs = map(common_title, zip(*(result.inputs for result in results), strict=False))
+    title = shortened(f"{isolated(output)} against {', '.join(map(isolated, inputs))}", _LONGEST_TITLE)
     body = [
         f"<h1>{escaped(title)}</h1>",
-        paragraph(shortened(_source(result), _LONGEST_SOURCE), "quiet"),
+        paragraph(shortened(_source(results), _LONGEST_SOURCE), "quiet"),
         f'<p><img src="{html.escape(figure)}" width="{FIGURE_PIXELS[0]}" height="{FIGURE_PIXELS[1]}" '
         f'alt="The points and the fitted curve of {escaped(title)}"></p>',
+        *(_series(review, view) if isinstance(review, Several) else _sections(review, view)),
+    ]
+    return page(title, body, for_browser)
+
+
+def _series(review: Several, view: View) -> list[str]:
+    """The series side by side, and then each in full. Of many, only the changes to their points are listed."""
+    reviewed, fits = review.series, review.series.fits
+    parts = []
+    if comparison := fits.comparison:
+        parts += [heading("Comparison"), paragraph(verdict_of(fits), "equation")]
+        parts.append(paragraph(comparison_method(comparison), "quiet"))
+    parts += [heading("Parameters by series"), html_table(*parameter_lines(fits))]
+    parts.append(paragraph(f"{model_name(review.result.resolved)}. {error_basis(review.result)}", "quiet"))
+    few = len(fits.split) <= _MOST_IN_FULL
+    headings, rows = difference_lines(fits, active_place(fits, view)) if few else ([], [])
+    parts += [heading("Differences"), html_table(headings, rows, (0, 1))] if rows else []
+    doubts = [[fits.name(index), " ".join(doubts_of(reviewed, index))] for index in range(len(fits.split))]
+    if doubts := [row for row in doubts if row[1]]:
+        parts += [heading("Doubtful series"), html_table(["Series", "Why"], doubts, (0, 1))]
+    for index, each in reviewed.reviews.items():
+        points = Points(each)
+        if few or points.changes:
+            parts.append(f"<br><h1>{escaped(shortened(isolated(fits.name(index)), _LONGEST_TITLE))}</h1>")
+            parts += _sections(each, view) if few else points_section(points, False)
+    return parts
+
+
+def _sections(review: Review, view: View) -> list[str]:
+    result, points = review.result, Points(review)
+    calibration = bool(view.unknowns.strip()) or result.fit.weighting in WEIGHTINGS_BY_RULE
+    untouched, trouble = _untouched(result) if points.changes and result.document.imported else (None, "")
+    return [
         *_model(result),
         *_coefficients(result, untouched),
         paragraph(trouble),
@@ -61,17 +105,22 @@ def report_html(review: Review, figure: str, for_browser: bool = True, view: Vie
         *points_section(points, calibration),
         *_notes(review),
     ]
-    return page(title, body, for_browser)
 
 
-def _source(result: Result) -> str:
-    document = result.document
+def _source(results: Sequence[Result]) -> str:
+    document, series = results[0].document, f" in {len(results):,} series" if len(results) > 1 else ""
+    if document.series and len(results) == 1:
+        series = f" of the series “{document.series.name}”"
     source = f"from {document.source.name or 'a table'}" if document.imported else "entered by hand"
     reading = f" Read as: {document.source.summary.rstrip('.')}." if document.source.summary else ""
-    return f"{counted(result.count, 'point')} {source}, fitted with {MAKER}.{reading}"
+    return (
+        f"{counted(sum(result.count for result in results), 'point')}{series} {source}, fitted with {MAKER}.{reading}"
+    )
 
 
 def _untouched(result: Result) -> tuple[Result | None, str]:
+    if isinstance(result, SharedResult):
+        return None, "A fit to the untouched data is given only where no parameter is shared."
     try:
         return fit_document(edits.untouched(result.document), result.fit), ""
     except Refusal as refusal:
@@ -210,10 +259,13 @@ def _notes(review: Review) -> list[str]:
         *warnings_of(result, review.influence),
         *remarks_of(result),
         outliers.verdict,
+        lack_of_fit_sentence(review.lack_of_fit, result.fit.level) if review.lack_of_fit else "",
     ]
     if len(outliers.rows):
+        rows = result.document.table_rows(np.sort(outliers.rows))
         rate = f"at a false discovery rate of {100 * result.fit.fdr:g}%"
-        notes.append(f"Possible outliers, {rate}, and still in the fit: {name_rows(np.sort(outliers.rows), 30)}.")
+        notes.append(f"Possible outliers, {rate}, and still in the fit: {name_rows(rows, 30)}.")
     if len(skipped := skipped_rows(result.document, result.fit)):
-        notes.append(f"{counted(len(skipped), 'row')} skipped, for want of a number: {name_rows(skipped, 12)}.")
+        rows = result.document.table_rows(skipped)
+        notes.append(f"{counted(len(skipped), 'row')} skipped, for want of a number: {name_rows(rows, 12)}.")
     return [heading("Notes"), *map(paragraph, notes)] if any(notes) else []

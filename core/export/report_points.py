@@ -38,7 +38,7 @@ def points_section(points: Points, calibration: bool) -> list[str]:
 
 def _point_table(points: Points, rows: Rows, calibration: bool) -> str:
     found, result = points.diagnostics(rows), points.result
-    table = [("Row", [str(row + 1) for row in rows])]
+    table = [("Row", [str(row + 1) for row in points.document.table_rows(rows)])]
     table += [(column_heading(c), [value_text(c, c.values[row]) for row in rows]) for c in points.columns]
     # To the place that the scatter makes worth reading, so that the decimal points line up.
     scatter = (

@@ -13,6 +13,7 @@ from core.analysis.prediction.intervals import predict
 from core.analysis.review import Review
 from core.arrays import Rows
 from core.document.changes import changes_of
+from core.document.document import Document
 from core.export.point_results import PointResults
 from core.fitting.points import skipped_rows
 from core.fitting.result import Result
@@ -23,41 +24,52 @@ from core.text.notes import error_basis, remarks_of, warnings_of
 
 @np.errstate(all="ignore")
 def summarise(
-    reviewed: Review, at: Sequence[Sequence[float]] = (), readings: Sequence[float] = (), points: bool = False
+    reviewed: Review,
+    at: Sequence[Sequence[float]] = (),
+    readings: Sequence[float] = (),
+    points: bool = False,
+    brief: bool = False,
 ) -> dict[str, Any]:
+    """A `brief` one lacks what a row of a table has no place for and is slow to find: intervals and extremes."""
     result, document = reviewed.result, reviewed.result.document
     skipped, changes = skipped_rows(document, result.fit), changes_of(document)
     notes = [*document.source.notes, *warnings_of(result, reviewed.influence), *remarks_of(result)]
     if len(skipped):
-        notes.append(f"{counted(len(skipped), 'row')} skipped, for want of a number: {name_rows(skipped)}.")
+        notes.append(
+            f"{counted(len(skipped), 'row')} skipped, for want of a number: {name_rows(document.table_rows(skipped))}."
+        )
     if changes and document.imported:
         notes.append(f"Points changed from the measured data: {changes}.")
     if reviewed.outliers.verdict:
         notes.append(reviewed.outliers.verdict)
     summary: dict[str, Any] = {"file": document.source.name, "x": [column.name for column in result.inputs]}
-    summary |= {"y": result.output.name, "n": result.count, "skipped": _numbered(skipped)}
+    summary |= {"y": result.output.name, "n": result.count, "skipped": _numbered(document, skipped)}
+    if series := document.series:
+        summary |= {"series": series.name} | ({"replicates": series.y} if len(series.y) > 1 else {})
     summary["units"] = {column.name: column.unit for column in (*result.inputs, result.output) if column.unit}
     if clock := result.inputs[0].clock:
         summary |= {"x_origin": clock.origin.isoformat(), "x_unit": clock.unit}
     summary |= {
         "read_as": document.source.summary,
         "model": _model(result),
-        "coefficients": _coefficients(result),
+        "coefficients": [_coefficient(each, brief) for each in result.raw_coefficients],
         "derived": [_derived(each) for each in result.derived],
-        "extremes": [each._asdict() for each in extremes_of(result)],
+        "extremes": [] if brief else [each._asdict() for each in extremes_of(result)],
         "errors_are": error_basis(result),
         "metrics": reviewed.metrics,
-        "outliers": _numbered(np.sort(reviewed.outliers.rows)),
-        "influential": _numbered(np.setdiff1d(reviewed.influence.influential, reviewed.outliers.rows)),
-        "changes": {kind: _numbered(rows) for kind, rows in vars(changes).items() if len(rows)},
+        "outliers": _numbered(document, np.sort(reviewed.outliers.rows)),
+        "influential": _numbered(document, np.setdiff1d(reviewed.influence.influential, reviewed.outliers.rows)),
+        "changes": {kind: _numbered(document, rows) for kind, rows in vars(changes).items() if len(rows)},
         "predictions": _predictions(result, at, notes) if at else [],
         "solutions": _solutions(result, readings, notes) if readings else [],
     }
     if components := result.basis.components(result.curve):
         summary[components.key] = [_component(components.noun, *row) for row in enumerate(components.rows, 1)]
+    if test := reviewed.lack_of_fit:
+        summary["lack_of_fit"] = test._asdict()
     if limits := detection_limits(result):
         summary["limits"] = asdict(limits)
-    summary = {key: _for_json(value) for key, value in summary.items()}
+    summary = {key: for_json(value) for key, value in summary.items()}
     if points:
         summary["points"] = PointResults(result)
     return summary | {"notes": notes}
@@ -73,13 +85,17 @@ def _model(result: Result) -> dict[str, Any]:
     return settings | result.found.details(result.shape_parameters) | result.basis.details
 
 
-def _coefficients(result: Result) -> list[dict[str, Any]]:
-    return [
+def _coefficient(each: Parameter, brief: bool) -> dict[str, Any]:
+    return {"term": each.name, "value": each.value, "se": each.error} if brief else described(each)
+
+
+def described(each: Parameter) -> dict[str, Any]:
+    return (
         {"term": each.name, "value": each.value, "se": each.error, "interval": _ends(each.interval), "p": each.p_value}
         | ({"unit": each.unit} if each.unit else {})
         | ({"fixed": True} if each.fixed else {})
-        for each in result.raw_coefficients
-    ]
+        | ({"shared": True} if each.shared else {})
+    )
 
 
 def _derived(quantity: Parameter) -> dict[str, Any]:
@@ -143,16 +159,16 @@ def _solutions(result: Result, readings: Sequence[float], notes: list[str]) -> l
     ]
 
 
-def _numbered(rows: Rows) -> list[int]:
-    return list((rows + 1).tolist())
+def _numbered(document: Document, rows: Rows) -> list[int]:
+    return list((document.table_rows(rows) + 1).tolist())
 
 
-def _for_json(value: Any) -> Any:
+def for_json(value: Any) -> Any:
     """With lists for arrays, and None for what JSON cannot hold."""
     if isinstance(value, dict):
-        return {key: _for_json(each) for key, each in value.items()}
+        return {key: for_json(each) for key, each in value.items()}
     if isinstance(value, list | tuple | np.ndarray):
-        return [_for_json(each) for each in value]
+        return [for_json(each) for each in value]
     if isinstance(value, float):
         return float(value) + 0.0 if math.isfinite(value) else None
     return value

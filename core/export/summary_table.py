@@ -42,14 +42,18 @@ def _summary_groups(entry: dict[str, Any]) -> list[dict[str, Any]]:
     limits = {
         f"{key}_limit": value for key in ("detection", "quantitation") if (value := entry.get("limits", {}).get(key))
     }
-    opening = {key: entry.get(key) for key in ("file", "x", "y", "n")} | {"model": model.get("kind")}
+    names = ("file", *(["series"] if "series" in entry else []), "x", "y", "n")
+    opening = {key: entry.get(key) for key in names} | {"model": model.get("kind")}
+    tests = {
+        f"{test}_{key}": entry[test][key] for test in ("lack_of_fit", "comparison") if test in entry for key in "fp"
+    }
     clock: dict[str, Any] = {key: entry[key] for key in ("x_origin", "x_unit") if key in entry}
     closing = {
         "outliers": entry.get("outliers"),
         "notes": " ".join(entry.get("notes", ())),
         "error": entry.get("error"),
     }
-    return [opening, clock, found, coefficients, entry.get("metrics", {}), limits, readings, closing]
+    return [opening, clock, found, coefficients, entry.get("metrics", {}), tests, limits, readings, closing]
 
 
 def _as_text(value: Any) -> str:

@@ -9,18 +9,22 @@ import orjson
 
 from core.analysis.prediction.intervals import predict
 from core.analysis.review import Review
-from core.arrays import Floats, Rows, blocks
+from core.analysis.series import SeriesReview
+from core.arrays import NO_ROWS, Floats, Rows, blocks
 from core.document.column import SECONDS_IN, Column
 from core.document.document import EXCLUDED
 from core.document.view import View
 from core.export.conventions import STANDARD, Conventions
 from core.export.points import Points
 from core.export.provenance import declaration, one_line
+from core.export.subject import Several, reviews_in
 from core.fitting.result import Result
 from core.scene.projection import Projection
+from core.solver.parameter import Parameter
 from core.text.notes import error_basis
+from core.text.series import ParameterTable, doubts_of, verdict_of
 
-TABLES = {"points": "Points", "coefficients": "Coefficients", "curve": "Curve"}
+TABLES = {"points": "Points", "coefficients": "Coefficients", "curve": "Curve", "series": "Parameters by series"}
 
 _LEAST_SAMPLES, _MOST_SAMPLES = 201, 20_001
 
@@ -44,16 +48,12 @@ def table_parts(
 ) -> Iterator[str]:
     """The table, some thousand rows at a time. The view says how the curve is sampled: its slice and its x axis."""
     separator = separator or conventions.list_separator
+    view = view or View()
     parts: Iterable[Fields]
-    if kind == "points":
-        points = Points(review)
-        parts = (_points(points, points.rows[block]) for block in blocks(len(points.rows)))
+    if not isinstance(review, Several):
+        parts = _parts(review, "coefficients" if kind == "series" else kind, view)
     else:
-        result = review.result
-        fields = _coefficients(result) if kind == "coefficients" else _curve(result, view or View())
-        if note := declaration(result.document):
-            fields.append(("note", [quoted_cell(note)] + [""] * (len(fields[0][1]) - 1)))
-        parts = [fields]
+        parts = [_by_series(review.series)] if kind == "series" else _stacked(reviews_in(review), kind, view)
     for number, fields in enumerate(parts):
         headings = [heading for heading, _ in fields]
         cells: list[Any] = []
@@ -62,6 +62,65 @@ def table_parts(
             cells += run if is_text else [_numbers(np.column_stack(run), separator, conventions)]
         head = [] if number else [list(map(quoted_cell, _distinct(headings)))]
         yield "\n".join(map(separator.join, [*head, *zip(*cells, strict=True)])) + "\n"
+
+
+def _parts(review: Review, kind: str, view: View) -> Iterator[Fields]:
+    if kind == "points":
+        points = Points(review)
+        yield from (_points(points, points.rows[block]) for block in blocks(len(points.rows)))
+        return
+    fields = _coefficients(review.result) if kind == "coefficients" else _curve(review.result, view)
+    if note := declaration(review.result.document):
+        fields.append(("note", [quoted_cell(note)] + [""] * (len(fields[0][1]) - 1)))
+    yield fields
+
+
+def _stacked(reviews: Sequence[Review], kind: str, view: View) -> Iterator[Fields]:
+    """One series below another, with every field that any has. Columns whose names differ are called x and y."""
+    results = [review.result for review in reviews]
+    differing = [len({each.title for each in same}) > 1 for same in zip(*map(_axes, results), strict=False)]
+
+    def common(result: Result, fields: Fields) -> dict[str, list[str] | Floats]:
+        names: dict[str, str] = {}
+        for column, axis, differs in zip(_axes(result), "xy", differing, strict=True):
+            for prefix in ("", "measured ") if differs else ():
+                names |= {prefix + column.name: f"{prefix}{axis} as a time", prefix + column.title: prefix + axis}
+        headings = _distinct(["series", *(names.get(heading, heading) for heading, _ in fields)])
+        assert result.document.series
+        series = [quoted_cell(result.document.series.name)] * len(fields[0][1])
+        return dict(zip(headings, (series, *(cells for _, cells in fields)), strict=True))
+
+    if kind == "points":
+        samples = [_points(Points(review), NO_ROWS) for review in reviews]
+        parts: Iterable[Iterable[Fields]] = (_parts(review, kind, view) for review in reviews)
+    else:
+        samples = [next(_parts(review, kind, view)) for review in reviews]
+        parts = ([fields] for fields in samples)
+    widest = sorted(map(common, results, samples), key=len, reverse=True)
+    headings = dict.fromkeys(heading for fields in widest for heading in fields)
+    for result, own in zip(results, parts, strict=True):
+        for fields in own:
+            found, blank = common(result, fields), [""] * len(fields[0][1])
+            yield [(heading, found.get(heading, blank)) for heading in headings]
+
+
+def _axes(result: Result) -> tuple[Column, Column]:
+    return result.inputs[0], result.output
+
+
+def _by_series(reviewed: SeriesReview) -> Fields:
+    fits, table = reviewed.fits, ParameterTable.of(reviewed.fits)
+    places, missing = range(len(fits.split)), Parameter("", "", np.nan)
+    fields: Fields = [("series", [quoted_cell(fits.name(index)) for index in places])]
+    fields.append(("n", [str(fits.results[index].count) if index in fits.results else "" for index in places]))
+    for name in table.columns:
+        values, errors = np.array([table.rows.get(index, {}).get(name, missing)[2:4] for index in places]).T
+        fields += [(f"value[{name}]", values), (f"se[{name}]", errors)]
+    metrics = [reviewed.reviews[index].metrics if index in fits.results else {} for index in places]
+    fields += [(key, np.array([each.get(key, np.nan) for each in metrics])) for key in ("r2", "rmse")]
+    notes = (" ".join([*doubts_of(reviewed, index), declaration(fits.split[index])]).strip() for index in places)
+    fields.append(("notes", list(map(quoted_cell, notes))))
+    return [*fields, ("comparison", [quoted_cell(verdict_of(fits))] + [""] * (len(places) - 1))]
 
 
 def _distinct(headings: Sequence[str]) -> list[str]:
@@ -99,7 +158,9 @@ def _values(column: Column, values: Floats, prefix: str = "") -> Fields:
 def _points(points: Points, rows: Rows) -> Fields:
     document, kinds = points.document, points.kinds_of_change(rows)
     reasons = np.array([""] * (EXCLUDED + 1) + [quoted_cell(reason) for reason in document.reasons], object)
-    fields: Fields = [("row", list(map(str, (rows + 1).tolist())))]
+    fields: Fields = [("row", list(map(str, (document.table_rows(rows) + 1).tolist())))]
+    if (series := document.series) and series.replicate is not None:
+        fields.append(("column", [quoted_cell(series.y[place]) for place in series.replicate[rows].tolist()]))
     for column in points.columns:
         fields += _values(column, column.values.take(rows))
     fields += [

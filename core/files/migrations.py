@@ -20,6 +20,8 @@ _FORMAT_1_KEYS = (
 def migrated(index: Json) -> Json:
     if index["version"] == 1:
         index = index | {"fit": _fit_from_1(index["fit"]), "pinned": list(map(_fit_from_1, index["pinned"]))}
+        if index["fit"].get("outputs"):  # its y was the one on show
+            index["view"] = index["view"] | {"series": index["fit"]["y"]}
     return index
 
 

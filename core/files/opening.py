@@ -5,10 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
-from core.arrays import NO_ROWS, Rows
 from core.document import edits
 from core.document.column import Column
-from core.document.document import EXCLUDED, Document
+from core.document.document import Document
 from core.document.settings import Fit
 from core.document.source import Source
 from core.errors import Refusal
@@ -34,14 +33,6 @@ def document_of(table: Table, name: str, path: Path | None = None) -> Document:
     for rows, reason in table.exclusions:
         document = edits.exclude(document, rows, reason)
     return document
-
-
-def excluded_on_import(document: Document) -> Rows:
-    """The rows that came in excluded, and still are."""
-    codes = [
-        EXCLUDED + 1 + place for place, reason in enumerate(document.reasons) if reason in document.source.exclusions
-    ]
-    return np.flatnonzero(np.isin(document.status.array, codes)) if codes else NO_ROWS
 
 
 def read_penalty(source: Path | str) -> tuple[tuple[float, ...], ...]:

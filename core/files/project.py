@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from core.document.block_array import BlockArray
 from core.document.column import SECONDS_IN, Clock, Column
-from core.document.document import EXCLUDED, Document
+from core.document.document import EXCLUDED, Document, PointState
 from core.document.naming import formula_of
 from core.document.settings import Fit
 from core.document.source import Source
@@ -29,6 +29,7 @@ from core.formatting import shortened
 from core.models import MODELS
 from core.models.model import Model
 from core.progress import checkpoint
+from core.series.layout import series_of
 from core.text.glossary import POINT_QUANTITIES
 
 if TYPE_CHECKING:
@@ -58,6 +59,13 @@ class _ColumnEntry:
 
 
 @dataclass(frozen=True)
+class _StateEntry:
+    y: str
+    rows: int
+    edited: tuple[str, ...]
+
+
+@dataclass(frozen=True)
 class _Index:
     format: str
     version: int
@@ -70,6 +78,7 @@ class _Index:
     source: Source
     view: View
     members: tuple[str, ...]  # a zip's own list has no checksum, and a lost name would silently undo edits
+    states: tuple[_StateEntry, ...] = ()
 
 
 def is_project(path: Path) -> bool:
@@ -93,9 +102,15 @@ def save_project(project: Project, path: Path) -> None:
                 with archive.open(f"{number}/labels", "w", force_zip64=True) as member:
                     for start in range(0, len(column.labels), 50_000):
                         member.write(json.dumps(column.labels[start : start + 50_000].tolist()).encode() + b"\n")
+        for number, state in enumerate(document.states.values(), 1):
+            _write_cells(archive, f"states/{number}/status", state.status, "<u2")
+            _write_cells(archive, f"states/{number}/weight", state.weight, unless=1)
+            for place, cells in enumerate(state.values.values(), 1):
+                _write_cells(archive, f"states/{number}/{place}", cells)
+        states = tuple(_StateEntry(y, len(each.status), tuple(each.values)) for y, each in document.states.items())
         index = _Index(
             "tugfit", VERSION, len(document), document.imported, columns, document.reasons,
-            document.fit, document.pinned, document.source, project.view, tuple(archive.namelist()),
+            document.fit, document.pinned, document.source, project.view, tuple(archive.namelist()), states,
         )  # fmt: skip
         archive.writestr(_INDEX, json.dumps(index, indent=1, default=_as_json))
 
@@ -198,12 +213,12 @@ def _unpacked(archive: ZipFile, name: str) -> bytes:
 def _document(archive: ZipFile, index: _Index) -> Document:
     members = set(index.members)
 
-    def cells(name: str, dtype: str = "<f8", absent: BlockArray | None = None) -> BlockArray:
+    def cells(name: str, dtype: str = "<f8", absent: BlockArray | None = None, rows: int = index.rows) -> BlockArray:
         if absent is not None and name not in members:
             return absent
         checkpoint()
         values = np.frombuffer(_unpacked(archive, name), dtype)
-        if len(values) != index.rows:
+        if len(values) != rows:
             raise ValueError(f"{name} has the wrong length")
         return BlockArray.of(values)
 
@@ -224,15 +239,25 @@ def _document(archive: ZipFile, index: _Index) -> Document:
         columns.append(Column(values=values, measured=measured, labels=labels(f"{number}/labels"), **vars(entry)))
     blank = Document.of(columns, index.fit)
     status, weight = cells("status", "<u2", blank.status), cells("weight", absent=blank.weight)
+    states = {}
+    for number, state in enumerate(index.states, 1):
+        folder, rows = f"states/{number}", state.rows
+        if not index.imported <= rows <= index.rows:
+            raise ValueError(f"{folder} has the wrong length")
+        states[state.y] = PointState(
+            cells(f"{folder}/status", "<u2", rows=rows),
+            cells(f"{folder}/weight", absent=BlockArray.filled(rows, 1.0), rows=rows),
+            {name: cells(f"{folder}/{place}", rows=rows) for place, name in enumerate(state.edited, 1)},
+        )
     return Document(
-        tuple(columns), status, weight, index.imported, index.fit, index.pinned, index.reasons, index.source
+        tuple(columns), status, weight, index.imported, index.fit, index.pinned, index.reasons, index.source, states
     )
 
 
 def _check(document: Document) -> None:
     """Whatever the rest of the program takes for granted."""
     for fit in (document.fit, *document.pinned):
-        for name in (*fit.x, fit.y, *fit.outputs, *fit.weight_columns):
+        for name in (*fit.x, fit.y, *fit.outputs, *fit.own_x, *filter(None, [fit.group]), *fit.weight_columns):
             document.column(name)
         if len({len(row) for row in fit.gamma}) > 1:
             raise ValueError("its penalty matrix is ragged")
@@ -243,10 +268,12 @@ def _check(document: Document) -> None:
             raise ValueError("a time's unit or origin is impossible")
     if len({column.name for column in document.columns}) < len(document.columns):
         raise ValueError("two columns share a name")
-    if document.status.array.max(initial=0) > EXCLUDED + len(document.reasons):
-        raise ValueError("a row's status is unknown")
-    if not np.all(document.weight.array >= 0):
-        raise ValueError("a weight is impossible")
+    for state in (PointState(document.status, document.weight, {}), *document.states.values()):
+        if state.status.array.max(initial=0) > EXCLUDED + len(document.reasons):
+            raise ValueError("a row's status is unknown")
+        if not np.all(state.weight.array >= 0):
+            raise ValueError("a weight is impossible")
+    series_of(document)
     if any(not 0 <= row < len(document) for row, _, _ in document.source.unreadable):
         raise ValueError("an unreadable cell lies outside the table")
 
@@ -258,6 +285,7 @@ def _usable(view: View) -> View:
         all(len(limits) == 2 and 0 < limits[1] - limits[0] < math.inf for limits in ranges)
         and all(math.isfinite(value) for _, value in view.held)
         and {view.size_by, view.color_by} <= {"", *POINT_QUANTITIES}
+        and view.means in ("", "SD", "SEM")
         and view.mode in ("slice", "observed", "contour")
     )
     return view if usable else View(locked=view.locked)

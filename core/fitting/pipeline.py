@@ -2,11 +2,13 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 
 import numpy as np
 
+from core.arrays import BLOCK
+from core.bad_rows import BadRows
 from core.document.document import Document
 from core.document.naming import inputs_of, variables_of
 from core.document.settings import Fit
@@ -36,10 +38,12 @@ UNSEARCHED = {
     "level",
     "fdr",
     "outputs",
+    "share",
     "derive",
     "area",
 }
 _WORSE_RETUNED = 4  # times the SSE: settings that cannot follow the distrusted points would only confirm the distrust
+_MOST_TOGETHER = 16  # y columns in one factorisation, whose cost grows as the square of its width
 _LARGEST_X = 1e305  # leaves room to take differences, and to draw a margin
 
 
@@ -55,12 +59,24 @@ def guarded() -> Iterator[None]:
 
 @guarded()
 def fit_document(
-    document: Document, fit: Fit | None = None, previous: Result | Reduction | None = None, refined: bool = True
+    document: Document,
+    fit: Fit | None = None,
+    previous: Result | Reduction | None = None,
+    refined: bool = True,
+    found: Found | None = None,
 ) -> Result:
-    """Fit from the document alone. `previous` only saves work: it never changes the answer."""
-    fit = fit or document.fit
-    data = _usable_data(document, fit)
-    found = _search(fit, data, previous)
+    """Fit from the document alone. `previous`, and what a search has `found`, only save work."""
+    try:
+        return _fitted(document, fit or document.fit, previous, refined, found)
+    except BadRows as bad:
+        raise type(bad)(bad.before, document.table_rows(bad.rows), bad.after) from None
+
+
+def _fitted(
+    document: Document, fit: Fit, previous: Result | Reduction | None, refined: bool, found: Found | None
+) -> Result:
+    data = usable_data(document, fit)
+    found = found or _search(fit, data, previous)
     reduction = (previous.ordinary or previous).reduction if isinstance(previous, Result) else previous
     result = _least_squares(Estimator.of(document, fit, found, _basis(found, data)), data.sample, reduction)
     if fit.sigma_x:
@@ -77,17 +93,23 @@ def fit_document(
 
 @guarded()
 def fit_outputs(document: Document, outputs: Sequence[str]) -> list[Result]:
-    """The document's fit for several y columns. Those whose rows and weights agree share one factorisation."""
-    fits = [document.fit.with_changes(y=name) for name in outputs]
-    shared: dict[int, Reduction] = {}
-    if len(fits) > 1 and not document.fit.model.searches:
-        each = [_usable_data(document, fit) for fit in fits]
-        for index, data in enumerate(each):
-            if index not in shared:
-                group = [i for i in range(index, len(fits)) if np.array_equal(each[i].sample.w, data.sample.w)]
-                basis = _basis(Found(document.fit.model), data)
-                shared.update(zip(group, reduce_together(basis, [each[i].sample for i in group]), strict=True))
-    return [fit_document(document, fit, shared.get(index)) for index, fit in enumerate(fits)]
+    return [fit_document(document, document.fit.with_changes(y=name)) for name in outputs]
+
+
+def reduced_together(documents: Sequence[Document]) -> dict[int, Reduction]:
+    """For long series that have the first one's x and weights, and so can share its factorisation."""
+    model, alike = documents[0].fit.model, dict[int, Data]()
+    if len(documents) < 2 or model.searches or len(documents[0]) <= BLOCK or documents[0].fit.group:
+        return {}
+    with suppress(Refusal):
+        first = alike[0] = usable_data(documents[0], documents[0].fit)
+        for index, document in enumerate(documents[1:_MOST_TOGETHER], 1):
+            data = usable_data(document, document.fit)
+            if replace(data.sample, y=first.sample.y).same_as(first.sample):
+                alike[index] = data
+        reductions = reduce_together(_basis(Found(model), first), [data.sample for data in alike.values()])
+        return dict(zip(alike, reductions, strict=True))
+    return {}
 
 
 def refit(result: Result, sample: Sample, previous: Reduction | None = None) -> Result:
@@ -118,7 +140,7 @@ def data_of(document: Document, fit: Fit, sample: Sample) -> Data:
     return Data(sample, inputs_of(document, fit), variables_of(document, fit), fit.intercept, fit.robust)
 
 
-def _usable_data(document: Document, fit: Fit) -> Data:
+def usable_data(document: Document, fit: Fit) -> Data:
     data = data_of(document, fit, sample_of(document, fit))
     if not data.sample.count:
         for column in map(document.column, (*fit.x, fit.y)):

@@ -3,11 +3,10 @@
 import numpy as np
 
 from core.arrays import Floats, Mask, Rows
+from core.bad_rows import BadRows
 from core.document.document import INCLUDED, Document
 from core.document.naming import formula_of, inputs_of
 from core.document.settings import Fit
-from core.errors import Refusal
-from core.formatting import name_rows
 from core.formula.tree import slope, variables_in
 from core.solver.sample import Sample
 
@@ -31,7 +30,7 @@ def sample_of(document: Document, fit: Fit, rows: Rows | None = None) -> Sample:
         given = given_weights(document, fit, rows)
         usable &= ~np.isnan(given)
         if (bad := np.flatnonzero(usable & ((given < 0) | np.isinf(given)))).size:
-            raise Refusal(_bad_weight(fit, bad if rows is None else rows[bad]))
+            raise _bad_weight(fit, bad if rows is None else rows[bad])
         w = given * by_hand
     return Sample(x, y, w if usable.all() else np.where(usable, w, 0.0))
 
@@ -44,9 +43,7 @@ def within_range(fit: Fit, x: Floats) -> Mask:
 def sigmas_of_x(document: Document, fit: Fit, used: Mask) -> Floats:
     sigma = document.column(fit.sigma_x).values.array
     if (bad := np.flatnonzero(used & ((sigma < 0) | np.isinf(sigma)))).size:
-        raise Refusal(
-            f"The error in x cannot be negative, as it is in {name_rows(bad)}. Correct it or exclude the point."
-        )
+        raise BadRows("The error in x cannot be negative, as it is in", bad, "Correct it or exclude the point.")
     return sigma
 
 
@@ -92,11 +89,12 @@ def skipped_rows(document: Document, fit: Fit) -> Rows:
     return np.flatnonzero(lacking & (document.status.array == INCLUDED))
 
 
-def _bad_weight(fit: Fit, rows: Rows) -> str:
-    where = name_rows(rows)
+def _bad_weight(fit: Fit, rows: Rows) -> BadRows:
     if fit.weighting == "weight":
-        return f"A weight cannot be negative, as it is in {where}. Correct it or exclude the point."
+        return BadRows("A weight cannot be negative, as it is in", rows, "Correct it or exclude the point.")
     if fit.weighting == "sigma":
-        return f"σ must be above 0, and is not in {where}. Correct it or exclude the point."
+        return BadRows("σ must be above 0, and is not in", rows, "Correct it or exclude the point.")
     axis, need = fit.weighting[2], "other than 0" if fit.weighting.endswith("2") else "above 0"
-    return f"{fit.weighting} weighting needs {axis} {need}, and it is not in {where}. Exclude it, or weight otherwise."
+    return BadRows(
+        f"{fit.weighting} weighting needs {axis} {need}, and it is not in", rows, "Exclude it, or weight otherwise."
+    )

@@ -10,8 +10,8 @@ from typing import Annotated, Self
 import numpy as np
 
 from core.arrays import EPSILON, Floats, blocks
-from core.errors import Refusal
-from core.formatting import name_rows, shortened
+from core.bad_rows import BadRows
+from core.formatting import shortened
 from core.formula.equation import Equation, Fitted, times
 from core.formula.parsing import parse_terms
 from core.formula.tree import Node, evaluate, substituted, variables_in
@@ -75,7 +75,7 @@ class Terms(ModelBasis):
             if len(block):
                 values = self._values(block.x)
                 if not np.isfinite(values).all():
-                    raise Refusal(self._undefined(sample, int(np.argmin(np.isfinite(values).all(axis=1)))))
+                    raise self._undefined(sample, int(np.argmin(np.isfinite(values).all(axis=1))))
                 anchor = values.mean(axis=1) if anchor is None else anchor
                 values -= anchor[:, None]
                 sums += values.sum(axis=1)
@@ -87,10 +87,10 @@ class Terms(ModelBasis):
         deviations = np.where(deviations > 8 * EPSILON * np.abs(means), deviations, np.abs(means) + (means == 0))
         return replace(self, means=tuple(means.tolist()), deviations=tuple(deviations.tolist()))
 
-    def _undefined(self, sample: Sample, term: int) -> str:
+    def _undefined(self, sample: Sample, term: int) -> BadRows:
         defined = np.concatenate([np.isfinite(self._values(sample[b].x)[term]) for b in blocks(len(sample))])
-        rows = name_rows(np.flatnonzero(~defined & (sample.w > 0)))
-        return f"The term {self.formulas[term][0]} is undefined in {rows}. Change it, or exclude the points."
+        rows = np.flatnonzero(~defined & (sample.w > 0))
+        return BadRows(f"The term {self.formulas[term][0]} is undefined in", rows, "Change it, or exclude the points.")
 
     def _values(self, x: Inputs) -> Floats:
         values, named = np.empty((len(self.formulas), len(x[0]))), dict(zip(self.inputs, x, strict=True))

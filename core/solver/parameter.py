@@ -21,6 +21,7 @@ class Parameter(NamedTuple):
     dof: float = math.nan  # of its error
     level: float = math.nan  # of its interval
     profile: Callable[[], Interval] | None = None  # where the interval is not simply a multiple of the error
+    shared: bool = False  # one value for all series
 
     @property
     def interval(self) -> Interval:

@@ -14,7 +14,8 @@ from core.analysis.review import Review
 from core.document.view import View
 from core.errors import Refusal
 from core.export.conventions import DECIMAL_COMMA, STANDARD
-from core.export.equations import equation_as
+from core.export.equations import equations_as
+from core.export.subject import reviews_in
 from core.export.tables import table_parts
 from core.files.atomic import replacing
 from gui.export.options import ExportOptions
@@ -33,6 +34,7 @@ KINDS = (
     ("Table of points", ".csv"),
     ("Table of coefficients", ".coefficients.csv"),
     ("Table of the curve", ".curve.csv"),
+    ("Table of parameters by series", ".series.csv"),
     ("Equation, text", ".txt"),
     ("Equation, spreadsheet formula", ".formula.txt"),
     ("Equation, LaTeX", ".tex"),
@@ -41,7 +43,7 @@ KINDS = (
 )
 FIGURES = (".png", ".svg", ".pdf")
 REPORTS = (".html", ".report.pdf")
-TABLE_OF = {".csv": "points", ".coefficients.csv": "coefficients", ".curve.csv": "curve"}
+TABLE_OF = {".csv": "points", ".coefficients.csv": "coefficients", ".curve.csv": "curve", ".series.csv": "series"}
 FORMAT_OF = {".txt": "text", ".formula.txt": "spreadsheet", ".tex": "latex", ".py": "python", ".c": "c"}
 
 _USUAL = ExportOptions()
@@ -101,15 +103,18 @@ def _application() -> object:
 
 def _contents(review: Review, view: View, ending: str, options: ExportOptions) -> Iterator[bytes]:
     if ending in TABLE_OF:
+        names = [series.name for each in reviews_in(review) if (series := each.result.document.series)]
         for number, part in enumerate(
             table_parts(review, TABLE_OF[ending], view=view, conventions=options.conventions)
         ):
             # Without the mark Excel misreads all but ASCII, and with it some scripts misread the first heading.
-            if not number and not "".join([part, *review.result.document.reasons]).isascii():
+            if not number and not "".join([part, *review.result.document.reasons, *names]).isascii():
                 yield codecs.BOM_UTF8
             yield part.encode()
     elif ending in FORMAT_OF:
-        yield equation_as(review.result, FORMAT_OF[ending], options.conventions).encode()
+        yield equations_as(
+            [each.result for each in reviews_in(review)], FORMAT_OF[ending], options.conventions
+        ).encode()
     elif ending in REPORTS:
         from gui.export import report
 

@@ -8,8 +8,8 @@ from core.arrays import NO_ROWS
 from core.document import edits
 from core.document.display import moment
 from core.document.document import Document
+from core.document.edits import excluded_on_import
 from core.document.naming import likely_sigma
-from core.files.opening import excluded_on_import
 from core.fitting.points import sigma_source
 from core.formatting import counted
 from core.text.notes import warnings_of

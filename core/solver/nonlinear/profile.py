@@ -74,11 +74,11 @@ def profile_intervals(
             ):  # an exact fit has no profile to follow
                 ends[index, side] = np.clip(values[index] + step, region.lower[index], region.upper[index])
             else:
-                ends[index, side] = _end(probe, values, index, trace, step, bound, index in region.linear)
+                ends[index, side] = profile_end(probe, values, index, trace, step, bound, index in region.linear)
     return ends
 
 
-def _end(
+def profile_end(
     probe: Callable[[Floats], tuple[Floats, float]],
     values: Floats,
     index: int,

@@ -8,8 +8,8 @@ from dataclasses import replace
 import numpy as np
 
 from core.arrays import Floats, blocks
+from core.bad_rows import BadRows
 from core.errors import Refusal
-from core.formatting import name_rows
 from core.solver.nonlinear.condensed import in_order
 from core.solver.nonlinear.constraints import NO_CONSTRAINTS, Constraints
 from core.solver.nonlinear.descent import CLOSE, EXACT, descend
@@ -25,7 +25,7 @@ _PRECISE_POINTS = 100_000
 _CONTENDING = 1.5  # how many times the best score a minimum may have on few points, and yet be tried on many
 
 
-class Undefined(Refusal):
+class Undefined(BadRows):
     """No values of the parameters were found for which the formula is defined at every point."""
 
 
@@ -102,5 +102,5 @@ def _undefined(function: Function, sample: Sample, candidates: Floats) -> Refusa
     defined = np.concatenate([np.isfinite(function(sample[block].x, values)) for block in blocks(len(sample))])
     rows = np.flatnonzero(~defined & (sample.w > 0))
     if not len(rows):
-        return Undefined("The formula's values or slopes are too large to compute. Change it, or rescale the data.")
-    return Undefined(f"The formula is undefined in {name_rows(rows)}. Change it, or exclude the points.")
+        return Refusal("The formula's values or slopes are too large to compute. Change it, or rescale the data.")
+    return Undefined("The formula is undefined in", rows, "Change it, or exclude the points.")

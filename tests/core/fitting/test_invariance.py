@@ -11,7 +11,9 @@ from core.arrays import BLOCK
 from core.document import edits
 from core.document.column import Column
 from core.fitting.incremental import Holdout
-from core.fitting.pipeline import fit_document, fit_outputs
+from core.fitting.pipeline import fit_document
+from core.series.fits import fit_series
+from core.series.split import Split
 from tests.core.fitting.support import errors_of, fitted, table
 
 MODELS = [
@@ -102,6 +104,6 @@ def test_shared_outputs_equal_separate_fits(model):
     document = table(x, y, w=w, **model)
     more = Column.of("large", 1e9 * y * y + 1e12), Column.of("holed", np.where(x < 1, np.nan, -y))
     document = replace(document, columns=(*document.columns, *more))
-    for shared in fit_outputs(document, ["y", "large", "holed"]):
+    for shared in fit_series(Split(edits.change_fit(document, outputs=("y", "large", "holed")))).results.values():
         alone = fit_document(document, shared.fit)
         assert_allclose([shared.values, errors_of(shared)], [alone.values, errors_of(alone)], rtol=1e-7)

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from core.document import edits
-from core.files.opening import document_of, excluded_on_import
+from core.document.edits import excluded_on_import
+from core.files.opening import document_of
 from tests.core.files.importing.support import excluded, read, rows, said, titles, values, xy
 
 SALES = "week,sales\n1,10\n2,12\n3,15\n4,15\n5,19\n6,21\n"

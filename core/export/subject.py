@@ -1,0 +1,31 @@
+"""What an export is of."""
+
+from dataclasses import dataclass
+
+from core.analysis.review import Review
+from core.analysis.series import SeriesReview
+from core.document.view import View
+from core.series.fits import SeriesFits
+
+
+@dataclass(frozen=True, eq=False)
+class Several(Review):
+    """The active series' review, which brings all the others with it."""
+
+    series: SeriesReview
+
+    @classmethod
+    def of(cls, series: SeriesReview, view: View) -> Review:
+        fits = series.fits
+        active = series.reviews[active_place(fits, view)]
+        return cls(active.result, active.influence, active.outliers, series) if len(fits.split) > 1 else active
+
+
+def active_place(fits: SeriesFits, view: View) -> int:
+    """Of the active series, or else of the first that has a fit."""
+    place = fits.split.places.get(view.series, 0)
+    return place if place in fits.results else next(iter(fits.results))
+
+
+def reviews_in(review: Review) -> list[Review]:
+    return list(review.series.reviews.values()) if isinstance(review, Several) else [review]

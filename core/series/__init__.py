@@ -1,0 +1,1 @@
+"""Several series in one table. Each is an ordinary document with an ordinary result."""
