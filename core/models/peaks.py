@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Annotated, Self
 
 from core.formatting import counted
-from core.models.model import Data
+from core.models.model import Data, Model
 from core.models.nonlinear import Minimum, Nonlinear, one_input
 from core.models.peak_shapes import Shape, fit_peaks, peaks_curve
 from core.models.settings import Count, Extent, OneOf, Places
 from core.solver.nonlinear.peaks import MOST_PEAKS
 
 _HIGHEST_BASELINE = 6  # a more flexible one would follow the peaks themselves
+_TRIED_BASELINES = 0, 1, 3  # level, sloping and curved
 
 
 def _top_baseline(extent: Extent) -> int:
@@ -54,6 +56,9 @@ class Peaks(Nonlinear):
     def most_terms(self, inputs: int, points: int) -> int:
         count = MOST_PEAKS if self.peaks is None else self.peaks
         return len(peaks_curve(count, Shape(self.shape), self.baseline).function().parameters) + 1
+
+    def candidates(self, inputs: int, resolve: Callable[[Self], Self | None]) -> Iterator[Iterable[Model]]:
+        yield [replace(self, baseline=degree) for degree in _TRIED_BASELINES if inputs == 1]
 
     def for_other_x(self) -> Self:
         return replace(super().for_other_x(), peak_at=())

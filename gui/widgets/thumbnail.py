@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt
-from PySide6.QtGui import QPainter, QPaintEvent, QPen
+from PySide6.QtGui import QPainter, QPaintEvent, QPen, QPixmap
 from PySide6.QtWidgets import QAbstractButton, QSizePolicy
 
 from core.arrays import Floats
@@ -72,6 +72,7 @@ class Thumbnail(QAbstractButton):
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         named(self, title, hint or title)
         self.picture, self.note = picture, ""  # a word in the corner
+        self._drawn: tuple[object, QPixmap] | None = None
 
     def show_picture(self, picture: Picture | None) -> None:
         self.picture = picture
@@ -98,13 +99,25 @@ class Thumbnail(QAbstractButton):
             title = metrics.elidedText(self.text(), Qt.TextElideMode.ElideMiddle, int(inner.width()))
             painter.drawText(inner, Qt.AlignmentFlag.AlignTop | Qt.TextFlag.TextSingleLine, title)
             if self.picture:
-                self._paint_picture(painter, self.picture, inner.adjusted(2, metrics.height() + 3, -2, -1))
+                painter.drawPixmap(0, 0, self._image(self.picture, inner.adjusted(2, metrics.height() + 3, -2, -1)))
             if self.note:
-                painter.setClipping(False)
                 box = painter.boundingRect(inner, Qt.AlignmentFlag.AlignBottom | Qt.AlignmentFlag.AlignRight, self.note)
                 painter.fillRect(box.adjusted(-3, 0, 3, 0), colors("warning_paper"))
                 painter.setPen(colors("ink"))
                 painter.drawText(box, self.note)
+
+    def _image(self, picture: Picture, area: QRectF) -> QPixmap:
+        """Kept, since a gallery moves dozens of cards at once."""
+        ratio = self.devicePixelRatioF()
+        key = picture, area, ratio, colors_for(self.palette())
+        if self._drawn is None or self._drawn[0] != key:
+            image = QPixmap(self.size() * ratio)
+            image.setDevicePixelRatio(ratio)
+            image.fill(Qt.GlobalColor.transparent)
+            with QPainter(image) as painter:
+                self._paint_picture(painter, picture, area)
+            self._drawn = key, image
+        return self._drawn[1]
 
     def _paint_picture(self, painter: QPainter, picture: Picture, area: QRectF) -> None:
         def pixels(places: Floats) -> list[Floats]:

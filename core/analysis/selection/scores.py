@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.analysis.outliers.influence import per_point, whole_sample
+from core.arrays import Floats
 from core.document.document import Document
 from core.document.settings import Fit
 from core.errors import Refusal
@@ -16,6 +17,8 @@ from core.fitting.result import Result
 from core.models.settings import Extent
 from core.solver.ridge import MOST_FOR_LOO
 
+_FEWEST_LEVELS = 5  # of x: with fewer, a fit without one of them says too little
+_FULL_LEVERAGE = 1e-9  # the rounding of 1
 _MOST_TERMS = 201  # in a comparison of sizes, unless the fit itself has more: each costs a full fit
 
 
@@ -34,12 +37,15 @@ class Score:
 
 
 @np.errstate(all="ignore")
-def score(result: Result) -> Score:
+def score(result: Result, by_x: bool = False) -> Score:
+    """With `by_x`, replicates are left out together. One that stayed in would flatter a curve that swings between."""
     metrics = metrics_of(result, probabilities=False)
     loo = math.sqrt(metrics["gcv"])
     margin = loo / math.sqrt(2 * result.count)
     if result.count <= MOST_FOR_LOO:
-        squares = per_point(result, "deleted")[0][whole_sample(result).w > 0] ** 2
+        squares = _missed_by_x(result) if by_x else None
+        if squares is None:
+            squares = per_point(result, "deleted")[0][whole_sample(result).w > 0] ** 2
         loo = float(np.sqrt(squares.sum() / result.total_weight))
         margin = float(loo * squares.std() / squares.mean() / math.sqrt(4 * len(squares))) if loo else 0.0
     doubtful = bool(result.undetermined or (result.found.notes and not result.fit.model.linear))
@@ -56,6 +62,20 @@ def score(result: Result) -> Score:
         doubtful,
         result.basis.is_straight_line,
     )
+
+
+def _missed_by_x(result: Result) -> Floats | None:
+    """For each x, the weighted squares by which the fit to the others misses its points. None without replicates."""
+    sample = whole_sample(result)
+    used = sample.w > 0
+    levels, group = np.unique(sample.x[0][used], return_inverse=True)
+    if len(sample.x) > 1 or result.fit.robust or not _FEWEST_LEVELS <= len(levels) < len(group):
+        return None
+    w, (residual, leverage) = sample.w[used], (each[used] for each in per_point(result, "residual", "leverage"))
+    # Replicates share a row of the design, so together they act as one point with the sum of their leverages.
+    together, mean = np.bincount(group, leverage), np.bincount(group, w * residual) / np.bincount(group, w)
+    shift = np.where(together < 1 - _FULL_LEVERAGE, mean * together / (1 - together), np.nan)
+    return np.asarray(np.bincount(group, w * (residual + shift[group]) ** 2), float)
 
 
 def scores_of(document: Document, fits: Iterable[Fit]) -> Iterator[Score]:

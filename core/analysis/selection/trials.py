@@ -116,7 +116,7 @@ def _error(score: Score) -> float:
 def _while_improving(results: Iterable[Result]) -> Iterator[tuple[Score, Result]]:
     least, since = math.inf, 0
     for result in results:
-        yield (each := score(result)), result
+        yield (each := score(result, by_x=True)), result
         least, since = (each.loo_rmse, 0) if each.loo_rmse < least - each.margin / 4 else (least, since + 1)
         if since > _PATIENCE:
             return

@@ -87,3 +87,26 @@ def test_many_points_are_tried_on_a_sample_of_those_in_the_range():
     found = try_model(thinned(document), MODELS["fourier"]).model
     assert found.period == pytest.approx(2 * np.pi)
     assert for_all_points(found, document).period is None
+
+
+def test_replicates_are_left_out_together():
+    random = np.random.default_rng(2)
+    x = np.repeat(np.arange(1.0, 8), [2, 3, 1, 2, 2, 4, 2])
+    y = np.sqrt(x) + random.normal(0, 0.1, len(x))
+    missed = [y[x == at] - np.polyval(np.polyfit(x[x != at], y[x != at], 2), at) for at in np.unique(x)]
+    found = score(fit_document(table(x, y, degree=2)), by_x=True).loo_rmse
+    assert found == pytest.approx(np.sqrt(np.mean(np.concatenate(missed) ** 2)))
+    assert suggest(table(x[x < 3], 5 * y[x < 3] + 9 * x[x < 3]))[0].parameters == 2
+
+
+@pytest.mark.parametrize(
+    ("name", "kinds"),
+    # The assay's Hill slope is near 1 and its floor near 0, where the dose–response is plain saturation.
+    [
+        ("dnase", {"michaelis-menten", "hill", "dose-response"}),
+        ("puromycin", {"michaelis-menten"}),
+        ("peaks", {"peaks"}),
+    ],
+)
+def test_published_data_get_their_own_law(name, kinds):
+    assert suggest(example(name))[0].fit.model.kind in kinds
