@@ -32,8 +32,9 @@ def damping(result: Result) -> Damping:
 
 @np.errstate(all="ignore")
 def correlations(result: Result) -> Floats:
-    """Between the coefficients' estimates. They do not depend on the noise."""
-    root = result.basis.to_user[result.shown] @ result.error_root
+    """Between the coefficients' estimates. Equal, independent noise does not bear on them, and may be unknown."""
+    working = result.curve.covariance_root if result.allowed_for.covariance else result.error_root
+    root = result.basis.to_user[result.shown] @ working
     root /= np.hypot.reduce(root, axis=1, keepdims=True, initial=0)
     root[result.undetermined] = np.nan
     return np.asarray(np.clip(root @ root.T, -1, 1))

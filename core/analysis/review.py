@@ -3,8 +3,11 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
+
 from core.analysis.outliers.detection import Outliers, find_outliers
 from core.analysis.outliers.influence import InfluenceSummary, summarise_influence
+from core.arrays import Rows, among, union
 from core.fitting.metrics import metrics_of
 from core.fitting.result import Result
 from core.series.replicates import LackOfFit, lack_of_fit
@@ -16,6 +19,12 @@ class Review:
     result: Result
     influence: InfluenceSummary
     outliers: Outliers
+
+    @property
+    def influential(self) -> Rows:
+        """The points that are no outliers, but pull hard, alone or as a group; sorted."""
+        pulling = union(self.influence.influential, self.outliers.group)
+        return pulling[~among(pulling, np.sort(self.outliers.rows))]
 
     @property
     def metrics(self) -> dict[str, float]:

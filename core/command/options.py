@@ -9,7 +9,7 @@ from core import __version__
 from core.command.reading import add_reading_options
 from core.command.series import add_series_options
 from core.command.targets import add_overwrite_option
-from core.document.settings import WEIGHTINGS_BY_RULE
+from core.document.settings import ERRORS, WEIGHTINGS_BY_CURVE, WEIGHTINGS_BY_RULE
 from core.errors import Refusal
 from core.models import MODELS
 from core.models.settings import AUTOMATIC, Count, OneOf, Repeated, Setting, finite_number, named_value
@@ -138,10 +138,11 @@ def _parser(prog: str, files: str, description: str) -> argparse.ArgumentParser:
     weights = group.add_mutually_exclusive_group().add_argument
     weights("--weight", metavar="COL", help="relative weights")
     weights("--sigma", metavar="COL", help="known standard deviations")
-    weights("--weighting", choices=(*WEIGHTINGS_BY_RULE, "equal"), help="relative weights from the data")
+    weights("--weighting", choices=(*WEIGHTINGS_BY_CURVE, *WEIGHTINGS_BY_RULE, "equal"), help="weights from the data")
     add = group.add_argument
     add("--sigma-x", metavar="COL", help="known standard deviations of x, beside --sigma")
     add("--range", dest="x_range", metavar="A:B", help="fit only these x; an end may be empty; dates: A..B")
+    add("--errors", choices=ERRORS, help="auto allows for uneven or correlated scatter where the data show it")
     add("--rescale", action=argparse.BooleanOptionalAction, help="take the noise from the scatter although σ is known")
     add("--carry-sigma", action=argparse.BooleanOptionalAction, help="carry σ through a formula y (default: yes)")
     add("--exclude", action="append", metavar="ROWS", help="such as 3,7-9, counted from 1 among the data rows")
@@ -152,7 +153,11 @@ def _parser(prog: str, files: str, description: str) -> argparse.ArgumentParser:
 
     add = parser.add_argument_group("solver").add_argument
     add("--ridge", type=_number_or_automatic, metavar="L|auto", help="default: 0, but auto for a smoother")
-    add("--penalty", metavar="scaled|plain|curvature|FILE", help="default: scaled; FILE holds the matrix Γ")
+    add(
+        "--penalty",
+        metavar="scaled|plain|curvature|FILE",
+        help="default: scaled, but curvature for a smoother; FILE holds the matrix Γ",
+    )
     add("--robust", action=argparse.BooleanOptionalAction, help="the high-breakdown fit")
     add("--bayes", action=argparse.BooleanOptionalAction, help="the Bayesian fit")
     add("--prior-sd", type=_number_or_automatic, metavar="S", help="default: of greatest evidence")

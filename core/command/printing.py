@@ -15,7 +15,7 @@ from core.series.replicates import LackOfFit
 from core.text.equation import equation_text
 from core.text.glossary import METRICS, POINT_QUANTITIES, metric_label, metric_text
 from core.text.models import model_name
-from core.text.parameters import component_table, parameter_rows
+from core.text.parameters import component_table, end_text, parameter_rows
 from core.text.series import comparison_method, difference_lines, lack_of_fit_sentence, parameter_lines, verdict_of
 
 _DIGITS = 6
@@ -129,10 +129,13 @@ def _number(value: float | list[float] | None, digits: int = _DIGITS) -> str:
     return short(_float(value), digits)
 
 
-def _range(interval: list[float] | None) -> str:
+def _range(interval: list[float | None] | None) -> str:
     if not interval:
         return UNDEFINED
-    return " to ".join(with_error(end, (interval[1] - interval[0]) / 4)[0] for end in interval)
+    low, high = (
+        open_end if end is None else end for end, open_end in zip(interval, (-math.inf, math.inf), strict=True)
+    )
+    return " to ".join(end_text(end, (high - low) / 4 if high - low < math.inf else math.nan) for end in (low, high))
 
 
 def _table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:

@@ -14,7 +14,9 @@ from core.solver.penalty import PENALTIES, Objective
 
 WEIGHTINGS_BY_COLUMN = ("weight", "sigma")
 WEIGHTINGS_BY_RULE = ("1/x", "1/x2", "1/y", "1/y2")
-WEIGHTINGS = ("equal", *WEIGHTINGS_BY_COLUMN, *WEIGHTINGS_BY_RULE)
+WEIGHTINGS_BY_CURVE = ("scatter", "counts")
+WEIGHTINGS = ("equal", *WEIGHTINGS_BY_COLUMN, *WEIGHTINGS_BY_CURVE, *WEIGHTINGS_BY_RULE)
+ERRORS = ("auto", "textbook")
 SERIES_SETTINGS = frozenset({"x", "y", "outputs", "own_x", "replicates", "group"})  # which decide what the series are
 
 
@@ -49,11 +51,12 @@ class Fit:
 
     derive: tuple[tuple[str, str], ...] = ()  # quantities to derive, each with its formula in the parameters
     area: Limits | None = None  # between which to integrate the curve
+    errors: str = "auto"  # "textbook" assumes equal, independent noise, whatever the residuals show
     level: float = 0.95
     fdr: float = 0.01
 
     def __post_init__(self) -> None:
-        for name, choices in ("penalty", PENALTIES), ("weighting", WEIGHTINGS):
+        for name, choices in ("penalty", PENALTIES), ("weighting", WEIGHTINGS), ("errors", ERRORS):
             if getattr(self, name) not in choices:
                 raise Refusal(f"The {name} must be one of {', '.join(choices)}, not “{getattr(self, name)}”.")
         for name, value in ("prior SD", self.prior_sd), ("noise SD", self.noise_sd):
@@ -80,14 +83,20 @@ class Fit:
         model = changes.pop("model", None) or self.model_of_kind(changes.pop("kind", self.model.kind))
         if own := {key: changes.pop(key) for key in model.settings() if key in changes}:
             model = replace(model, **own)
+        inputs, usual = len(changes.get("x", self.x)), MODELS[self.model.kind].usual_penalty(len(self.x))
+        if inputs > 1 and self.penalty == usual != self.model.default_penalty:
+            changes.setdefault("penalty", model.usual_penalty(inputs))
         if model.kind != self.model.kind:
+            model = model.newly_chosen(own)
             earlier = (each for each in (*self.earlier_models, self.model) if each.kind != model.kind)
             changes.setdefault("earlier_models", tuple(each for each in earlier if each != MODELS[each.kind]))
             # The user's λ and penalty carry over, except to a model that starts with others.
+            as_it_comes = changes.get("ridge") is None and not changes.get("bayes")
+            penalty = model.usual_penalty(inputs) if as_it_comes else model.default_penalty
             if model.default_ridge != self.model.default_ridge:
                 changes.setdefault("ridge", model.default_ridge)
-            if model.default_penalty != self.model.default_penalty:
-                changes.setdefault("penalty", model.default_penalty)
+            if penalty != usual:
+                changes.setdefault("penalty", penalty)
             changes.setdefault("share", ())
             if not model.linear:
                 changes = {"ridge": 0.0, "bayes": False, "intercept": True} | changes
@@ -125,8 +134,13 @@ class Fit:
         return (self.weight_column, self.sigma_x) if self.sigma_x else (self.weight_column,)
 
     @property
+    def has_sigma(self) -> bool:
+        """Whether the weights are inverse variances, and not merely relative."""
+        return self.weighting in ("sigma", "counts")
+
+    @property
     def known_noise(self) -> bool:
-        return self.weighting == "sigma" and not self.rescale
+        return self.has_sigma and not self.rescale
 
     @property
     def penalised(self) -> bool:

@@ -95,9 +95,10 @@ def _solutions(result: Result, unknown: SolvedX, roots: Roots) -> Iterator[Solve
             unknown, roots = replace(unknown, note="outside the calibrated range"), extrapolate(result, unknown.y)
     if not len(roots.x):
         yield unknown
-    for number, (x, error) in enumerate(zip(roots.x.tolist(), roots.se.tolist(), strict=True), 1):
+    found = zip(roots.x.tolist(), roots.se.tolist(), roots.intervals.tolist(), strict=True)
+    for number, (x, error, (low, high)) in enumerate(found, 1):
         note = f"root {number} of {len(roots.x)}" if len(roots.x) > 1 else unknown.note
-        yield replace(unknown, x=x, error=error, interval=_around(x, result.critical_value * error), note=note)
+        yield replace(unknown, x=x, error=error, interval=(low, high), note=note)
 
 
 def _is_level_at(result: Result, y: float) -> bool:

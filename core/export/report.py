@@ -31,7 +31,7 @@ from core.text.equation import equation_text
 from core.text.glossary import METRICS, metric_label, metric_text
 from core.text.models import model_name, objective
 from core.text.notes import error_basis, remarks_of, warnings_of
-from core.text.parameters import component_table, parameter_rows
+from core.text.parameters import component_table, end_text, parameter_rows
 from core.text.series import (
     comparison_method,
     difference_lines,
@@ -231,8 +231,12 @@ def _rough_error(interval: Interval) -> float:
 
 
 def _range(column: Column, interval: Interval) -> str:
-    error = _rough_error(interval)
-    return " to ".join(_estimate(column, end, error) for end in interval) if math.isfinite(error) else UNDEFINED
+    if math.isnan(error := _rough_error(interval)):
+        return UNDEFINED
+    error = error if math.isfinite(error) else math.nan
+    return " to ".join(
+        _estimate(column, end, error) if math.isfinite(end) else end_text(end, error) for end in interval
+    )
 
 
 def _metrics(review: Review, untouched: Result | None) -> list[str]:

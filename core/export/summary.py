@@ -56,9 +56,10 @@ def summarise(
         "derived": [_derived(each) for each in result.derived],
         "extremes": [] if brief else [each._asdict() for each in extremes_of(result)],
         "errors_are": error_basis(result),
+        "scatter": {"uneven": result.allowed_for.uneven, "correlated": result.allowed_for.correlated},
         "metrics": reviewed.metrics,
         "outliers": _numbered(document, np.sort(reviewed.outliers.rows)),
-        "influential": _numbered(document, np.setdiff1d(reviewed.influence.influential, reviewed.outliers.rows)),
+        "influential": _numbered(document, reviewed.influential),
         "changes": {kind: _numbered(document, rows) for kind, rows in vars(changes).items() if len(rows)},
         "predictions": _predictions(result, at, notes) if at else [],
         "solutions": _solutions(result, readings, notes) if readings else [],
@@ -78,7 +79,7 @@ def summarise(
 def _model(result: Result) -> dict[str, Any]:
     fit = result.resolved
     keys = ["intercept", "ridge", "penalty", "weighting", *(["weight_column"] if fit.weight_columns else [])]
-    keys += ["robust", "bayes", "level", "fdr", *(["prior_sd", "noise_sd"] if fit.bayes else [])]
+    keys += ["robust", "bayes", "errors", "level", "fdr", *(["prior_sd", "noise_sd"] if fit.bayes else [])]
     settings = {"kind": fit.model.kind} | fit.model.values | {key: getattr(fit, key) for key in keys}
     given = {"range": fit.x_range != (None, None) and fit.x_range, "sigma_x": fit.sigma_x, "area": fit.area}
     settings |= {key: value for key, value in given.items() if value}
@@ -153,7 +154,7 @@ def _solutions(result: Result, readings: Sequence[float], notes: list[str]) -> l
             "y": roots.y,
             "x": roots.x,
             "se": roots.se,
-            "interval": [_interval(x, result.critical_value * se) for x, se in zip(roots.x, roots.se, strict=True)],
+            "interval": [_ends((low, high)) for low, high in roots.intervals.tolist()],
         }
         for roots in found
     ]

@@ -12,9 +12,11 @@ from core.fitting.result import Result
 from core.models.model import Found, ModelBasis
 from core.solver.evidence import best_widths
 from core.solver.problem import Problem
-from core.solver.ridge import best_ridge
+from core.solver.ridge import least_error_ridge
 from core.solver.robust.mm_estimate import Robustness
 from core.solver.sample import Sample
+from core.solver.search import rounded
+from core.solver.smoothing import smoothing_ridge
 from core.solver.triangle import Triangle
 
 NO_DOF = 1e-6  # fewer degrees of freedom than this are the rounding of 0
@@ -48,7 +50,7 @@ class Estimator:
     def estimate(
         self, triangle: Triangle, sample: Sample | None = None, robustness: Robustness | None = None, step: bool = False
     ) -> Result:
-        """Without a sample, an automatic λ goes by GCV. A nonlinear basis made for other points has to `step`."""
+        """An automatic λ can do without a sample. A nonlinear basis made for other points has to `step`."""
         fit, basis = self.fit, self.basis
         problem = Problem(basis, triangle, self.settled.objective)
         resolved, note = self._settle_ridge(problem, sample)
@@ -58,6 +60,7 @@ class Estimator:
             errors = Problem(basis, triangle, problem.objective, direction).solve(ridge)
 
         dof = (robustness.count if robustness else triangle.count) - errors.parameters
+        dof *= robustness.trust if robustness else 1
         if fit.known_noise:
             noise, dof = 1.0, math.inf
         elif resolved.bayes and resolved.noise_sd:
@@ -71,7 +74,7 @@ class Estimator:
         values = solution.shown.coefficients if solution.shown else basis.values_of(solution.coefficients)[first:]
         return Result(
             self.document, fit, resolved, self.found, basis, values, noise, dof, problem, solution,
-            errors.inverse if fit.bayes else errors.sampling, (note,) if note else (), robustness,
+            errors, (note,) if note else (), robustness,
         )  # fmt: skip
 
     def _settle_ridge(self, problem: Problem, sample: Sample | None) -> tuple[Fit, str]:
@@ -85,6 +88,23 @@ class Estimator:
             prior, noise, note = best_widths(problem, fit.prior_sd, noise)
             return fit.with_changes(prior_sd=prior, noise_sd=noise, ridge=min(noise / prior, _LARGEST_ROOT) ** 2), note
         if fit.ridge is None:
-            ridge, note = best_ridge(problem, sample)
+            ridge, note = _best_ridge(problem, sample)
             return fit.with_changes(ridge=ridge), note
         return fit, ""
+
+
+def _best_ridge(problem: Problem, sample: Sample | None) -> tuple[float, str]:
+    """The user's λ, and a note if it calls for one."""
+    if not problem.spectrum.sizes.size:
+        return 0.0, ""
+    if problem.basis.only_approximates:
+        smoothing = smoothing_ridge(problem, sample)
+        ridge, at_bottom, at_top = smoothing.ridge, False, smoothing.at_top
+    else:
+        ridge, at_bottom, at_top = least_error_ridge(problem, sample)
+    note = ""
+    if at_top:
+        note = "The best λ is at the top of its range: these terms predict no better than leaving them out."
+    elif at_bottom:
+        note = "The best λ is at the bottom of its range: a penalty does not improve this fit's predictions."
+    return rounded(ridge / problem.weight_unit, 4), note

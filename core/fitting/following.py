@@ -10,6 +10,7 @@ import numpy as np
 from core.document.document import Document
 from core.errors import Refusal
 from core.fitting.estimate import Estimator
+from core.fitting.noise import holding_noise
 from core.fitting.pipeline import UNSEARCHED, data_of, guarded
 from core.fitting.points import NO_POINTS, sample_of
 from core.fitting.result import Result
@@ -38,6 +39,7 @@ def follow(latest: Result, document: Document) -> Result:
         raise Refusal(NO_POINTS)
     thinning = (len(sample) - 1) // MOST_POINTS + 1
     sample, share = sample[::thinning], stride * thinning
+    sample = latest.weights_from.evened(sample) if latest.weights_from else sample
     data, robustness = data_of(document, fit, sample), latest.robustness
     if robustness:
         weights = robustness.weights(scaled_residuals(latest.basis, latest.solution.coefficients, sample))
@@ -48,4 +50,4 @@ def follow(latest: Result, document: Document) -> Result:
     triangle = reduce(basis, sample).triangle
     triangle = replace(triangle, r=triangle.r * share**0.5, totals=triangle.totals * share)
     result = Estimator.of(document, fit, found, basis).estimate(triangle, None, robustness)
-    return replace(result, ordinary=latest.ordinary if fit == latest.fit else None)
+    return holding_noise(replace(result, ordinary=latest.ordinary if fit == latest.fit else None), latest)

@@ -11,6 +11,7 @@ from core.arrays import BLOCK, Rows
 from core.document.document import Document
 from core.errors import Refusal
 from core.fitting.estimate import Estimator
+from core.fitting.noise import holding_noise
 from core.fitting.pipeline import UNSEARCHED, guarded
 from core.fitting.points import NO_POINTS
 from core.fitting.result import Result
@@ -45,7 +46,7 @@ class Holdout:
             estimator = Estimator.of(document, fit, base.found, base.basis)
         result = estimator.estimate(triangle, None, base.robustness, step=True)
         ordinary = self._ordinary.refit(document) if self._ordinary else None
-        return replace(result, ordinary=ordinary, notes=base.notes if fit == base.fit else ())
+        return holding_noise(replace(result, ordinary=ordinary, notes=base.notes if fit == base.fit else ()), base)
 
     @guarded()
     def without(self) -> Result | None:
@@ -54,7 +55,7 @@ class Holdout:
         if not self._rest.count:
             return None
         robustness = base.robustness and replace(base.robustness, count=base.count - len(self.rows))
-        return Estimator.holding(base).estimate(self._rest, None, robustness, step=True)
+        return holding_noise(Estimator.holding(base).estimate(self._rest, None, robustness, step=True), base)
 
 
 def can_hold(base: Result, document: Document) -> bool:

@@ -36,7 +36,7 @@ def metrics_of(result: Result, probabilities: bool = True) -> dict[str, float]:
         "effective_parameters": p,
         "condition": result.condition,
     }
-    if fit.weighting == "sigma":
+    if fit.has_sigma:
         metrics |= {"chi2": sse, "reduced_chi2": sse / dof}
         if probabilities:
             metrics["chi2_p"] = distributions.chi2_tail(float(sse), float(dof))

@@ -11,14 +11,23 @@ from core.arrays import BLOCK
 from core.bad_rows import BadRows
 from core.document.document import Document
 from core.document.naming import inputs_of, variables_of
-from core.document.settings import Fit
+from core.document.settings import WEIGHTINGS_BY_CURVE, Fit
 from core.errors import Refusal
 from core.fitting.estimate import Estimator
+from core.fitting.noise import (
+    assessed,
+    holding_noise,
+    poisson_level,
+    rough_count_weights,
+    scatter_level,
+    with_robust_weights,
+)
 from core.fitting.orthogonal import with_errors_in_x
 from core.fitting.points import NO_POINTS, sample_of
 from core.fitting.result import Result
 from core.models.model import MAX_TERMS, MAX_WORK, Data, Found, ModelBasis
 from core.solver.chebyshev import Chebyshev
+from core.solver.noise.model import NoiseLevel
 from core.solver.problem import Solution
 from core.solver.refine import refine, worth_refining
 from core.solver.robust.mm_estimate import reweight
@@ -35,6 +44,7 @@ UNSEARCHED = {
     "prior_sd",
     "noise_sd",
     "rescale",
+    "errors",
     "level",
     "fdr",
     "outputs",
@@ -44,6 +54,7 @@ UNSEARCHED = {
 }
 _WORSE_RETUNED = 4  # times the SSE: settings that cannot follow the distrusted points would only confirm the distrust
 _MOST_TOGETHER = 16  # y columns in one factorisation, whose cost grows as the square of its width
+_UNSWAYED_RIDGE = 0.1  # of an automatic λ, which outliers inflate until its bias hides them
 _LARGEST_X = 1e305  # leaves room to take differences, and to draw a margin
 
 
@@ -65,7 +76,10 @@ def fit_document(
     refined: bool = True,
     found: Found | None = None,
 ) -> Result:
-    """Fit from the document alone. `previous`, and what a search has `found`, only save work."""
+    """Fit from the document alone. `previous`, and what a search has `found`, only save work.
+
+    But an answer that is not `refined` lacks its last digits, and takes its model of the noise from `previous`.
+    """
     try:
         return _fitted(document, fit or document.fit, previous, refined, found)
     except BadRows as bad:
@@ -76,16 +90,24 @@ def _fitted(
     document: Document, fit: Fit, previous: Result | Reduction | None, refined: bool, found: Found | None
 ) -> Result:
     data = usable_data(document, fit)
+    weights_from = _level_for_weights(document, fit, data) if fit.weighting in WEIGHTINGS_BY_CURVE else None
+    if weights_from:
+        data, found = replace(data, sample=weights_from.evened(data.sample)), None
     found = found or _search(fit, data, previous)
     reduction = (previous.ordinary or previous).reduction if isinstance(previous, Result) else previous
     result = _least_squares(Estimator.of(document, fit, found, _basis(found, data)), data.sample, reduction)
     if fit.sigma_x:
         result = with_errors_in_x(result, data.sample, refit)
-    if fit.robust:
-        assert result.sample is not None
-        result = _robust(result, result.sample)
-    elif refined and not fit.sigma_x:
+    elif refined and not fit.robust:
         result = _refined(result, data.sample)
+    result, sample = replace(result, weights_from=weights_from), result.sample
+    assert sample is not None
+    if refined:
+        result = with_noise(result, sample)
+    if fit.robust:
+        result = with_robust_weights(replace(_robust(result, sample), weights_from=weights_from), result.scatter)
+    if not refined and isinstance(previous, Result):
+        result = holding_noise(result, previous)
     if fit.derive or fit.area:
         _ = result.derived  # a mistake in one is refused now, and not when it is shown
     return result
@@ -118,6 +140,15 @@ def refit(result: Result, sample: Sample, previous: Reduction | None = None) -> 
     return _least_squares(estimator.converged(sample), sample, previous)
 
 
+def with_noise(ordinary: Result, sample: Sample) -> Result:
+    """A least-squares fit with its own model of the noise, and the resistant start that this rests on."""
+    return assessed(ordinary, sample, start_for_outliers(ordinary, sample))
+
+
+def start_for_outliers(ordinary: Result, sample: Sample) -> Start:
+    return resistant_start(ordinary, sample, _UNSWAYED_RIDGE if ordinary.fit.ridge is None else 1)
+
+
 def resistant_start(ordinary: Result, sample: Sample, ridge_share: float = 1.0) -> Start:
     """A curve that follows the majority of the points, under a share of the fit's λ."""
     if start := ordinary.basis.resistant_start(sample, ordinary.fit.known_noise):
@@ -132,7 +163,10 @@ def retuned(ordinary: Result, sample: Sample, trusted: Sample) -> Result:
     document, fit = ordinary.document, ordinary.fit
     found = fit.model.search(data_of(document, fit, trusted))
     estimator = Estimator.of(document, fit, found, _basis(found, data_of(document, fit, sample)))
-    result = _least_squares(Estimator.holding(_least_squares(estimator, trusted)).converged(sample), sample)
+    try:
+        result = _least_squares(Estimator.holding(_least_squares(estimator, trusted)).converged(sample), sample)
+    except Refusal:
+        return ordinary  # the trusted points are too few for the model
     return result if result.sse < _WORSE_RETUNED * ordinary.sse else ordinary
 
 
@@ -153,6 +187,17 @@ def usable_data(document: Document, fit: Fit) -> Data:
         if max(-low, high) > _LARGEST_X:
             raise Refusal(f"The values of “{name}” are too large to compute with. Use other units, or exclude them.")
     return data
+
+
+def _level_for_weights(document: Document, fit: Fit, data: Data) -> NoiseLevel | None:
+    sample = data.sample
+    if fit.weighting == "counts":
+        data = replace(data, sample=rough_count_weights(sample))
+    found = fit.model.search(data)
+    first = _least_squares(Estimator.of(document, fit, found, _basis(found, data)), data.sample)
+    return (
+        poisson_level(first, sample, refit) if fit.weighting == "counts" else scatter_level(with_noise(first, sample))
+    )
 
 
 def _search(fit: Fit, data: Data, previous: object) -> Found:
@@ -205,7 +250,8 @@ def _robust(ordinary: Result, sample: Sample) -> Result:
 
 
 def _reweighted(ordinary: Result, sample: Sample) -> Result:
-    start, estimator = resistant_start(ordinary, sample), Estimator.holding(ordinary)
+    start = (ordinary.fit.ridge is not None and ordinary.start) or resistant_start(ordinary, sample)
+    estimator = Estimator.holding(ordinary)
     assert isinstance(start.basis, ModelBasis)
     estimator = replace(estimator, basis=start.basis)
 
@@ -215,5 +261,5 @@ def _reweighted(ordinary: Result, sample: Sample) -> Result:
         reduction = reduce(estimator.basis, points)
         return reduction, estimator.estimate(reduction.triangle).solution
 
-    reduction, robustness = reweight(start, sample, solve)
+    reduction, robustness = reweight(start, sample, solve, ordinary.solution.parameters)
     return replace(estimator.estimate(reduction.triangle, None, robustness), sample=sample, reduction=reduction)

@@ -6,7 +6,7 @@ from core.arrays import Floats, Mask, Rows
 from core.bad_rows import BadRows
 from core.document.document import INCLUDED, Document
 from core.document.naming import formula_of, inputs_of
-from core.document.settings import Fit
+from core.document.settings import WEIGHTINGS_BY_CURVE, Fit
 from core.formula.tree import slope, variables_in
 from core.solver.sample import Sample
 
@@ -49,8 +49,13 @@ def sigmas_of_x(document: Document, fit: Fit, used: Mask) -> Floats:
 
 @np.errstate(all="ignore")
 def given_weights(document: Document, fit: Fit, rows: Rows | None = None) -> Floats:
-    """The weights before any by hand: NaN where one is missing, negative or infinite where it is impossible."""
-    if fit.weighting == "equal":
+    """The weights before any by hand: NaN where one is missing, negative or infinite where it is impossible.
+
+    Those that follow the curve are 1 until there is one.
+    """
+    if fit.weighting == "counts":
+        return np.where(document.column(fit.y).values.take(rows) < 0, -1.0, 1.0)
+    if fit.weighting in ("equal", *WEIGHTINGS_BY_CURVE):
         return np.broadcast_to(1.0, len(document) if rows is None else len(rows))
     if fit.weighting == "weight":
         return document.column(fit.weight_column).values.take(rows)
@@ -94,6 +99,8 @@ def _bad_weight(fit: Fit, rows: Rows) -> BadRows:
         return BadRows("A weight cannot be negative, as it is in", rows, "Correct it or exclude the point.")
     if fit.weighting == "sigma":
         return BadRows("σ must be above 0, and is not in", rows, "Correct it or exclude the point.")
+    if fit.weighting == "counts":
+        return BadRows("A count cannot be negative, as it is in", rows, "Fit the raw counts, or exclude the point.")
     axis, need = fit.weighting[2], "other than 0" if fit.weighting.endswith("2") else "above 0"
     return BadRows(
         f"{fit.weighting} weighting needs {axis} {need}, and it is not in", rows, "Exclude it, or weight otherwise."

@@ -23,9 +23,11 @@ from core.models.model import Components, Found, ModelBasis
 from core.solver import distributions
 from core.solver.basis import Span
 from core.solver.curve import Curve
+from core.solver.noise.model import PLAIN_NOISE, Inflation, NoiseLevel, NoiseModel
 from core.solver.parameter import Interval, Parameter
 from core.solver.problem import Problem, Solution
 from core.solver.robust.mm_estimate import Robustness
+from core.solver.robust.s_estimate import Start
 from core.solver.sample import Inputs, Sample
 from core.solver.triangle import Reduction
 
@@ -44,7 +46,7 @@ class Result:
     # The solver's own, which only core.fitting and core.analysis read.
     problem: Problem
     solution: Solution
-    error_root: Floats  # (size, k), such that the working covariance is noise² · root·rootᵀ
+    linearised: Solution  # the same, with one more direction for a setting that was estimated, such as a period
 
     notes: tuple[str, ...] = ()
     robustness: Robustness | None = None
@@ -52,6 +54,10 @@ class Result:
     # These two are None in an incremental result, which holds another's basis and is never final.
     sample: Sample | None = None
     reduction: Reduction | None = None
+
+    scatter: NoiseModel = PLAIN_NOISE
+    start: Start | None = None  # the resistant fit, if `scatter` was found from these points and is not merely held
+    weights_from: NoiseLevel | None = None  # for weights that follow the curve
 
     # The points
 
@@ -87,9 +93,11 @@ class Result:
         """The weighted SD of y about its mean."""
         return math.hypot(*self.problem.triangle.r[1:, -1].tolist()) / math.sqrt(self.total_weight)
 
-    def points_in(self, document: Document, rows: Rows) -> Sample:
+    def points_in(self, document: Document, rows: Rows | None = None) -> Sample:
         """Some rows of this or a later document, weighted as this fit weights them."""
         sample = sample_of(document, self.fit, rows)
+        if self.weights_from:
+            return self.weights_from.evened(sample)
         if not self.fit.sigma_x:
             return sample
         spread = self.curve.slope_at(sample.x) * document.column(self.fit.sigma_x).values.take(rows)
@@ -107,7 +115,7 @@ class Result:
 
     @property
     def effective_parameters(self) -> float:
-        return self.solution.parameters
+        return self.linearised.parameters
 
     @property
     def rank(self) -> int:
@@ -120,15 +128,44 @@ class Result:
         return math.nan if self.problem.undetermined.size or not len(sizes) else float(sizes[0] / sizes[-1])
 
     @property
+    def has_posterior_errors(self) -> bool:
+        """Those of a smoother with an automatic λ allow for its bias too (Wahba 1983)."""
+        return self.fit.bayes or (self.fit.ridge is None and self.basis.only_approximates)
+
+    @property
+    def error_root(self) -> Floats:
+        """(size, k), such that the textbook's working covariance is noise² · root·rootᵀ."""
+        return self.linearised.inverse if self.has_posterior_errors else self.linearised.sampling
+
+    @cached_property
+    @np.errstate(all="ignore")
+    def _inflation(self) -> Inflation | None:
+        if self.fit.errors == "textbook" or not self.scatter.covariance or not self.noise > 0:
+            return None
+        return self.scatter.covariance.inflation(self.basis, self.error_root, self.scatter.reference)
+
+    @property
+    def allowed_for(self) -> NoiseModel:
+        """The noise that the errors rest on."""
+        return self.scatter if self._inflation else PLAIN_NOISE
+
+    def _covariance_root(self, textbook: Floats) -> Floats:
+        return self.noise * (textbook @ self._inflation.matrix if self._inflation else textbook)
+
+    @property
+    def error_dof(self) -> float:
+        return min(self._inflation.dof, self.dof) if self._inflation else self.dof
+
+    @property
     def critical_value(self) -> float:
         """The half-width of an interval, in standard errors."""
-        return distributions.quantile(self.fit.level, self.dof)
+        return distributions.quantile(self.fit.level, self.error_dof)
 
     @cached_property
     @np.errstate(all="ignore")
     def curve(self) -> Curve:
         null_space = self.problem.undetermined[:, : 0 if self.resolved.penalised else None]
-        return Curve(self.basis, self.solution.coefficients, self.noise * self.error_root, null_space)
+        return Curve(self.basis, self.solution.coefficients, self._covariance_root(self.error_root), null_space)
 
     def predict(self, x: Inputs) -> Floats:
         return self.curve.at(x)
@@ -208,7 +245,13 @@ class Result:
 
     @cached_property
     def _profile(self) -> _Profile:
-        return _Profile(self.basis, self.reduction, self.fit.level, self.noise, self.dof)
+        noise: float | Floats = self.noise
+        if self._inflation:
+            # Each parameter's profile is followed as much farther as its error is larger than the textbook's.
+            roots = self.curve.covariance_root, self.error_root
+            errors, per_noise = (np.linalg.norm(self.basis.to_user[self.shown] @ root, axis=1) for root in roots)
+            noise = np.divide(errors, per_noise, out=np.full(len(errors), self.noise), where=per_noise > 0)
+        return _Profile(self.basis, self.reduction, self.fit.level, noise, self.error_dof)
 
     @cached_property
     def components(self) -> Components | None:
@@ -225,7 +268,7 @@ class Result:
     @np.errstate(all="ignore")
     def _coefficients(self, basis: ModelBasis, values: Floats) -> list[Parameter]:
         if shown := self.solution.shown:
-            root = self.noise * (shown.inverse if self.fit.bayes else shown.sampling)
+            root = self._covariance_root(shown.inverse if self.has_posterior_errors else shown.sampling)
             errors = np.hypot.reduce(root, axis=1, initial=0)
         else:
             errors = self.curve.errors_of(basis.to_user[self.shown])
@@ -240,7 +283,7 @@ class Result:
         )
         return [
             Parameter(
-                name, labelled(blank, columns), value, error, unit, "", name in basis.fixed, tested, self.dof,
+                name, labelled(blank, columns), value, error, unit, "", name in basis.fixed, tested, self.error_dof,
                 self.fit.level, None if self.fit.model.linear else partial(self._profile.interval, index),
             )
             for index, (name, blank, value, error, unit) in enumerate(described)
@@ -250,7 +293,7 @@ class Result:
         return basis.units([column.unit for column in self.inputs], self.output.unit, formulas)
 
     def _with_interval(self, parameter: Parameter) -> Parameter:
-        return parameter._replace(dof=self.dof, level=self.fit.level)
+        return parameter._replace(dof=self.error_dof, level=self.fit.level)
 
 
 @dataclass(frozen=True, eq=False)
@@ -260,7 +303,7 @@ class _Profile:
     basis: ModelBasis
     reduction: Reduction | None
     level: float
-    noise: float
+    noise: float | Floats
     dof: float
 
     @cached_property

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Annotated, Any, NamedTuple, Self
@@ -18,11 +18,14 @@ from core.formula.tree import Apply, Node
 from core.models.model import Components, Data, Found, Model, ModelBasis
 from core.models.polynomial import MAX_DEGREE, Powers
 from core.models.settings import Count, Extent, Length
-from core.solver.basis import Span
+from core.solver.basis import Basis, Span
+from core.solver.binning import order_along_x
 from core.solver.curve import Curve
+from core.solver.noise.likelihood import CLEAR
 from core.solver.parameter import Parameter
 from core.solver.periodogram import WinsorisedTrend, resolvable_cycles, strongest_tones
 from core.solver.problem import least_squares
+from core.solver.robust.mm_estimate import scaled_residuals
 from core.solver.sample import Inputs, Sample
 from core.solver.search import gauss_newton, rounded
 
@@ -56,12 +59,13 @@ class Fourier(Model):
         ),
     ] = None  # fmt: skip
     trend: Annotated[
-        int,
+        int | None,
         Count(
             "Trend degree", "The degree of the polynomial under the waves.", "D", "trend's degree",
+            "The lowest that the data clearly call for.",
             least=0, most=MAX_DEGREE, slider_top=lambda _: 6,
         ),
-    ] = 0  # fmt: skip
+    ] = None  # fmt: skip
 
     @property
     def title(self) -> str:
@@ -70,13 +74,21 @@ class Fourier(Model):
         return f"Fourier, {counted(self.harmonics, 'harmonic')}{trend}{period}"
 
     def most_terms(self, inputs: int, points: int) -> int:
-        return self.trend + 1 + 2 * self.harmonics
+        return (_HIGHEST_TREND if self.trend is None else self.trend) + 1 + 2 * self.harmonics
 
     def search(self, data: Data) -> Found:
-        return _find_period(self, data) if self.searches else Found(self)
+        if self.period is None:
+            return _find_period(self, data)
+        if self.trend is None:
+            few = _in_order(data.sample.subset(_FEWEST_POINTS))
+            return Found(replace(self, trend=_best_trend(few, _only_span(data), self.harmonics, self.period)))
+        return Found(self)
+
+    def newly_chosen(self, given: Collection[str]) -> Self:
+        return replace(self, trend=0) if self.period and "period" in given and "trend" not in given else self
 
     def basis(self, data: Data) -> Waves:
-        assert self.period is not None
+        assert self.period is not None and self.trend is not None
         return Waves((_only_span(data),), self.harmonics, self.period, self.trend)
 
     def resized(self, size: int, resolved: Self) -> Self:
@@ -89,9 +101,8 @@ class Fourier(Model):
         return range(1, 6)
 
     def candidates(self, inputs: int, resolve: Callable[[Self], Self | None]) -> Iterator[Iterable[Model]]:
-        for trend in range(3):
-            if resolved := resolve(replace(self, harmonics=2, trend=trend)):
-                yield [self.resized(size, resolved) for size in range(1, 11)]
+        if resolved := resolve(replace(self, harmonics=2)):
+            yield [self.resized(size, resolved) for size in range(1, 11)]
 
 
 def _only_span(data: Data) -> Span:
@@ -288,6 +299,16 @@ _FINALISTS, _RIVALS = 6, 4
 _SAME_CYCLES = 0.1  # candidates closer than this are one
 _AS_GOOD = 3  # in log-likelihood: odds of 20 to 1
 _DIGITS = 12
+_HIGHEST_TREND = 3  # that is found; a higher one would start to follow the waves
+_SOUGHT_TREND = 2
+_FEWEST_INDEPENDENT = 20  # points; the misfit of too few harmonics runs together, but is no drift
+_POINTS_PER_TERM = 2  # distinct x, without which no further degree is tried
+_PLAIN_SHARE, _PLAIN_CYCLES = 0.8, 1.8  # of the variance, explained over so many cycles: no drift repeats so well
+# Each harmonic of up to so many cycles takes a bend out of a random walk, and gains about so much by it.
+_SLOW_CYCLES, _DRIFT_GAIN = 10, 5.0
+_ROUNDING = 1e-22  # of the trend's SSE; what is left below it does not count as a gain
+_EXACT_TREND = 1e-26  # of the sum of y²
+_FAINTEST_RIVAL = 1 / 10  # of the best merit
 
 
 @dataclass(frozen=True, eq=False)
@@ -310,6 +331,8 @@ class _FoundPeriod(Found):
 class _Candidate(NamedTuple):
     cycles: float
     gain: float  # the log-likelihood by which it beats the trend alone
+    plain_gain: float  # the same, were the noise independent
+    sse: float
 
     @property
     def merit(self) -> float:
@@ -324,6 +347,7 @@ class _Search:
     trend: int
     harmonics: int
     fastest: float
+    ordered: bool = True  # by rising x, so that the noise's correlation can be seen
 
     @property
     def slowest(self) -> float:
@@ -333,6 +357,10 @@ class _Search:
     @cached_property
     def trend_sse(self) -> float:
         return least_squares(Powers((self.span,), self.trend), self.sample).sse or math.inf
+
+    @cached_property
+    def trend_correlation(self) -> float:
+        return _misfit(Powers((self.span,), self.trend), self.sample).correlation
 
     def refine(self, cycles: float, steps: int = 12, harmonics: int = 0, tolerance: float = 1e-8) -> _Candidate:
         """The nearest best number of cycles."""
@@ -345,7 +373,14 @@ class _Search:
             (length / self.fastest, length / self.slowest), steps, tolerance,
         )  # fmt: skip
         dof = self.sample.count - self.trend - 2 * self.harmonics - 2
-        return _Candidate(length / period, -dof / 2 * math.log(max(sse / self.trend_sse, 1e-22)))
+        cycles, left = length / period, max(sse / self.trend_sse, _ROUNDING)
+        gain = plain_gain = -dof / 2 * math.log(left)
+        if self.ordered and self.trend_correlation and not (left < 1 - _PLAIN_SHARE and cycles > _PLAIN_CYCLES):
+            # Drifting noise has slow waves of its own. Only what AR(1) noise would not predict counts as explained.
+            correlation = _misfit(Waves((self.span,), harmonics, period, self.trend), self.sample).correlation
+            gain -= dof / 2 * math.log((1 - correlation**2) / (1 - self.trend_correlation**2))
+            gain -= _DRIFT_GAIN * correlation * min(harmonics, _SLOW_CYCLES / cycles)
+        return _Candidate(cycles, gain, plain_gain, sse)
 
     def ranked(self, peaks: list[float]) -> list[_Candidate]:
         """The periods that the periodogram's peaks lead to, the best first."""
@@ -359,41 +394,78 @@ class _Search:
         best, idle_gain = ranked[0], self.harmonics + 3 * math.sqrt(self.harmonics) + 3
         for k in range(min(self.harmonics, int(self.fastest / best.cycles)), 1, -1):
             shorter = self.refine(best.cycles * k)
-            if shorter.gain > max(best.gain - idle_gain, best.gain / 2):
+            gains = (shorter.gain, best.gain), (shorter.plain_gain, best.plain_gain)
+            if any(own > max(rival - idle_gain, rival / 2) for own, rival in gains):
                 return _distinct([shorter, *ranked])
         return _distinct(ranked)
 
 
+class _Misfit(NamedTuple):
+    sse: float
+    correlation: float  # of neighbouring residuals; 0 if it is negative
+
+
+def _misfit(basis: Basis, ordered: Sample) -> _Misfit:
+    residuals = scaled_residuals(basis, least_squares(basis, ordered).coefficients, ordered)
+    sse, steps = float(residuals @ residuals), np.diff(residuals)
+    # From the steps, as Durbin and Watson have it, which the ends of a drift do not bias.
+    return _Misfit(sse, max(1 - float(steps @ steps) / (2 * sse), 0) if sse else 0.0)
+
+
+def _in_order(sample: Sample) -> Sample:
+    return sample[order_along_x(sample)]
+
+
+def _best_trend(ordered: Sample, span: Span, harmonics: int, period: float) -> int:
+    """Each further degree needs clear evidence, counted on as many points as are in effect independent."""
+    spare = len(np.unique(ordered.x[0])) // _POINTS_PER_TERM - 2 * harmonics - 1
+    fits = [
+        _misfit(Waves((span,), harmonics, period, degree), ordered)
+        for degree in range(np.clip(spare, 0, _HIGHEST_TREND) + 1)
+    ]
+    correlation, least = fits[-1].correlation, _ROUNDING * float(ordered.w @ ordered.y**2) or 1.0
+    dof = max(
+        (len(ordered) - 2 * harmonics - len(fits)) * (1 - correlation) / (1 + correlation),
+        min(len(ordered) / 2, _FEWEST_INDEPENDENT),
+    )
+    return int(np.argmin([dof / 2 * math.log(max(fit.sse, least)) + CLEAR * degree for degree, fit in enumerate(fits)]))
+
+
 def _find_period(model: Fourier, data: Data) -> _FoundPeriod:
-    sample, span = data.sample, _only_span(data)
+    sample, span, lowest = data.sample, _only_span(data), model.trend or 0
     length = 2 * span.half
     smooth = _FoundPeriod(
-        replace(model, period=rounded(2 * length, _DIGITS)),
+        replace(model, period=rounded(2 * length, _DIGITS), trend=lowest),
         ("No repeating pattern stands out, so the period is twice the range of x, which gives a smooth curve.",),
         estimated=False,
     )
     distinct, fastest = resolvable_cycles(sample, length)
-    harmonics = min(model.harmonics, max((distinct - model.trend - _SPARE_POINTS) // 2, 1))
-    if distinct < model.trend + _SPARE_POINTS or sample.y_range[0] == sample.y_range[1]:
+    harmonics = min(model.harmonics, max((distinct - lowest - _SPARE_POINTS) // 2, 1))
+    if distinct < lowest + _SPARE_POINTS or sample.y_range[0] == sample.y_range[1]:
         return smooth
-    degree = max(model.trend, 2) if distinct > _CURVED_TREND_POINTS else model.trend
+    degree = max(lowest, 2) if distinct > _CURVED_TREND_POINTS else lowest
     trend = WinsorisedTrend.of(sample, span, degree, _ROBUST_WINSOR_WIDTH if data.robust else _WINSOR_WIDTH)
     peaks, strength = strongest_tones(sample, trend, fastest)
     # A strong signal shows in a few thousand points. Only the last steps need them all.
-    few = trend.winsorise(sample.subset(int(np.clip(_SIGNAL_POINTS / strength, _FEWEST_POINTS, _MOST_POINTS))))
-    search = _Search(few, span, model.trend, harmonics, fastest)
-    if search.trend_sse * 1e26 < few.w @ few.y**2 or search.trend_sse == math.inf:
+    enough = int(np.clip(_SIGNAL_POINTS / strength, _FEWEST_POINTS, _MOST_POINTS))
+    few = _in_order(trend.winsorise(sample.subset(enough)))
+    search = _Search(few, span, lowest, harmonics, fastest)
+    if search.trend_sse < _EXACT_TREND * (few.w @ few.y**2) or search.trend_sse == math.inf:
         return smooth  # the trend leaves only rounding
-    best, *others = search.ranked(peaks)
+    ranked = search.ranked(peaks)
+    if model.trend is None:
+        search, ranked = _with_trend(search, ranked, peaks, distinct)
+        model = replace(model, trend=search.trend)
+    best, *others = ranked
     chance = harmonics + math.sqrt(harmonics) + 2  # the merit that noise alone seldom exceeds
-    others = [each for each in others if each.cycles > 1 and each.merit > max(best.merit / 10, chance)]
+    others = [each for each in others if each.cycles > 1 and each.merit > max(best.merit * _FAINTEST_RIVAL, chance)]
     others = [each for each in others if not _divides(each.cycles, best.cycles, harmonics)]
     rivals = tuple(rounded(length / each.cycles, 6) for each in others[:_RIVALS])
     if best.merit < chance or best.cycles < search.slowest * 1.001:
         return replace(smooth, others=rivals)
 
     steps, tolerance = (12, 1e-8) if few.count == sample.count else (4, 0.02)
-    last = replace(search, sample=sample).refine(best.cycles, steps, harmonics, tolerance)
+    last = replace(search, sample=sample, ordered=False).refine(best.cycles, steps, harmonics, tolerance)
     # Least squares on all the points decides, unless wild ones drown the signal.
     cycles = last.cycles if last.merit > min(2 * chance, best.merit / 2) else best.cycles
     notes: tuple[str, ...] = ()
@@ -406,6 +478,29 @@ def _find_period(model: Fourier, data: Data) -> _FoundPeriod:
     elif others and others[0].merit > best.merit - _AS_GOOD:
         notes = (f"A period of {rivals[0]:.6g} fits about as well.",)
     return _FoundPeriod(replace(model, period=rounded(length / cycles, _DIGITS)), notes, True, rivals)
+
+
+def _with_trend(
+    level: _Search, ranked: list[_Candidate], peaks: list[float], distinct: int
+) -> tuple[_Search, list[_Candidate]]:
+    """The search under the trend that the data call for, given the one under none."""
+    degree = min(_SOUGHT_TREND, distinct // _POINTS_PER_TERM - 2 * level.harmonics - 1)
+    if degree < 1:
+        return level, ranked
+    # A trend passes for a slow wave, and hides the true ones, so the period is sought under one as well.
+    curved = replace(level, trend=degree)
+    found = {0: ranked, degree: curved.ranked(peaks)}
+    gain = (
+        level.sample.count
+        / 2
+        * math.log(
+            max(ranked[0].sse, _ROUNDING * level.trend_sse) / max(found[degree][0].sse, _ROUNDING * level.trend_sse)
+        )
+    )
+    cycles = found[degree if gain > CLEAR else 0][0].cycles
+    harmonics = max(min(level.harmonics, int(level.fastest / cycles)), 1)
+    search = replace(level, trend=_best_trend(level.sample, level.span, harmonics, 2 * level.span.half / cycles))
+    return search, found.get(search.trend) or search.ranked(peaks)
 
 
 def _divides(slow: float, fast: float, harmonics: int) -> bool:

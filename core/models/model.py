@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any, ClassVar, NamedTuple, Self, get_type_hints
@@ -125,6 +125,14 @@ class Model(ABC):
     @abstractmethod
     def basis(self, data: Data) -> ModelBasis:
         """For a model with no automatic setting left."""
+
+    def usual_penalty(self, inputs: int) -> str:
+        """The one to start with, where λ is left as it comes."""
+        return self.default_penalty
+
+    def newly_chosen(self, given: Collection[str]) -> Self:
+        """With the defaults that follow from which of its settings were given."""
+        return self
 
     def for_other_x(self) -> Self:
         """With whatever is in the unit of x left to be found again."""
@@ -292,7 +300,7 @@ class ModelBasis(Basis):
     def resistant_start(self, sample: Sample, known_noise: bool) -> Start | None:
         return None
 
-    def profile(self, sample: Sample, level: float, noise: float, dof: float) -> Floats | None:
+    def profile(self, sample: Sample, level: float, noise: float | Floats, dof: float) -> Floats | None:
         """The ends of each parameter's profile interval."""
         return None
 

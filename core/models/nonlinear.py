@@ -251,7 +251,7 @@ class Jacobian(ModelBasis):
         basis = Jacobian.of(replace(found, outcome=Outcome(values, math.nan, True)), self.spans, sample)
         return Start(basis, basis.anchor, scale, floor)
 
-    def profile(self, sample: Sample, level: float, noise: float, dof: float) -> Floats:
+    def profile(self, sample: Sample, level: float, noise: float | Floats, dof: float) -> Floats:
         found = self.found
         return profile_intervals(self._function, sample, found.outcome, found.constraints, level, noise, dof)
 

@@ -1,4 +1,4 @@
-"""Radial basis functions, and the search for their number and width by leave-one-out error."""
+"""Radial basis functions, and the search for their number and width by their evidence."""
 
 from __future__ import annotations
 
@@ -21,11 +21,9 @@ from core.solver.basis import Span
 from core.solver.curve import Curve
 from core.solver.parameter import Parameter
 from core.solver.penalty import Objective
-from core.solver.problem import Problem
-from core.solver.ridge import prediction_error, ridge_range
 from core.solver.sample import Inputs, Sample
 from core.solver.search import rounded, scan
-from core.solver.triangle import reduce
+from core.solver.smoothing import Smoothing, best_smoothing, stand_ins
 
 MAX_CENTERS = MAX_TERMS - 1
 _TINY = np.finfo(float).tiny
@@ -77,14 +75,14 @@ class Radial(Model):
         int | Literal["data"] | None,
         Count(
             "Centres", "How many bumps, evenly spaced.", "N", "number of centres",
-            "The fewest that predict about as well as any.", least=1, most=MAX_CENTERS, slider_top=lambda _: 60,
+            "Enough to overlap at their width.", least=1, most=MAX_CENTERS, slider_top=lambda _: 60,
             keyword=Keyword("data", "A centre at each point", "Instead of evenly spaced centres."),
         ),
     ] = None  # fmt: skip
     width: Annotated[
         float | None,
         Length(
-            "Width", "Of each bump, in the unit of x.", "W", rule="The width that predicts best.",
+            "Width", "Of each bump, in the unit of x.", "W", rule="The width that the data make likeliest.",
             slider_range=lambda extent: (extent.length / 300, 2 * extent.length),
         ),
     ] = None  # fmt: skip
@@ -107,6 +105,10 @@ class Radial(Model):
     def basis(self, data: Data) -> Bumps:
         assert self.centers is not None and self.width is not None
         return Bumps(data.spans, _place_centers(data.sample, data.spans, self.centers), self.width, self.kernel)
+
+    def usual_penalty(self, inputs: int) -> str:
+        # It leaves a slope alone, and so does not flatten the curve at the ends of the data.
+        return "curvature" if self.centers is None and inputs == 1 else self.default_penalty
 
     def sizes_to_compare(self, terms: int) -> Sequence[int]:
         return list(np.unique(np.geomspace(2, min(max(24, 2 * terms), 200), 12).round().astype(int)).tolist())
@@ -248,90 +250,60 @@ def _farthest_points(sample: Sample, spans: tuple[Span, ...], count: int) -> Flo
     return points[:, sorted(chosen)]
 
 
-# The search
+# The search. Overlapping bumps under a ridge penalty are a Gaussian process, whose evidence picks their width.
 
-_COUNTS = (4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128, 192)
-_MOST_POINTS = 1500  # more are binned, which loses nothing that 192 centres could follow
-_FEWEST_BINS = 100  # if fewer are filled, the points lie in clusters that bins would blur
-_TOLERATED_SWING = 1 / 4  # of the range of y, beyond the data
-_LEAST_GAIN, _MOST_GAIN = 0.015, 0.15  # in error, that more centres must bring: what luck gives is about 4/n
+_COUNTS = (8, 11, 16, 22, 32, 45, 64, 90, 128, 192)
+_OVERLAP = 1.4  # the width over the spacing: then where the centres stand no longer shows in the curve
+_WIDER = (2.0, 2.8, 4.0, 5.6)  # tried as well with the fewest centres, and with several inputs
+_SPARE = 1.6  # times as many, and as narrow: λ and not the basis must limit the curve, or the band would miss that
+_WIDTH_STEPS = 8  # for a given number of centres
+_CENTERS_PER_POINT = 1.5  # at most
+_WORTHWHILE = 0.5  # in log evidence, that more centres must bring
 _PATIENCE = 3  # counts in a row that bring nothing
-_EXACT = 1e-6  # of the range of y
 
 
 def _find_centers(model: Radial, data: Data) -> Found:
-    sample, spans, proxy = data.sample, data.spans, _binned(data)
-    inputs, (low, high) = len(spans), sample.y_range
+    sample, spans, points = data.sample, data.spans, stand_ins(data.sample)
+    inputs = len(spans)
     across = 2 * spans[0].half if inputs == 1 else 2.0
-    distinct = np.unique(np.stack(proxy.x), axis=1).shape[1]
-    between = (np.linspace(spans[0].low, spans[0].high, 200),) if inputs == 1 else proxy.x
     # The choice of basis should not jump about while λ, or its kind, is being explored.
     objective = Objective(data.intercept, penalised=True)
 
-    def errors(centers: Centers, widths: Floats) -> Floats:
-        found = []
-        for width in widths:
-            basis = Bumps(spans, centers, float(width), model.kernel)
-            problem = Problem(basis, reduce(basis, proxy).triangle, objective)
-            ridges = np.geomspace(*ridge_range(problem), 40)
-            scores = np.nan_to_num(prediction_error(problem, proxy)(ridges), nan=np.inf)
-            curve = basis.design(between) @ problem.solve(float(ridges[scores.argmin()])).coefficients
-            # Leave-one-out cannot see a curve that swings wildly where there are no points.
-            swing = max(curve.max() - high, low - curve.min()) / (high - low or 1)
-            found.append(scores.min() * max(1, swing / _TOLERATED_SWING))
-        return np.array(found)
+    def smoothing(centers: Centers, width: float) -> Smoothing:
+        return best_smoothing(Bumps(spans, centers, float(width), model.kernel), objective, points)
 
-    def best_width(count: int | str, zooms: int) -> tuple[float, float]:
-        centers = _place_centers(sample if isinstance(count, str) else proxy, spans, count)
+    def spacing(centers: Centers) -> float:
+        return float(across / max(len(centers[0]) ** (1 / inputs) - 1, 1))
+
+    given = model.width or (None if _KERNELS[model.kernel].has_width else across / 4)
+    if model.centers is not None:
+        centers = _place_centers(sample if isinstance(model.centers, str) else points, spans, model.centers)
         if len(centers[0]) > _COUNTS[-1]:
             # So many centres are slow to try, and once they overlap their number hardly bears on the best width.
-            centers = _place_centers(proxy, spans, _COUNTS[-1])
-        spacing = across / max(len(centers[0]) ** (1 / inputs) - 1, 1)
-        score = partial(errors, centers)
-        widest = across if isinstance(count, str) or count == model.centers else 3 * spacing
-        if model.width or not _KERNELS[model.kernel].has_width:
-            width = model.width or across / 4
-        else:
-            width = scan(score, spacing, max(widest, 2 * spacing), 4 if widest < across else 8, zooms)[0]
-        return width, float(score(np.array([width]))[0])
+            centers = _place_centers(points, spans, _COUNTS[-1])
 
-    count = model.centers or min(_COUNTS[0], distinct)
-    if model.centers is None:
-        least, since = np.inf, 0
-        worthwhile = 1 - float(np.clip(4 / len(proxy), _LEAST_GAIN, _MOST_GAIN))
-        for candidate in _COUNTS:
-            if candidate > 1.5 * distinct or sample.count * (candidate + 1) ** 2 > MAX_WORK:
-                break
-            error = best_width(candidate, zooms=0)[1]
-            since += 1
-            if error < least * worthwhile:
-                count, least, since = candidate, error, 0
-            if least < _EXACT * (high - low) or (since >= _PATIENCE and not _has_finer_detail(proxy, least)):
-                break
-    found = replace(model, centers=count, width=model.width or rounded(best_width(count, zooms=1)[0], 9))
-    if model.centers is None and count == _COUNTS[-1]:
-        advice = "The best number of centres is at the top of its range. Type a larger one for finer detail."
-        return Found(found, (advice,))
-    return Found(found)
+        def losses(widths: Floats) -> Floats:
+            return np.array([-smoothing(centers, width).score for width in widths])
 
+        width = given or scan(losses, spacing(centers), max(across, 2 * spacing(centers)), _WIDTH_STEPS, zooms=1)[0]
+        return Found(replace(model, width=rounded(width, 9)))
 
-def _has_finer_detail(proxy: Sample, error: float) -> bool:
-    """Whether the fit predicts much worse than the noise that differences between neighbours show."""
-    return len(proxy.x) == 1 and bool(error > 1.2 * np.sqrt(np.mean(np.diff(proxy.y) ** 2) / 2))
-
-
-def _binned(data: Data) -> Sample:
-    """Few points that stand for many: the weighted means of narrow bins, or a subset for several inputs."""
-    sample = data.sample
-    if sample.count <= _MOST_POINTS or len(sample.x) > 1:
-        return sample.subset(_MOST_POINTS)
-    span, sums = data.spans[0], np.zeros((3, _MOST_POINTS + 1))
-    for block in sample.used_blocks():
-        u = span.unit(block.x[0])
-        bins = ((u + 1) * (_MOST_POINTS / 2)).astype(np.intp)
-        for summed, values in zip(sums, (block.w, block.w * u, block.w * block.y), strict=True):
-            summed += np.bincount(bins, values, len(summed))
-    w, u, y = sums[:, sums[0] > 0]
-    if len(w) <= _FEWEST_BINS:
-        return sample.subset(_MOST_POINTS)
-    return Sample((span.middle + span.half * u / w,), y / w, w)
+    most = _CENTERS_PER_POINT * np.unique(np.stack(points.x), axis=1).shape[1]
+    counts = [count for count in _COUNTS if count <= most and sample.count * (count + 1) ** 2 <= MAX_WORK]
+    best, chosen, since = Smoothing(0, -np.inf), (int(min(most, _COUNTS[0])), given or across), 0
+    for count in counts or [chosen[0]]:
+        centers, since = _place_centers(points, spans, count), since + 1
+        overlaps = (_OVERLAP, *_WIDER) if count <= _COUNTS[0] or inputs > 1 else (_OVERLAP,)
+        for width in [given] if given else [overlap * spacing(centers) for overlap in overlaps]:
+            if (found := smoothing(centers, width)).score > best.score + _WORTHWHILE:
+                best, chosen, since = found, (count, width), 0
+        # What passes for correlated noise may be finer detail.
+        if since >= _PATIENCE and not best.correlation:
+            break
+    count, width = chosen
+    if inputs == 1 and not given:
+        finer = min(round(_SPARE * count), _COUNTS[-1], int((MAX_WORK / sample.count) ** 0.5) - 1)
+        count, width = finer, width * count / finer
+    settled = replace(model, centers=count, width=model.width or rounded(width, 9))
+    advice = "The best number of centres is at the top of its range. Type a larger one for finer detail."
+    return Found(settled, (advice,) if chosen[0] == _COUNTS[-1] else ())

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from core.analysis.prediction.intervals import point_noise
+from core.analysis.prediction.intervals import prediction_half_width
 from core.arrays import Floats
 from core.fitting.result import Result
 from core.scene.contour import contour_shapes
@@ -50,7 +50,7 @@ def curve_shapes(
     if bands and fresh and not dense and (view.confidence or view.prediction):
         error, critical, level = result.curve.error_at(inputs), result.critical_value, f"{100 * result.fit.level:g}%"
         if view.prediction:
-            half_width = critical * np.hypot(error, point_noise(result, inputs, y))
+            half_width = prediction_half_width(result, inputs, y, error)
             shapes.append(_band(projection, x, y - half_width, y + half_width, 0.09, f"{level} prediction"))
         if view.confidence:
             name, half_width = f"{level} {'posterior' if result.fit.bayes else 'confidence'}", critical * error

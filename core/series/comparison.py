@@ -63,8 +63,7 @@ def compare(separate: Sequence[Result], results: Sequence[Result]) -> Comparison
 
 
 def _totals(results: Sequence[Result]) -> tuple[float, int]:
-    searched = sum(not shape.fixed for each in results for shape in each.shape_parameters)
-    return sum(each.sse for each in results), round(sum(each.effective_parameters for each in results)) + searched
+    return sum(each.sse for each in results), round(sum(each.effective_parameters for each in results))
 
 
 def _one_curve(separate: Sequence[Result]) -> Result:

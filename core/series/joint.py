@@ -15,7 +15,6 @@ from core.errors import Refusal
 from core.fitting.estimate import Estimator
 from core.fitting.following import MOST_POINTS
 from core.fitting.pipeline import data_of
-from core.fitting.points import sample_of
 from core.fitting.result import Result
 from core.models.nonlinear import Minimum
 from core.solver.nonlinear.descent import CLOSE, EXACT
@@ -67,7 +66,7 @@ class JointFit:
     def followed(latest: Result, own: Result, names: tuple[str, ...], others: Linearised) -> Result:
         """One series, a few steps on from its latest values."""
         stride = len(own.document) // MOST_POINTS + 1
-        sample = sample_of(own.document, own.fit, np.arange(0, len(own.document), stride)).used()
+        sample = own.points_in(own.document, np.arange(0, len(own.document), stride)).used()
         if own.robustness:
             sample = sample.reweighted(own.robustness.weights(np.sqrt(sample.w) * (sample.y - own.predict(sample.x))))
         member = _member(own, replace(sample, w=sample.w * stride).used(), names)

@@ -23,6 +23,7 @@ from core.models.model import ModelBasis
 from core.series.joint import JointFit
 from core.solver.curve import Curve
 from core.solver.elimination import eliminate
+from core.solver.noise.model import PLAIN_NOISE
 from core.solver.nonlinear.shared import Linearised
 from core.solver.parameter import Interval, Parameter
 from core.solver.penalty import allowed_directions
@@ -165,7 +166,8 @@ def _solved(
         noise, dof = 1.0, math.inf
     solution = Solution(coefficients, root, root, leverages, sse)
     given = {each.name: getattr(result, each.name) for each in fields(Result)}
-    given |= {"values": values, "noise": noise, "dof": dof, "solution": solution, "error_root": root, "ordinary": None}
+    given |= {"values": values, "noise": noise, "dof": dof, "solution": solution, "linearised": solution}
+    given |= {"ordinary": None, "scatter": PLAIN_NOISE, "start": None, "weights_from": own.weights_from}
     return SharedResult(
         **given, alone=own, shared=names, null_space=piece.own @ elimination.undetermined, others=others
     )

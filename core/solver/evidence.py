@@ -12,6 +12,10 @@ from core.solver.problem import Problem
 from core.solver.ridge import ridge_range
 from core.solver.search import rounded, scan
 
+_PRECISE_DATA = 1e-24  # widens the range of λ to noise of 12 digits less
+_ALL_NOISE = 100  # times the sum of y²: a noise variance that no data call for
+_DIGITS = 5
+
 
 def log_evidence(problem: Problem, ridges: Floats, variances: Floats) -> Floats:
     """For each λ and noise variance, both for the weights as given."""
@@ -22,32 +26,43 @@ def log_evidence(problem: Problem, ridges: Floats, variances: Floats) -> Floats:
     return np.asarray(-(points + occam + misfit / variances) / 2)
 
 
+def likeliest_variances(problem: Problem, ridges: Floats) -> Floats:
+    """Of the noise, for each λ."""
+    spectrum = problem.spectrum
+    misfit = spectrum.rest + spectrum.target**2 @ spectrum.lost(ridges)
+    least = (EPSILON * _size_of_y(problem)) ** 2
+    return np.asarray(np.maximum(misfit / max(problem.triangle.count - spectrum.free, 1), least))
+
+
+def _size_of_y(problem: Problem) -> float:
+    return float(np.hypot.reduce(problem.triangle.r[:, -1])) or abs(problem.triangle.offset) or 1.0
+
+
 def best_widths(problem: Problem, prior: float | None, noise: float | None) -> tuple[float, float, str]:
     """The prior SD and noise SD, each as given or of greatest evidence, and a note if they call for one."""
     spectrum, unit = problem.spectrum, problem.weight_unit
     if prior and noise:
         return prior, noise, ""
-    size = float(np.hypot.reduce(problem.triangle.r[:, -1])) or abs(problem.triangle.offset) or 1.0
-    least = (EPSILON * size) ** 2
 
     def variances(ridges: Floats) -> Floats:
         if noise:
             return np.full(len(ridges), noise**2 * unit)
         if prior:
             return ridges * prior**2
-        misfit = spectrum.rest + spectrum.target**2 @ spectrum.lost(ridges)
-        return np.asarray(np.maximum(misfit / max(problem.triangle.count - spectrum.free, 1), least))
+        return likeliest_variances(problem, ridges)
 
     low, high = ridge_range(problem)
     # Precise data call for a λ far below any that would matter to the curve, unless the model can interpolate.
-    low *= 1e-24 if problem.rank < problem.triangle.count else 1
+    low *= _PRECISE_DATA if problem.rank < problem.triangle.count else 1
     if prior:
-        low, high = least / prior**2, 100 * (size**2 + problem.triangle.weight * problem.triangle.offset**2) / prior**2
+        size, triangle = _size_of_y(problem), problem.triangle
+        low = (EPSILON * size) ** 2 / prior**2
+        high = _ALL_NOISE * (size**2 + triangle.weight * triangle.offset**2) / prior**2
     ridge, at_end = scan(lambda r: -log_evidence(problem, r, variances(r)), low, high, steps=200, zooms=4)
     variance = float(variances(np.array([ridge]))[0])
     note = "The evidence is greatest at the end of its range, so the data say little about the widths."
     return (
-        prior or rounded(math.sqrt(variance / ridge), 5),
-        noise or rounded(math.sqrt(variance / unit), 5),
+        prior or rounded(math.sqrt(variance / ridge), _DIGITS),
+        noise or rounded(math.sqrt(variance / unit), _DIGITS),
         note if at_end and spectrum.sizes.size else "",
     )

@@ -1,6 +1,7 @@
 """Each penalty in Tikhonov's standard form: coefficients c = free·a + spread·b, at a cost of ‖b‖²."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -51,12 +52,18 @@ def scaled_penalty(basis: Basis, intercept: bool) -> Penalty:
     return Penalty(free[:, :0], spread - free * (basis.to_user[0, : basis.terms] @ spread))
 
 
+@lru_cache(maxsize=4)
+def _curvature_penalty(basis: Basis, intercept: bool) -> Penalty:
+    """Kept, since every frame of a drag wants it again."""
+    directions = allowed_directions(basis, intercept)
+    return _standard_form(_curvature(basis) @ directions, directions)
+
+
 def penalty_of(basis: Basis, objective: Objective) -> Penalty:
     if objective.penalty == "scaled":
         return scaled_penalty(basis, objective.intercept)
     if objective.penalty == "curvature":
-        directions = allowed_directions(basis, objective.intercept)
-        return _standard_form(_curvature(basis) @ directions, directions)
+        return _curvature_penalty(basis, objective.intercept)
     from_user = user_directions(basis, objective)
     if objective.penalty == "plain":
         return Penalty(from_user[:, :0], from_user)

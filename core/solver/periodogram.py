@@ -10,11 +10,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from core.arrays import Floats
+from core.arrays import Floats, Rows
 from core.solver.basis import Span
 from core.solver.chebyshev import Chebyshev
 from core.solver.problem import least_squares
-from core.solver.robust.noise_floor import spread
+from core.solver.robust.noise_floor import interquartile_range
 from core.solver.sample import Sample
 
 _MOST_CYCLES = 2**19  # bounds the transform's memory
@@ -26,6 +26,9 @@ _WILD = 10  # interquartile ranges from the median; points beyond cannot be left
 _WEAKEST_PEAK = 1 / 20  # of the strongest power
 _FEW_POINTS = 100  # with fewer, aliases are as strong as the true tone, and more peaks have to be tried
 _PEAKS_AMONG_FEW, _PEAKS = 24, 8
+_PROMINENT, _PROMINENCE = 3, 10  # so many more are tried if they are so many times the median power of their octave
+_FIRST_OCTAVE = 4  # cycles; slower octaves hold too few frequencies for a median
+_WINSORISING_ROUNDS = 3
 
 
 def resolvable_cycles(sample: Sample, length: float) -> tuple[int, float]:
@@ -55,9 +58,9 @@ class WinsorisedTrend:
     def of(cls, sample: Sample, span: Span, degree: int, width: float) -> WinsorisedTrend:
         """The limit is `width` times the distance that three quarters of the points keep within."""
         basis, few = Chebyshev((span,), degree), sample.subset(_TREND_POINTS)
-        middle, far = np.median(few.y), _WILD * spread(few.y) or np.inf
+        middle, far = np.median(few.y), _WILD * interquartile_range(few.y) or np.inf
         clipped = replace(few, y=np.clip(few.y, middle - far, middle + far))
-        for _ in range(3):
+        for _ in range(_WINSORISING_ROUNDS):
             coefficients = least_squares(basis, clipped).coefficients
             distances = np.abs(few.y - basis.design(few.x) @ coefficients)
             trend = cls(basis, coefficients, float(width * np.quantile(distances, 0.75, method="lower")) or np.inf)
@@ -73,7 +76,7 @@ class WinsorisedTrend:
 
 
 def strongest_tones(sample: Sample, trend: WinsorisedTrend, fastest: float) -> tuple[list[float], float]:
-    """The highest peaks of the periodogram, and the share of the variance that the first explains."""
+    """The periodogram's highest and most prominent peaks, and the share of the variance that the first explains."""
     span = trend.basis.spans[0]
     padding, cells_per_cycle = (8, 8) if fastest < _FINE_UP_TO else (2, 4)
     length = 2 ** math.ceil(math.log2(fastest * padding * cells_per_cycle))
@@ -86,7 +89,20 @@ def strongest_tones(sample: Sample, trend: WinsorisedTrend, fastest: float) -> t
     series = (series / (math.sqrt(weight * squares) or 1)).astype(np.float32)
     power = 2 * np.abs(np.fft.rfft(series, length)[: int(fastest * padding) + 2]) ** 2
     inner = power[1:-1]
-    tops = np.flatnonzero((inner >= power[:-2]) & (inner > power[2:]) & (inner > power.max() * _WEAKEST_PEAK)) + 1
+    tops = np.flatnonzero((inner >= power[:-2]) & (inner > power[2:])) + 1
     count = _PEAKS_AMONG_FEW if sample.count < _FEW_POINTS else _PEAKS
-    strongest = tops[np.argsort(-power[tops], kind="stable")[:count]]
+    strong = tops[power[tops] > power.max() * _WEAKEST_PEAK]
+    strongest = strong[np.argsort(-power[strong], kind="stable")[:count]]
+    prominent = _prominent(power, tops, _FIRST_OCTAVE * padding)
+    strongest = np.r_[strongest, prominent[~np.isin(prominent, strongest)]]
     return np.clip(strongest / padding, 0.5, fastest).tolist(), max(float(power.max()), 1e-9)
+
+
+def _prominent(power: Floats, tops: Rows, first: int) -> Rows:
+    """Under drifting noise a fast tone may be far weaker than the slow peaks, and yet stand out where it is."""
+    background, low = np.full(len(power), np.inf), first
+    while low < len(power):
+        background[low : 2 * low], low = np.median(power[low : 2 * low : low // _MOST_GAPS + 1]), 2 * low
+    heights = power[tops] / background[tops]
+    tops, heights = tops[heights > _PROMINENCE], heights[heights > _PROMINENCE]
+    return np.asarray(tops[np.argsort(-heights, kind="stable")[:_PROMINENT]])

@@ -8,10 +8,14 @@ from core.arrays import Floats
 from core.solver.penalty import UNITLESS
 from core.solver.problem import Problem
 from core.solver.sample import Sample
-from core.solver.search import rounded, scan
+from core.solver.search import scan
 
 # With more points than this no single one has much leverage, and GCV stands in for leave-one-out.
 MOST_FOR_LOO = 20_000
+_BELOW, _ABOVE = 1e-4, 1e3  # times the least and the greatest squared singular value: λ then does nothing, and all
+# Of the greatest. Smaller singular values are rounding, unless the terms themselves differ so in size.
+_DEEPEST, _DEEPEST_AS_SHOWN = 1e-13, 1e-100
+_NO_SLACK = 1e-12  # 1 − h below it is the rounding of 0
 
 
 def ridge_range(problem: Problem) -> tuple[float, float]:
@@ -19,9 +23,8 @@ def ridge_range(problem: Problem) -> tuple[float, float]:
     squares = problem.spectrum.sizes**2
     if not squares.size:
         return problem.weight_unit, problem.weight_unit
-    # Smaller singular values are rounding, unless the terms themselves differ so in size.
-    deepest = 1e-13 if problem.objective.penalty in UNITLESS else 1e-100
-    return float(max(squares.min() * 1e-4, squares.max() * deepest)), float(squares.max() * 1e3)
+    deepest = _DEEPEST if problem.objective.penalty in UNITLESS else _DEEPEST_AS_SHOWN
+    return float(max(squares.min() * _BELOW, squares.max() * deepest)), float(squares.max() * _ABOVE)
 
 
 def prediction_error(problem: Problem, sample: Sample | None) -> Callable[[Floats], Floats]:
@@ -36,7 +39,7 @@ def prediction_error(problem: Problem, sample: Sample | None) -> Callable[[Float
     # Residual and 1 − h at λ = 0, to which each λ adds: no difference of nearly equal numbers is taken.
     residual = root * (used.y - problem.offset) - reached @ problem.target
     slack = np.maximum(1 - np.einsum("ij,ij->i", reached, reached), 0)
-    residual[slack < 1e-12] = slack[slack < 1e-12] = 0
+    residual[slack < _NO_SLACK] = slack[slack < _NO_SLACK] = 0
     pull, share = along * spectrum.target, along**2
 
     def error(ridges: Floats) -> Floats:
@@ -47,15 +50,8 @@ def prediction_error(problem: Problem, sample: Sample | None) -> Callable[[Float
     return error
 
 
-def best_ridge(problem: Problem, sample: Sample | None) -> tuple[float, str]:
-    """The user's λ, and a note if it calls for one."""
-    if not problem.spectrum.sizes.size:
-        return 0.0, ""
+def least_error_ridge(problem: Problem, sample: Sample | None) -> tuple[float, bool, bool]:
+    """For the weights as given; and whether it is at the bottom of its range, and at the top."""
     low, high = ridge_range(problem)
     ridge, at_end = scan(prediction_error(problem, sample), low, high, steps=64, zooms=2)
-    note = ""
-    if at_end and ridge > low * 2:
-        note = "The best λ is at the top of its range: these terms predict no better than leaving them out."
-    elif at_end and not problem.basis.only_approximates:
-        note = "The best λ is at the bottom of its range: a penalty does not improve this fit's predictions."
-    return rounded(ridge / problem.weight_unit, 4), note
+    return ridge, at_end and ridge <= 2 * low, at_end and ridge > 2 * low

@@ -1,12 +1,14 @@
 """A fit's settings in words."""
 
-from core.document.settings import WEIGHTINGS_BY_RULE, Fit
+from core.document.settings import WEIGHTINGS_BY_CURVE, WEIGHTINGS_BY_RULE, Fit
 from core.formatting import short
 
 WEIGHTING_NAMES = {
     "equal": "Equal",
     "sigma": "Known σ",
     "weight": "Weight column",
+    "scatter": "From the scatter",
+    "counts": "Counts (Poisson)",
     "1/x": "1/x",
     "1/x2": "1/x²",
     "1/y": "1/y",
@@ -28,6 +30,8 @@ def model_name(fit: Fit) -> str:
         parts.append("robust")
     if fit.weighting in WEIGHTINGS_BY_RULE:
         parts.append(f"weights {WEIGHTING_NAMES[fit.weighting]}")
+    if fit.weighting in WEIGHTINGS_BY_CURVE:
+        parts.append(f"weights from the {fit.weighting}")
     return ", ".join(parts)
 
 
@@ -35,6 +39,7 @@ def objective(fit: Fit) -> str:
     """What is minimised."""
     loss = "Σ ρ(√wᵢ rᵢ / s)" if fit.robust else "Σ rᵢ²" if fit.weighting == "equal" else "Σ wᵢ rᵢ²"
     weights = {"equal": "", "weight": f"w = {fit.weight_column}", "sigma": f"w = 1/σ², σ from {fit.weight_column}"}
+    weights |= {"scatter": "w = 1/σ², σ from the scatter about the curve", "counts": "w = 1 over the fitted count"}
     parts = [
         f"{loss} + {_PENALTY_TERMS[fit.penalty]}" if fit.penalised else loss,
         "ρ is Tukey’s bisquare, s the robust scale" if fit.robust else "",

@@ -76,15 +76,33 @@ def error_basis(result: Result) -> str:
     """What the errors and intervals rest on."""
     fit = result.resolved
     if fit.known_noise:
-        source = "the known σ"
+        source = "Poisson statistics" if fit.weighting == "counts" else "the known σ"
     elif fit.bayes:
         source = "the noise SD"
     else:
         source = "the robust scatter" if fit.robust else "the scatter"
-    kind = "Posterior SD" if fit.bayes else "Sampling error of the shrunken estimate" if fit.ridge else "Standard error"
+    kind = (
+        "Posterior SD"
+        if result.has_posterior_errors
+        else "Sampling error of the shrunken estimate"
+        if fit.ridge
+        else "Standard error"
+    )
     estimated = listed([f"the {each.label}" for each in result.shape_parameters if not each.fixed])
     profiled = "" if fit.model.linear else " Intervals are from the profile of the SSE."
     return f"{kind}, from {source}{estimated and f', with the uncertainty of {estimated}'}.{profiled}"
+
+
+def scatter_note(result: Result) -> str:
+    """How the noise departs from the textbook's, if it clearly does, and whether the errors allow for that."""
+    scatter = result.scatter
+    if not scatter.covariance:
+        return ""
+    signs = {"changes in size": scatter.uneven, "runs together along x": scatter.correlated}
+    found = " and ".join(sign for sign, shown in signs.items() if shown)
+    if result.allowed_for.covariance:
+        return f"The scatter {found}, and the errors allow for that."
+    return f"The scatter {found}, which these textbook errors ignore."
 
 
 def range_text(result: Result) -> str:
@@ -96,7 +114,9 @@ def range_text(result: Result) -> str:
 
 def remarks_of(result: Result) -> list[str]:
     """Facts about how the numbers were got, where they are not the usual."""
-    remarks = []
+    remarks = [note] if (note := scatter_note(result)) else []
+    if result.fit.weighting == "scatter" and not result.weights_from:
+        remarks.append("The scatter is even, as far as these points show, so the weights are equal.")
     if source := sigma_source(result.document, result.fit):
         remarks.append(f"σ is taken as that of {source}, and carried through {result.fit.y}.")
     if result.fit.x_range != (None, None):

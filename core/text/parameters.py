@@ -21,10 +21,11 @@ def estimate_texts(parameter: Parameter) -> tuple[str, str]:
 
 def end_texts(parameter: Parameter) -> list[str]:
     """The ends of its interval, rounded as its value is."""
-    return [
-        "∞" if end == math.inf else "−∞" if end == -math.inf else with_error(end, parameter.error)[0]
-        for end in parameter.interval
-    ]
+    return [end_text(end, parameter.error) for end in parameter.interval]
+
+
+def end_text(end: float, error: float) -> str:
+    return "∞" if end == math.inf else "−∞" if end == -math.inf else with_error(end, error)[0]
 
 
 def parameter_rows(parameters: Sequence[Parameter]) -> list[list[str]]:

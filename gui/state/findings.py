@@ -10,7 +10,7 @@ import numpy as np
 from core.analysis.outliers.detection import find_outliers
 from core.analysis.outliers.influence import InfluenceSummary
 from core.analysis.review import Review
-from core.arrays import Rows, among
+from core.arrays import Rows
 from core.document.changes import Changes, changes_of
 from core.fitting.metrics import metrics_of
 from core.fitting.points import skipped_rows
@@ -50,9 +50,7 @@ class Findings:
 
     @cached_property
     def influential(self) -> Rows:
-        """The points that are no outliers, but lie alone and pull hard."""
-        influential = self.review.influence.influential
-        return influential[~among(influential, self.flagged)]
+        return self.review.influential
 
     @cached_property
     def suspects(self) -> Rows:

@@ -39,4 +39,5 @@ def choose_model(session: Session, model: Model, **settings: Any) -> None:
 
 def choose_suggested(session: Session, model: Model) -> None:
     """As it was tried: with its own λ. The columns and the levels stay the user's."""
-    choose_model(session, model, ridge=model.default_ridge, penalty=model.default_penalty, bayes=False)
+    penalty = model.usual_penalty(len(session.document.fit.x))
+    choose_model(session, model, ridge=model.default_ridge, penalty=penalty, bayes=False)

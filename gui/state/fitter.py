@@ -94,13 +94,13 @@ class Fitter(QObject):
             self._forget()
         self.document, self._gesture, self.refusal, self.stopped = document, gesture, "", False
         try:
-            result = self.live_fit.now(document, refined=not gesture)
+            result = self.live_fit.now(document)
         except Refusal as refusal:
             self.cancel()
             self._refuse(document, refusal)
             return
         few = len(document) <= FEW_POINTS
-        self._needs_full_fit = result is None or result is not self.live_fit.base or not (few or gesture)
+        self._needs_full_fit = result is None or result is not self.live_fit.base or not gesture
         if result:
             self._show(result)
         pins_follow = self.pins.follow(document)

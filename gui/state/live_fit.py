@@ -2,6 +2,7 @@
 
 from core.arrays import among
 from core.document.document import Document
+from core.document.settings import WEIGHTINGS_BY_CURVE
 from core.fitting.following import MOST_POINTS, can_follow, follow
 from core.fitting.incremental import Holdout, can_hold, holdout_cost, work_cost
 from core.fitting.pipeline import fit_document
@@ -24,16 +25,22 @@ class LiveFit:
     def adopt(self, result: Result) -> None:
         self.base, self._latest, self._holdout = result, result, None
 
-    def now(self, document: Document, refined: bool, share: float = 1.0) -> Result | None:
+    def now(self, document: Document, share: float = 1.0) -> Result | None:
         """A full fit if that takes no time, else an incremental one if possible. `share` scales the time allowed."""
         fit, points = document.fit, len(document)
         passes = 20 if fit.ridge is None else 1
         cost = work_cost(points * passes, fit.model.most_terms(len(fit.x), points))
-        if fit.robust or fit.sigma_x or fit.model.searches or cost > _FULL_FIT_BUDGET * share:
+        if (
+            fit.robust
+            or fit.sigma_x
+            or fit.weighting in WEIGHTINGS_BY_CURVE
+            or fit.model.searches
+            or cost > _FULL_FIT_BUDGET * share
+        ):
             result = self.incremental(document, share)
             self._latest = result or self._latest
             return result
-        self.adopt(fit_document(document, refined=refined and points <= FEW_POINTS))
+        self.adopt(fit_document(document, previous=self.base, refined=False))
         return self.base
 
     def incremental(self, document: Document, share: float = 1.0) -> Result | None:

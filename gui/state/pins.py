@@ -22,7 +22,7 @@ class Pins:
         self._live = {fit: self._live.get(fit) or LiveFit() for fit in document.pinned}
         for fit, live in self._live.items():
             with suppress(Refusal):
-                result = live.now(replace(document, fit=fit), refined=False, share=1 / len(document.pinned))
+                result = live.now(replace(document, fit=fit), share=1 / len(document.pinned))
                 complete &= result is not None
                 if result := result or before.get(fit):
                     self.results[fit] = result

@@ -1,12 +1,15 @@
 """How often the automatic period is right, and how close the automatic RBF comes to the truth.
 
-python -m tests.benchmarks.automatic [trials]
+python -m tests.benchmarks.automatic [trials] [--seed N] [word in a case's name ...]
 """
 
-import sys
+from functools import partial
 
 import numpy as np
 
+from core.analysis.prediction.intervals import predict
+from tests.benchmarks.coverage import options_for
+from tests.benchmarks.noises import autoregressive
 from tests.core.fitting.support import fitted
 
 PERIOD = 1.7
@@ -32,7 +35,9 @@ def overtone(turns):
     return 0.3 * sine(turns) + sine(2 * turns)
 
 
-def series(random, wave=sine, count=100, cycles=10, noise=0.1, times="uneven", slope=0.0, outliers=0, origin=0.0):
+def series(
+    random, wave=sine, count=100, cycles=10, noise=0.1, times="uneven", slope=0.0, outliers=0, origin=0.0, drift=0.0
+):
     length = PERIOD * cycles * random.uniform(0.9, 1.1)
     x = np.linspace(0, length, count) if times == "even" else np.sort(random.uniform(0, length, count))
     if times == "gappy":
@@ -42,6 +47,8 @@ def series(random, wave=sine, count=100, cycles=10, noise=0.1, times="uneven", s
     elif times == "jittered":
         x = (np.arange(count) + random.uniform(-0.1, 0.1, count)) * length / count
     y = wave(x / PERIOD + random.random()) + slope * x + noise * random.standard_normal(count)
+    if drift:
+        y += drift * autoregressive(random, count, 0.98)
     y[random.choice(count, outliers, replace=False)] += 15
     return x + origin, y
 
@@ -60,7 +67,10 @@ PERIODIC = {
     "2.5 points a cycle": ({"cycles": 40, "times": "even"}, {}),
     "2,000 cycles": ({"count": 10_000, "cycles": 2000}, {}),
     "trend": ({"slope": 2}, {"trend": 1}),
-    "unfitted trend": ({"slope": 0.1}, {}),
+    "unfitted trend": ({"slope": 0.1}, {"trend": 0}),
+    "found trend": ({"slope": 2}, {}),
+    "drifting noise": ({"times": "even", "count": 500, "cycles": 40, "drift": 3}, {}),
+    "square, 2 cycles": ({"wave": square, "times": "even", "count": 400, "cycles": 2.2, "noise": 0.01}, {}),
     "square": ({"wave": square, "times": "even", "count": 200}, {"harmonics": 7}),
     "sawtooth": ({"wave": sawtooth}, {"harmonics": 5}),
     "pulses": ({"wave": pulses, "count": 300, "noise": 0.05}, {"harmonics": 8}),
@@ -91,23 +101,41 @@ def period_is_right(case, random):
     return abs(PERIOD / period - 1) < min(0.25 * PERIOD / np.ptp(x), 0.05)
 
 
-def radial_error(shape, count, random, noise=0.05):
-    """The RMS distance from the true curve between the points, in units of the noise."""
+NOISES = {
+    "white noise": lambda random: random.standard_normal(200),
+    "AR(1) noise, 0.8": lambda random: autoregressive(random, 200, 0.8),
+    "a random walk": lambda random: np.cumsum(random.standard_normal(500)),
+}
+
+
+def period_is_claimed(noise, random):
+    y = NOISES[noise](random)
+    return fitted(np.arange(len(y)), y, kind="fourier").found.estimated
+
+
+def radial_fit(shape, count, random, noise=0.05, correlation=0):
+    """The RMS distance from the true curve in units of the noise, the share that the band holds, and p."""
     u, scale = np.sort(random.random(count)), 10 ** random.uniform(-9, 9)
-    result = fitted(scale * (3 + u), SHAPES[shape](u) + noise * random.standard_normal(count), kind="rbf")
+    result = fitted(scale * (3 + u), SHAPES[shape](u) + noise * autoregressive(random, count, correlation), kind="rbf")
     grid = np.linspace(u[0], u[-1], 500)
-    return np.sqrt(np.mean((result.predict((scale * (3 + grid),)) - SHAPES[shape](grid)) ** 2)) / noise
+    found = predict(result, (scale * (3 + grid),))
+    misses = np.abs(found.y - SHAPES[shape](grid))
+    return np.sqrt(np.mean(misses**2)) / noise, np.mean(misses <= found.confidence), result.effective_parameters
 
 
 def main():
-    trials, random = int(sys.argv[1]) if sys.argv[1:] else 40, np.random.default_rng(1)
-    for case in PERIODIC:
-        print(f"period, {case:20} {np.mean([period_is_right(case, random) for _ in range(trials)]):.0%} right")
-    noise = [fitted(*series(random, np.zeros_like), kind="fourier").found.estimated for _ in range(trials)]
-    print(f"period claimed in pure noise {np.mean(noise):.0%}")
-    for shape in SHAPES:
-        errors = {n: [radial_error(shape, n, random) for _ in range(trials // 4)] for n in (30, 200, 3000)}
-        print(f"RBF, {shape:9}", *(f"n = {n}: {np.median(e):.2f} (worst {max(e):.2f})" for n, e in errors.items()))
+    options = options_for(40)
+    trials, random = options.trials, np.random.default_rng(options.seed)
+    lines = {f"period, {case}": partial(period_is_right, case) for case in PERIODIC}
+    lines |= {f"period claimed in {noise}": partial(period_is_claimed, noise) for noise in NOISES}
+    for name in options.chosen(lines):
+        print(f"{name:36} {np.mean([lines[name](random) for _ in range(trials)]):.0%}", flush=True)
+    lines = {f"RBF, {shape}, n = {n}": partial(radial_fit, shape, n) for shape in SHAPES for n in (100, 300, 3000)}
+    for each in 0.45, 0.8:
+        lines[f"RBF, sine, n = 300, AR(1) {each}"] = partial(radial_fit, "sine", 300, noise=0.3, correlation=each)
+    for name in options.chosen(lines):
+        error, covered, size = np.mean([lines[name](random) for _ in range(trials // 2)], axis=0)
+        print(f"{name:36} error {error:.2f} SD, band {covered:.1%}, {size:.0f} parameters", flush=True)
 
 
 if __name__ == "__main__":

@@ -1,99 +1,198 @@
-"""Outlier flags that see through masking.
+"""Outlier flags that see through masking, under the fit's own model of its noise.
 
-A high-breakdown fit says which points look clean. Every point is then tested against a least-squares refit of the
-clean ones, at a chosen false discovery rate (Benjamini and Hochberg 1995), until the clean set stands still.
+Where the residuals are independent, a high-breakdown fit says which points look clean, and every point is tested
+against a least-squares refit of those until they stand still. Where they have a pattern, each point is tested against
+its neighbours. Either way the false discovery rate is held by the rule of Benjamini and Hochberg (1995).
 """
 
 import math
 from dataclasses import dataclass, field, replace
+from enum import Enum
 
 import numpy as np
 
-from core.analysis.outliers import misfit
+from core.analysis.outliers.groups import pulling_group
 from core.analysis.outliers.influence import FULL_LEVERAGE, Influence, whole_sample
+from core.analysis.outliers.leaps import Runs, leaping_points
 from core.arrays import NO_ROWS, Floats, Mask, Rows, among, blocks, union
 from core.errors import Refusal
-from core.fitting.pipeline import guarded, refit, resistant_start, retuned
+from core.fitting.noise import scatter_level
+from core.fitting.pipeline import guarded, refit, retuned, start_for_outliers, with_noise
 from core.fitting.result import Result
 from core.solver import distributions
+from core.solver.binning import order_along_x
+from core.solver.noise.assessment import SUSPECT
+from core.solver.noise.model import NoiseLevel
 from core.solver.robust.mm_estimate import scaled_residuals
+from core.solver.robust.s_estimate import Start
 from core.solver.sample import Sample
 from core.solver.triangle import reduce
 
+_POINTS_PER_PARAMETER = 1.6  # with fewer, a curve can leave out almost any point and still fit the rest
 _NEVER_BELOW = 2.0  # standard deviations; nearer points are not even tested
+_MANY_POINTS, _NEVER_BELOW_AMONG_MANY = 20_000, 2.8  # which saves a pass over most of them
 _MISLEADING = 0.6  # suspects that leave less than this share of the SSE may have misled the automatic settings
+_MOST_ROUNDS = 8  # two or three are usual
+_CERTAIN, _DOUBTFUL = (
+    1 / 6,
+    1 / 3,
+)  # of the rate: that of certain outliers, and the p of those that stay out beside them
+_SETTLED = 1000  # among so many suspects, one that changes sides moves the curve by nothing
+_NORMAL_TAILS, _TAILS_SHOW = (
+    0.03,
+    200,
+)  # the most suspects that normal noise gives, and the points that it takes to tell
+_SIGMA_REFUTED = 1e-3  # the chance of χ² below which a known σ is not believed
+_OVERSHADOWED = 0.02  # a pattern with less of the SSE than this is not worth advice while the outliers are in
+_BEYOND_PATTERN = 8  # SD of a pattern, whose tails are not normal
+_MISFIT_QUANTILE = 0.9  # of the residuals, by which a pattern in several inputs is measured
+_LEAST_DOF = 1e-3
+_STRONG_PULL, _CLEARLY_OFF = 0.3, 3  # a leverage and a studentized residual, for the wording of a reason
+
+
+class Verdict(Enum):
+    """Why points cannot be judged, or what is wrong rather than the points."""
+
+    NONE = ""
+    TOO_FEW = "Too few points for this model to tell whether any is an outlier."
+    NO_REFIT = "The model cannot be refitted without the suspects, so none is judged."
+    WRONG_MODEL = "The residuals have a pattern: the model misses the shape. Try more terms, less λ, or another family."
+    PATTERN = "The residuals have a pattern: the noise drifts, or the model misses the shape and needs more terms."
+    GROUP = "A run of points is shifted from its neighbours, and pulls the curve. Check whether it is real."
 
 
 @dataclass(frozen=True, eq=False)
 class Outliers:
     rows: Rows = field(default_factory=NO_ROWS.copy)  # the most extreme first
-    scores: Floats = field(default_factory=lambda: np.empty(0))  # in SD from the curve through the clean points
-    verdict: str = ""  # why points cannot be judged, or what is wrong rather than the points
-    judged: bool = True
+    scores: Floats = field(default_factory=lambda: np.empty(0))  # in SD from the clean points' curve, or neighbours
+    finding: Verdict = Verdict.NONE
+    group: Rows = field(default_factory=NO_ROWS.copy)  # sorted; no outliers, but shifted together
+    scatter_is_local: bool = False  # each point was judged by the noise near it
 
+    @property
+    def verdict(self) -> str:
+        return self.finding.value
 
-_TOO_FEW = Outliers(verdict="Too few points for this model to tell whether any is an outlier.", judged=False)
+    @property
+    def judged(self) -> bool:
+        return self.finding not in (Verdict.TOO_FEW, Verdict.NO_REFIT)
 
 
 def find_outliers(result: Result) -> Outliers:
     try:
         return _find(result.ordinary or result, result.fit.fdr)
     except Refusal:
-        return Outliers(verdict="The model cannot be refitted without the suspects, so none is judged.", judged=False)
+        return Outliers(finding=Verdict.NO_REFIT)
 
 
 @guarded()
 def _find(ordinary: Result, rate: float) -> Outliers:
     sample, parameters = whole_sample(ordinary), ordinary.effective_parameters
-    if sample.count < max(parameters + 2, 1.6 * parameters) - 1e-6:
-        return _TOO_FEW
+    if sample.count < max(parameters + 2, _POINTS_PER_PARAMETER * parameters) - _LEAST_DOF:
+        return Outliers(finding=Verdict.TOO_FEW)
     if ordinary.reduction is None:
         ordinary = replace(ordinary, reduction=reduce(ordinary.basis, sample))
-    suspects, floor = _first_suspects(ordinary, sample)
+    if ordinary.start is None:
+        ordinary = with_noise(ordinary, sample)
+    start, noise = ordinary.start, ordinary.scatter
+    assert start is not None
+    if noise.patterned or noise.bent or (noise.correlated and sample.count > _TAILS_SHOW):
+        found = _against_pattern(ordinary, sample, start, rate)
+        finding = Verdict.WRONG_MODEL if noise.bent else Verdict.PATTERN if noise.patterned else Verdict.NONE
+        if len(found.rows) and _refit(ordinary, sample, found.rows, ordinary).sse < _OVERSHADOWED * ordinary.sse:
+            finding = Verdict.NONE
+        found = replace(found, finding=finding, scatter_is_local=True)
+    else:
+        level = scatter_level(ordinary)
+        if level:
+            ordinary, sample, start = _evened(ordinary, sample, level)
+        found = _against_curve(ordinary, sample, start, rate, level.function.parameters if level else 0)
+        found = replace(found, scatter_is_local=bool(level))
+        if found.finding is Verdict.NONE and not len(found.rows) and len(group := pulling_group(ordinary, sample)):
+            return replace(found, group=group, finding=Verdict.GROUP)
+    if not len(found.rows) and sample.count < parameters + 3 - _LEAST_DOF:
+        return Outliers(finding=Verdict.TOO_FEW)
+    order = np.argsort(-np.abs(found.scores), kind="stable")
+    return replace(found, rows=found.rows[order], scores=found.scores[order])
+
+
+def _evened(ordinary: Result, sample: Sample, level: NoiseLevel) -> tuple[Result, Sample, Start]:
+    """Under weights that make uneven noise even. The noise model's own curve is the resistant start."""
+    evened = level.evened(sample)
+    floor = level.floor * math.sqrt(np.min(evened.w / sample.w, where=sample.w > 0, initial=np.inf))
+    return refit(ordinary, evened), evened, Start(level.basis, level.coefficients, 1.0, floor)
+
+
+def _against_pattern(ordinary: Result, sample: Sample, start: Start, rate: float) -> Outliers:
+    residuals = scaled_residuals(ordinary.basis, ordinary.solution.coefficients, sample)
+    if len(sample.x) > 1:
+        # Points have no neighbours in a row here, so only those far beyond the model's own error stand.
+        misfit = max(np.quantile(np.abs(residuals[sample.w > 0]), _MISFIT_QUANTILE), start.floor)
+        scores = residuals / misfit * distributions.quantile(_MISFIT_QUANTILE, math.inf)
+        rows = np.flatnonzero(np.abs(scores) > _BEYOND_PATTERN)
+        return Outliers(rows, scores[rows])
+    order = order_along_x(sample)
+    points, residuals = sample[order], residuals[order]
+    places, t, dof = leaping_points(points.x[0], residuals, points.y - residuals / np.sqrt(points.w), start.floor)
+    rejected = _discoveries(distributions.two_sided(t, dof), sample.count, rate)
+    # A run with large steps of its own is still plain if it lies far beyond the whole pattern.
+    scores = scaled_residuals(start.basis, start.coefficients, points) / start.scale
+    if len(far := np.flatnonzero(np.abs(scores) > _BEYOND_PATTERN)):
+        runs = Runs.of(scores, far, 1)
+        far = far[runs.abrupt & (runs.length > 1)]
+    scores[places[rejected]] = t[rejected]
+    places = union(far, places[rejected])
+    return Outliers(order[places], scores[places])
+
+
+def _against_curve(ordinary: Result, sample: Sample, start: Start, rate: float, spent: int = 0) -> Outliers:
+    """`spent` degrees of freedom have gone into the weights."""
+    suspects, floor = _first_suspects(start, sample), start.floor
     clean = _refit(ordinary, sample, suspects, ordinary)
     if ordinary.resolved != ordinary.fit and clean.sse < _MISLEADING * ordinary.sse:
         assert clean.reduction
         ordinary = retuned(ordinary, sample, clean.reduction.sample)
-        suspects, floor = _first_suspects(ordinary, sample)
+        start = start_for_outliers(ordinary, sample)
+        suspects, floor = _first_suspects(start, sample), start.floor
         clean = _refit(ordinary, sample, suspects, ordinary)
-    for _ in range(8):
-        noise, dof = _noise(clean, len(suspects), floor)
+    for _ in range(_MOST_ROUNDS):
+        dof = max(_dof(clean, len(suspects)) - spent, _LEAST_DOF)
         rows, scores = _scores(clean, sample, suspects, floor)
         p = distributions.two_sided(scores, dof)
         rejected = _discoveries(p, sample.count, rate)
         # Once outliers are certain, a suspect that just misses the mark stays out too, or it would mask them again.
-        certain = _discoveries(p, sample.count, rate / 6).any()
-        doubtful = certain & among(rows, suspects) & (p < rate / 3)
-        rows, scores = rows[rejected | doubtful], scores[rejected | doubtful]
-        # Among many thousands of suspects, the last few to change sides move the curve by nothing.
-        if len(union(rows, suspects)) - np.count_nonzero(among(rows, suspects)) <= len(rows) // 1000:
+        certain = _discoveries(p, sample.count, rate * _CERTAIN).any()
+        aside = rows[rejected | (certain & among(rows, suspects) & (p < rate * _DOUBTFUL))]
+        if len(union(aside, suspects)) - np.count_nonzero(among(aside, suspects)) <= len(aside) // _SETTLED:
             break
-        suspects, clean = rows, _refit(ordinary, sample, rows, clean)
+        suspects, clean = aside, _refit(ordinary, sample, aside, clean)
     if clean.resolved.penalised and dof < 2:
-        return _TOO_FEW
-
-    pattern = misfit.examine(ordinary, clean, rows, scores, noise, floor)
-    if pattern.local_noise is not None:
-        scores, dof = scores * np.minimum(noise / pattern.local_noise, 1), pattern.dof
-    kept = _discoveries(distributions.two_sided(scores * pattern.abrupt, dof), sample.count, rate) & pattern.abrupt
-    if not kept.any() and sample.count < parameters + 3 - 1e-6:
-        return _TOO_FEW
-    verdict = pattern.verdict if 2 * kept.sum() <= len(kept) else ""
-    order = np.argsort(-np.abs(scores[kept]), kind="stable")
-    return Outliers(rows[kept][order], scores[kept][order], verdict)
+        return Outliers(finding=Verdict.TOO_FEW)
+    rows, scores = rows[rejected], scores[rejected]
+    gradual = _are_gradual(clean, sample, rows)
+    finding = Verdict.WRONG_MODEL if 2 * gradual.sum() > len(rows) else Verdict.NONE
+    return Outliers(rows[~gradual], scores[~gradual], finding)
 
 
-def _first_suspects(ordinary: Result, sample: Sample) -> tuple[Rows, float]:
-    """The rows far from the high-breakdown fit, and the least noise that is to be believed."""
-    # Outliers pass for noise and inflate an automatic λ, whose bias would then hide them.
-    basis, coefficients, scale, floor = resistant_start(ordinary, sample, 0.1 if ordinary.fit.ridge is None else 1)
-    distances = scaled_residuals(basis, coefficients, sample)
+def _are_gradual(clean: Result, sample: Sample, rows: Rows) -> Mask:
+    """Whether each of these sorted rows is part of a smooth feature that the model misses."""
+    if len(sample.x) > 1 or len(rows) < 2:
+        return np.zeros(len(rows), bool)
+    order, suspected = order_along_x(sample), np.zeros(len(sample), bool)
+    suspected[rows] = True
+    places = np.flatnonzero(suspected[order])
+    residuals = scaled_residuals(clean.basis, clean.solution.coefficients, sample)[order]
+    return Runs.of(residuals, places, math.sqrt(clean.sse / clean.count)).gradual[np.argsort(order[places])]
+
+
+def _first_suspects(start: Start, sample: Sample) -> Rows:
+    distances = scaled_residuals(start.basis, start.coefficients, sample)
     np.abs(distances, out=distances)
-    far = np.flatnonzero(distances > 2.5 * scale)
-    if sample.count > 200 and len(far) < 0.03 * sample.count:
+    far = np.flatnonzero(distances > SUSPECT * start.scale)
+    if sample.count > _TAILS_SHOW and len(far) < _NORMAL_TAILS * sample.count:
         # No more than normal noise gives: setting so many aside would only shrink the scatter.
-        far = far[distances[far] > scale * math.sqrt(2 * math.log(sample.count))]
-    return far, floor
+        far = far[distances[far] > start.scale * math.sqrt(2 * math.log(sample.count))]
+    return far
 
 
 def _refit(ordinary: Result, sample: Sample, without: Rows, previous: Result) -> Result:
@@ -104,24 +203,23 @@ def _refit(ordinary: Result, sample: Sample, without: Rows, previous: Result) ->
     return refit(ordinary, sample.reweighted(kept), previous.reduction)
 
 
-def _noise(clean: Result, suspects: int, floor: float) -> tuple[float, float]:
-    """The clean points' scatter, and the degrees of freedom of a score against it."""
-    sse, spare = clean.sse, max(clean.count - clean.effective_parameters, 1e-3)
-    noise = max(math.sqrt(sse / spare), floor)
-    if clean.fit.known_noise and distributions.chi2_tail(sse, spare) > 1e-3:
-        return noise, math.inf
+def _dof(clean: Result, suspects: int) -> float:
+    """Of a score against the clean points' scatter."""
+    spare = max(clean.count - clean.effective_parameters, _LEAST_DOF)
+    if clean.fit.known_noise and distributions.chi2_tail(clean.sse, spare) > _SIGMA_REFUTED:
+        return math.inf
     # Choosing among sets of suspects flatters the scatter, and so does tuning a setting to the clean points.
-    return noise, max(spare - (suspects != 1) - (clean.resolved != clean.fit), 1e-3)
+    return spare - (suspects != 1) - (clean.resolved != clean.fit)
 
 
 def _scores(clean: Result, sample: Sample, outside: Rows, floor: float) -> tuple[Rows, Floats]:
     """The rows that are at all far from the curve through the other clean points, and each one's t."""
     solution = clean.solution
-    dof = clean.count - solution.parameters
-    if dof <= 1e-3:
+    dof = clean.count - clean.effective_parameters
+    if dof <= _LEAST_DOF:
         return NO_ROWS, np.empty(0)
     scatter = math.sqrt(solution.sse / dof)
-    near = _NEVER_BELOW * 1.4 * scatter if sample.count > 20_000 else 0.0
+    near = _NEVER_BELOW_AMONG_MANY * scatter if sample.count > _MANY_POINTS else 0.0
     residuals = scaled_residuals(clean.basis, solution.coefficients, sample)
     rows = np.flatnonzero((residuals > max(near, floor)) | (residuals < -max(near, floor)))
     scores = np.empty(len(rows))
@@ -132,6 +230,9 @@ def _scores(clean: Result, sample: Sample, outside: Rows, floor: float) -> tuple
         share = np.where(inside, np.where(h < FULL_LEVERAGE, 1 - h, np.inf), 1 + h)
         noise = np.where(inside, points.others_noise, scatter)
         scores[part] = residual / (np.sqrt(share) * np.maximum(noise, floor))
+        if clean.fit.weighting == "counts":
+            # Small counts have a long upper tail, which their square roots have not.
+            scores[part] *= np.fmin(2 / (1 + np.sqrt(points.sample.y / np.abs(points.fitted))), 1)
         if clean.undetermined:
             # Where the clean points leave the curve undetermined, they cannot speak against a point.
             scores[part][clean.curve.is_undetermined(clean.basis.design(points.sample.x))] = 0
@@ -145,19 +246,20 @@ def _discoveries(p: Floats, tests: int, rate: float) -> Mask:
     return np.asarray(p <= passing[-1]) if passing.size else np.zeros(len(p), bool)
 
 
-def explain(result: Result, rows: Rows, scores: Floats) -> list[str]:
-    """A plain reason for each suspect. A score of NaN marks a point that is only influential."""
+def explain(result: Result, outliers: Outliers, row: int, score: float) -> str:
+    """A plain reason for a suspect. A score of NaN marks a point that is only influential."""
     ordinary = result.ordinary or result
-    points = Influence.of(ordinary, rows)
-    high = max(2 * ordinary.effective_parameters / ordinary.count, 0.1)
-    reasons = []
-    for score, h, t in zip(scores, points.leverage, points.studentized, strict=True):
-        if h >= FULL_LEVERAGE:
-            reasons.append("alone at this x: it decides the curve there, and nothing can check it")
-        elif math.isnan(score) or h > max(1.5 * high, 0.3):
-            reasons.append("alone at this x, and pulls the curve hard")
-        elif not abs(t) > 3:
-            reasons.append("far from the others’ curve, but hidden by outliers that pull the same way")
-        else:
-            reasons.append("far from the others’ curve")
-    return reasons
+    point = Influence.of(ordinary, np.array([row]))
+    if row in outliers.group:
+        return "one of a run that is shifted together, and pulls the curve"
+    if point.leverage[0] >= FULL_LEVERAGE:
+        return "alone at this x: it decides the curve there, and nothing can check it"
+    if math.isnan(score) or point.leverage[0] > max(3 * ordinary.effective_parameters / ordinary.count, _STRONG_PULL):
+        sample = whole_sample(ordinary)
+        replicates = np.all([values == values[row] for values in sample.x], axis=0) & (sample.w > 0)
+        return f"{'alone at this x' if replicates.sum() == 1 else 'at an x far from most'}, and pulls the curve hard"
+    if outliers.scatter_is_local and not abs(point.studentized[0]) > _CLEARLY_OFF:
+        return "far off for the scatter around it"
+    if not abs(point.studentized[0]) > _CLEARLY_OFF:
+        return "far from the others’ curve, but hidden by outliers that pull the same way"
+    return "far from the others’ curve"

@@ -1,18 +1,20 @@
 """What each point does to the fit, in closed form: the same as deleting it, with the basis and penalty held."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from core.arrays import EPSILON, Floats, Rows, blocks
+from core.fitting.estimate import NO_DOF
 from core.fitting.metrics import is_exact
-from core.fitting.points import sample_of
 from core.fitting.result import Result
 from core.solver.sample import Sample
 
 FULL_LEVERAGE = 1 - 1e-9  # a point beyond it decides a direction alone, and nothing can check it
+_HIGH_LEVERAGE, _LEAST_LEVERAGE = 3, 0.2  # times the mean, and in itself: the usual marks (Huber 1981)
+_STRONG_PULL = 1  # Cook's distance: the fit moves to the edge of its 50% confidence region
 
 
 class Influence:
@@ -85,7 +87,7 @@ class Influence:
         """The residual SD of the fit without each point."""
         result, solution, h = self.result, self.result.solution, self.leverage
         sse = solution.sse - self.deleted**2 * (1 - self._hat_squared)
-        dof = np.full(len(h), result.count - 1 - solution.parameters)
+        dof = np.full(len(h), result.count - 1 - result.effective_parameters)
         if result.resolved.penalised:
             problem, shifted = result.problem, solution.coefficients.copy()
             shifted[0] -= problem.offset
@@ -93,19 +95,19 @@ class Influence:
             sse += 2 * self.deleted * np.sqrt(self.weight) * (pull @ self._coordinates)
             dof -= (self._hat_squared - h) / (1 - h)
         sse = np.maximum(sse, 4 * EPSILON * solution.sse)
-        return np.asarray(np.sqrt(sse / np.where(dof > 1e-6, dof, np.nan)))
+        return np.asarray(np.sqrt(sse / np.where(dof > NO_DOF, dof, np.nan)))
 
     @cached_property
     @np.errstate(all="ignore")
     def cooks_distance(self) -> Floats:
-        solution = self.result.solution
-        dof = self.result.problem.triangle.count - solution.parameters
-        variance = solution.sse / dof if dof > 1e-6 and not is_exact(self.result) else math.nan
-        return np.asarray(self.deleted**2 * self._hat_squared / (solution.parameters * variance))
+        result, parameters = self.result, self.result.effective_parameters
+        dof = result.problem.triangle.count - parameters
+        variance = result.sse / dof if dof > NO_DOF and not is_exact(result) else math.nan
+        return np.asarray(self.deleted**2 * self._hat_squared / (parameters * variance))
 
 
 def whole_sample(result: Result) -> Sample:
-    return result.sample if result.sample is not None else sample_of(result.document, result.fit)
+    return result.sample if result.sample is not None else result.points_in(result.document)
 
 
 @np.errstate(all="ignore")
@@ -132,15 +134,22 @@ class InfluenceSummary:
 @np.errstate(all="ignore")
 def summarise_influence(result: Result) -> InfluenceSummary:
     sample, parameters = whole_sample(result), result.effective_parameters
+    if not result.resolved.penalised:
+        # A point that is left out would not help to find the period either.
+        result = replace(result, solution=replace(result.solution, inverse=result.linearised.inverse))
     deleted, worst, influential = 0.0, 0.0, []
-    high = max(3 * parameters / result.count, 0.2) if result.count >= 3 * parameters else np.inf
+    high = (
+        max(_HIGH_LEVERAGE * parameters / result.count, _LEAST_LEVERAGE)
+        if result.count >= _HIGH_LEVERAGE * parameters
+        else np.inf
+    )
     for rows in blocks(len(sample)):
         influence = Influence(result, sample[rows])
         used = influence.sample.w > 0
         deleted += np.sum(influence.deleted**2, where=used)
         worst = max(worst, np.max(np.abs(influence.residual), where=used, initial=0))
         if (far := influence.leverage > high).any():
-            strong = (influence.cooks_distance > 1) | (influence.leverage >= FULL_LEVERAGE)
+            strong = (influence.cooks_distance > _STRONG_PULL) | (influence.leverage >= FULL_LEVERAGE)
             influential.extend(np.flatnonzero(far & strong) + rows.start)
     loo = float(np.sqrt(deleted / result.total_weight))
     return InfluenceSummary(loo, float(worst), np.array(influential, np.intp))

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.analysis.outliers.influence import whole_sample
-from core.analysis.prediction.intervals import point_noise
+from core.analysis.prediction.intervals import point_noise, predict
 from core.arrays import EPSILON, Floats, Rows
 from core.document.naming import formula_of
 from core.errors import Refusal
@@ -17,6 +17,10 @@ from core.formula.tree import Apply, Node, variables_in
 from core.progress import checkpoint
 
 _MOST_STANDARDS = 10_000
+_GRID_POINTS = 2000  # at least, between which the curve and its band are taken as monotone
+_FARTHEST = 1e6  # half-ranges of x; an error or an interval that goes so far has no end
+_HALVINGS = 56  # which take a bracket to its last bit
+_NEWTON_STEPS = 30
 _DETECTION, _QUANTITATION = 3.3, 10  # standard deviations, as in ICH Q2
 
 
@@ -25,6 +29,7 @@ class Roots:
     y: float
     x: Floats  # every one within the data's range
     se: Floats  # for one new reading of y; NaN where the curve is level
+    intervals: Floats  # (roots, 2): around each, the x whose prediction band holds y. An open end is infinite.
     note: str = ""
 
 
@@ -34,21 +39,58 @@ def solve_for(result: Result, readings: Sequence[float]) -> list[Roots]:
         raise Refusal("Solving for x needs a model with one input.")
     x, y = _monotone_stretches(result)
     rounding = 32 * EPSILON * float(np.nanmax(np.abs(y)))
-    found = []
+    found, notes = [], []
     for reading in readings:
         checkpoint()
         miss = np.where(np.abs(y - reading) <= rounding, 0, y - reading)
-        crossed = np.flatnonzero(np.sign(miss[:-1]) * np.sign(miss[1:]) < 0)
-        if not miss.any():
-            found.append(Roots(reading, x[:0], x[:0], f"The curve is level at {short(reading, 6)}: every x fits."))
-            continue
-        crossings = _bisect(lambda at, y=reading: result.predict((at,)) - y, x[crossed], x[crossed + 1])  # type: ignore[misc]
-        # A pole changes the sign too, but is no root.
-        real = np.abs(result.predict((crossings,)) - reading) <= np.abs(miss[crossed]) + rounding
-        touched = np.flatnonzero((miss == 0) & np.r_[True, miss[:-1] != 0])
-        roots = np.sort(np.concatenate([crossings[real], x[touched]]))
-        found.append(Roots(reading, roots, _errors(result, roots, reading), _remark(reading, roots, y)))
-    return found
+        roots = _roots(result, reading, x, miss, rounding) if miss.any() else x[:0]
+        found.append(roots)
+        notes.append(
+            _remark(reading, roots, y) if miss.any() else f"The curve is level at {short(reading, 6)}: every x fits."
+        )
+    counts = list(map(len, found))
+    roots, levels = np.concatenate([x[:0], *found]), np.repeat(np.array(readings, float), counts)
+    cuts = np.cumsum(counts)[:-1]
+    errors, intervals = (
+        np.split(_errors(result, roots, levels), cuts),
+        np.split(_inverted_band(result, roots, levels, x), cuts),
+    )
+    return list(map(Roots, readings, found, errors, intervals, notes))
+
+
+def _roots(result: Result, reading: float, x: Floats, miss: Floats, rounding: float) -> Floats:
+    crossed = np.flatnonzero(np.sign(miss[:-1]) * np.sign(miss[1:]) < 0)
+    crossings = _bisect(lambda at: result.predict((at,)) - reading, x[crossed], x[crossed + 1])
+    # A pole changes the sign too, but is no root.
+    real = np.abs(result.predict((crossings,)) - reading) <= np.abs(miss[crossed]) + rounding
+    touched = np.flatnonzero((miss == 0) & np.r_[True, miss[:-1] != 0])
+    return np.sort(np.concatenate([crossings[real], x[touched]]))
+
+
+def _inverted_band(result: Result, roots: Floats, readings: Floats, grid: Floats) -> Floats:
+    """From each root, outwards to where the prediction band lets go of its reading. For a line, Fieller's interval."""
+    span = result.spans[0]
+    beyond = span.half * np.geomspace(1 / _GRID_POINTS, _FARTHEST, _GRID_POINTS // 4)
+    grid = np.concatenate([span.low - beyond[::-1], grid, span.high + beyond])
+    band = predict(result, (grid,))
+    ends = np.tile([-np.inf, np.inf], (len(roots), 1))
+    inner = np.repeat(roots[:, None], 2, axis=1)
+    for number, (root, reading) in enumerate(zip(roots, readings, strict=True)):
+        outside = np.flatnonzero(~(np.abs(band.y - reading) <= band.prediction))
+        if (below := outside[grid[outside] < root]).size:
+            ends[number, 0], inner[number, 0] = grid[below[-1]], min(grid[below[-1] + 1], root)
+        if (above := outside[grid[outside] > root]).size:
+            ends[number, 1], inner[number, 1] = grid[above[0]], max(grid[above[0] - 1], root)
+    closed = np.isfinite(ends)
+
+    def excess(at: Floats) -> Floats:
+        found = predict(result, (at,))
+        misses = np.abs(found.y - np.repeat(readings, 2)[closed.ravel()])
+        return np.asarray(np.nan_to_num(misses - found.prediction, nan=np.inf))
+
+    ends[closed] = _bisect(excess, ends[closed], inner[closed])
+    ends[np.isnan(predict(result, (roots,)).prediction)] = np.nan
+    return ends
 
 
 def _remark(reading: float, roots: Floats, curve: Floats) -> str:
@@ -74,24 +116,24 @@ def turning_points(result: Result) -> Floats:
 
 def _grid(result: Result) -> Floats:
     knots, span = result.basis.knots, result.spans[0]
-    x = np.interp(np.linspace(0, len(knots) - 1, max(8 * len(knots), 2000)), np.arange(len(knots)), knots)
+    x = np.interp(np.linspace(0, len(knots) - 1, max(8 * len(knots), _GRID_POINTS)), np.arange(len(knots)), knots)
     return np.unique(np.clip(x, span.low, span.high))
 
 
 def _bisect(function: Callable[[Floats], Floats], low: Floats, high: Floats) -> Floats:
     below = function(low) < 0
-    for _ in range(56 if len(low) else 0):
+    for _ in range(_HALVINGS if len(low) else 0):
         middle = (low + high) / 2
         same = (function(middle) < 0) == below
         low, high = np.where(same, middle, low), np.where(same, high, middle)
     return (low + high) / 2
 
 
-def _errors(result: Result, roots: Floats, reading: float) -> Floats:
+def _errors(result: Result, roots: Floats, readings: Floats) -> Floats:
     """By the delta method, which for a line is the classical formula."""
-    spread = np.hypot(result.curve.error_at((roots,)), point_noise(result, (roots,), np.full(len(roots), reading)))
+    spread = np.hypot(result.curve.error_at((roots,)), point_noise(result, (roots,), readings))
     errors = spread / np.abs(result.curve.slope_at((roots,)))
-    return np.where(errors < 1e6 * result.spans[0].half, errors, np.nan)
+    return np.where(errors < _FARTHEST * result.spans[0].half, errors, np.nan)
 
 
 @np.errstate(all="ignore")
@@ -118,14 +160,15 @@ def extrapolate(result: Result, reading: float) -> Roots:
     ends = np.array([span.low, span.high])
     x = _nearest_roots(result, np.array([reading]), ends[[np.argmin(np.abs(result.predict((ends,)) - reading))]])
     x = x[np.abs(x - span.middle) < 2 * span.half]
-    return Roots(reading, x, _errors(result, x, reading))
+    readings = np.full(len(x), reading)
+    return Roots(reading, x, _errors(result, x, readings), _inverted_band(result, x, readings, _grid(result)))
 
 
 def _nearest_roots(result: Result, y: Floats, start: Floats) -> Floats:
     """By Newton's method; NaN where it does not settle."""
     x, half = start.copy(), result.spans[0].half
     unsettled = np.arange(len(x))
-    for _ in range(30):
+    for _ in range(_NEWTON_STEPS):
         at = x[unsettled]
         step = np.clip((y[unsettled] - result.predict((at,))) / result.curve.slope_at((at,)), -half, half)
         x[unsettled] += step
@@ -150,14 +193,11 @@ def detection_limits(result: Result) -> Limits | None:
         return None
     if not result.basis.is_straight_line or not result.values[-1]:
         return None
-    if result.fit.weighting == "equal":
-        sigma, sigma_is = result.noise, "the residual SD"
-    elif result.fit.intercept:
-        # Under weights the residual SD is not in the unit of y, and says nothing of the blank.
-        sigma, sigma_is = result.coefficients[0].error, "the intercept’s standard error"
-    else:
-        lowest = (np.array([result.spans[0].low]),)
-        sigma, sigma_is = float(point_noise(result, lowest, result.predict(lowest))[0]), "the lowest standard’s SD"
+    span = result.spans[0]
+    nearest_blank = (np.clip([0.0], span.low, span.high),)
+    sigma = float(point_noise(result, nearest_blank, result.predict(nearest_blank))[0])
+    even = result.fit.weighting == "equal" and not result.allowed_for.level
+    sigma_is = "the residual SD" if even else "the SD of one reading at the lowest standard"
     if not math.isfinite(sigma):
         return None
     rise = abs(float(result.values[-1]))

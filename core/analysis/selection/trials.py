@@ -39,7 +39,12 @@ class Trial:
 def as_suggested(fit: Fit, model: Model) -> Fit:
     """The fit's own points and levels, under a model as it comes."""
     return fit.with_changes(
-        model=model, ridge=model.default_ridge, penalty=model.default_penalty, bayes=False, derive=(), area=None
+        model=model,
+        ridge=model.default_ridge,
+        penalty=model.usual_penalty(len(fit.x)),
+        bayes=False,
+        derive=(),
+        area=None,
     )
 
 

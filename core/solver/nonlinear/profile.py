@@ -32,7 +32,7 @@ def profile_intervals(
     best: Outcome,
     constraints: Constraints = NO_CONSTRAINTS,
     level: float = 0.95,
-    noise: float | None = None,
+    noise: float | Floats | None = None,
     dof: float | None = None,
 ) -> Floats:
     """A row of (low, high) for each parameter, where the least SSE has risen by (t·noise)².
@@ -46,7 +46,7 @@ def profile_intervals(
     dof = sample.count - len(region.free) if dof is None else dof
     if dof <= 0:
         return ends
-    allowed_rise = (math.sqrt(best.sse / dof) if noise is None else noise) * quantile(level, dof)
+    rises = np.broadcast_to(math.sqrt(best.sse / dof) if noise is None else noise, len(values)) * quantile(level, dof)
     root = unit_covariance_root(function, sample, region, values)
     errors = np.hypot.reduce(root, axis=1)
     points, least, stretch = sample.used() if sample.count <= _MOST_POINTS else None, best.sse, np.ones(len(values))
@@ -64,13 +64,13 @@ def profile_intervals(
         def probe(start: Floats, index: int = index, points: Sample = points) -> tuple[Floats, float]:
             held = constraints.fixing(function.parameters[index], float(start[index]))
             found = descend(function, points, start, held, 40, 0.01)
-            return found.values, math.sqrt(max(found.sse - least, 0)) / (allowed_rise * stretch[index])
+            return found.values, math.sqrt(max(found.sse - least, 0)) / (rises[index] * stretch[index])
 
         trace = root @ (root[index] / errors[index]) / errors[index]
         for side, (sign, bound) in enumerate(((-1, region.lower[index]), (1, region.upper[index]))):
-            step = sign * allowed_rise * errors[index]
+            step = sign * rises[index] * errors[index]
             if (
-                allowed_rise <= rounding or values[index] + step == values[index]
+                rises[index] <= rounding or values[index] + step == values[index]
             ):  # an exact fit has no profile to follow
                 ends[index, side] = np.clip(values[index] + step, region.lower[index], region.upper[index])
             else:

@@ -15,8 +15,7 @@ from core.solver.nonlinear.constraints import NO_CONSTRAINTS, Constraints
 from core.solver.nonlinear.exploration import FEW_POINTS, Exploration
 from core.solver.nonlinear.function import Function
 from core.solver.robust.noise_floor import arithmetic_noise, reading_noise
-from core.solver.robust.s_estimate import _BREAKDOWN_TUNING as BREAKDOWN_TUNING
-from core.solver.robust.s_estimate import bisquare_loss, bisquare_weights
+from core.solver.robust.s_estimate import BREAKDOWN_TUNING, bisquare_loss, bisquare_weights
 from core.solver.sample import Sample
 
 _MOST_POINTS = 1000

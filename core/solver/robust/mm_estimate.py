@@ -1,4 +1,8 @@
-"""MM estimation with the bisquare (Yohai 1987): reweighted least squares from the resistant start, at its scale."""
+"""SMDM estimation with the bisquare (Koller and Stahel 2011).
+
+From the resistant start, reweighted least squares (Yohai's MM step); then a scale that allows for each point's
+leverage, as the start's does not on few points; then reweighted least squares again.
+"""
 
 import math
 from collections.abc import Callable
@@ -16,6 +20,16 @@ from core.solver.triangle import Reduction
 _EFFICIENT_TUNING = 4.685061  # 95% as precise as least squares, on normal noise
 _MANY_POINTS, _SUBSET = 50_000, 30_000
 _MOST_ROUNDS = 200  # a few dozen are usual
+_SETTLED, _ROUGHLY_SETTLED, _SETTLED_ON_MANY = 1e-7, 0.01, 0.05  # a round's move, in standard errors
+_CONSISTENCY = 0.8280771  # the mean of a normal deviate's square, weighted by the bisquare
+# A residual's SD is √(1 − a·h)·(1 − b·h) times the noise. The two are those of R's robustbase.
+_LEVERAGE_TERMS = 0.9473684, 0.0900833
+# The start's scale is widened by a share of the first over the square of the degrees of freedom, at most by the second.
+_SMALL_SAMPLE, _WIDEST = 24.0, 1.5
+_DISTRUSTED = 0.5  # a weight; good points are this far out once in a hundred
+_LEAST_SLOPE = 0.1  # of the mean ψ′, which is divided by
+
+Solver = Callable[[Sample], tuple[Reduction, Solution]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +37,7 @@ class Robustness:
     scale: float  # of √w·r
     noise: float  # the noise that gives the reweighted fit the errors of an M-estimate
     count: int  # of points, those of weight 0 among them
+    trust: float = 1.0  # the share of the degrees of freedom that the weights leave
 
     def weights(self, residuals: Floats) -> Floats:
         """From 0 to 1, for each √w·r."""
@@ -40,30 +55,62 @@ def scaled_residuals(basis: Basis, coefficients: Floats, sample: Sample) -> Floa
     return residuals
 
 
-def reweight(
-    start: Start, sample: Sample, solve: Callable[[Sample], tuple[Reduction, Solution]]
-) -> tuple[Reduction, Robustness]:
+def reweight(start: Start, sample: Sample, solve: Solver, parameters: float) -> tuple[Reduction, Robustness]:
     """The reduction under the robust weights, once they have settled. `solve` fits reweighted points."""
-    basis, coefficients, scale, _ = start
     # On large data a subset gets close first, and the rest stops well within the coefficients' errors.
-    stages = [(sample, 1e-7)] if sample.count <= _MANY_POINTS else [(sample.subset(_SUBSET), 0.01), (sample, 0.05)]
-    for points, tolerance in stages:
-        for _ in range(_MOST_ROUNDS):
-            weights = bisquare_weights(scaled_residuals(basis, coefficients, points) / (_EFFICIENT_TUNING * scale))
-            if not (weights * points.w).any():
-                weights[:] = 1  # a penalty that holds the curve away from every point leaves nothing to prefer
-            reduction, solution = solve(points.reweighted(weights))
-            before = reduction.basis.carried_over(basis, coefficients)
-            basis, coefficients = reduction.basis, solution.coefficients
-            moved = np.linalg.norm(reduction.triangle.r[:-1, :-1] @ (coefficients - before))
-            if moved < tolerance * scale or moved < 1e-14 * np.hypot.reduce(reduction.triangle.r[:, -1]):
-                break
+    many = sample.count > _MANY_POINTS
+    few = sample.subset(_SUBSET) if many else sample
+    # The least of many scales is too small on few points, and a good point left out by it would stay out.
+    widening = min(_SMALL_SAMPLE / max(sample.count - parameters, 1) ** 2, _WIDEST)
+    first = start._replace(scale=start.scale * (1 + widening))
+    reduction, solution, _ = _m_step(first, few, solve, _ROUGHLY_SETTLED if many else _SETTLED)
+    scale = max(_design_adaptive_scale(reduction, solution, few), start.floor)
+    start = Start(reduction.basis, solution.coefficients, scale, start.floor)
+    reduction, solution, weights = _m_step(start, sample, solve, _SETTLED_ON_MANY if many else _SETTLED)
+
     # With v the weight, the bisquare has ψ² = r²v² and ψ′ = 5v − 4√v.
     used = weights if sample.count == len(sample) else weights[sample.w > 0]
     slopes = 5 * used - 4 * np.sqrt(used)
-    slope = max(float(slopes.mean()), 0.1)
+    slope = max(float(slopes.mean()), _LEAST_SLOPE)
     slope /= 1 + solution.parameters / sample.count * float(slopes.var()) / slope**2  # Huber's, for few points
-    pulls = scaled_residuals(basis, coefficients, sample) * weights
+    pulls = scaled_residuals(reduction.basis, solution.coefficients, sample) * weights
     dof = sample.count - solution.parameters
-    noise = math.sqrt(pulls @ pulls / dof * used.mean()) / slope if dof > 1e-9 else math.nan
-    return reduction, Robustness(scale, noise, sample.count)
+    if dof < 1e-9:
+        return reduction, Robustness(scale, math.nan, sample.count)
+    noise = math.sqrt(pulls @ pulls / dof * used.mean()) / slope
+    # A point that is left out costs two degrees of freedom, since choosing it flatters the others' scatter.
+    trust = max(dof - 2 * np.count_nonzero(used < _DISTRUSTED), min(dof, 1)) / dof
+    return reduction, Robustness(scale, noise, sample.count, trust)
+
+
+def _m_step(start: Start, points: Sample, solve: Solver, tolerance: float) -> tuple[Reduction, Solution, Floats]:
+    basis, coefficients, scale, _ = start
+    for _ in range(_MOST_ROUNDS):
+        weights = bisquare_weights(scaled_residuals(basis, coefficients, points) / (_EFFICIENT_TUNING * scale))
+        if not (weights * points.w).any():
+            weights[:] = 1  # a penalty that holds the curve away from every point leaves nothing to prefer
+        reduction, solution = solve(points.reweighted(weights))
+        before = reduction.basis.carried_over(basis, coefficients)
+        basis, coefficients = reduction.basis, solution.coefficients
+        moved = np.linalg.norm(reduction.triangle.r[:-1, :-1] @ (coefficients - before))
+        if moved < tolerance * scale or moved < 1e-14 * np.hypot.reduce(reduction.triangle.r[:, -1]):
+            break
+    return reduction, solution, weights
+
+
+def _design_adaptive_scale(reduction: Reduction, solution: Solution, points: Sample) -> float:
+    used, leverage = points.w > 0, np.empty(len(points))
+    for rows in blocks(len(points)):
+        block = reduction.sample[rows]
+        leverage[rows] = block.w * np.square(reduction.basis.design(block.x) @ solution.inverse).sum(axis=1)
+    leverage, (first, second) = np.minimum(leverage[used], 1), _LEVERAGE_TERMS
+    expected = np.sqrt(1 - first * leverage) * (1 - second * leverage)
+    residuals = scaled_residuals(reduction.basis, solution.coefficients, points)[used]
+    weights, scale = reduction.sample.w[used] / points.w[used], 0.0
+    for _ in range(_MOST_ROUNDS):
+        before, scale = scale, float(np.linalg.norm(np.sqrt(weights) * residuals))
+        scale /= math.sqrt(_CONSISTENCY * (weights @ expected**2))
+        if abs(scale - before) <= _SETTLED * scale or not scale:
+            break
+        weights = bisquare_weights(residuals / (_EFFICIENT_TUNING * scale * expected))
+    return scale

@@ -7,24 +7,32 @@ import numpy as np
 from core.arrays import EPSILON, Floats
 from core.solver.sample import Sample
 
+_ROUNDING = 64 * EPSILON  # what a few dozen operations leave, relative to their operands
+_LEAST_NOISE = 1e-150  # whose square exists
+_OFF_THE_CURVE = 6  # times the floor; nearer points lie on it
+_MOST_STEPS = 3.5  # of the last digit; farther points are not off by rounding
+_MOST_DIGITS = 10  # values with more were computed, not read
+_FEWEST_LEVELS = 3  # that repeat, before y counts as coarse
+_POINTS_PER_LEVEL = 1.5  # distinct ones, likewise
 
-def spread(values: Floats) -> float:
-    """The interquartile range."""
+
+def interquartile_range(values: Floats) -> float:
     return float(np.subtract(*np.quantile(values, [0.75, 0.25], method="lower")))
 
 
 def arithmetic_noise(few: Sample) -> float:
     """From floating point: of y itself, and of an x far from its zero."""
     offset = max(max(abs(low), abs(high)) / (high - low or math.inf) for low, high in few.ranges)
-    size = float(np.quantile(np.abs(few.y), 0.75, method="lower")) + spread(few.y) * offset
-    return (64 * EPSILON * size or 1e-150) * math.sqrt(few.w.max())
+    size = float(np.quantile(np.abs(few.y), 0.75, method="lower")) + interquartile_range(few.y) * offset
+    return (_ROUNDING * size or _LEAST_NOISE) * math.sqrt(few.w.max())
 
 
 def reading_noise(few: Sample, residuals: Floats, floor: float) -> float:
     """From a coarse instrument or few decimals, which put many points exactly on a curve and the rest a step off."""
     step, finest = _written_step(few.y)
     step = max(step, _level_step(few))
-    near = np.count_nonzero((np.abs(residuals) * np.sqrt(few.w) > 6 * floor) & (np.abs(residuals) < 3.5 * step))
+    off = np.abs(residuals) * np.sqrt(few.w) > _OFF_THE_CURVE * floor
+    near = np.count_nonzero(off & (np.abs(residuals) < _MOST_STEPS * step))
     # One point off a curve of whole numbers, or with digits that no other has, was put there.
     rounded = near > 1 or (near == 1 and finest > 1)
     return step / 2 * math.sqrt(np.median(few.w)) * rounded
@@ -34,9 +42,9 @@ def _written_step(y: Floats) -> tuple[float, int]:
     """The place of the last digit that the values have, units at most, and how many have a decimal there."""
     lead = math.floor(math.log10(max(np.abs(y).max(), 1e-290)))
     finest = 0
-    for place in range(min(lead + 1, 0), lead - 10, -1):
+    for place in range(min(lead + 1, 0), lead - _MOST_DIGITS, -1):
         steps = y / 10.0**place
-        finer = np.count_nonzero(np.abs(steps - np.rint(steps)) > 64 * EPSILON * np.abs(steps))
+        finer = np.count_nonzero(np.abs(steps - np.rint(steps)) > _ROUNDING * np.abs(steps))
         if not finer:
             return 10.0**place, finest
         finest = int(finer)
@@ -46,7 +54,7 @@ def _written_step(y: Floats) -> tuple[float, int]:
 def _level_step(few: Sample) -> float:
     """The gap between levels of y, if it repeats because it is coarse, and not because whole points repeat."""
     levels, counts = np.unique(few.y, return_counts=True)
-    if len(levels) > len(few) / 2 or np.count_nonzero(counts > 1) < 3:
+    if len(levels) > len(few) / 2 or np.count_nonzero(counts > 1) < _FEWEST_LEVELS:
         return 0.0
     distinct = len(np.unique(few.fingerprints()))
-    return float(np.diff(levels[counts > 1]).min()) if distinct > 1.5 * len(levels) else 0.0
+    return float(np.diff(levels[counts > 1]).min()) if distinct > _POINTS_PER_LEVEL * len(levels) else 0.0

@@ -1,6 +1,9 @@
 """A high-breakdown start: the bisquare S-estimate, by the fast-S algorithm (Salibián-Barrera and Yohai 2006)."""
 
+from __future__ import annotations
+
 import math
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,13 +13,22 @@ from core.arrays import Floats, Rows
 from core.progress import checkpoint
 from core.solver.basis import Basis
 from core.solver.problem import Problem, Solution
-from core.solver.robust.noise_floor import arithmetic_noise, reading_noise, spread
+from core.solver.robust.noise_floor import arithmetic_noise, interquartile_range, reading_noise
 from core.solver.sample import Sample
 
-_BREAKDOWN_TUNING = 1.547645  # half of the points may be outliers
-_MOST_POINTS = 1000  # the start only has to be roughly right
+BREAKDOWN_TUNING = 1.547645  # half of the points may be outliers
+NORMAL_MAD = 0.675  # the median size of a normal deviate
+_MOST_POINTS, _POINTS_PER_TERM = 1000, 5  # the start only has to be roughly right
+_SCREENING_POINTS, _SCREENING_PER_TERM = 100, 10  # on which every subset's fit is refined
 _APPROXIMATION = 1e-3  # of the interquartile range of y: what a basis that only approximates may miss by
-_NORMAL_MAD = 0.675  # the median size of a normal deviate
+_LEAST_FILTER = 1e-6  # a direction that the data decide less than this is left at 0
+# For up to so many terms, how many random subsets are tried, and how many of their fits are refined further.
+# Beyond some dozen terms hardly any subset is clean, and each is dear.
+_EFFORT = ((2, 60, 5), (16, 200, 5), (30, 20, 3), (math.inf, 2, 1))
+_FIRST_STEPS, _LAST_STEPS = 2, 6  # of reweighting: for every subset, as in fast-S, and for the best two
+_MEDIAN_STEPS = 8  # towards least absolute deviations
+_ROUGH_SCALE, _EXACT_SCALE = 3, 30  # fixed-point steps
+_BATCH_WORK = 1e7  # multiplications in one call, so that other threads get their turn
 
 
 def bisquare_weights(scaled: Floats) -> Floats:
@@ -36,68 +48,101 @@ class Start(NamedTuple):
 
 
 def resistant_fit(problem: Problem, ordinary: Solution, sample: Sample, known_noise: bool) -> Start:
-    few = sample.subset(max(_MOST_POINTS, 5 * problem.rank))
+    few = sample.subset(max(_MOST_POINTS, _POINTS_PER_TERM * problem.rank))
     floor = max(arithmetic_noise(few), float(known_noise))
     if problem.basis.only_approximates:
-        floor = max(floor, _APPROXIMATION * spread(few.y) * math.sqrt(np.median(few.w)))
+        floor = max(floor, _APPROXIMATION * interquartile_range(few.y) * math.sqrt(np.median(few.w)))
     # In the ordinary solution's own directions the design is well conditioned, and the penalty diagonal.
-    active = ordinary.filters > 1e-6
+    active = ordinary.filters > _LEAST_FILTER
     directions, root = ordinary.inverse[:, active], np.sqrt(few.w)
-    design = problem.basis.design(few.x) @ directions * root[:, None]
-    y = (few.y - problem.offset) * root
-    count, size = design.shape
-    penalty = np.maximum(1 - ordinary.filters[active], 1e-22) / sample.count  # for each point
-    parameters = min(math.ceil(ordinary.parameters - 1e-6), count)
-    # Half of the points beyond those that any curve can meet may be outliers, even if that is one of four.
-    share = (max(count - parameters, 1) + 0.5) / (2 * count)
+    regression = _Regression(
+        problem.basis.design(few.x) @ directions * root[:, None],
+        (few.y - problem.offset) * root,
+        np.maximum(1 - ordinary.filters[active], 1e-22) / sample.count,
+        min(math.ceil(ordinary.parameters - _LEAST_FILTER), len(few)),
+        floor,
+    )
+    best = regression.search()
+    coefficients = directions @ best[0]
+    coefficients[0] += problem.offset
+    residuals = regression.residuals(best)
+    floor = max(floor, reading_noise(few, residuals[0] / root, floor))
+    scale = replace(regression, floor=floor).scales(residuals, _EXACT_SCALE)
+    return Start(problem.basis, coefficients, float(scale[0, 0]), floor)
 
-    def solve(rows: Floats, targets: Floats, points: float) -> Floats:
+
+@dataclass(frozen=True, eq=False)
+class _Regression:
+    """Its methods take a stack of candidates, one in each row."""
+
+    design: Floats
+    y: Floats
+    penalty: Floats  # on each coefficient's square, for each point
+    parameters: int
+    floor: float
+
+    def search(self) -> Floats:
+        count, size = self.design.shape
+        number, finalists = next(effort[1:] for effort in _EFFORT if size <= effort[0])
+        subsets = _subsets(count, max(self.parameters, 1), number)
+        fits = [self._solve(self.design[part], self.y[part], self.parameters) for part in _batches(subsets, size)]
+        # A clean subset's own fit may be poor, so none is dropped before it is refined.
+        enough = max(_SCREENING_POINTS, _SCREENING_PER_TERM * size)
+        rows = np.linspace(0, count - 1, min(enough, count)).round().astype(np.intp)
+        screen = replace(self, design=self.design[rows], y=self.y[rows])
+        candidates = screen._best(screen._refined(np.vstack(fits), _FIRST_STEPS), finalists)
+        candidates = self._refined(np.vstack([candidates, self._least_absolute()]), 1)
+        return self._best(self._refined(self._best(candidates, 2), _LAST_STEPS), 1)
+
+    def residuals(self, candidates: Floats) -> Floats:
+        return self.y - candidates @ self.design.T
+
+    def scales(self, residuals: Floats, steps: int = _ROUGH_SCALE) -> Floats:
+        count = len(self.y)
+        # Half of the points beyond those that any curve can meet may be outliers, even if that is one of four.
+        share, half = (max(count - self.parameters, 1) + 0.5) / (2 * count), (count + self.parameters - 1) // 2
+        scale = np.maximum(np.partition(np.abs(residuals), half, axis=1)[:, half : half + 1] / NORMAL_MAD, self.floor)
+        for _ in range(steps):
+            loss = bisquare_loss(residuals / (BREAKDOWN_TUNING * scale)).mean(axis=1, keepdims=True)
+            scale = np.maximum(scale * np.sqrt(loss / share), self.floor)
+        return np.asarray(scale)
+
+    def _best(self, candidates: Floats, keep: int) -> Floats:
+        return candidates[np.argsort(self.scales(self.residuals(candidates))[:, 0], kind="stable")[:keep]]
+
+    def _refined(self, candidates: Floats, steps: int) -> Floats:
+        for _ in range(steps):
+            residuals = self.residuals(candidates)
+            candidates = self._reweighted(bisquare_weights(residuals / (BREAKDOWN_TUNING * self.scales(residuals))))
+        return candidates
+
+    def _least_absolute(self) -> Floats:
+        """A good start where terms are many, and few random subsets are clean."""
+        fit = np.zeros((1, self.design.shape[1]))
+        for _ in range(_MEDIAN_STEPS):
+            misses = np.abs(self.residuals(fit))
+            fit = self._reweighted(1 / np.maximum(misses, max(np.median(misses) / 2, self.floor)))
+        return fit
+
+    def _reweighted(self, weights: Floats) -> Floats:
+        count, size = self.design.shape
+        roots = np.sqrt(weights / np.maximum(weights.mean(axis=1, keepdims=True), np.finfo(float).tiny))
+        parts = _batches(roots, size)
+        return np.concatenate([self._solve(self.design * part[:, :, None], self.y * part, count) for part in parts])
+
+    def _solve(self, rows: Floats, targets: Floats, points: float) -> Floats:
         """A stack of penalised least-squares problems, by QR."""
         checkpoint()
-        stack = np.zeros((len(rows), size + 1, rows.shape[1] + size))
-        stack[:, :size, : rows.shape[1]], stack[:, size, : rows.shape[1]] = rows.transpose(0, 2, 1), targets
-        stack[:, :size, rows.shape[1] :] = np.diag(np.sqrt(penalty * points))
+        number, height, size = rows.shape
+        stack = np.zeros((number, size + 1, height + size))
+        stack[:, :size, :height], stack[:, size, :height] = rows.transpose(0, 2, 1), targets
+        stack[:, :size, height:] = np.diag(np.sqrt(self.penalty * points))
         r = np.asarray(np.linalg.qr(stack.transpose(0, 2, 1), mode="r"))
         return np.asarray(np.linalg.solve(r[:, :size, :size], r[:, :size, size:])[:, :, 0])
 
-    def reweighted(weights: Floats) -> Floats:
-        roots = np.sqrt(weights / np.maximum(weights.mean(axis=1, keepdims=True), 1e-300))
-        return np.concatenate([solve(design * part[:, :, None], y * part, count) for part in _batches(roots, size)])
-
-    def scales(residuals: Floats, steps: int) -> Floats:
-        half = (count + parameters - 1) // 2
-        scale = np.maximum(np.partition(np.abs(residuals), half, axis=1)[:, half : half + 1] / _NORMAL_MAD, floor)
-        for _ in range(steps):
-            loss = bisquare_loss(residuals / (_BREAKDOWN_TUNING * scale)).mean(axis=1, keepdims=True)
-            scale = np.maximum(scale * np.sqrt(loss / share), floor)
-        return np.asarray(scale)
-
-    def improve(candidates: Floats, keep: int, steps: int) -> Floats:
-        candidates = candidates[np.argsort(scales(y - candidates @ design.T, 2)[:, 0], kind="stable")[:keep]]
-        for _ in range(steps):
-            residuals = y - candidates @ design.T
-            candidates = reweighted(bisquare_weights(residuals / (_BREAKDOWN_TUNING * scales(residuals, 3))))
-        return candidates
-
-    # Least absolute deviations is a good start where terms are many, and few random subsets are clean.
-    steady = np.zeros((1, size))
-    for _ in range(8):
-        misses = np.abs(y - steady @ design.T)
-        steady = reweighted(1 / np.maximum(misses, max(np.median(misses) / 2, floor)))
-    subsets = _subsets(count, max(parameters, 1), 200 if size <= 16 else 40 if size <= 60 else 2)
-    elemental = [solve(design[part], y[part], parameters) for part in _batches(subsets, size)]
-    best = improve(np.vstack([improve(np.vstack(elemental), 8 if size <= 30 else 1, 2), steady]), 9, 1)
-    best = improve(improve(best, 2, 6), 1, 0)
-    coefficients = directions @ best[0]
-    coefficients[0] += problem.offset
-    residuals = y - best @ design.T
-    floor = max(floor, reading_noise(few, residuals[0] / root, floor))
-    return Start(problem.basis, coefficients, float(scales(residuals, 30)[0, 0]), floor)
-
 
 def _batches(stack: NDArray[Any], size: int) -> list[NDArray[Any]]:
-    """Parts of a stack of problems, small enough that other threads get their turn."""
-    step = max(1, int(1e7 / ((stack.shape[1] + size) * size**2 or 1)))
+    step = max(1, int(_BATCH_WORK / ((stack.shape[1] + size) * size**2 or 1)))
     return [stack[start : start + step] for start in range(0, len(stack), step)]
 
 
@@ -105,5 +150,5 @@ def _subsets(count: int, size: int, number: int) -> Rows:
     """Seeded subsets of sorted points: half wholly at random, half with one point from each stretch of x."""
     random = np.random.default_rng(0)
     anywhere = np.argpartition(random.random((number // 2, count)), size - 1, axis=1)[:, :size]
-    spread = ((np.arange(size) + random.random((number // 2, size))) * count / size).astype(np.intp)
-    return np.vstack([anywhere, spread])
+    stratified = ((np.arange(size) + random.random((number // 2, size))) * count / size).astype(np.intp)
+    return np.vstack([anywhere, stratified])

@@ -74,7 +74,7 @@ class Suspects(Page):
         def make(line: int) -> list[Cell]:
             at, score = int(listed[line]), outliers.scores[line] if line < len(outliers.scores) else math.nan
             if line < len(suspects):
-                why = Cell(explain(result, listed[line : line + 1], np.array([score]))[0])
+                why = Cell(explain(result, outliers, at, score))
             else:
                 reason = result.document.reason(at)
                 why = Cell(f"× excluded: {reason}" if reason else "× excluded", color="muted")

@@ -11,6 +11,7 @@ from core.export.readings import PredictedY, SolvedX, Standards, x_from_y, y_fro
 from core.fitting.derived import area_under
 from core.fitting.result import Result
 from core.formatting import UNDEFINED
+from core.text.parameters import end_text
 from gui.widgets.cells import measured
 from gui.widgets.sheet_model import Cell, number_heading
 
@@ -43,7 +44,10 @@ def solved_table(result: Result, text: str) -> Table:
 
     def cells(line: int) -> list[Cell]:
         row = rows[line]
-        value, low, high = (_value(x, at) if x.clock else measured(at, row.error)[0] for at in (row.x, *row.interval))
+        value, low, high = (
+            _value(x, at) if x.clock and math.isfinite(at) else Cell(end_text(at, row.error), at)
+            for at in (row.x, *row.interval)
+        )
         error = measured(row.x, row.error)[1]
         return [_value(result.output, row.y), value, error, low, high, Cell(row.note, hint=row.explanation)]
 

@@ -6,7 +6,7 @@ from contextlib import suppress
 import numpy as np
 
 from core.analysis.matrices import term_strengths
-from core.analysis.outliers.detection import explain, find_outliers
+from core.analysis.outliers.detection import Outliers, explain, find_outliers
 from core.analysis.outliers.influence import Influence, summarise_influence
 from core.analysis.prediction.calibration import back_calculate, detection_limits
 from core.analysis.prediction.intervals import predict
@@ -96,7 +96,7 @@ def exercise(result, paths=False):
         term_strengths(each)
         f_test(each, result)
         parameter_rows(each.parameters), each.components, each.curve.draws(x, 2)
-        explain(each, rows, np.array([np.nan]))
+        explain(each, Outliers(), int(rows[0]), np.nan)
         for quantity in "robust_weight", "weight", "variance", "leverage", "deleted", "studentized", "cooks_distance":
             getattr(Influence.of(each, rows), quantity)
         if paths:

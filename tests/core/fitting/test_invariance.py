@@ -84,7 +84,7 @@ def test_an_earlier_result_never_changes_the_answer(model):
 @pytest.mark.parametrize("model", [{"degree": 6}, {"kind": "rbf", "centers": 8, "width": 2.0, "ridge": 0.1}])
 def test_shortcuts_over_several_blocks_equal_a_full_fit(model):
     x, y, w = points(3 * BLOCK + 5)
-    base, rows = fitted(x, y, w=w, **model), np.array([7, BLOCK, 3 * BLOCK + 4])
+    base, rows = fitted(x, y, w=w, errors="textbook", **model), np.array([7, BLOCK, 3 * BLOCK + 4])
     moved = edits.set_values(base.document, rows, {"x": [1, 2, 3], "y": [50, -20, 9]})
     excluded, added = edits.exclude(base.document, rows), edits.add_rows(base.document, 1, {"x": 4, "y": 80})
     incremental = [

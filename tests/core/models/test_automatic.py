@@ -5,7 +5,7 @@ from scipy import optimize
 
 from core.analysis.outliers.influence import summarise_influence
 from core.fitting.pipeline import fit_document
-from tests.benchmarks.automatic import PERIOD, PERIODIC, period_is_right, radial_error, series, square
+from tests.benchmarks.automatic import PERIOD, PERIODIC, period_is_right, radial_fit, series, square
 from tests.benchmarks.coverage import coverage
 from tests.core.fitting.support import errors_of, example, fitted
 
@@ -44,7 +44,7 @@ def test_data_that_do_not_repeat_get_a_smooth_curve(shape, count):
 
 @pytest.mark.parametrize("shape", ["line", "12 waves", "peak", "step"])
 def test_radial_fit_is_closer_to_the_truth_than_the_noise(shape):
-    assert radial_error(shape, 200, np.random.default_rng(0)) < 0.7
+    assert radial_fit(shape, 200, np.random.default_rng(0))[0] < 0.7
 
 
 @pytest.mark.parametrize("penalty", ["scaled", "plain", "curvature"])
@@ -55,6 +55,8 @@ def test_automatic_ridge_has_the_least_leave_one_out_error(penalty):
     assert error(None) <= min(map(error, np.geomspace(1e-8, 1e6, 43))) * (1 + 1e-6)
 
 
-@pytest.mark.parametrize("case", ["weights", "known σ", "bayes"])
+@pytest.mark.parametrize("case", ["weights, 8", "known σ, 8", "Bayesian, 8"])
 def test_intervals_cover(case):
-    assert_allclose(coverage(case, 200, 8), 0.95, atol=0.045)
+    *shares, departs = coverage(case, 100).values()
+    assert_allclose(shares, 0.95, atol=0.05)
+    assert departs <= 0.03

@@ -64,7 +64,7 @@ def test_the_interval_is_where_the_least_sse_has_risen_by_f():
 
 
 def test_a_fixed_parameter_has_no_error_and_gives_an_f_test():
-    free, held = (fitted(X, Y, kind="exponential", fix=fix) for fix in ((), (("c", 0.9),)))
+    free, held = (fitted(X, Y, kind="exponential", fix=fix, errors="textbook") for fix in ((), (("c", 0.9),)))
     values, covariance = by_scipy(X, Y, lambda x, a, tau: decay(x, a, tau, 0.9), (5, 3))
     assert_allclose([held.values[:2], errors_of(held)[:2]], [values, np.sqrt(covariance.diagonal())], rtol=1e-6)
     assert (held.coefficients[2].fixed, held.values[2], held.effective_parameters) == (True, 0.9, 2)
@@ -142,7 +142,7 @@ def test_among_many_points_one_step_follows_a_drag():
 @pytest.mark.parametrize("change", [{"fix": (("c", 1.3),)}, {"x_range": (2.0, 8.0)}])
 @pytest.mark.parametrize(("count", "tolerance"), [(40, 1e-4), (100_000, 0.05)])
 def test_a_fixed_value_or_a_range_is_followed_without_a_search(change, count, tolerance):
-    result = fitted(*points(count), kind="exponential")
+    result = fitted(*points(count), kind="exponential", errors="textbook")
     document = edits.change_fit(result.document, **change)
     followed, whole = follow(result, document), fit_document(document)
     assert_allclose([followed.values, errors_of(followed)], [whole.values, errors_of(whole)], rtol=tolerance)

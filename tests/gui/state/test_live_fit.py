@@ -15,7 +15,7 @@ from tests.core.fitting.support import errors_of
 @pytest.mark.parametrize("family", FAMILIES)
 def test_any_sequence_of_edits_equals_a_full_fit(family):
     random, live_fit = np.random.default_rng(7), LiveFit()
-    documents = [make_document(3 * BLOCK + 5, **FAMILIES[family])]
+    documents = [make_document(3 * BLOCK + 5, errors="textbook", **FAMILIES[family])]
     live_fit.adopt(fit_document(documents[0]))
     at = (np.linspace(0, 10, 50),)
     for step in range(40):

@@ -1,0 +1,64 @@
+"""A run of shifted points that a flexible curve follows, so that none of them stands out alone."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from core.arrays import NO_ROWS, Rows
+from core.fitting.pipeline import retuned
+from core.fitting.result import Result
+from core.solver import distributions
+from core.solver.binning import order_along_x
+from core.solver.robust.mm_estimate import scaled_residuals
+from core.solver.sample import Sample
+
+_MOST_POINTS = 500  # every run is tried; among more, the edges of a shift stand out as outliers
+_LONGEST_SHARE = 0.3  # of the points
+_LEAST_SHIFT = 4.0  # SD of one point; a smaller shift pulls too little to matter
+_WORTH_RETUNING = 3.0  # a t that the best run of clean points seldom passes by much
+
+
+class _Shift(NamedTuple):
+    rows: Rows = NO_ROWS
+    t: float = 0.0
+    size: float = 0.0  # in SD of one point
+    chance: float = 1.0  # that some run is shifted so far by luck
+
+
+def pulling_group(fit: Result, sample: Sample) -> Rows:
+    """The run along x, if any, that a shift of its own fits far better than the curve does. Sorted."""
+    if len(sample.x) > 1 or sample.count > _MOST_POINTS:
+        return NO_ROWS
+    shift = _likeliest_shift(fit, sample)
+    if fit.resolved != fit.fit and shift.t > _WORTH_RETUNING:
+        # The run has made the automatic settings flexible enough to follow it.
+        kept = np.ones(len(sample), bool)
+        kept[shift.rows] = False
+        shift = _likeliest_shift(retuned(fit, sample, sample.reweighted(kept)), sample)
+    return np.sort(shift.rows) if shift.chance < 2 * fit.fit.fdr and shift.size > _LEAST_SHIFT else NO_ROWS
+
+
+def _likeliest_shift(fit: Result, sample: Sample) -> _Shift:
+    """The t test of one more term, 1 on a run and 0 elsewhere, for all runs at once by cumulative sums."""
+    order = order_along_x(sample)
+    points, dof = sample[order], sample.count - fit.effective_parameters - 1
+    index = np.arange(len(order) + 1)
+    lengths = index - index[:, None]
+    first, last = np.nonzero((lengths >= 2) & (lengths <= _LONGEST_SHARE * len(order)))
+    if dof < 2 or not len(first):
+        return _Shift()
+    residuals = scaled_residuals(fit.basis, fit.solution.coefficients, points)
+    columns = np.column_stack(
+        [residuals, fit.basis.design(points.x) @ fit.solution.inverse * np.sqrt(points.w)[:, None]]
+    )
+    sums = np.cumsum(np.vstack([0 * columns[:1], columns]), axis=0)
+    gram = sums[:, 1:] @ sums[:, 1:].T
+    unexplained = last - first - (gram[first, first] + gram[last, last] - 2 * gram[first, last])
+    shifts = (sums[last, 0] - sums[first, 0]) / np.where(unexplained > 1e-6, unexplained, np.inf)
+    best = int(np.argmax(shifts**2 * unexplained))
+    # What is left of the residuals once the shift is taken out and the curve refitted.
+    run = (index[:-1] >= first[best]) & (index[:-1] < last[best])
+    left = residuals - shifts[best] * (run - columns[:, 1:] @ (run @ columns[:, 1:]))
+    size = float(abs(shifts[best]) / np.sqrt(left @ left / dof))
+    t = size * float(np.sqrt(max(unexplained[best], 0)))
+    return _Shift(order[run], t, size, len(first) * distributions.two_sided(t, dof))

@@ -1,0 +1,212 @@
+"""Choosing, by one likelihood, among the accounts of a fit's residuals: uneven, correlated, bent, or outlying."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from core.arrays import EPSILON, Floats
+from core.solver.basis import Basis
+from core.solver.binning import binned, order_along_x
+from core.solver.chebyshev import Chebyshev
+from core.solver.noise.correlation import NoiseSpectrum, fit_spectrum
+from core.solver.noise.likelihood import CLEAR, PER_PARAMETER, excess_gain, leading_directions
+from core.solver.noise.mixture import Mixture, Residuals, even_mixture, local_mixture, plain, uneven_mixture
+from core.solver.noise.model import PLAIN_NOISE, Covariance, NoiseLevel, NoiseModel
+from core.solver.noise.variance import CONSTANT
+from core.solver.robust.mm_estimate import scaled_residuals
+from core.solver.robust.s_estimate import Start
+from core.solver.sample import Sample
+
+SUSPECT = 2.5  # SD from a resistant fit (Rousseeuw and Leroy 1987)
+_FEWEST_DOF = 4  # with fewer, no evidence is clear
+_MOST_POINTS = 1000  # they fix an SD to 2%
+_MOST_BINS = 2048
+_MOST_REFITTED = 40  # directions; a curve with more follows each region on its own, whatever the weights elsewhere
+_DECIDED = 0.3  # a direction that the data decide less than this, squared, is left to the penalty
+_PATTERNED = 0.5  # the correlation of neighbouring residuals at which a pattern is plain to see
+_OUTLYING = 3.5  # SD; points beyond are left out of the search for correlation, which a run of them would fake
+_WIDEST_GAP = 4  # mean spacings; random x leave a wider gap once in 50
+_MORE_POWERS = 5
+_MOST_POWERS = 60
+_MOST_BENDABLE = 12  # directions; a curve with more has more freedom than a few powers would add
+
+
+def assess_noise(
+    basis: Basis, coefficients: Floats, root: Floats, sample: Sample, start: Start, sized: bool
+) -> NoiseModel:
+    """For a least-squares curve whose textbook covariance is noise²·root·rootᵀ. If `sized`, the weights are trusted."""
+    fit = _Linearised(basis, coefficients, root, sample, start.floor)
+    points = fit.residuals
+    if len(points.values) - fit.directions[0].shape[1] < _FEWEST_DOF or not np.isfinite(points.values).all():
+        return PLAIN_NOISE
+    distances = scaled_residuals(start.basis, start.coefficients, fit.few) / start.scale
+    even = even_mixture(points, distances * (np.abs(distances) > SUSPECT))
+    if even.fit.factor <= start.floor**2 and not sized and not even.outlying.any():
+        return PLAIN_NOISE  # nothing but rounding is left
+    uneven = (None if sized else uneven_mixture(even)) or even
+    likeliest = uneven if uneven.score > even.score - uneven.function.doubt else even
+    level, best = fit.level(likeliest), max(even.score, uneven.score)
+    accounts = [even, uneven]
+    if _may_be_a_bend(even):
+        accounts.insert(0, plain(points))
+    bends = {mixture: mixture.score + fit.bend_score(mixture) - best for mixture in accounts}
+    closest = max(bends, key=bends.__getitem__)
+    bent = bends[closest] > 0
+    if len(sample.x) == 1:
+        score, correlation = fit.correlation(level, trimmed=not bent or bool(closest.outlying.any()))
+        if sample.count <= _MOST_POINTS and (best > even.score or len(accounts) > 2):
+            # Among few points, a variance function or a run of outliers can take up a whole pattern.
+            alone = fit.correlation(fit.level(plain(points)), trimmed=False)
+            if (rival := plain(points).score - best + alone.score) > max(score, 0):
+                score, correlation = rival, alone.between_neighbours
+        if score > 0:
+            patterned = correlation > _PATTERNED
+            level = (
+                fit.level_of_steps(sized) if patterned else fit.level(max(even, uneven, key=lambda each: each.score))
+            )
+            return replace(fit.correlated(level), bent=bends[closest] > score, patterned=patterned)
+    if bent and closest is not uneven:
+        return NoiseModel(fit.level(even), bent=True)
+    # Points that are no outliers only because the noise is uneven are evidence of that as well.
+    absolved = likeliest.outlying.sum() < even.outlying.sum() and likeliest.score > plain(points).score
+    if uneven.score <= even.score and not absolved:
+        return NoiseModel(level, bent=bent)
+    # An outlier is in the fit, so its own miss goes into the errors.
+    sd = np.where(uneven.outlying, np.abs(uneven.fit.residuals), level.at(points.x))
+    gradients = uneven.function.gradients(points.x, uneven.signal)
+    return NoiseModel(level, Covariance(fit.few, sd, gradients, uneven.fit.slack), True, bent)
+
+
+def _may_be_a_bend(even: Mixture) -> bool:
+    """Whether the outliers adjoin the other points. Powers of x would reach any that lie across a gap."""
+    x, *others = even.points.x
+    if others or not even.outlying.any():
+        return False
+    clean, outlying = x[~even.outlying], x[even.outlying]
+    spacing = np.ptp(clean) / len(np.unique(clean))
+    beyond = np.r_[clean[0] - outlying[outlying < clean[0]][-1:], outlying[outlying > clean[-1]][:1] - clean[-1]]
+    return bool(np.all(beyond < _WIDEST_GAP * spacing))
+
+
+class _Correlation(NamedTuple):
+    score: float = -math.inf
+    between_neighbours: float = 0.0
+
+
+@dataclass(frozen=True, eq=False)
+class _Linearised:
+    basis: Basis
+    coefficients: Floats
+    root: Floats
+    sample: Sample
+    floor: float
+
+    @cached_property
+    def few(self) -> Sample:
+        few = self.sample.subset(_MOST_POINTS)
+        return few[order_along_x(few)]
+
+    @cached_property
+    def directions(self) -> tuple[Floats, Floats]:
+        """Along which the curve can move: at the few points, and as working coefficients."""
+        design = self.basis.design(self.few.x) @ self.root * np.sqrt(self.few.w)[:, None]
+        columns, turn = leading_directions(design, _DECIDED * math.sqrt(len(self.few) / self.sample.count))
+        return columns, self.root @ turn
+
+    @cached_property
+    def residuals(self) -> Residuals:
+        few, design = self.few, self.directions[0]
+        curve = self.basis.design(few.x) @ self.coefficients
+        values = np.sqrt(few.w) * (few.y - curve)
+        if design.shape[1] > _MOST_REFITTED:
+            leverage = np.einsum("ij,ij->i", design, design) * len(few) / self.sample.count
+            values, design = values / np.sqrt(np.maximum(1 - leverage, 1e-3)), design[:, :0]
+        return Residuals(few.x, values, design, curve, np.sqrt(few.w), self.floor)
+
+    def level(self, mixture: Mixture) -> NoiseLevel:
+        shift = mixture.fit.coefficients
+        coefficients = self.coefficients + self.directions[1][:, : len(shift)] @ shift
+        return NoiseLevel(
+            mixture.function, mixture.fit.factor, self.basis, coefficients, mixture.signal.min(), self.floor
+        )
+
+    def bend_score(self, mixture: Mixture) -> float:
+        """What the next few powers of x add to a mixture's score."""
+        points, fit, inputs = self.residuals, mixture.fit, len(self.few.x)
+        size, best = self.directions[0].shape[1], -math.inf
+        if size > _MOST_BENDABLE or fit.factor * mixture.variances.max() <= self.floor**2:
+            return best
+        root = fit.variances**-0.5 * ~mixture.outlying
+        own = leading_directions(points.design * (root / root.max())[:, None], 1e-12)[0]
+        residuals = fit.residuals * root - own @ (own.T @ (fit.residuals * root))
+        sse, dof = float(residuals @ residuals), fit.dof - int(mixture.outlying.sum())
+        lowest = next(degree for degree in range(size + 1) if math.comb(inputs + degree, degree) > size)
+        for degree in range(lowest, lowest + _MORE_POWERS):
+            if math.comb(inputs + degree, degree) > _MOST_POWERS:
+                break
+            powers = Chebyshev(self.basis.spans, degree).design(points.x) * (points.root_weights * root)[:, None]
+            powers /= np.linalg.norm(powers)
+            extra = leading_directions(powers - own @ (own.T @ powers), 1e-8)[0]
+            explained, spare = float(np.sum((extra.T @ residuals) ** 2)), dof - extra.shape[1]
+            if spare >= _FEWEST_DOF - 1:
+                gain = excess_gain(explained, extra.shape[1], max(sse - explained, EPSILON * sse), spare)
+                best = max(best, gain - CLEAR - math.log(1 + degree - lowest))
+        return best
+
+    def correlation(self, level: NoiseLevel, trimmed: bool) -> _Correlation:
+        """The evidence that neighbours are alike, or that points at one x or in one bin share an error."""
+        scores = self._standardised(level)
+        if trimmed:
+            scores = scores.reweighted(scores.w * scores.y**2 < _OUTLYING**2)
+        if not scores.count or not (found := self._spectrum(scores)):
+            return _Correlation()
+        bins, spectrum = found
+        if spectrum.white.factor * np.median(level.at(bins.x)) ** 2 <= self.floor**2:
+            return _Correlation()
+        within = float(scores.w @ scores.y**2 - bins.w @ bins.y**2)
+        gain = excess_gain(spectrum.white.sse, spectrum.white.dof, within, scores.count - len(bins))
+        shared = spectrum.white.residuals**2 @ np.cos(np.pi * np.arange(len(bins)) / len(bins))
+        score = max(spectrum.score, gain - CLEAR - PER_PARAMETER)
+        return _Correlation(score, float(shared / spectrum.white.sse))
+
+    def level_of_steps(self, sized: bool) -> NoiseLevel:
+        """A pattern looks uneven, so the size of the noise is judged by the steps between neighbours."""
+        points = self.residuals
+        steps = local_mixture((points.x[0][1:],), np.diff(points.values), points.curve[1:], self.floor)
+        function = CONSTANT if sized else steps.function
+        return NoiseLevel(function, steps.fit.factor, self.basis, self.coefficients, steps.signal.min(), self.floor)
+
+    def correlated(self, level: NoiseLevel) -> NoiseModel:
+        """With every point, since an excursion is part of such noise."""
+        function = level.function
+        scores = self._standardised(level)
+        if not (found := self._spectrum(scores)):
+            return PLAIN_NOISE
+        bins, spectrum = found
+        sd, signal = level.at(bins.x), np.abs(self.basis.design(bins.x) @ level.coefficients)
+        gradients = function.gradients(bins.x, np.maximum(signal, level.least_signal))
+        slack = np.full(len(bins), len(self.few) / len(bins))
+        covariance = Covariance(bins.reweighted(sd**2), sd, gradients, slack, spectrum)
+        # The curve has taken up the slowest part of the noise, which a new point will have too.
+        variance = (scores.w @ scores.y**2 + spectrum.variances @ (1 - spectrum.slack)) / scores.count
+        level = replace(level, factor=float(level.factor * variance), floor=self.floor * math.sqrt(variance))
+        return NoiseModel(level, covariance, function is not CONSTANT)
+
+    def _standardised(self, level: NoiseLevel) -> Sample:
+        """All the residuals, each with the inverse of its variance for a weight."""
+        used = self.sample.used()
+        residuals = scaled_residuals(self.basis, level.coefficients, replace(used, w=np.broadcast_to(1.0, len(used))))
+        sd = level.at(tuple(x[:1] for x in used.x) if level.function is CONSTANT else used.x)
+        return Sample(used.x, residuals, used.w / sd**2)
+
+    def _spectrum(self, scores: Sample) -> tuple[Sample, NoiseSpectrum] | None:
+        bins = binned(scores, _MOST_BINS)
+        root = np.sqrt(bins.w)
+        design = self.basis.design(bins.x) @ self.directions[1] * root[:, None]
+        design = leading_directions(design, 1e-9 * float(np.linalg.norm(design)))[0]
+        return (bins, fit_spectrum(design, root * bins.y)) if len(bins) - design.shape[1] >= _FEWEST_DOF else None
