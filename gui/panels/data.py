@@ -12,6 +12,7 @@ from core.document.settings import WEIGHTINGS_BY_COLUMN
 from core.errors import Refusal
 from core.text.models import WEIGHTING_NAMES
 from gui.dialogs.prompts import ask_text
+from gui.panels.errors_in_x import ErrorsInX
 from gui.panels.offers import ColumnOffers, Offers
 from gui.state.session import Change, Session
 from gui.widgets.controls import Choice, check, column, flat_button, row
@@ -58,7 +59,7 @@ class DataPanel(QWidget):
             grid.addWidget(label, number, 0)
             grid.addLayout(controls, number, 1)
         self.tables, self.columns = Offers("Tables in the file", rows=1, across=2), ColumnOffers(session)
-        parts = self._others, self.rescale, self.carry, self.columns, self.tables
+        parts = ErrorsInX(session), self._others, self.rescale, self.carry, self.columns, self.tables
         self.setLayout(column(heading("Data"), grid, *parts, spacing=4))
         self.columns.chosen.connect(lambda name: self._change("Change y", session.document, y=name, outputs=()))
         self.columns.toggled.connect(self._toggle_output)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QTableView
+from PySide6.QtWidgets import QComboBox, QTableView
 from scipy.optimize import curve_fit
 
 from core.scene.shapes import EXCLUDED_LEVEL, OUTSIDE_LEVEL, Line, Marks, Segments
@@ -133,7 +133,13 @@ def test_a_click_adds_a_peak_and_each_is_drawn_on_the_baseline(user):
 def test_errors_in_x_are_drawn_sideways(user):
     x = np.arange(1.0, 9)
     user.load(x=x, y=2 * x + np.cos(x), sy=np.full(8, 0.5), sx=x / 20)
-    user.session.change_fit("Change weights", weighting="sigma", weight_column="sy", sigma_x="sx")
-    user.wait()
+    choice = user.window.findChild(QComboBox, "sigma_x")
+    assert not choice.isVisible()
+    user.choose(user.window.data.weighting, "Known σ")
+    before = user.coefficients
+    user.choose(choice, "sx")
+    assert user.coefficients != pytest.approx(before)
     [bars] = (each for each in user.canvas.shapes if isinstance(each, Segments) and each.level)
     assert (bars.x0, bars.x1) == (pytest.approx(0.95 * x), pytest.approx(1.05 * x))
+    user.choose(choice, "None")
+    assert user.coefficients == pytest.approx(before)
