@@ -31,7 +31,7 @@ from gui.widgets.text import tip
 _USUAL_SIZE = QSize(1366, 800)
 _FRAME_HEIGHT = 60  # pixels that the system's title bar and borders may need
 # The rest are in lines of text, so that they follow the font.
-_LEAST_PANEL_WIDTHS, _ROOMY_PANEL_WIDTHS = (16, 19), (17, 23)  # left and right
+_LEAST_PANEL_WIDTHS, _ROOMY_PANEL_WIDTHS = (17, 19), (17, 23)  # left and right
 _ROOMY_WINDOW_WIDTH = 85
 _RESIDUALS_HEIGHT, _DRAWER_HEIGHT = 6, 17
 _BELOW_PLOT = 15  # left free at first, and the least that the drawer then opens with

@@ -17,7 +17,9 @@ class ErrorsInX(QWidget):
             "Column of errors in x", hint="Known errors in x. They count in the fit, and show as bars."
         )
         self.choice.setObjectName("sigma_x")
-        self.setLayout(row(text_label("σ of x"), self.choice))
+        label = text_label("σ of x")
+        label.setMinimumWidth(text_label("Weights").sizeHint().width())  # in line with the choices above
+        self.setLayout(row(label, self.choice, spacing=5))
         self.choice.chosen.connect(lambda name: session.try_fit("Change errors in x", sigma_x=name))
         session.changed.connect(self.refresh)
 

@@ -71,6 +71,9 @@ def _missed_by_x(result: Result) -> Floats | None:
     levels, group = np.unique(sample.x[0][used], return_inverse=True)
     if len(sample.x) > 1 or result.fit.robust or not _FEWEST_LEVELS <= len(levels) < len(group):
         return None
+    # Without its first or last x a fit would have to extrapolate, so there the points go one at a time.
+    at_end = (group == 0) | (group == len(levels) - 1)
+    group = np.unique(np.where(at_end, len(levels) + np.arange(len(group)), group), return_inverse=True)[1]
     w, (residual, leverage) = sample.w[used], (each[used] for each in per_point(result, "residual", "leverage"))
     # Replicates share a row of the design, so together they act as one point with the sum of their leverages.
     together, mean = np.bincount(group, leverage), np.bincount(group, w * residual) / np.bincount(group, w)

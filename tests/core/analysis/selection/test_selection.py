@@ -89,11 +89,12 @@ def test_many_points_are_tried_on_a_sample_of_those_in_the_range():
     assert for_all_points(found, document).period is None
 
 
-def test_replicates_are_left_out_together():
+def test_replicates_are_left_out_together_except_at_the_ends():
     random = np.random.default_rng(2)
     x = np.repeat(np.arange(1.0, 8), [2, 3, 1, 2, 2, 4, 2])
     y = np.sqrt(x) + random.normal(0, 0.1, len(x))
-    missed = [y[x == at] - np.polyval(np.polyfit(x[x != at], y[x != at], 2), at) for at in np.unique(x)]
+    groups = [x == at for at in range(2, 7)] + [np.arange(len(x)) == row for row in (0, 1, 14, 15)]
+    missed = [y[out] - np.polyval(np.polyfit(x[~out], y[~out], 2), x[out]) for out in groups]
     found = score(fit_document(table(x, y, degree=2)), by_x=True).loo_rmse
     assert found == pytest.approx(np.sqrt(np.mean(np.concatenate(missed) ** 2)))
     assert suggest(table(x[x < 3], 5 * y[x < 3] + 9 * x[x < 3]))[0].parameters == 2
