@@ -25,7 +25,7 @@ FORMULAS = ["a*x^b", "a + b*exp(-x/k)", "a/(x - b", "a*z + b"]
 TOGGLES = ["log_x", "log_y", "basis", "sticks", "residuals", "prediction", "unpin", "zoom_in", "zoom_out"]
 MODELS = ["exponential", "exponential", "gaussian", "michaelis-menten", "peaks", "two-lines", "polynomial"]
 INTERRUPTIONS = ["exclude_why", "exclude_why", "export", "read_as", "menu", "list"]
-OPENS_A_DIALOG = ("Read as", "Open", "Paste", "Try an", "Copy", "+", "Save", "Export", "Add…", "Area")
+OPENS_A_DIALOG = ("Read as", "Open", "Paste", "Try an", "Copy", "+", "Save", "Export", "Add…", "Area", "More…")
 
 
 class Monkey:

@@ -37,12 +37,13 @@ class Trial:
 
 
 def as_suggested(fit: Fit, model: Model) -> Fit:
-    """The fit's own points and levels, under a model as it comes."""
+    """The fit's own points and levels, under a model as it comes. Errors in x would take many fits of each."""
     return fit.with_changes(
         model=model,
         ridge=model.default_ridge,
         penalty=model.usual_penalty(len(fit.x)),
         bayes=False,
+        sigma_x="",
         derive=(),
         area=None,
     )

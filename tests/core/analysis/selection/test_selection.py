@@ -111,3 +111,11 @@ def test_replicates_are_left_out_together_except_at_the_ends():
 )
 def test_published_data_get_their_own_law(name, kinds):
     assert suggest(example(name))[0].fit.model.kind in kinds
+
+
+def test_models_are_tried_without_the_errors_in_x():
+    x = np.arange(1.0, 9)
+    columns = map(Column.of, "xys", (x, 2 * x + np.cos(x), x / 10))
+    document = Document.of(list(columns), Fit(weighting="sigma", weight_column="s", sigma_x="s"))
+    tried = try_model(document, MODELS["power"]).best.fit
+    assert (tried.weight_column, tried.sigma_x) == ("s", "")
