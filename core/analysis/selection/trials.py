@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from core.analysis.outliers.influence import whole_sample
 from core.analysis.selection.scores import Score, score
 from core.document.block_array import BlockArray
 from core.document.document import Document
@@ -22,6 +23,7 @@ MOST_TRIED = 2000  # points: they tell the errors of two models apart to under 2
 
 _PATIENCE = 3  # larger models in a row that may bring nothing
 _SEARCH_COST = 2  # parameters: a period or a width found from the data is one too, and leave-one-out does not see it
+_X_A_PARAMETER = 2  # different x, below which a period or a width that was searched for may fit by chance
 _ROUNDING = 1e-12  # of the worst error
 
 
@@ -106,7 +108,7 @@ def ranked(scores: Sequence[Score]) -> list[Score]:
 def as_good_as_the_best(scores: Sequence[Score]) -> list[Score]:
     if not (judged := [each for each in scores if math.isfinite(each.loo_rmse)]):
         return []
-    best = min(judged, key=_error)
+    best = min(judged, key=lambda each: (each.doubtful and each.fit.model.linear, _error(each)))  # as `_judged` says
     limit = best.loo_rmse + best.margin + _ROUNDING * max(each.rmse for each in judged)
     return [each for each in judged if each.loo_rmse <= limit]
 
@@ -119,10 +121,19 @@ def _error(score: Score) -> float:
     return score.loo_rmse if math.isfinite(score.loo_rmse) else math.inf
 
 
+def _judged(result: Result) -> Score:
+    """A search finds some period or width that suits any few x, and leave-one-out does not see the search."""
+    each, model = score(result, by_x=True), result.resolved.model
+    if not model.linear or model.for_other_x() == model:
+        return each
+    levels = len(np.unique(whole_sample(result).used().x[0]))
+    return replace(each, doubtful=True) if levels < _X_A_PARAMETER * counted_size(each) else each
+
+
 def _while_improving(results: Iterable[Result]) -> Iterator[tuple[Score, Result]]:
     least, since = math.inf, 0
     for result in results:
-        yield (each := score(result, by_x=True)), result
+        yield (each := _judged(result)), result
         least, since = (each.loo_rmse, 0) if each.loo_rmse < least - each.margin / 4 else (least, since + 1)
         if since > _PATIENCE:
             return
