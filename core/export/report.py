@@ -4,6 +4,7 @@ import html
 import math
 import re
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -26,6 +27,7 @@ from core.fitting.result import Result
 from core.formatting import UNDEFINED, counted, isolated, name_rows, short, shortened, with_error
 from core.series.layout import common_title
 from core.series.sharing import SharedResult
+from core.solver.noise.model import PLAIN_NOISE
 from core.solver.parameter import Interval
 from core.text.equation import equation_text
 from core.text.glossary import METRICS, metric_label, metric_text
@@ -143,6 +145,10 @@ def _coefficient_table(result: Result, beside: Result | None = None) -> str:
         headings.append("Untouched data")
         for row, each in zip(rows, beside.parameters, strict=True):
             row.append(" ± ".join(with_error(each.value, each.error)))
+    if result.allowed_for.covariance:
+        headings.append("± Textbook error")
+        for row, each in zip(rows, replace(result, scatter=PLAIN_NOISE).parameters, strict=True):
+            row.append(with_error(each.value, each.error)[1])
     return html_table(headings, rows)
 
 

@@ -48,7 +48,7 @@ def sigmas_of_x(document: Document, fit: Fit, used: Mask) -> Floats:
 
 
 @np.errstate(all="ignore")
-def given_weights(document: Document, fit: Fit, rows: Rows | None = None) -> Floats:
+def given_weights(document: Document, fit: Fit, rows: Rows | slice | None = None) -> Floats:
     """The weights before any by hand: NaN where one is missing, negative or infinite where it is impossible.
 
     Those that follow the curve are 1 until there is one.
@@ -56,7 +56,7 @@ def given_weights(document: Document, fit: Fit, rows: Rows | None = None) -> Flo
     if fit.weighting == "counts":
         return np.where(document.column(fit.y).values.take(rows) < 0, -1.0, 1.0)
     if fit.weighting in ("equal", *WEIGHTINGS_BY_CURVE):
-        return np.broadcast_to(1.0, len(document) if rows is None else len(rows))
+        return np.broadcast_to(1.0, len(document) if rows is None else len(document.status.take(rows)))
     if fit.weighting == "weight":
         return document.column(fit.weight_column).values.take(rows)
     if fit.weighting == "sigma":

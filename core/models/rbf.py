@@ -260,6 +260,7 @@ _WIDTH_STEPS = 8  # for a given number of centres
 _CENTERS_PER_POINT = 1.5  # at most
 _WORTHWHILE = 0.5  # in log evidence, that more centres must bring
 _PATIENCE = 3  # counts in a row that bring nothing
+_DIGITS = 4
 
 
 def _find_centers(model: Radial, data: Data) -> Found:
@@ -286,7 +287,7 @@ def _find_centers(model: Radial, data: Data) -> Found:
             return np.array([-smoothing(centers, width).score for width in widths])
 
         width = given or scan(losses, spacing(centers), max(across, 2 * spacing(centers)), _WIDTH_STEPS, zooms=1)[0]
-        return Found(replace(model, width=rounded(width, 9)))
+        return Found(replace(model, width=rounded(width, _DIGITS)))
 
     most = _CENTERS_PER_POINT * np.unique(np.stack(points.x), axis=1).shape[1]
     counts = [count for count in _COUNTS if count <= most and sample.count * (count + 1) ** 2 <= MAX_WORK]
@@ -304,6 +305,6 @@ def _find_centers(model: Radial, data: Data) -> Found:
     if inputs == 1 and not given:
         finer = min(round(_SPARE * count), _COUNTS[-1], int((MAX_WORK / sample.count) ** 0.5) - 1)
         count, width = finer, width * count / finer
-    settled = replace(model, centers=count, width=model.width or rounded(width, 9))
+    settled = replace(model, centers=count, width=model.width or rounded(width, _DIGITS))
     advice = "The best number of centres is at the top of its range. Type a larger one for finer detail."
     return Found(settled, (advice,) if chosen[0] == _COUNTS[-1] else ())

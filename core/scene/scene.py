@@ -59,7 +59,8 @@ class Scene:
     @cached_property
     def residual_bars(self) -> Floats | None:
         """Half the height of each symbol's error bar in the residual plot, where a crowd of them would be a blur."""
-        return self.projection.sigmas(self.symbol_rows) if len(self.symbol_rows) <= CROWD else None
+        sigmas = self.projection.sigmas(self.symbol_rows) if len(self.symbol_rows) <= CROWD else None
+        return None if sigmas is None else sigmas * Residuals(self.projection).root_weights(self.symbol_rows)
 
     def small_marks(self, x: Floats, y: Floats, fresh: bool) -> list[Shape]:
         """The symbols' rows at these places, in a secondary plot."""

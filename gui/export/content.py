@@ -56,11 +56,11 @@ class Content:
     def residual_limit(self) -> float:
         """Room for the included points and their error bars."""
         if is_exact(self.result):
-            limit = exact_fit_limit(self.projection.vertical, self.y_range)
+            limit = exact_fit_limit(self.result, self.projection.vertical, self.y_range)
         else:
             bars = self._scene.residual_bars
             longest = 0 if bars is None else np.fmax.reduce(bars[np.isfinite(bars)], initial=0)
-            limit = HEADROOM * self.review.influence.max_error + float(longest)
+            limit = HEADROOM * self.review.influence.max_weighted + float(longest)
         return limit if 0 < limit < np.inf else 1.0
 
     def caption(self, width: float, height: float) -> str:

@@ -10,7 +10,7 @@ from core.analysis.review import Review
 from core.document.view import View
 from core.errors import Refusal
 from core.export.provenance import one_line
-from core.scene.residuals import RESIDUAL_AXIS
+from core.scene.residuals import residual_axis
 from core.scene.shapes import Axis, Frame, Range
 from core.scene.ticks import ticks_of
 from core.text.equation import equation_text
@@ -64,10 +64,14 @@ class Figure:
         paint_axes(painter, frame, across, up, LIGHT, label_x=strip is None)
         ShapePainter(painter, frame, LIGHT, vector=True).paint(shapes)
         if strip:
-            paint_axes(painter, strip, across, RESIDUAL_AXIS, LIGHT)
+            paint_axes(painter, strip, across, self._residual_axis, LIGHT)
             ShapePainter(painter, strip, LIGHT, vector=True).paint(self.content.residual_shapes(strip, detail))
         if corner:
             legend.paint_in_box(painter, corner)
+
+    @property
+    def _residual_axis(self) -> Axis:
+        return residual_axis(self.content.result.fit)
 
     def _frames(self, top: float, bottom: float) -> tuple[Frame, Frame | None]:
         """The plot's, and that of the residuals if they are wanted."""
@@ -78,7 +82,7 @@ class Figure:
         if height < 3 * text:
             raise Refusal("The figure is too small for its legend and captions. Make it larger.")
         panels = [(content.projection.vertical, content.y_range, height)]
-        panels += [(RESIDUAL_AXIS, self._residual_range(below), below)] if below else []
+        panels += [(self._residual_axis, self._residual_range(below), below)] if below else []
         left = round(max(self._margin(*panel) for panel in panels))
         frame = Frame(left, top, round(self.width - left - text - 2), height, content.x_range, content.y_range)
         return frame, replace(frame, top=top + height + _GAP, height=below, y_range=panels[1][1]) if below else None
@@ -90,7 +94,7 @@ class Figure:
     def _residual_range(self, height: float) -> Range:
         """Widened until there is a tick on each side of 0, without which the strip would have no scale."""
         ranges = [(-limit, limit) for limit in (self.content.residual_limit * 1.05**step for step in range(20))]
-        return next((each for each in ranges if len(self._labels(RESIDUAL_AXIS, each, height)) > 2), ranges[0])
+        return next((each for each in ranges if len(self._labels(self._residual_axis, each, height)) > 2), ranges[0])
 
     def _margin(self, axis: Axis, limits: Range, height: float) -> float:
         """Room for the title and the labels."""

@@ -95,7 +95,7 @@ class DataPanel(QWidget):
             (self._others, bool(others)),
             (self.more_x, len(self._numeric) > 2),
             (self.more_y, len(self._numeric) > 2),
-            (self.rescale, fit.weighting == "sigma"),
+            (self.rescale, fit.has_sigma),
             (self.carry, fit.weighting == "sigma" and bool(document.column(fit.y).formula)),
         ):
             widget.setVisible(shown)

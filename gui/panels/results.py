@@ -16,6 +16,7 @@ from core.text.notes import error_basis
 from gui.panels.coefficients import Coefficients
 from gui.panels.derived import DerivedQuantities
 from gui.panels.remedies import Remedies
+from gui.panels.scatter import ScatterNote
 from gui.state.live_fit import FEW_POINTS
 from gui.state.query import Query
 from gui.state.session import Change, Session
@@ -45,6 +46,7 @@ class ResultsPanel(QWidget):
         self.intervals = flat_button("Intervals", "Show each coefficient’s interval and p-value.", checkable=True)
         self.coefficients, self.metrics = Coefficients(session), Sheet("Metrics", header=False)
         self.derived, self.remedies = DerivedQuantities(session), Remedies(session)
+        self.scatter = ScatterNote(session)
         self.metrics.setObjectName("metrics")
         self.components, self.outputs = Sheet("Components", header=False), Sheet("All outputs", None)
         self._basis, self._state, self._what_if = (
@@ -67,7 +69,7 @@ class ResultsPanel(QWidget):
         layout = column(
             row(heading("Equation"), self._state, 1, self.copy), self.equation,
             row(heading("Coefficients"), 1, self.intervals), self.coefficients, self._basis,
-            self.remedies, self.derived,
+            self.scatter, self.remedies, self.derived,
             self._components, self._outputs, metrics_title, self.metrics, self.outliers,
             spacing=5, margin=8,
         )  # fmt: skip
@@ -106,6 +108,7 @@ class ResultsPanel(QWidget):
         self._state.setText("" if not stale or fitter.refusal else "stopped" if fitter.stopped else "updating…")
         self._what_if.setText(f"now │ {what_if.label.lower()}" if ghost else "")
         self.copy.setEnabled(not stale)
+        self.scatter.show_result(result)
         self._components.setVisible(result is not None and result.components is not None)
         self._outputs.setVisible(result is not None and bool(result.fit.outputs))
         if result is None:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from core.fitting.metrics import is_exact
 from core.fitting.result import Result
-from core.scene.residuals import HEADROOM, RESIDUAL_AXIS, Residuals, exact_fit_limit
+from core.scene.residuals import HEADROOM, Residuals, exact_fit_limit, residual_axis, typical_root_weight
 from core.scene.shapes import Frame, Shape
 from gui.plot.fit_plot import link_name
 from gui.plot.legend import LegendItem
@@ -20,7 +20,7 @@ class ResidualPlot(PointsPlot):
     def __init__(self, session: Session) -> None:
         super().__init__("Plot of the residuals", session, label_x=False)
         self.setObjectName("residuals")
-        self.vertical = RESIDUAL_AXIS
+        self.vertical = residual_axis(session.document.fit)
         self.placing: Residuals | None = None
         self._limit = 1.0
         self.box.setXLink(link_name(session))
@@ -33,6 +33,8 @@ class ResidualPlot(PointsPlot):
             self.forget()
         if self.placing is None or self.placing.projection is not projection:
             self.placing = Residuals(projection) if projection.result else None
+        if projection.result:
+            self.vertical = residual_axis(projection.result.fit)
         if projection.result and not session.dragging_points:
             self._limit = self._suitable_limit(projection.result) or self._limit
         if self.frame.y_range != (-self._limit, self._limit):
@@ -44,11 +46,11 @@ class ResidualPlot(PointsPlot):
         """It changes only when the residuals outgrow it, or come to use little of it."""
         session, influence = self.session, self.session.fitter.influence
         if is_exact(result):
-            return exact_fit_limit(session.projection.vertical, session.view.y_range or (0, 1))
+            return exact_fit_limit(result, session.projection.vertical, session.view.y_range or (0, 1))
         if influence:
-            size, (least, most), factor = influence.max_error, _LARGEST_SHARES, HEADROOM
+            size, (least, most), factor = influence.max_weighted, _LARGEST_SHARES, HEADROOM
         else:
-            size, (least, most), factor = result.rmse, _RMSE_SHARES, _RMSES_A_LIMIT
+            size, (least, most), factor = result.rmse * typical_root_weight(result), _RMSE_SHARES, _RMSES_A_LIMIT
         return self._limit if least < size / self._limit < most else factor * size
 
     def compose(self, frame: Frame) -> Sequence[Shape]:

@@ -128,6 +128,7 @@ class InfluenceSummary:
 
     loo_rmse: float
     max_error: float
+    max_weighted: float  # the greatest √w·|r|, with any weight by hand left out
     influential: Rows  # high in leverage, and strong in their pull or impossible to check
 
 
@@ -137,7 +138,7 @@ def summarise_influence(result: Result) -> InfluenceSummary:
     if not result.resolved.penalised:
         # A point that is left out would not help to find the period either.
         result = replace(result, solution=replace(result.solution, inverse=result.linearised.inverse))
-    deleted, worst, influential = 0.0, 0.0, []
+    deleted, worst, weighted, influential = 0.0, 0.0, 0.0, []
     high = (
         max(_HIGH_LEVERAGE * parameters / result.count, _LEAST_LEVERAGE)
         if result.count >= _HIGH_LEVERAGE * parameters
@@ -148,8 +149,11 @@ def summarise_influence(result: Result) -> InfluenceSummary:
         used = influence.sample.w > 0
         deleted += np.sum(influence.deleted**2, where=used)
         worst = max(worst, np.max(np.abs(influence.residual), where=used, initial=0))
+        if result.fit.weighting != "equal":
+            root = np.sqrt(influence.sample.w / result.document.weight.take(rows))
+            weighted = max(weighted, np.max(np.abs(influence.residual) * root, where=used, initial=0))
         if (far := influence.leverage > high).any():
             strong = (influence.cooks_distance > _STRONG_PULL) | (influence.leverage >= FULL_LEVERAGE)
             influential.extend(np.flatnonzero(far & strong) + rows.start)
     loo = float(np.sqrt(deleted / result.total_weight))
-    return InfluenceSummary(loo, float(worst), np.array(influential, np.intp))
+    return InfluenceSummary(loo, float(worst), float(weighted or worst), np.array(influential, np.intp))

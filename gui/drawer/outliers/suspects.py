@@ -20,7 +20,7 @@ from gui.widgets.sheet import Sheet
 from gui.widgets.sheet_model import Cell, number_heading
 from gui.widgets.text import text_label
 
-_SCORE_HINT = "The distance from the curve through the clean points, in standard deviations."
+_SCORE_HINT = "The distance from the curve through the clean points, or from the neighbours, in standard deviations."
 
 
 class Suspects(Page):

@@ -1,0 +1,39 @@
+"""The line that says when the noise is not the textbook's, with the other errors and the better fit a click away."""
+
+from PySide6.QtWidgets import QWidget
+
+from core.fitting.result import Result
+from core.text.notes import scatter_note
+from gui.state.session import Session
+from gui.widgets.controls import button, column, row
+from gui.widgets.text import text_label
+
+
+class ScatterNote(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.label = text_label(wrap=True)
+        self.label.setObjectName("scatter")
+        self.textbook = button(
+            "Textbook errors", "Assume equal, independent noise, as a spreadsheet does.", self._switch
+        )
+        self.textbook.setCheckable(True)
+        self.weigh = button(
+            "Weight by scatter",
+            "Let the quieter points count for more. That changes the curve, and makes it more precise.",
+            lambda: session.change_fit("Change weights", weighting="scatter"),
+        )
+        self.setLayout(column(self.label, row(self.textbook, self.weigh, 1), spacing=3))
+        self.hide()
+
+    def show_result(self, result: Result | None) -> None:
+        note = scatter_note(result) if result else ""
+        self.setVisible(bool(note))
+        if result and note:
+            self.label.setText(note)
+            self.textbook.setChecked(result.fit.errors == "textbook")
+            self.weigh.setVisible(result.scatter.uneven and result.fit.weighting == "equal")
+
+    def _switch(self) -> None:
+        self._session.change_fit("Change errors", errors="textbook" if self.textbook.isChecked() else "auto")
