@@ -19,7 +19,7 @@ from core.fitting.points import sample_of
 from core.formula.notation import PLACEHOLDERS, Notation, labelled
 from core.formula.tree import Node, Variable
 from core.formula.units import product_of
-from core.models.model import Components, Found, ModelBasis
+from core.models.model import Components, Found, ModelBasis, input_symbols
 from core.solver import distributions
 from core.solver.basis import Span
 from core.solver.curve import Curve
@@ -273,7 +273,7 @@ class Result:
         else:
             errors = self.curve.errors_of(basis.to_user[self.shown])
         columns = tuple(column.name for column in self.inputs)
-        symbols = [f"x{number}" for number in range(1, len(columns) + 1)] if len(columns) > 1 else ["x"]
+        symbols, titles = input_symbols(len(columns)), basis.titles
         names, blanks = (basis.names(each)[self.shown] for each in (symbols, PLACEHOLDERS[: len(columns)]))
         # A penalty pulls towards 0, so that a test against 0 would mean nothing.
         tested = not self.resolved.penalised
@@ -283,8 +283,9 @@ class Result:
         )
         return [
             Parameter(
-                name, labelled(blank, columns), value, error, unit, "", name in basis.fixed, tested, self.error_dof,
-                self.fit.level, None if self.fit.model.linear else partial(self._profile.interval, index),
+                name, titles.get(name) or labelled(blank, columns), value, error, unit, "", name in basis.fixed, tested,
+                self.error_dof, self.fit.level,
+                None if self.fit.model.linear else partial(self._profile.interval, index),
             )
             for index, (name, blank, value, error, unit) in enumerate(described)
         ]  # fmt: skip

@@ -14,7 +14,7 @@ SUM, NEGATIVE, PRODUCT, POWER, ATOM = range(5)
 Printed = tuple[str, int]  # the text, and how tightly it binds
 
 
-_RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+RAISED = str.maketrans("0123456789-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
 
 
 # Characters of Unicode's private plane, which stand for the inputs until their names can go in.
@@ -37,7 +37,7 @@ def labelled(term: str, names: tuple[str, ...]) -> str:
 
 def raised(text: str) -> str:
     """With whole powers as superscripts, and products as dots."""
-    return re.sub(r"\^(\d+)(?![\d.])", lambda power: power[1].translate(_RAISED), text).replace("*", "·")
+    return re.sub(r"\^(\d+)(?![\d.])", lambda power: power[1].translate(RAISED), text).replace("*", "·")
 
 
 class Notation:

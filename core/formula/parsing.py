@@ -22,7 +22,7 @@ _SYNONYMS = {"log": "ln", "arcsin": "asin", "arccos": "acos", "arctan": "atan"}
 _CONSTANTS = {"pi": math.pi, "π": math.pi, "e": math.e}
 _BINARY = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.Pow: "^"}
 _SPELLINGS = {"^": "**", "−": "-", "×": "*", "·": "*"}
-_RAISED = {"²": 2.0, "³": 3.0}
+RAISED = {"²": 2.0, "³": 3.0}
 _NUMBER = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
 _WORD = r"[^\W\d²³][^\W²³]*"
 
@@ -64,7 +64,7 @@ def parse_model(text: str, variables: Mapping[str, str]) -> tuple[Node, tuple[st
     def meaning(word: str, rest: str) -> Node | None:
         if (name := _unbracketed(word, known)) in known:
             return Variable(known[name])
-        if word in ("pi", "PI", "π") or (word == "e" and rest.startswith(("^", "**", *_RAISED))):
+        if word in ("pi", "PI", "π") or (word == "e" and rest.startswith(("^", "**", *RAISED))):
             return _CONSTANTS[word.lower()]
         # `min` and `max` are common names for plateaus.
         is_name = re.fullmatch(_WORD, word) and not rest.startswith("(") and _SYNONYMS.get(word, word) not in FUNCTIONS
@@ -172,8 +172,8 @@ def _translate(text: str, variables: Mapping[str, str], meaning: _Meaning) -> tu
             atom = function
         elif (meant := meaning(word if word in variables else spelled.get(word.casefold(), word), rest)) is not None:
             atoms[atom] = meant
-        elif word in _RAISED:
-            atoms[atom], atom = _RAISED[word], f"** {atom}"
+        elif word in RAISED:
+            atoms[atom], atom = RAISED[word], f"** {atom}"
         elif word in _SPELLINGS or word in ("+", "-", "*", "/", "**"):
             atom = _SPELLINGS.get(word, word)
         elif word in ("(", ")"):

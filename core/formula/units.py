@@ -9,10 +9,12 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
+from functools import lru_cache
 
 import numpy as np
 
 from core.arrays import Floats
+from core.formula.equation import total
 from core.formula.notation import raised
 from core.formula.tree import Apply, Node, Variable, evaluate, variables_in
 
@@ -30,6 +32,15 @@ def units_of(tree: Node, result_unit: str, known: Mapping[str, str], wanted: Seq
     analysis = _Analysis(known)
     analysis.equate(analysis.dimension(tree), _stated(result_unit))
     return analysis.solved([analysis.dimension(each) for each in wanted])
+
+
+@lru_cache(maxsize=2048)  # it is asked for every coefficient in every frame
+def unit_in_sum(
+    wanted: Node, terms: tuple[tuple[str, Node], ...], result_unit: str, known: tuple[tuple[str, str], ...]
+) -> str:
+    """Of a formula in some coefficients of a linear model. `terms` holds each one's name, and what it multiplies."""
+    products: list[Node] = [Apply("*", (Variable(name), term)) for name, term in terms]
+    return units_of(total(products), result_unit, dict(known), [wanted])[0] if products else ""
 
 
 def _stated(unit: str) -> Dimension:

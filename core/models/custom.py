@@ -105,6 +105,10 @@ class Terms(ModelBasis):
     def names(self, symbols: Sequence[str]) -> list[str]:
         return ["1", *(text for text, _ in self.formulas)]
 
+    def dimensioned_terms(self, inputs: Sequence[Node]) -> Sequence[Node]:
+        named = dict(zip(self.inputs, inputs, strict=True))
+        return [1.0, *(substituted(tree, named) for _, tree in self.formulas)]
+
     def expression(self, equation: Equation, values: Floats, working: Floats) -> list[Node]:
         constant, *others = values.tolist()
         inputs = dict(zip(self.inputs, equation.inputs, strict=True))

@@ -227,6 +227,9 @@ class Waves(ModelBasis):
         angles = [f"{2 * k}π{x}/P" for k in range(1, self.harmonics + 1)]
         return self.trend.names(symbols) + [f"{wave}({angle})" for angle in angles for wave in ("cos", "sin")]
 
+    def dimensioned_terms(self, inputs: Sequence[Node]) -> Sequence[Node]:
+        return [*self.trend.dimensioned_terms(inputs), *[1.0] * (2 * self.harmonics)]
+
     def _shifted(self, x: str) -> str:
         return f"({x} {'−' if self.origin > 0 else '+'} {short(abs(self.origin), _DIGITS)})" if self.origin else x
 

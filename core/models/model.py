@@ -13,7 +13,8 @@ import numpy as np
 
 from core.arrays import Floats
 from core.formula.equation import Equation
-from core.formula.tree import Node
+from core.formula.tree import Node, Variable, variables_in
+from core.formula.units import unit_in_sum
 from core.models.settings import Extent, FormulaText, Length, Limits, Setting
 from core.solver.basis import Basis, Span
 from core.solver.curve import Curve
@@ -234,12 +235,22 @@ class Grip(NamedTuple):
     value_at: Callable[[float, float], float]  # the parameter's, with the grip dragged to an x and a y
 
 
+def input_symbols(count: int) -> list[str]:
+    """As scripts know the inputs."""
+    return [f"x{number}" for number in range(1, count + 1)] if count > 1 else ["x"]
+
+
 class ModelBasis(Basis):
     """A basis that can also say what its terms, and a curve made of them, mean."""
 
     @abstractmethod
     def names(self, symbols: Sequence[str]) -> list[str]:
         """The terms' names, in the given symbols for the inputs."""
+
+    @property
+    def titles(self) -> Mapping[str, str]:
+        """By name, the terms that people call by a word."""
+        return {"1": "Constant"}
 
     def short_names(self) -> Mapping[int, str]:
         """For the terms whose names are too long for a panel."""
@@ -286,7 +297,20 @@ class ModelBasis(Basis):
 
     def units(self, inputs: Sequence[str], output: str, wanted: Sequence[Node]) -> Sequence[str]:
         """Of some formulas in the parameters, given the columns' units."""
-        return [""] * len(wanted)
+        if not output:
+            return [""] * len(wanted)
+        symbols = input_symbols(len(inputs))
+        places = [f"[{number}]" for number in range(len(inputs))]
+        terms = dict(zip(self.names(symbols), self.dimensioned_terms(list(map(Variable, places))), strict=True))
+        known = tuple(zip(places, inputs, strict=True))
+        return [
+            unit_in_sum(each, tuple((name, terms[name]) for name in variables_in(each) if name in terms), output, known)
+            for each in wanted
+        ]
+
+    def dimensioned_terms(self, inputs: Sequence[Node]) -> Sequence[Node]:
+        """For each term, a formula that has its unit."""
+        return [1.0] * self.terms
 
     # What only a nonlinear model has to do for other points
 

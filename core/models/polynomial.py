@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
 from typing import Annotated, Self
@@ -46,7 +46,7 @@ class Polynomial(Model):
 
     @property
     def title(self) -> str:
-        return f"Degree {self.degree}"
+        return "Linear fit" if self.degree == 1 else f"Degree {self.degree}"
 
     @property
     def name(self) -> str:
@@ -82,6 +82,13 @@ class Powers(Chebyshev, ModelBasis):
 
     def names(self, symbols: Sequence[str]) -> list[str]:
         return ["*".join(f"{symbols[i]}^{k}" if k > 1 else symbols[i] for i, k in row) or "1" for row in self.factors]
+
+    @property
+    def titles(self) -> Mapping[str, str]:
+        return {"1": "Intercept"} | ({"x": "Slope"} if self.is_straight_line else {})
+
+    def dimensioned_terms(self, inputs: Sequence[Node]) -> Sequence[Node]:
+        return self._products([1.0] * self.terms, lambda i, k: Apply("^", (inputs[i], float(k))))
 
     def expression(self, equation: Equation, values: Floats, working: Floats) -> list[Node]:
         """In powers of x, or else of a centred u, or else in a basis that cancels at no degree."""

@@ -13,8 +13,11 @@ from core.document.document import DELETED, Document
 from core.document.view import View
 from core.fitting.points import given_weights
 from core.fitting.result import Result
-from core.scene.shapes import Axis, padded_range
+from core.scene.shapes import Axis, Range, padded_range
 from core.solver.sample import Inputs
+
+_SIDE_MARGIN, _END_MARGIN = 0.06, 0.1  # beside the points, and above and below them, as shares of their range
+_ROOM_AT_ZERO = 0.25  # of the margin: about a symbol's width
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,7 +107,8 @@ class Projection:
             heights = y
         x, heights = self.horizontal.place(x), self.vertical.place(heights)
         missing = np.isnan(y)
-        x_range, y_range = padded_range(x[~missing] if missing.any() else x), padded_range(heights, 0.1)
+        x_range = _shown_range(x[~missing] if missing.any() else x, _SIDE_MARGIN, self.horizontal)
+        y_range = _shown_range(heights, _END_MARGIN, self.vertical)
         unknown_x, unknown_y = self.view.log_x and x_range == (0, 10), self.view.log_y and y_range == (0, 10)
         return (0.0, 2.0) if unknown_x else x_range, (0.0, 2.0) if unknown_y else y_range
 
@@ -137,6 +141,15 @@ class Projection:
         if right and not self.follows_fit:
             changes[self.along.name] = x * 10.0 ** np.clip(right, -100, 100) if self.horizontal.log else x + right
         return changes
+
+
+def _shown_range(places: Floats, margin: float, axis: Axis) -> Range:
+    """An amount that is never negative has no negative numbers on its axis, but for room to draw a point at 0."""
+    low, high = padded_range(places, margin)
+    least = float(np.fmin.reduce(places, initial=np.inf))
+    if axis.log or axis.clock or not low < 0 <= least < np.fmax.reduce(places, initial=0):
+        return low, high
+    return min(0.0, least - (least - low) * _ROOM_AT_ZERO), high
 
 
 def _axis(column: Column, log: bool) -> Axis:

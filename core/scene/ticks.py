@@ -9,10 +9,12 @@ import numpy as np
 
 from core.document.column import SECONDS_IN, Clock
 from core.formatting import short
+from core.formula.notation import RAISED
 from core.scene.shapes import Axis
 
 _CLOCK_STEPS = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 10800, 21600, 43200)
 _DAY = 86400
+_LEAST_PLAIN, _GREATEST_PLAIN = 1e-3, 1e4  # beyond these, the zeros are hard to count
 
 
 @dataclass(frozen=True)
@@ -65,7 +67,8 @@ def _labels(values: list[float], step: float, digits: int) -> list[str]:
 
 def _scientific(value: float, digits: int) -> str:
     mantissa, _, exponent = f"{value:.{digits}e}".partition("e")
-    return f"{mantissa.rstrip('0').rstrip('.')}e{int(exponent)}".replace("-", "−")
+    factor = mantissa.rstrip("0").rstrip(".").replace("-", "−")
+    return {"1": "", "−1": "−"}.get(factor, f"{factor}×") + "10" + str(int(exponent)).translate(RAISED)
 
 
 def _logarithmic(axis: Axis, low: float, high: float, count: float) -> Ticks:
@@ -75,7 +78,8 @@ def _logarithmic(axis: Axis, low: float, high: float, count: float) -> Ticks:
     factors = (1, 2, 5) if 2.5 * (high - low) <= count or high - low < 1.5 else (1,)
     values = [f * 10.0**d for d in decades for f in factors if low <= d + math.log10(f) <= high]
     minor = [d + math.log10(f) for d in decades for f in range(2, 10)] if high - low < count / 1.5 else []
-    labels = [f"{v:g}" if 1e-3 <= v < 1e4 else _scientific(v, 1) for v in values]
+    plain = all(_LEAST_PLAIN <= value <= _GREATEST_PLAIN for value in values)  # one axis keeps to one form
+    labels = [f"{value:g}" if plain else _scientific(value, 1) for value in values]
     return Ticks([math.log10(v) for v in values], labels, axis.title, tuple(m for m in minor if low <= m <= high))
 
 

@@ -1,5 +1,7 @@
 """The equation on screen. Each number has the digits that it needs for the equation to redraw the curve."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Mapping, Sequence
 
@@ -30,17 +32,28 @@ def equation_of(result: Result, inputs: Sequence[Node], columns: Sequence[Column
 
 
 def equation_text(result: Result) -> str:
+    return "\n".join(equation_lines(result, Rounded))
+
+
+def equation_lines(result: Result, notation: type[Rounded]) -> list[str]:
     """The equation, and on further lines whatever its symbols stand for."""
-    output, symbols = isolated(result.output.name), {f"[{i}]": symbol(c.name) for i, c in enumerate(result.inputs)}
+    symbols = {f"[{i}]": symbol(column.name) for i, column in enumerate(result.inputs)}
+    write, output = notation(symbols, _slack(result)), output_symbol(result)
     if result.basis.terms > MOST_TERMS:
-        lines = [f"{output} = Σ bⱼ·fⱼ({', '.join(symbols.values())})"]
-        lines.append(f"fⱼ are the {len(result.values):,} terms, and bⱼ their coefficients")
+        lines = [write.text(f"{output} = Σ bⱼ·fⱼ({', '.join(symbols.values())})")]
+        remarks = [f"fⱼ are the {len(result.values):,} terms, and bⱼ their coefficients"]
     else:
         equation = equation_of(result, list(map(Variable, symbols)), result.inputs, rounded=True)
-        write = _Rounded(symbols, _slack(result))
         terms = nonzero([term for term in equation.terms if not write.is_negligible(term)])
-        lines = [f"{output} = {''.join(write.pieces(terms))}", *write.definitions(equation), *equation.remarks]
-    return "\n".join([*lines, *(clock_text(column) for column in (*result.inputs, result.output) if column.clock)])
+        lines = [f"{write.text(output)} = {''.join(write.pieces(terms))}", *write.definitions(equation)]
+        remarks = equation.remarks
+    remarks += [clock_text(column) for column in (*result.inputs, result.output) if column.clock]
+    return [*lines, *map(write.text, remarks)]
+
+
+def output_symbol(result: Result) -> str:
+    """A column called "1", as an oscilloscope's channel is, would read as a number."""
+    return isolated(result.output.name) if any(map(str.isalpha, result.output.name)) else "y"
 
 
 def clock_text(column: Column) -> str:
@@ -54,13 +67,16 @@ def _slack(result: Result) -> float:
     return _TOLERANCE * (spread if spread > 1e-14 * level else level or 1.0) / result.basis.terms
 
 
-class _Rounded(Notation):
+class Rounded(Notation):
     calls: Mapping[str, str] = {"abs": "|{0}|", "finite_ln": "ln({0})"}
     function_name = "φ"
 
     def __init__(self, names: Mapping[str, str], slack: float) -> None:
-        super().__init__(names)
+        super().__init__({key: self.text(name) for key, name in names.items()})
         self._slack = slack
+
+    def text(self, plain: str) -> str:
+        return plain
 
     def is_negligible(self, term: Node) -> bool:
         factor = leading_factor(term)

@@ -57,9 +57,8 @@ def verdict_of(fits: SeriesFits) -> str:
 
 def plain_label(result: Result, parameter: Parameter) -> str:
     """The same in every series, whatever its x is called."""
-    if result.basis.is_straight_line:
-        return {"1": "Intercept", "x": "Slope"}.get(parameter.name, parameter.label)
-    return parameter.name if result.fit.own_x and result.fit.model.linear else parameter.label
+    named_by_x = result.fit.own_x and result.fit.model.linear and parameter.name not in result.basis.titles
+    return parameter.name if named_by_x else parameter.label
 
 
 def lack_of_fit_sentence(test: LackOfFit, level: float) -> str:

@@ -18,6 +18,7 @@ import pytest
 
 from core.analysis.review import review
 from core.arrays import BLOCK
+from core.command.json_output import json_parts
 from core.document import edits
 from core.document.column import Clock, Column
 from core.document.document import Document
@@ -100,7 +101,8 @@ def test_everything_comes_back_bit_for_bit(saved):
 def test_every_fit_reopens_to_identical_numbers(saved):
     before, after = everything().document, open_project(saved).document
     for fit in (before.fit, *before.pinned):
-        old, new = (summarise(review(fit_document(each, fit)), [[1.0]], points=True) for each in (before, after))
+        summaries = (summarise(review(fit_document(each, fit)), [[1.0]], points=True) for each in (before, after))
+        old, new = (json.loads("".join(json_parts(summary))) for summary in summaries)
         assert old == new
 
 

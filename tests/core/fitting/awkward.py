@@ -5,6 +5,7 @@ from contextlib import suppress
 
 import numpy as np
 
+from core.command.json_output import json_parts
 from core.analysis.matrices import term_strengths
 from core.analysis.outliers.detection import Outliers, explain, find_outliers
 from core.analysis.outliers.influence import Influence, summarise_influence
@@ -82,7 +83,7 @@ def exercise(result, paths=False):
     """Ask everything of a fit and of its incremental refits."""
     document = result.document
     rows, x = np.array([0]), tuple(np.array([span.middle]) for span in result.spans)
-    json.dumps(summarise(review(result), [[0.5] * len(x)], [0.5] * (len(x) == 1), points=True), allow_nan=False)
+    json.loads("".join(json_parts(summarise(review(result), [[0.5] * len(x)], [0.5] * (len(x) == 1), points=True))))
     holdout = Holdout(result, rows)
     for each in filter(None, (result, holdout.refit(document), holdout.without())):
         notes.warnings_of(each, summarise_influence(each))
