@@ -278,16 +278,15 @@ class Result:
         # A penalty pulls towards 0, so that a test against 0 would mean nothing.
         tested = not self.resolved.penalised
         errors[[term - self.shown.start for term in basis.held]] = np.nan
-        described = zip(
-            names, blanks, values.tolist(), errors.tolist(), self._units(basis, list(map(Variable, names))), strict=True
-        )
+        labels = [titles.get(name) or labelled(blank, columns) for name, blank in zip(names, blanks, strict=True)]
+        units = self._units(basis, list(map(Variable, names)))
+        described = zip(names, labels, values.tolist(), errors.tolist(), units, strict=True)
         return [
             Parameter(
-                name, titles.get(name) or labelled(blank, columns), value, error, unit, "", name in basis.fixed, tested,
-                self.error_dof, self.fit.level,
+                name, label, value, error, unit, "", name in basis.fixed, tested, self.error_dof, self.fit.level,
                 None if self.fit.model.linear else partial(self._profile.interval, index),
             )
-            for index, (name, blank, value, error, unit) in enumerate(described)
+            for index, (name, label, value, error, unit) in enumerate(described)
         ]  # fmt: skip
 
     def _units(self, basis: ModelBasis, formulas: list[Node]) -> Sequence[str]:

@@ -5,7 +5,6 @@ from contextlib import suppress
 
 import numpy as np
 
-from core.command.json_output import json_parts
 from core.analysis.matrices import term_strengths
 from core.analysis.outliers.detection import Outliers, explain, find_outliers
 from core.analysis.outliers.influence import Influence, summarise_influence
@@ -15,6 +14,7 @@ from core.analysis.review import review
 from core.analysis.selection.nesting import f_test
 from core.analysis.selection.ridge_path import ridge_path
 from core.analysis.selection.scores import score, size_path
+from core.command.json_output import json_parts
 from core.errors import Refusal
 from core.export.summary import summarise
 from core.fitting.incremental import Holdout

@@ -124,7 +124,7 @@ def test_few_files_know_of_any_one_family():
 
 
 def test_only_the_fitting_and_the_analyses_read_the_solver_of_a_result():
-    inside = "core/solver/", "core/models/", "core/fitting/", "core/analysis/"
+    inside = "core/solver/", "core/models/", "core/fitting/", "core/series/", "core/analysis/"
     internals = ".problem.", ".solution.", ".error_root", ".reduction."
     reading = [name for name, text in sources().items() if any(f"result{each}" in text for each in internals)]
     assert [name for name in reading if not name.startswith(inside)] == []

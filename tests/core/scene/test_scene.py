@@ -1,3 +1,5 @@
+import re
+import unicodedata
 from datetime import datetime
 
 import numpy as np
@@ -24,6 +26,13 @@ def projected(view=None, fit=None, **columns):
     return Projection(document, view or View(), fit_document(document))
 
 
+def _read(label):
+    """Such as −2.5×10⁻⁹, 10⁸ or 0.25."""
+    factor, power = re.fullmatch(r"(.*?)(?:×?10([⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+))?", label).groups("0")
+    text = {"": "1", "−": "−1"}.get(factor, factor) + "e" + unicodedata.normalize("NFKC", power)
+    return float(text.replace("−", "-"))
+
+
 @pytest.mark.parametrize("seed", range(40))
 def test_ticks_are_in_range_distinct_and_say_where_they_are(seed):
     random = np.random.default_rng(seed)
@@ -32,7 +41,7 @@ def test_ticks_are_in_range_distinct_and_say_where_they_are(seed):
     ticks = ticks_of(Axis("x"), (low, low + width), 600, 80)
     assert len(set(ticks.labels)) == len(ticks.labels) >= 2
     offset = float(ticks.title[1:].replace("−", "-").replace(" ", "") or 0)
-    said = [float(label.replace("−", "-")) - offset for label in ticks.labels]
+    said = [_read(label) - offset for label in ticks.labels]
     np.testing.assert_allclose(said, ticks.places, rtol=0, atol=width * 1e-4)
     assert low - width * 1e-6 <= ticks.places[0] < ticks.places[-1] <= low + width * 1.000001
 

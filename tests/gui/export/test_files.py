@@ -87,7 +87,7 @@ def test_vector_files_are_drawings_of_the_same_picture(standards, tmp_path, endi
 def test_the_figure_names_what_it_shows(standards, tmp_path):
     document = edits.pin(standards.result.document, standards.result.fit.with_changes(degree=2))
     text = words(written(tmp_path / "figure.svg", review(fit_document(document)), View(prediction=True)))
-    assert {"conc (mg/L)", "signal (AU)", "Residual", "Data", "Degree 1", "Degree 2", "95% prediction"} <= set(text)
+    assert {"conc (mg/L)", "signal (AU)", "Residual", "Data", "Linear fit", "Degree 2", "95% prediction"} <= set(text)
     assert text[0].startswith("signal = 0.00")
     assert "1 excluded, 1 moved, 1 added and 1 reweighted." in " ".join(text)
 

@@ -12,6 +12,7 @@ import sys, time
 from pathlib import Path
 from PySide6.QtWidgets import QApplication
 from PySide6.QtCore import QSettings
+from core.files.project import open_project
 from gui import app
 from gui.files import recovery
 from gui.window import Window
@@ -26,7 +27,8 @@ others = set(folder.glob("data/recovery/*.tugfit"))
 user = User(Window(), folder)
 for number in range(count):
     user.click(user.pixel(1 + number, 2 + number))
-while not set(folder.glob("data/recovery/*.tugfit")) - others:
+# On a slow machine the first copy is made between two clicks.
+while count not in (len(open_project(path).document) for path in set(folder.glob("data/recovery/*.tugfit")) - others):
     application.processEvents()
     time.sleep(0.02)
 print("saved", flush=True)

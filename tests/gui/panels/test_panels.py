@@ -144,6 +144,7 @@ def test_names_stay_text(user):
     for name in PAGES:
         user.page(name)
     assert user.canvas.horizontal.title == "<b>T<Tc"
+    user.set("degree", 2)
     assert "&lt;b&gt;" in user.cells("coefficients", 1, Qt.ItemDataRole.ToolTipRole)[1]
     for label in user.window.findChildren(QLabel):
         assert label.textFormat() == Qt.TextFormat.PlainText or "<" not in label.text()

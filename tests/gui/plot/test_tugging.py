@@ -100,7 +100,8 @@ def test_a_cloud_shows_what_is_outside_the_range(crowd):
     crowd.canvas.repaint()
     crowd.wait()
     levels = crowd.canvas.cloud.picture.levels
-    middle = levels.shape[1] // 2
+    low, high = crowd.canvas.frame.x_range
+    middle = round(levels.shape[1] * (5 - low) / (high - low))
     assert set(np.unique(levels[:, : middle - 10])) <= {0, OUTSIDE_LEVEL}
     assert not np.isin(levels[:, middle + 10 :], [OUTSIDE_LEVEL, EXCLUDED_LEVEL]).any()
 
