@@ -9,6 +9,7 @@ from functools import partial
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu, QWidget
 
+from gui.widgets.keys import key_name
 from gui.widgets.text import tip
 
 
@@ -73,7 +74,8 @@ class Actions(dict[str, QAction]):
         action = QAction(entry.text, menu, checkable=entry.checked is not None, iconText=name)
         action.setObjectName(entry.key)
         action.setShortcuts([QKeySequence(keys) for keys in entry.shortcuts])
-        action.setToolTip(tip(f"{entry.hint or name} ({entry.shortcuts[0]})" if entry.shortcuts else entry.hint))
+        hint = f"{entry.hint or name} ({key_name(entry.shortcuts[0])})" if entry.shortcuts else entry.hint
+        action.setToolTip(tip(hint))
         action.setData(name)
         action.triggered.connect(lambda: entry.run())
         _show_state(action, entry)

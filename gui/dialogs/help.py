@@ -1,5 +1,6 @@
 """Help, all of it offline: the guide, the gestures and keys, and what each number means."""
 
+import re
 from collections.abc import Iterable
 
 from PySide6.QtCore import Qt
@@ -9,6 +10,7 @@ from PySide6.QtWidgets import QDialog, QTabWidget, QTextBrowser, QWidget
 from core import __version__
 from core.text.glossary import METRICS, POINT_QUANTITIES
 from gui.widgets.controls import column, named
+from gui.widgets.keys import modifier_name
 from resources import FOLDER
 
 
@@ -17,7 +19,9 @@ def _table(head: tuple[str, str], rows: Iterable[tuple[str, ...]]) -> str:
 
 
 def _page(name: str) -> str:
-    return (FOLDER / "help" / f"{name}.md").read_text("utf-8")
+    """A page marks each modifier key as code, and this system's name for it is shown."""
+    text = (FOLDER / "help" / f"{name}.md").read_text("utf-8")
+    return re.sub(r"`(Ctrl|Shift)`", lambda key: modifier_name(key[1]), text)
 
 
 class HelpDialog(QDialog):

@@ -14,6 +14,7 @@ from core.progress import checkpoint
 from gui.state.session import Change, Session
 from gui.state.worker import Worker
 from gui.widgets.controls import column, flat_button, named, row
+from gui.widgets.keys import modifier_name
 from gui.widgets.text import text_label
 from gui.widgets.thumbnail import Offer, Picture, Thumbnail
 
@@ -102,7 +103,8 @@ class ColumnOffers(Offers):
     """The columns that could be y, each against the present x."""
 
     def __init__(self, session: Session) -> None:
-        super().__init__("y (Ctrl-click for several)", rows=2, across=2)  # three across would leave no room for a name
+        title = f"y ({modifier_name('Ctrl')}-click for several)"
+        super().__init__(title, rows=2, across=2)  # three across would leave no room for a name
         self._session, self._worker = session, Worker(self)
         self._shown: object = None
         self._sigma = ""

@@ -9,6 +9,7 @@ from core.formatting import counted
 from gui.state.session import Change, Session
 from gui.state.worker import Worker
 from gui.widgets.controls import flat_button, holder, named, row
+from gui.widgets.keys import modifier_name
 from gui.widgets.text import text_label
 
 _SHOW_AFTER = 0.4  # seconds; quicker work would only flicker
@@ -50,10 +51,10 @@ class StatusBar(QStatusBar):
             text = (
                 f"{chosen} selected · scroll on it, or + and −, to weight · X excludes · Delete deletes · Esc lets go"
             )
-        elif session.view.locked:
-            text = "Points are locked · click to select · Shift-drag selects a box · drag to pan · scroll to zoom"
         else:
-            text = "Click to add · drag a point to move it · Shift-drag selects a box · drag to pan · scroll to zoom"
+            locked = session.view.locked
+            first = "Points are locked · click to select" if locked else "Click to add · drag a point to move it"
+            text = f"{first} · {modifier_name('Shift')}-drag selects a box · drag to pan · scroll to zoom"
         self.hint.setText(text)
 
     def _slow(self) -> list[Worker]:
