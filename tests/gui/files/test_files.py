@@ -2,6 +2,7 @@ import sys
 import threading
 
 import numpy as np
+import pytest
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication
@@ -76,11 +77,12 @@ def test_another_table_of_the_file_is_one_click_away(user):
     np.testing.assert_allclose(user.coefficients, [0, 7], atol=1e-12)
 
 
+@pytest.mark.filterwarnings("ignore:.*QDragEnterEvent")  # Qt 6.12 deprecates the only form that 6.8 has
 def test_a_dropped_file_opens_and_its_columns_can_change(user):
     dropped = QMimeData()
     dropped.setUrls([QUrl.fromLocalFile(user.write("three.csv", a=[1, 2, 4], b=[2, 4, 8], c=[5, 4, 2]))])
     how = Qt.DropAction.CopyAction, dropped, LEFT, PLAIN
-    QApplication.sendEvent(user.window, QDragEnterEvent(QPointF(600, 300), *how))
+    QApplication.sendEvent(user.window, QDragEnterEvent(QPoint(600, 300), *how))
     QApplication.sendEvent(user.window, QDropEvent(QPointF(600, 300), *how))
     user.wait()
     user.choose(user.window.data.y_column, "c")
