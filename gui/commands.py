@@ -8,6 +8,7 @@ from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QWidget
 
 from core.arrays import NO_ROWS
+from core.scene.means import MEANS
 from core.text.glossary import POINT_QUANTITIES
 from gui.dialogs.prompts import ask_text
 from gui.dialogs.quantities import ask_area, ask_derived, ask_range
@@ -17,7 +18,7 @@ from gui.files.opening import Opening
 from gui.files.saving import Saving, recent_files
 from gui.menus import Actions, Command, Menu, MenuItem
 from gui.plot.canvas import Canvas
-from gui.state import fit_range, fits, points
+from gui.state import fit_range, fits, points, series
 from gui.state.session import Session
 from gui.theme import THEMES, apply_theme
 from gui.widgets.text import menu_text
@@ -79,19 +80,23 @@ def _file(parts: WindowParts) -> Iterator[MenuItem]:
     def has_points() -> int:
         return len(session.document)
 
+    def has_any_fit() -> object:
+        return session.fitter.result or session.fitter.series.fits
+
     yield Command("new", "&New", opening.new, ("Ctrl+N",))
     yield Command("new_window", "New &window", parts.new_window, ("Ctrl+Shift+N",))
     yield Command("open", "&Open…", opening.choose_file, ("Ctrl+O",), "Open data or a project.")
     yield Menu("Open &recent", recent, live=True)
     yield Command("read_as", "Rea&d as…", importing.preview, enabled=lambda: importing.origin)
     yield None
+    yield Command("add_series", "Add f&iles as series…", opening.add_series, enabled=has_points)
     yield Command("refit", "&Fit new data with these settings…", opening.refit_new_data, enabled=has_points)
     yield Command("take_settings", "&Take settings from a project…", opening.take_settings, enabled=has_points)
     yield None
     yield Command("save", "&Save", saving.save, ("Ctrl+S",), "Save the project. The data file is never changed.")
     yield Command("save_as", "Save &as…", saving.save_as, ("Ctrl+Shift+S",))
     hint = "A figure, a report, a table or the equation."
-    yield Command("export", "&Export…", parts.exporting.choose, ("Ctrl+E",), hint, lambda: session.fitter.result)
+    yield Command("export", "&Export…", parts.exporting.choose, ("Ctrl+E",), hint, has_any_fit)
     yield None
     yield Command("close", "&Close window", parts.window.close, ("Ctrl+W", "Ctrl+Q"))
 
@@ -105,7 +110,8 @@ def copies(parts: WindowParts) -> Iterator[MenuItem]:
         yield Command("", f"Equation: {label}", partial(exporting.copy_equation, form), enabled=has_fit)
     yield None
     for kind, label in TABLES.items():
-        yield Command("", f"Table: {label}", partial(exporting.copy_table, kind), enabled=has_fit)
+        if kind != "series" or len(parts.session.split) > 1:
+            yield Command("", f"Table: {label}", partial(exporting.copy_table, kind), enabled=has_fit)
     yield Command("", "Figure", exporting.copy_figure, enabled=has_fit)
 
 
@@ -123,6 +129,10 @@ def _edit(parts: WindowParts) -> Iterator[MenuItem]:
     yield Menu("&Copy", partial(copies, parts), live=True)
     yield Command("copy_figure", "Copy &figure", parts.exporting.copy_figure, ("Ctrl+C",), enabled=has_fit)
     yield Command("paste", "&Paste as new data", parts.opening.importing.paste, ("Ctrl+V",))
+    add = parts.opening.importing.add_pasted
+    yield Command(
+        "paste_series", "Paste as another &series", add, ("Ctrl+Shift+V",), enabled=lambda: len(session.table)
+    )
     yield None
     yield Command("select_all", "Select &all", partial(points.select_all, session), ("Ctrl+A",))
     yield Command("select_none", "Select &none", partial(session.select, NO_ROWS), ("Ctrl+Shift+A",))
@@ -178,6 +188,12 @@ def _points(parts: WindowParts) -> Iterator[MenuItem]:
     yield Command("previous", "&Previous point", partial(points.step, session, -1), ("[",))
     yield Command("next_suspect", "Next &suspect", partial(points.step_suspect, session, 1), ("N",))
     yield Command("previous_suspect", "Pre&vious suspect", partial(points.step_suspect, session, -1), ("Shift+N",))
+    for key, text, direction, shortcut in (
+        ("next_series", "Next s&eries", 1, "Ctrl+]"),
+        ("previous_series", "Previous ser&ies", -1, "Ctrl+["),
+    ):
+        step = partial(series.step, session, direction)
+        yield Command(key, text, step, (shortcut,), enabled=lambda: len(session.split) > 1)
     yield None
     yield _switch(parts, "locked", "Loc&k points", "Ctrl+L", hint="Turn off adding and moving points.")
 
@@ -208,6 +224,11 @@ def _view(parts: WindowParts) -> Iterator[MenuItem]:
             current = getattr(session.view, key) == name
             yield Command("", label, partial(session.change_view, **{key: name}), checked=partial(bool, current))
 
+    def means() -> Iterator[MenuItem]:
+        for key, label in MEANS.items():
+            current = partial(bool, session.view.means == key)
+            yield Command("", label, partial(session.change_view, means=key), checked=current)
+
     def use_theme(name: str) -> None:
         QSettings().setValue("theme", name)
         apply_theme(name)
@@ -229,12 +250,14 @@ def _view(parts: WindowParts) -> Iterator[MenuItem]:
     yield _switch(parts, "basis", "Weighted &basis functions")
     yield _switch(parts, "sticks", "Residual &sticks")
     yield _switch(parts, "residuals", "&Residual plot")
+    yield Menu("R&eplicates", means, live=True)
     yield Menu("Si&ze points by", partial(quantities, "size_by", "Weight"), live=True)
     yield Menu("Co&lour points by", partial(quantities, "color_by", "Nothing"), live=True)
     yield None
     for number, name in enumerate(PAGES, 1):
+        applies = partial(lambda page: page != "Series" or len(session.split) > 1, name)
         is_open = partial(lambda page: drawer.tabs.key == page, name)
-        yield Command(name.lower(), name, partial(drawer.toggle, name), (f"Ctrl+{number}",), checked=is_open)
+        yield Command(name.lower(), name, partial(drawer.toggle, name), (f"Ctrl+{number}",), "", applies, is_open)
     yield Command("focus_plot", "&Go to the plot", canvas.setFocus, ("Ctrl+0",))
     yield None
     yield Menu("&Theme", themes, live=True)

@@ -26,10 +26,13 @@ class Colors:
     accent: str
     warning_paper: str
     pins: tuple[str, ...]
+    series: tuple[str, ...]
     ramp: tuple[str, ...]
 
     def __call__(self, role: str, alpha: float = 1.0) -> QColor:
-        return _color(self.pins[int(role[3:])] if role.startswith("pin") else getattr(self, role), alpha)
+        if role[-1].isdigit():
+            return _color((self.pins if role[:-1] == "pin" else self.series)[int(role[-1])], alpha)
+        return _color(getattr(self, role), alpha)
 
 
 @cache
@@ -44,6 +47,7 @@ LIGHT = Colors(
     point="#0072b2", dense="#9fdcff", curve="#d55e00", flag="#b0268c", selected="#ffd24d", accent="#0b66b3",
     warning_paper="#fff3d6",
     pins=("#009e73", "#7a52c7", "#c99400", "#3d9fd6", "#cc6699"),
+    series=("#0072b2", "#d55e00", "#009e73", "#b8569a", "#c99400", "#3d4654", "#45a5dc"),
     ramp=("#a9d3ec", "#3f8fc5", "#5b3a9e", "#b3124f"),
 )  # fmt: skip
 DARK = Colors(
@@ -51,6 +55,7 @@ DARK = Colors(
     point="#56b4e9", dense="#174a75", curve="#ff9440", flag="#f58ad6", selected="#9c7c10", accent="#6cb8f0",
     warning_paper="#43361a",
     pins=("#2fcf9f", "#b49af5", "#f0e442", "#9ad4f5", "#e79ac4"),
+    series=("#56b4e9", "#ff9440", "#2fcf9f", "#e79ac4", "#f0e442", "#d5dae2", "#8f9bff"),
     ramp=("#35597a", "#4aa3d8", "#b8e07a", "#ffe94d"),
 )  # fmt: skip
 

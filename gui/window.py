@@ -63,6 +63,11 @@ class Window(QMainWindow):
 
         self.canvas.read.connect(self.status.readout.setText)
         self.results.outliers_wanted.connect(partial(self.drawer.toggle, "Outliers"))
+        self.results.comparison.table_wanted.connect(partial(self.drawer.toggle, "Series"))
+        self.drawer.copy_wanted.connect(partial(self.exporting.copy_table, "series"))
+        self.drawer.export_wanted.connect(partial(self.exporting.choose, ".series.csv"))
+        self.data.series.files_wanted.connect(self.opening.add_series)
+        self.data.series.paste_wanted.connect(self.importing.add_pasted)
         self.notice.reading_wanted.connect(self.importing.preview)
         self.notice.codes_wanted.connect(self.importing.keep_all)
         self.importing.tables_found.connect(self.data.tables.offer)
@@ -134,7 +139,7 @@ class Window(QMainWindow):
         if session.gesture or not change & ~(Change.HOVER | Change.GHOST | Change.RANGE):
             return
         self.commands.refresh()
-        empty = not len(session.document)
+        empty = not len(session.table)
         self.canvas.message = INVITATION if empty else ""
         self.welcome.setVisible(empty)
         self.notice.setVisible(not empty)

@@ -9,6 +9,7 @@ from PySide6.QtGui import QKeySequence, QNativeGestureEvent, QPointingDevice, QW
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QApplication, QDialog, QFileDialog, QLineEdit
 
+from core.scene.projection import Projection
 from gui.state.worker import Worker
 from resources.examples import EXAMPLES
 
@@ -19,12 +20,13 @@ SHIFT, CTRL = Qt.KeyboardModifier.ShiftModifier, Qt.KeyboardModifier.ControlModi
 @contextmanager
 def choosing(path):
     """The system's file dialogs answer with this path."""
-    before = QFileDialog.getOpenFileName, QFileDialog.getSaveFileName
+    before = QFileDialog.getOpenFileName, QFileDialog.getSaveFileName, QFileDialog.getOpenFileNames
+    QFileDialog.getOpenFileNames = lambda *_: ([str(path)], "")
     QFileDialog.getOpenFileName = QFileDialog.getSaveFileName = lambda *_: (str(path), "")
     try:
         yield
     finally:
-        QFileDialog.getOpenFileName, QFileDialog.getSaveFileName = before
+        QFileDialog.getOpenFileName, QFileDialog.getSaveFileName, QFileDialog.getOpenFileNames = before
 
 
 class User:
@@ -97,9 +99,23 @@ class User:
         at = self.canvas.getViewBox().mapSceneToView(self.canvas.mapToScene(pixel))
         return at.x(), at.y()
 
-    def point(self, row):
-        x, y = self.session.projection.places(np.array([row]))
+    def point(self, row, series=None):
+        session = self.session
+        projection = session.projection if series is None else Projection(session.split[series], session.view, None)
+        x, y = projection.places(np.array([row]))
         return self.pixel(x[0], y[0])
+
+    def legend(self, series, symbol=False):
+        self.canvas.viewport().repaint()
+        box, count = self.canvas.legend_box, len(self.canvas.legend(self.canvas.shapes))
+        return QPoint(
+            round(box.left()) + (15 if symbol else 36),
+            round(box.top() + 4 + (series + 0.5) * (box.height() - 8) / count),
+        )
+
+    def share(self, line):
+        table = self.window.results.coefficients
+        self.click_cell(table, line, table.model().columnCount() - 1)
 
     def click(self, at, modifiers=PLAIN, plot=None):
         QTest.mouseClick((plot or self.canvas).viewport(), LEFT, modifiers, at)
@@ -237,6 +253,10 @@ class User:
     @property
     def metrics(self):
         return dict(zip(self.cells("metrics", 0), self.cells("metrics", 1), strict=True))
+
+    @property
+    def verdict(self):
+        return self.window.results.comparison.verdict.text()
 
     @property
     def notice(self):

@@ -53,7 +53,8 @@ def likely_sigma(document: Document) -> str:
     names = "|".join(re.escape(name) for name in (*sources_of(document, fit.y), "y"))
     marks = r"σ|±|sigma|sd|std(?:ev)?|err(?:or)?|unc(?:ertainty)?"
     pattern = rf"(?:{marks})|(?:{marks}|[dδΔsu])[ _(]*(?:{names})\)?|(?:{names})[ _]?(?:{marks})"
-    unused = (c for c in document.columns if c.name not in (*fit.x, fit.y))
+    used = {*fit.x, fit.y, *fit.outputs, *fit.own_x, fit.group}
+    unused = (c for c in document.columns if c.name not in used)
     return next((c.name for c in unused if re.fullmatch(pattern, c.name, re.IGNORECASE) and c.numeric), "")
 
 

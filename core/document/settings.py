@@ -104,6 +104,8 @@ class Fit:
             changes.setdefault("sigma_x", "")
         if changes.get("outputs", self.outputs) != self.outputs:
             changes = {"own_x": (), "replicates": ()} | changes
+        if self.group in (*changes.get("x", ()), changes.get("y")):
+            changes.setdefault("group", "")
         return replace(self, model=model, **changes)
 
     def model_of_kind(self, kind: str) -> Model:

@@ -37,3 +37,4 @@ class Source:
     sigma: tuple[str, str] | None = None  # an unnamed y, and the column whose values suggest that it is its σ
     exclusions: tuple[str, ...] = ()  # the reasons for which rows came in excluded
     emptied: int = 0  # cells that held a code for a missing value, in rows that are otherwise data
+    added: tuple[str, ...] = ()  # the paths of files that were added as series

@@ -20,7 +20,7 @@ from core.export.points import Points
 from core.export.provenance import MAKER, valid_range
 from core.export.readings import limits_text, x_from_y, y_from_x
 from core.export.report_points import column_heading, number_text, points_section, value_text
-from core.export.subject import Several, active_place, reviews_in
+from core.export.subject import Several, active_place, results_in
 from core.fitting.pipeline import fit_document
 from core.fitting.points import skipped_rows
 from core.fitting.result import Result
@@ -55,7 +55,7 @@ def report_html(review: Review, figure: str, for_browser: bool = True, view: Vie
     A fit with unknowns to read off, or weighted by x or y, is taken for a calibration. It also gets its limits and
     back-calculated values.
     """
-    results, view = [each.result for each in reviews_in(review)], view or View()
+    results, view = results_in(review), view or View()
     output = common_title([result.output for result in results])
     inputs = map(common_title, zip(*(result.inputs for result in results), strict=False))
     title = shortened(f"{isolated(output)} against {', '.join(map(isolated, inputs))}", _LONGEST_TITLE)

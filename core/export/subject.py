@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from core.analysis.review import Review
 from core.analysis.series import SeriesReview
 from core.document.view import View
+from core.fitting.result import Result
 from core.series.fits import SeriesFits
 
 
@@ -25,6 +26,10 @@ def active_place(fits: SeriesFits, view: View) -> int:
     """Of the active series, or else of the first that has a fit."""
     place = fits.split.places.get(view.series, 0)
     return place if place in fits.results else next(iter(fits.results))
+
+
+def results_in(review: Review) -> list[Result]:
+    return [each.result for each in reviews_in(review)]
 
 
 def reviews_in(review: Review) -> list[Review]:

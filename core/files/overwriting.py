@@ -7,8 +7,11 @@ from pathlib import Path
 
 import numpy as np
 
+from core.arrays import Rows
 from core.document.changes import changes_of
+from core.document.document import Document
 from core.document.source import Source
+from core.document.states import with_state
 from core.errors import Refusal
 from core.files.project import Project, open_project
 
@@ -18,7 +21,8 @@ _SIGNS_OF_AN_EXPORT = (
     rb"\A[^\n]*\bstatus\b[^\n]*\bpossible_outlier\b",  # the table of points
     rb"\A[^\n]*\bse_is\b",  # of coefficients
     rb"\A[^\n]*\bconfidence_[\d.]+_low\b",  # of the curve
-    rb", fitted to [\d,]+ points? (from|entered by hand)",  # an equation
+    rb", fitted to [\d,]+ points? (from|entered by hand|of the series)",  # an equation
+    rb"\A[^\n]*\bseries\b[^\n]*\bvalue\[[^\n]*\bcomparison\b",  # the parameters by series
 )
 
 
@@ -28,7 +32,7 @@ class WouldLose(Refusal):
 
 def source_paths(source: Source, project: Path | None) -> list[str]:
     """Where a project's data file may be: where it was, or beside the project if their folder has moved."""
-    return [source.path, str(project.parent / source.name)] if project and source.path else [source.path]
+    return [source.path, *source.added, *([str(project.parent / source.name)] if project and source.path else [])]
 
 
 def check_no_data_lost(path: Path) -> None:
@@ -60,10 +64,16 @@ def _is_same_source(old: Source, new: Source) -> bool:
     return old.name == new.name and (old.path == new.path or not has_content(Path(old.path)))
 
 
+def _changed_rows(document: Document) -> dict[tuple[str | None, str], Rows]:
+    """By the y that they belong to, if any, and the kind of change."""
+    tables = {None: document} | {y: with_state(document, state) for y, state in document.states.items()}
+    return {(y, kind): rows for y, table in tables.items() for kind, rows in vars(changes_of(table)).items()}
+
+
 def _keeps_work(old: Project, new: Project) -> bool:
-    before, after = vars(changes_of(old.document)), vars(changes_of(new.document))
+    before, after = _changed_rows(old.document), _changed_rows(new.document)
     return (
-        all(np.isin(rows, after[kind]).all() for kind, rows in before.items())
+        all(np.isin(rows, after.get(kind, [])).all() for kind, rows in before.items())
         and set(old.document.reasons) <= set(new.document.reasons)
         and all(fit in new.document.pinned for fit in old.document.pinned)
         and old.view.unknowns in ("", new.view.unknowns)

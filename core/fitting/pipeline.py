@@ -114,10 +114,6 @@ def _fitted(
 
 
 @guarded()
-def fit_outputs(document: Document, outputs: Sequence[str]) -> list[Result]:
-    return [fit_document(document, document.fit.with_changes(y=name)) for name in outputs]
-
-
 def reduced_together(documents: Sequence[Document]) -> dict[int, Reduction]:
     """For long series that have the first one's x and weights, and so can share its factorisation."""
     model, alike = documents[0].fit.model, dict[int, Data]()

@@ -7,6 +7,7 @@ import numpy as np
 from core.arrays import NO_ROWS, blocks
 from core.formatting import counted, short
 from core.scene.cloud import MOST_SYMBOLS
+from core.scene.means import drawn_means
 from core.scene.projection import Projection
 from core.scene.shapes import Marks, Shape
 from core.text.glossary import POINT_QUANTITIES
@@ -38,7 +39,9 @@ def _sentences(projection: Projection, curves: Sequence[Shape]) -> Iterator[str]
         yield f"Slice at {', '.join(f'{name} = {short(value, 6)}' for name, value in projection.held.items())}."
     if mode == "contour":
         yield f"Contours of {projection.output.title}: {model_name(result.resolved)}."
-    if projection.sigmas(NO_ROWS) is not None and len(projection.document) <= MOST_SYMBOLS:
+    if drawn_means(projection):
+        yield f"Points are means ± {view.means}, and the fit uses every replicate."
+    elif projection.sigmas(NO_ROWS) is not None and len(projection.document) <= MOST_SYMBOLS:
         yield "Error bars are ±1 σ."
     if result.fit.x_range != (None, None):
         yield f"Only the points with {range_text(result)} are fitted; the others are grey."

@@ -25,6 +25,8 @@ class Projection:
     document: Document
     view: View
     result: Result | None  # needed to place points only where there are several inputs
+    titles: tuple[str, str] = ("", "")  # of axes that several series lie on
+    others: tuple[Document, ...] = ()  # the other series on them
 
     @cached_property
     def inputs(self) -> tuple[Column, ...]:
@@ -63,11 +65,11 @@ class Projection:
     def horizontal(self) -> Axis:
         if self.mode == "observed":
             return Axis(f"Predicted {self.output.title}", self.view.log_x)
-        return _axis(self.along, self.view.log_x)
+        return _axis(self.along, self.view.log_x, self.titles[0])
 
     @cached_property
     def vertical(self) -> Axis:
-        axis = _axis(self.upward, self.view.log_y)
+        axis = _axis(self.upward, self.view.log_y, self.titles[1])
         return Axis(f"{axis.title}, adjusted to the slice", axis.log, axis.clock) if self.mode == "slice" else axis
 
     @property
@@ -100,6 +102,14 @@ class Projection:
 
     def extent(self) -> tuple[tuple[float, float], tuple[float, float]]:
         """The ranges that show every point with its error bar. The curve has no say."""
+        every = self, *(Projection(document, self.view, None) for document in self.others)
+        ends = [each._ends() for each in every]
+        x, y = (np.concatenate(axis) for axis in zip(*ends, strict=True))
+        x_range, y_range = _shown_range(x, _SIDE_MARGIN, self.horizontal), _shown_range(y, _END_MARGIN, self.vertical)
+        unknown_x, unknown_y = self.view.log_x and x_range == (0, 10), self.view.log_y and y_range == (0, 10)
+        return (0.0, 2.0) if unknown_x else x_range, (0.0, 2.0) if unknown_y else y_range
+
+    def _ends(self) -> tuple[Floats, Floats]:
         x, y = self.values()
         if (sigma := self.sigmas(None)) is not None and len(y) <= 100_000:
             heights = np.concatenate([y, y - sigma, y + sigma])
@@ -107,10 +117,7 @@ class Projection:
             heights = y
         x, heights = self.horizontal.place(x), self.vertical.place(heights)
         missing = np.isnan(y)
-        x_range = _shown_range(x[~missing] if missing.any() else x, _SIDE_MARGIN, self.horizontal)
-        y_range = _shown_range(heights, _END_MARGIN, self.vertical)
-        unknown_x, unknown_y = self.view.log_x and x_range == (0, 10), self.view.log_y and y_range == (0, 10)
-        return (0.0, 2.0) if unknown_x else x_range, (0.0, 2.0) if unknown_y else y_range
+        return _finite_ends(x[~missing] if missing.any() else x), _finite_ends(heights)
 
     @np.errstate(all="ignore")
     def sigmas(self, rows: Rows | None) -> Floats | None:
@@ -152,5 +159,10 @@ def _shown_range(places: Floats, margin: float, axis: Axis) -> Range:
     return min(0.0, least - (least - low) * _ROOM_AT_ZERO), high
 
 
-def _axis(column: Column, log: bool) -> Axis:
-    return Axis(column.name if column.clock and not log else column.title, log, column.clock)
+def _finite_ends(values: Floats) -> Floats:
+    ends = np.array([np.fmin.reduce(values, initial=np.inf), np.fmax.reduce(values, initial=-np.inf)])
+    return ends if np.isfinite(ends).all() else values[np.isfinite(values)]
+
+
+def _axis(column: Column, log: bool, title: str) -> Axis:
+    return Axis(column.name if column.clock and not log else title or column.title, log, column.clock)

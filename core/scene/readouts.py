@@ -18,7 +18,9 @@ _ROUNDING = 1e-12  # a smaller relative error is that of an exact fit
 
 def point_card(projection: Projection, row: int, fresh: bool, flagged: Rows) -> list[str]:
     document, rows = projection.document, np.array([row])
-    states = [f"Row {row + 1}"]
+    states = [f"Row {document.row_number(row)}"]
+    if series := document.series:
+        states.append((series.name if series.replicate is None else series.y[series.replicate[row]])[:30])
     states += [str(c.labels[row])[:30] for c in document.columns if c.labels is not None and row < len(c.labels)][:1]
     if document.status[row] >= EXCLUDED:
         states.append(f"excluded: {reason[:40]}" if (reason := document.reason(row)) else "excluded")

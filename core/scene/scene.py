@@ -10,9 +10,11 @@ from core.arrays import NO_ROWS, Floats, Rows
 from core.document.settings import Fit
 from core.fitting.result import Result
 from core.scene.curves import curve_shapes, stacked
+from core.scene.means import with_means
 from core.scene.points import CROWD, point_shapes, radii, state_marks
 from core.scene.projection import Projection
 from core.scene.residuals import Residuals
+from core.scene.series import Style
 from core.scene.shapes import Frame, Line, Marks, Segments, Shape
 
 _SMALL_SYMBOLS = 0.75  # their size in the secondary plots, against that in the main one
@@ -26,7 +28,7 @@ class Scene:
     symbol_rows: Rows  # any other rows are in a cloud
     pinned: Mapping[Fit, Result] = field(default_factory=dict)
     flagged: Rows = field(default_factory=lambda: NO_ROWS)
-    # The rest is for the screen alone.
+    # These four are for the screen alone.
     influential: Rows = field(default_factory=lambda: NO_ROWS)
     selected: Rows = field(default_factory=lambda: NO_ROWS)
     hovered: Rows = field(default_factory=lambda: NO_ROWS)
@@ -34,10 +36,15 @@ class Scene:
     bands: bool = True
     fresh: bool = True  # whether the fit is that of the document; if not, it is drawn faint
     flags_fresh: bool = True
+    style: Style | None = None  # where it is one of several series
+    under_means: bool = True  # whether replicates are still seen faintly where their means are drawn
 
     def fit_shapes(self, frame: Frame, cloud: Sequence[Shape] = ()) -> list[Shape]:
         """The main plot, in the order of painting."""
-        return stacked(self.projection, list(cloud), self.curves(frame), self._points)
+        return self._styled(stacked(self.projection, list(cloud), self.curves(frame), self._points))
+
+    def _styled(self, shapes: list[Shape]) -> list[Shape]:
+        return self.style.applied(shapes) if self.style else shapes
 
     def curves(self, frame: Frame) -> list[Shape]:
         projection, result = self.projection, self.projection.result
@@ -50,11 +57,12 @@ class Scene:
     def residual_shapes(self, frame: Frame, cloud: Sequence[Shape] = ()) -> list[Shape]:
         if self.projection.result is None:
             return list(cloud)
-        shapes = [*cloud, Line(np.array(frame.x_range), np.zeros(2), "curve", alpha=1 if self.fresh else 0.3)]
+        zero = "muted" if self.style else "curve"
+        shapes = [*cloud, Line(np.array(frame.x_range), np.zeros(2), zero, alpha=1 if self.fresh else 0.3)]
         if (sigma := self.residual_bars) is not None:
             x, y = self._residuals
             shapes.append(Segments(np.where(frame.holds(x, y), x, np.nan), y - sigma, x, y + sigma, "point", 0.7))
-        return shapes + self._residual_marks
+        return self._styled(shapes + self._residual_marks)
 
     @cached_property
     def residual_bars(self) -> Floats | None:
@@ -74,6 +82,7 @@ class Scene:
     @np.errstate(all="ignore")
     def _points(self) -> list[Shape]:
         shapes = point_shapes(self.projection, self.symbol_rows, self.selected, self.flagged, self.flags_fresh)
+        shapes = with_means(self.projection, shapes, self.under_means)
         if len(self.influential):
             x, y = self.projection.places(self.influential)
             shapes.append(Marks(x, y, "diamond", "flag", 10.0, alpha=1 if self.flags_fresh else 0.4))

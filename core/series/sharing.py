@@ -9,7 +9,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields, replace
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 
 import numpy as np
 
@@ -126,7 +126,7 @@ def shared_results(separate: Sequence[Result]) -> list[SharedResult]:
         return Others(Linearised(first.about, rows), spare - pieces[index].spare, inflation)
 
     shared = [
-        _solved(piece, names, r, spare, inflation, own, partial(others, index))
+        _solved(piece, names, r, spare, inflation, own, cache(partial(others, index)))
         for index, (piece, own) in enumerate(zip(pieces, separate, strict=True))
     ]
     if joint is None:

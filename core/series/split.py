@@ -158,6 +158,12 @@ class Split:
         return table
 
 
+def identity(document: Document) -> object:
+    """The same for every state of one series, in which a row is always the same point."""
+    series = document.series
+    return (series.name, series.y, document.fit.group) if series and series.rows is not None else series and series.name
+
+
 def _counterparts(series: Series, document: Document, y: str) -> dict[str, tuple[str, ...]]:
     """For each column of a series' document, in which y has this name, the table's column for each replicate."""
     own = {y: series.y} | dict(zip(series.x[0], zip(*series.x, strict=True), strict=True))

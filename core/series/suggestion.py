@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from itertools import pairwise
@@ -10,12 +11,13 @@ from typing import Any
 import numpy as np
 
 from core.arrays import Floats, Rows
+from core.document import edits
 from core.document.column import Column
 from core.document.document import Document
 from core.errors import Refusal
 from core.fitting.points import sample_of
-from core.series.groups import groups_of
-from core.series.layout import common_name
+from core.series.groups import MAX_SERIES, groups_of
+from core.series.layout import common_name, series_of
 from core.solver.sample import Sample
 
 RUNS = "block"  # the column in which the importer numbers stacked runs
@@ -28,6 +30,8 @@ _REPEAT = re.compile(r"(.*?)[ _.#(-]*(?:rep(?:licate|eat)?)?[ _.#]*(?:\d+|(?<=[ 
 _NAMED_REPEAT = re.compile(r"\brep(?:licate|eat)?s?(?:\b|\d)|_rep", re.IGNORECASE)
 _NAMED_RUN = re.compile(r"run|well|sample|ch(?:annel)?|sensor|series|[A-P]", re.IGNORECASE)
 
+_UNNAMED = "column"  # as the importer calls one
+_MOST_CELLS = 2_000_000  # that are fitted unasked
 _EXAMINED = 20_000  # rows
 _MOST_CANDIDATES = 8  # columns
 _FEWEST_POINTS = 3  # in a typical group
@@ -119,6 +123,8 @@ def _kind(column: Column) -> tuple[str, str]:
 
 def runs_of(document: Document) -> dict[str, str]:
     """Where like sets of columns stand side by side, each starting with its own x: the x of every other column."""
+    if len(document.columns) > 2 * MAX_SERIES:
+        return {}
     columns = [column for column in document.columns if not column.formula and column.numeric]
     x = next((place for place, column in enumerate(columns) if column.name == document.fit.x[0]), None)
     if x is None:
@@ -156,18 +162,41 @@ def replicate_names(document: Document, outputs: tuple[str, ...]) -> tuple[str, 
     return tuple(names[name] if in_sets else common_name(outputs) for name in outputs)
 
 
+def outputs_settings(document: Document, outputs: tuple[str, ...]) -> dict[str, Any]:
+    """For fitting these y columns. That of a run brings its x."""
+    fit, runs = document.fit, runs_of(document)
+    known = dict(zip(fit.outputs, fit.own_x, strict=False))
+    own_x = tuple(known.get(y) or runs.get(y, fit.x[0]) for y in outputs) if len(fit.x) == 1 else ()
+    if len(outputs) == 1:
+        return {"x": own_x or fit.x, "y": outputs[0], "outputs": ()}
+    replicates = replicate_names(document, outputs) if fit.replicates else ()
+    settings: dict[str, Any] = {"x": own_x[:1] or fit.x, "y": outputs[0], "outputs": outputs, "replicates": replicates}
+    return settings | {"own_x": own_x if len(set(own_x)) > 1 else ()}
+
+
+def runs_settings(document: Document, runs: dict[str, str]) -> dict[str, Any]:
+    """For fitting the present y's counterpart in every run."""
+    y, count = document.fit.y, len(set(runs.values()))
+    if y not in runs or count > MAX_SERIES:
+        return {}
+    place = [name for name in runs if runs[name] == runs[y]].index(y)
+    return outputs_settings(document, tuple(runs)[place :: len(runs) // count])
+
+
+def with_suggested_series(document: Document) -> Document:
+    changed = edits.change_fit(document, **suggested_series(document))
+    try:
+        series_of(changed)
+    except Refusal:  # too many
+        return document
+    return changed
+
+
 def suggested_series(document: Document) -> dict[str, Any]:
     """The settings with which the window opens a table."""
-    fit, runs = document.fit, runs_of(document)
-    if fit.y in runs:
-        place = [name for name in runs if runs[name] == runs[fit.y]].index(fit.y)
-        outputs = tuple(runs)[place :: len(runs) // len(set(runs.values()))]
-        return {
-            "outputs": outputs,
-            "own_x": tuple(runs[name] for name in outputs),
-            "x": (runs[outputs[0]],),
-            "y": outputs[0],
-        }
+    fit = document.fit
+    if settings := runs_settings(document, runs_of(document)):
+        return settings
     x, responses = document.column(fit.x[0]), [name for name in document.source.responses if name != RUNS]
     if _GROUP_NAME.fullmatch(x.name) and len(responses) > 1 and _numbers_runs(x):
         return {"group": x.name, "x": (responses[0],), "y": responses[1]}
@@ -203,13 +232,14 @@ def _like_columns(document: Document) -> dict[str, Any]:
     stems = [_stem(column) for column in offered]
     if len(offered) < 2 or fit.y not in document.source.responses or len({unit for _, unit in stems}) > 1:
         return {}
-    outputs, counts = tuple(column.name for column in offered), {stem: stems.count(stem) for stem in stems}
-    if min(counts.values()) < 2:
+    outputs, counts = tuple(column.name for column in offered), Counter(stems)
+    if min(counts.values()) < 2 or len(outputs) > MAX_SERIES or len(outputs) * len(document) > _MOST_CELLS:
         return {}
     sets = [[column for column, own in zip(offered, stems, strict=True) if own == stem] for stem in counts]
     if all(map(_are_replicates, sets)):
         return {"outputs": outputs, "replicates": replicate_names(document, outputs)}
-    return {"outputs": outputs} if all(_NAMED_RUN.fullmatch(stem) for stem, _ in counts) else {}
+    numbered = len(counts) == 1 and len(outputs) > 2 and stems[0][0] != _UNNAMED
+    return {"outputs": outputs} if numbered or all(_NAMED_RUN.fullmatch(stem) for stem, _ in counts) else {}
 
 
 @np.errstate(all="ignore")

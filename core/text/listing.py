@@ -56,7 +56,7 @@ def field_values(document: Document, result: Result | None, field: TableColumn, 
     if field.kind is ColumnKind.NOTE:
         return -document.status.take(rows).astype(float)
     if field.kind is ColumnKind.ROW:
-        return np.asarray((np.arange(count) if rows is None else rows) + 1, float)
+        return np.asarray(document.table_rows(np.arange(count) if rows is None else rows) + 1, float)
     if result is None:
         return np.full(count, np.nan)
     return per_point(result, field.key)[0] if rows is None else getattr(Influence.of(result, rows), field.key)
@@ -89,7 +89,8 @@ def row_note(document: Document, row: int, flagged: bool, skipped: bool) -> str:
     if document.status[row] != INCLUDED:
         notes = [f"excluded: {document.reason(row)}" if document.reason(row) else "excluded"]
     elif skipped:
-        unread = [f"“{text}” in {name}" for at, name, text in document.source.unreadable if at == row]
+        place, unreadable = document.row_number(row) - 1, document.source.unreadable
+        unread = [f"“{text}” in {name}" for at, name, text in unreadable if at == place and name in document.names]
         notes = [f"skipped: cannot read {unread[0]}" if unread else "skipped: a number is missing"]
     elif outside_range(document, np.array([row]))[0]:
         notes = ["outside the range"]

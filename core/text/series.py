@@ -11,6 +11,7 @@ from core.formatting import UNDEFINED, counted, isolated, listed, short
 from core.series.comparison import Comparison, differences
 from core.series.fits import SeriesFits
 from core.series.replicates import LackOfFit
+from core.series.split import Split
 from core.solver.parameter import Parameter
 from core.text.notes import warnings_of
 from core.text.parameters import estimate_texts, label_of, parameter_rows
@@ -66,6 +67,16 @@ def lack_of_fit_sentence(test: LackOfFit, level: float) -> str:
     return f"The curve {finding} their own scatter (lack of fit: {_test(test.f, test.p)})."
 
 
+def layout_sentence(split: Split) -> str:
+    """Where it may not be plain what the series are."""
+    fit, sentences = split.table.fit, []
+    if fit.group:
+        sentences.append(f"{len(split):,} series, by {isolated(fit.group)}.")
+    if fit.replicates:
+        sentences.append(f"{len(fit.outputs):,} columns are taken as replicates.")
+    return " ".join(sentences)
+
+
 def pooling_note(column: str) -> str:
     return f"The points are pooled, though “{isolated(column)}” splits them into groups that clearly differ."
 
@@ -76,6 +87,7 @@ class ParameterTable:
 
     columns: dict[str, Parameter]  # by name: the first of that name, with its plain label and any common unit
     rows: dict[int, dict[str, Parameter]]
+    r2: dict[int, float]
 
     @classmethod
     def of(cls, fits: SeriesFits) -> "ParameterTable":
@@ -88,7 +100,7 @@ class ParameterTable:
                     columns[name] = each._replace(label=plain_label(result, each))
                 elif columns[name].unit not in ("", each.unit):
                     columns[name] = columns[name]._replace(unit="")
-        return cls(columns, rows)
+        return cls(columns, rows, {i: metrics_of(each, probabilities=False)["r2"] for i, each in fits.results.items()})
 
 
 def parameter_lines(fits: SeriesFits) -> tuple[list[str], list[list[str]]]:
@@ -98,8 +110,7 @@ def parameter_lines(fits: SeriesFits) -> tuple[list[str], list[list[str]]]:
     for index, row in table.rows.items():
         result = fits.results[index]
         cells = (_estimate(row[name]) if name in row else "" for name in table.columns)
-        r2 = metrics_of(result, probabilities=False)["r2"]
-        lines.append([isolated(fits.name(index)), f"{result.count:,}", *cells, short(r2)])
+        lines.append([isolated(fits.name(index)), f"{result.count:,}", *cells, short(table.r2[index])])
     return ["Series", "n", *headings, "R²"], lines
 
 

@@ -17,6 +17,7 @@ class Page(QWidget):
         super().__init__()
         self.session = session
         self._queries: list[Query] = []
+        self._missed = False  # a change of series, while it was not shown
         session.changed.connect(self._changed)
 
     def refresh(self, change: Change) -> None:
@@ -34,14 +35,16 @@ class Page(QWidget):
         return query
 
     def _changed(self, change: Change) -> None:
-        if Change.LOADED in change or (Change.RESULT in change and self.session.fitter.result is None):
+        if change & (Change.LOADED | Change.SERIES) or (Change.RESULT in change and self.session.fitter.result is None):
             for query in self._queries:
                 query.forget()
+        self._missed |= Change.SERIES in change and not self.isVisible()
         if self.isVisible() and change != Change.RANGE:
             self.refresh(change)
 
     def showEvent(self, event: QShowEvent) -> None:
-        self.refresh(~Change.LOADED)
+        self.refresh(~(Change.LOADED | Change.SERIES) | (Change.SERIES if self._missed else Change(0)))
+        self._missed = False
 
     def hideEvent(self, event: QHideEvent) -> None:
         for query in self._queries:

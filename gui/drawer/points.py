@@ -70,7 +70,7 @@ class PointsTable(CellTable):
             texts = [table.text(line, number) for line in range(min(table.rowCount(), _FITTED_ROWS))]
             least = _NOTE_WIDTH if field.kind is ColumnKind.NOTE else _NARROWEST_COLUMN
             if field.kind is ColumnKind.ROW:
-                least = advance(str(len(table.document))) + _TICK_WIDTH
+                least = advance(str(len(self.session.table))) + _TICK_WIDTH
             widest = max([advance(table.title(field)[0]), *map(advance, texts)])
             self.setColumnWidth(number, min(max(widest + CELL_MARGINS, least), _WIDEST_COLUMN))
 

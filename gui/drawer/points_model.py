@@ -74,13 +74,14 @@ class PointsModel(QAbstractTableModel):
 
     def refresh(self, change: Change) -> None:
         before, document = self.document, self.session.document
-        if Change.LOADED in change:
+        other = bool(change & (Change.LOADED | Change.SERIES))
+        if other:
             self._worker.cancel()
             self._arrangement, self.filtered = None, False
         same = document.fit is before.fit and len(document.columns) == len(before.columns)
-        fields = self.fields if same and Change.LOADED not in change else table_columns(document)
-        same_rows = document.status is before.status and Change.LOADED not in change
-        if fields != self.fields or Change.LOADED in change:
+        fields = self.fields if same and not other else table_columns(document)
+        same_rows = document.status is before.status and not other
+        if fields != self.fields or other:
             self._waiting = None
             self.unsorted.emit()
         self._rebuild(document, fields, self._order if same_rows else self._listed(document))

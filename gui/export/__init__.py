@@ -15,9 +15,10 @@ from core.document.view import View
 from core.errors import Refusal
 from core.export.conventions import DECIMAL_COMMA, STANDARD
 from core.export.equations import equations_as
-from core.export.subject import reviews_in
+from core.export.subject import results_in
 from core.export.tables import table_parts
 from core.files.atomic import replacing
+from core.files.overwriting import source_paths
 from gui.export.options import ExportOptions
 
 if TYPE_CHECKING:
@@ -67,7 +68,7 @@ def export(
 ) -> None:
     """The `ending` of one of the KINDS says what to write. By default it is the path's."""
     ending = ending or ending_of(path)
-    with replacing(path, [review.result.document.source.path, *map(str, inputs)]) as file:
+    with replacing(path, [*source_paths(review.result.document.source, None), *map(str, inputs)]) as file:
         file.writelines(_contents(review, view, ending, options))
 
 
@@ -103,7 +104,7 @@ def _application() -> object:
 
 def _contents(review: Review, view: View, ending: str, options: ExportOptions) -> Iterator[bytes]:
     if ending in TABLE_OF:
-        names = [series.name for each in reviews_in(review) if (series := each.result.document.series)]
+        names = [series.name for each in results_in(review) if (series := each.document.series)]
         for number, part in enumerate(
             table_parts(review, TABLE_OF[ending], view=view, conventions=options.conventions)
         ):
@@ -112,9 +113,7 @@ def _contents(review: Review, view: View, ending: str, options: ExportOptions) -
                 yield codecs.BOM_UTF8
             yield part.encode()
     elif ending in FORMAT_OF:
-        yield equations_as(
-            [each.result for each in reviews_in(review)], FORMAT_OF[ending], options.conventions
-        ).encode()
+        yield equations_as(results_in(review), FORMAT_OF[ending], options.conventions).encode()
     elif ending in REPORTS:
         from gui.export import report
 

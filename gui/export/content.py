@@ -13,6 +13,7 @@ from core.document.settings import Fit
 from core.document.view import View
 from core.errors import Refusal
 from core.export.provenance import declaration, declared_changes
+from core.export.subject import Several, active_place
 from core.fitting.metrics import is_exact
 from core.fitting.pipeline import fit_document
 from core.fitting.result import Result
@@ -22,18 +23,42 @@ from core.scene.points import strength
 from core.scene.projection import Projection
 from core.scene.residuals import HEADROOM, Residuals, exact_fit_limit
 from core.scene.scene import Scene
+from core.scene.series import MOST_BANDS, MOST_IN_LEGEND, Style, among_others, share_axes, styles_of
 from core.scene.shapes import Frame, Marks, Range, Shape
+from core.text.models import model_name
+from core.text.series import verdict_of
 
 
 class Content:
     @np.errstate(all="ignore")
-    def __init__(self, review: Review, view: View) -> None:
+    def __init__(self, review: Review, view: View, style: Style | None = None, bands: bool = True) -> None:
+        self._style, self._bands = style, bands
         self.review, self.result, self.document = review, review.result, review.result.document
         self.projection = Projection(self.document, view, self.result)
+        self.others: list[Content] = []
+        self.legend: list[Style] = []
+        if isinstance(review, Several) and share_axes(review.series.fits.split):
+            self._add_series(review, view)
         x_range, y_range = (view.x_range, view.y_range) if view.x_range and view.y_range else self.projection.extent()
         x_range, y_range = view.x_range or x_range, view.y_range or y_range
         self.x_range: Range = x_range[0], x_range[1]
         self.y_range: Range = y_range[0], y_range[1]
+
+    def _add_series(self, review: Several, view: View) -> None:
+        """Every one that has a fit and is not hidden. A plate's worth are drawn with no legend."""
+        fits, active = review.series.fits, active_place(review.series.fits, view)
+        styles = [
+            s
+            for s in styles_of(fits.split, view, None)
+            if s.place == active or (s.place in fits.results and not s.hidden)
+        ]
+        self._bands, plain = len(styles) <= MOST_BANDS, replace(view, sticks=False, x_range=(0, 1), y_range=(0, 1))
+        self._style = next(style for style in styles if style.place == active)
+        others = [style for style in styles if style is not self._style]
+        self.others = [Content(review.series.reviews[style.place], plain, style, self._bands) for style in others]
+        self.legend = styles if len(styles) <= MOST_IN_LEGEND else []
+        projection = replace(self.projection, view=replace(view, sticks=False))
+        self.projection = among_others(projection, fits.split, (style.place for style in others))
 
     @cached_property
     def _scene(self) -> Scene:
@@ -42,7 +67,8 @@ class Content:
         if len(rows) > MOST_SYMBOLS:
             notable = flagged, *vars(declared_changes(self.document)).values()
             rows = union(*(each for each in notable if len(each) <= MOST_SYMBOLS))
-        return Scene(self.projection, rows, self._fit_pinned(), flagged)
+        pinned = {} if self._style and not self.others else self._fit_pinned()
+        return Scene(self.projection, rows, pinned, flagged, style=self._style, under_means=False, bands=self._bands)
 
     def _fit_pinned(self) -> dict[Fit, Result]:
         """One that can no longer be fitted is left out, as it is on screen."""
@@ -55,6 +81,10 @@ class Content:
     @property
     def residual_limit(self) -> float:
         """Room for the included points and their error bars."""
+        return max([self._own_residual_limit, *(each.residual_limit for each in self.others)])
+
+    @property
+    def _own_residual_limit(self) -> float:
         if is_exact(self.result):
             limit = exact_fit_limit(self.result, self.projection.vertical, self.y_range)
         else:
@@ -66,16 +96,34 @@ class Content:
     def caption(self, width: float, height: float) -> str:
         """For a plot of about this size."""
         curves = self._scene.curves(Frame(0, 0, width, height, self.x_range, self.y_range))
-        return f"{caption(self.projection, curves)} {declaration(self.document)}".strip()
+        changes = [self._declaration, *(each._declaration for each in self.others)]
+        return " ".join(filter(None, [self._series_caption, caption(self.projection, curves), *changes]))
+
+    @property
+    def _declaration(self) -> str:
+        text, series = declaration(self.document), self.document.series
+        return f"{series.name}: {text}" if text and series and self._style else text
+
+    @property
+    def _series_caption(self) -> str:
+        if not isinstance(self.review, Several):
+            return ""
+        fits, fit = self.review.series.fits, self.result.resolved
+        if not self.others:
+            return f"The series “{fits.name(active_place(fits, self.projection.view))}”. {verdict_of(fits)}".strip()
+        banded = self._bands and self.projection.view.confidence
+        bands = f", with {100 * fit.level:g}% confidence bands" if banded else ""
+        return f"{len(self.others) + 1:,} series: {model_name(fit)}{bands}. {verdict_of(fits)}".strip()
 
     def fit_shapes(self, frame: Frame, detail: float) -> list[Shape]:
         """`detail` is the pixels of a cloud's image for each of the frame's."""
         scene, cloud = self._with_cloud(self.projection.places, frame, detail, self.projection.view.color_by)
-        return scene.fit_shapes(frame, cloud)
+        return [*(s for each in self.others for s in each.fit_shapes(frame, detail)), *scene.fit_shapes(frame, cloud)]
 
     def residual_shapes(self, frame: Frame, detail: float) -> list[Shape]:
         scene, cloud = self._with_cloud(Residuals(self.projection).places, frame, detail)
-        return scene.residual_shapes(frame, cloud)
+        others = (shape for each in self.others for shape in each.residual_shapes(frame, detail))
+        return [*others, *scene.residual_shapes(frame, cloud)]
 
     def cloud_outline(self) -> list[Shape]:
         """Enough of a cloud's points for the legend to name it and to keep clear of it."""
@@ -83,7 +131,7 @@ class Content:
         if count <= MOST_SYMBOLS:
             return []
         x, y = self.projection.places(np.arange(0, count, count // MOST_SYMBOLS + 1))
-        return [Marks(x, y, "dot", "point", 2.5, label="Data")]
+        return [Marks(x, y, "dot", "point", 2.5, label="" if self._style else "Data")]
 
     def _with_cloud(self, places: Places, frame: Frame, detail: float, color_by: str = "") -> tuple[Scene, list[Shape]]:
         """The scene, and the image of the points if many are in view."""

@@ -19,6 +19,7 @@ from core.analysis.review import Review
 from core.document.view import View
 from core.errors import Refusal
 from core.export.conventions import DECIMAL_COMMA, STANDARD
+from core.export.subject import Several
 from gui.export import FIGURES, FORMAT_OF, KINDS, TABLE_OF, ExportOptions
 from gui.export.options import DPI_RANGE, SIZE_RANGE_MM
 from gui.export.preview import Paper, preview
@@ -27,6 +28,7 @@ from gui.widgets.clipboard import system_conventions
 from gui.widgets.controls import check, column, dialog_buttons, row
 from gui.widgets.text import text_label
 
+_ENDINGS = [ending for _, ending in KINDS]
 _PREVIEW_PIXELS = 1400  # enough for the dialog at full screen
 
 
@@ -40,6 +42,7 @@ class ExportDialog(QDialog):
         self.kinds.setAccessibleName("What to export")
         self.kinds.addItems([label for label, _ in KINDS])
         self.kinds.setCurrentRow(0)
+        self.kinds.setRowHidden(_ENDINGS.index(".series.csv"), not isinstance(review, Several))
         self.kinds.setFixedWidth(self.kinds.sizeHintForColumn(0) + 48)
         self.figure_box = self._figure_controls()
         self.commas = check(
@@ -72,6 +75,10 @@ class ExportDialog(QDialog):
         self.kinds.itemDoubleClicked.connect(self.go.click)
         self.kinds.setFocus()
         self._refresh()
+
+    def show_kind(self, ending: str) -> None:
+        if ending:
+            self.kinds.setCurrentRow(_ENDINGS.index(ending))
 
     @property
     def ending(self) -> str:

@@ -50,7 +50,7 @@ class Figure:
         top, bottom = self._paint_equation(painter) + _EDGE, self._paint_caption(painter)
         frame, strip = self._frames(top, bottom)
         shapes, outline = self.content.fit_shapes(frame, detail), self.content.cloud_outline()
-        legend = Legend([*shapes, *outline], font(self.text_size - 1))
+        legend = Legend([*shapes, *outline], font(self.text_size - 1), self.content.legend)
         if (corner := legend.free_corner(frame)) is None:
             rows = legend.paint_in_rows(painter, QRectF(_EDGE, 0, self.width - 2 * _EDGE, bottom))
             frame, strip = self._frames(top, bottom - rows)
@@ -106,9 +106,12 @@ class Figure:
         """Returns where it ends. It shrinks to fit, and is never cut short, which would make it another curve."""
         if not self.options.equation:
             return _EDGE
-        equation, *definitions = equation_text(self.content.result).split("\n")
+        results = [self.content.result, *(each.result for each in self.content.others)]
+        series = [f"{each.document.series.name}: " if each.document.series and results[1:] else "" for each in results]
+        texts = [(name + equation_text(each)).split("\n") for name, each in zip(series, results, strict=True)]
         for size in range(self.text_size, 6, -1):
-            lines = self._wrapped(equation, size) + self._wrapped(";  ".join(definitions), size)
+            parts = (part for equation, *definitions in texts for part in (equation, ";  ".join(definitions)))
+            lines = [line for part in parts for line in self._wrapped(part, size)]
             if len(lines) * QFontMetricsF(font(size)).height() < 0.3 * self.height:
                 break
         else:

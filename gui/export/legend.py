@@ -8,6 +8,7 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QFont, QFontMetricsF, QPainter
 
 from core.export.provenance import one_line
+from core.scene.series import Style
 from core.scene.shapes import Band, Frame, Line, Marks, Shape
 from gui.plot.legend import LegendItem, legend_box, legend_entries, paint_legend
 from gui.plot.painter import rectangle
@@ -18,9 +19,11 @@ _AROUND_LABEL = 42  # an entry's width beyond that of its label
 
 
 class Legend:
-    def __init__(self, shapes: Sequence[Shape], font: QFont) -> None:
+    def __init__(self, shapes: Sequence[Shape], font: QFont, series: Sequence[Style] = ()) -> None:
         self.shapes, self.font, self.metrics = shapes, font, QFontMetricsF(font)
-        self.entries = [replace(e, label=one_line(e.label)) for e in sorted(legend_entries(shapes), key=_rank)]
+        self.entries = [
+            replace(e, label=one_line(e.label)) for e in sorted([*series, *legend_entries(shapes)], key=_rank)
+        ]
 
     @np.errstate(all="ignore")
     def free_corner(self, frame: Frame) -> QRectF | None:
@@ -64,6 +67,8 @@ class Legend:
 
 def _rank(entry: LegendItem) -> int:
     """The data come first, then the fit and its bands, then whatever it is compared with."""
+    if isinstance(entry, Style):
+        return 0
     if entry.color == "curve":
         return 2 if isinstance(entry, Band) else 1
     return 3 if isinstance(entry, Line) else 0 if entry.label == "Data" else 4

@@ -1,6 +1,7 @@
 """What an export will look like, made quickly enough to follow the dialog's controls."""
 
 from dataclasses import replace
+from itertools import islice
 
 from PySide6.QtCore import QRectF, QSize, QSizeF, Qt
 from PySide6.QtGui import QImage, QPainter, QPaintEvent
@@ -8,7 +9,8 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from core.analysis.review import Review
 from core.document.view import View
-from core.export.equations import equation_as
+from core.export.equations import equations_as
+from core.export.subject import results_in
 from core.export.tables import table_parts
 from gui.export import FIGURES, FORMAT_OF, REPORTS, TABLE_OF, ExportOptions, figure_image, report
 from gui.export.options import DPI_RANGE
@@ -24,9 +26,10 @@ def preview(review: Review, view: View, ending: str, options: ExportOptions, pix
     if ending in REPORTS:
         return report.first_page(review, view, pixels / 1000)
     if ending in TABLE_OF:
-        lines = next(table_parts(review, TABLE_OF[ending], view=view, conventions=options.conventions)).splitlines()
+        parts = table_parts(review, TABLE_OF[ending], view=view, conventions=options.conventions)
+        lines = list(islice((line for part in parts for line in part.splitlines()), _MOST_LINES + 1))
     else:
-        lines = equation_as(review.result, FORMAT_OF[ending], options.conventions).splitlines()
+        lines = equations_as(results_in(review)[:_MOST_LINES], FORMAT_OF[ending], options.conventions).splitlines()
     return "\n".join([*lines[:_MOST_LINES], "…"] if len(lines) > _MOST_LINES else lines)
 
 

@@ -43,20 +43,28 @@ class Exporting(QObject):
 
     def _proceed(self, change: Change) -> None:
         fitter, act = self._session.fitter, self._waiting
-        if fitter.refusal or fitter.stopped or Change.LOADED in change:
+        several = len(self._session.split) > 1
+        if (fitter.series.refusal if several else fitter.refusal) or fitter.stopped or Change.LOADED in change:
             self._waiting = None
+        elif several:
+            if act and fitter.series.reviewed and fitter.series.review:
+                from core.export.subject import Several
+
+                self._waiting = None
+                act(Several.of(fitter.series.review, self._session.view), self._session.view)
         elif act and fitter.reviewed and fitter.findings:
             self._waiting = None
             act(fitter.findings.review, self._session.view)
 
-    def choose(self) -> None:
-        self._when_final(self._choose)
+    def choose(self, ending: str = "") -> None:
+        self._when_final(partial(self._choose, ending))
 
-    def _choose(self, review: Review, view: View) -> None:
+    def _choose(self, first: str, review: Review, view: View) -> None:
         from gui.export import KINDS, export
         from gui.export.dialog import ExportDialog
 
         dialog = ExportDialog(review, view, self._window)
+        dialog.show_kind(first)
 
         def accepted() -> None:
             ending, options, project = dialog.ending, dialog.options, self._saving.path
@@ -73,10 +81,11 @@ class Exporting(QObject):
         dialog.open()
 
     def copy_equation(self, form: str) -> None:
-        from core.export.equations import equation_as
+        from core.export.equations import equations_as
+        from core.export.subject import results_in
 
         conventions, put = system_conventions(), QGuiApplication.clipboard().setText
-        self._copy("equation", lambda review, _: equation_as(review.result, form, conventions), put)
+        self._copy("equation", lambda review, _: equations_as(results_in(review), form, conventions), put)
 
     def copy_table(self, kind: str) -> None:
         from core.export.tables import table_text

@@ -12,13 +12,17 @@ from PySide6.QtCore import QMimeData, QObject, Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QApplication, QWidget
 
+from core.arrays import NO_ROWS
 from core.command.reading import read_options, standard_input
 from core.document import edits
 from core.document.document import Document
 from core.errors import Refusal
 from core.files.importing import Ambiguous, Data, ReadOptions, read_table
 from core.files.opening import document_of
-from core.files.project import Project
+from core.files.project import Project, is_project
+from core.series.adding import with_series_added
+from core.series.layout import series_of
+from core.series.suggestion import with_suggested_series
 from gui.dialogs.prompts import complain
 from gui.files.reader import Reader
 from gui.state.session import Change, Session
@@ -28,6 +32,7 @@ from gui.widgets.thumbnail import Offer, Picture
 
 Adjust = Callable[[Document], Document]
 
+_NO_CELLS = "The clipboard holds no cells. Copy some in a spreadsheet first."
 _MAX_OFFERED = 24  # tables: each is read once more. Read as… lists the rest.
 
 
@@ -75,7 +80,7 @@ class Importing(QObject):
     @property
     def origin(self) -> Origin | None:
         """Of the open document. A project's is the file that it came from."""
-        source = self._session.document.source
+        source = self._session.table.source
         return self._origin or (Origin(source.name, Path(source.path), source.options) if source.path else None)
 
     @origin.setter
@@ -92,13 +97,44 @@ class Importing(QObject):
     def receive(self, dropped: QMimeData | None) -> None:
         """Files or cells, dropped or pasted."""
         files = [url.toLocalFile() for url in dropped.urls() if url.isLocalFile()] if dropped else []
-        if files:
+        if len(files) > 1 and not any(is_project(Path(file)) for file in files):
+            first, *others = (Origin.file(Path(file)) for file in files)
+            self._read(lambda: first, None, partial(_with_added, origins=others))
+        elif files:
             self.file_received.emit(Path(files[0]))
         elif dropped and dropped.text().strip():
             cells = full_cells(dropped)
             self._read(lambda: Origin("Pasted data", cells()), None, None)
         else:
-            complain(self._window, "The clipboard holds no cells. Copy some in a spreadsheet first.")
+            complain(self._window, _NO_CELLS)
+
+    def add_files(self, paths: list[Path]) -> None:
+        self._add(lambda: list(map(Origin.file, paths)))
+
+    def add_pasted(self) -> None:
+        copied = QGuiApplication.clipboard().mimeData()
+        if copied and copied.hasUrls() and all(url.isLocalFile() for url in copied.urls()):
+            self.add_files([Path(url.toLocalFile()) for url in copied.urls()])
+        elif copied and copied.text().strip():
+            cells = full_cells(copied)
+            self._add(lambda: [Origin("Pasted data", cells())])
+        else:
+            complain(self._window, _NO_CELLS)
+
+    def _add(self, locate: Callable[[], list[Origin]]) -> None:
+        """As more series of the open table."""
+        session = self._session
+        session.commit()
+        table = session.table
+
+        def done(grown: Document) -> None:
+            if session.table is table and not session.gesture:
+                session.apply("Add series", grown, select=NO_ROWS)
+                session.activate(len(session.split) - 1)
+            elif session.table.source is table.source:
+                complain(self._window, "The table changed while the new series was being read. Add it again.")
+
+        self._reader.submit(lambda: _with_added(table, locate()), done, lambda why: complain(self._window, str(why)))
 
     def read(self, origin: Origin, adjust: Adjust | None = None) -> None:
         self._read(lambda: origin, origin.path, adjust)
@@ -120,7 +156,7 @@ class Importing(QObject):
 
     def reread(self, options: ReadOptions) -> None:
         """The open data, another way. The model stays, and so do columns that the user chose."""
-        present, opened = self._session.document, self._open
+        present, opened = self._session.table, self._open
         columns = present.fit.x, present.fit.y
 
         def keep_settings(document: Document) -> Document:
@@ -148,9 +184,11 @@ class Importing(QObject):
                 table = read_table(origin.data, origin.options)
             except Ambiguous:
                 return origin
-            document = document_of(table, origin.name, origin.path)
+            document = with_suggested_series(document_of(table, origin.name, origin.path))
+            document = adjust(document) if adjust else document
+            series_of(document)  # which refuses too many, and has the groups ready for the GUI thread
             return _Import(
-                adjust(document) if adjust else document,
+                document,
                 replace(origin, options=table.overrides),
                 (table.options.sheet, table.options.table),
                 several=len(table.sheets) > 1 or len(table.tables) > 1,
@@ -176,15 +214,13 @@ class Importing(QObject):
         if not (opened and opened.origin.data is found.origin.data and self._window.isWindowModified()):
             return False
         busy = session.gesture or QApplication.activeModalWidget() or QApplication.activePopupWidget()
-        return session.document.same_rows(opened.document) and not (
-            busy or session.document.pinned or session.view.unknowns
-        )
+        return session.table.same_rows(opened.document) and not (busy or session.table.pinned or session.view.unknowns)
 
     def _changed(self, change: Change) -> None:
         if Change.LOADED not in change:
             return
         before, latest = self._open, self._latest
-        self._open = opened = latest if latest and latest.document is self._session.document else None
+        self._open = opened = latest if latest and latest.document is self._session.table else None
         self._latest = None
         if not (opened and before and before.origin.data is opened.origin.data and self._offers):
             self._finder.cancel()
@@ -205,6 +241,17 @@ class Importing(QObject):
         if self._open and key != self._open.table:
             given = self._open.origin.options
             self.reread(ReadOptions(*key, separator=given.separator, decimal=given.decimal, dates=given.dates))
+
+
+def _with_added(table: Document, origins: list[Origin]) -> Document:
+    for origin in origins:
+        try:
+            new = document_of(read_table(origin.data, origin.options), origin.name, origin.path)
+        except Refusal as refusal:
+            raise Refusal(f"“{origin.name}” was not added. {refusal}") from None
+        table = with_series_added(table, with_suggested_series(new))
+    series_of(table)
+    return table
 
 
 def _tables_of(origin: Origin) -> list[Offer]:

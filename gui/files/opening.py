@@ -49,6 +49,10 @@ class Opening(QObject):
         if path := self._ask_for_file("Open"):
             self.open(path)
 
+    def add_series(self) -> None:
+        if names := QFileDialog.getOpenFileNames(self._window, "Add as series", str(last_folder()), _FILTERS)[0]:
+            self.importing.add_files(list(map(Path, names)))
+
     def open(self, path: Path, adjust: Adjust | None = None, options: ReadOptions | None = None) -> None:
         if not is_project(path):
             self.importing.read(Origin(path.name, path, options or ReadOptions()), adjust)
@@ -83,7 +87,7 @@ class Opening(QObject):
     def refit_new_data(self) -> None:
         """Other data, under the present settings."""
         if path := self._ask_for_file("Fit new data with these settings"):
-            template = self._session.document
+            template = self._session.table
             self.open(path, partial(edits.apply_settings, template=template), template.source.options)
 
     def take_settings(self) -> None:
@@ -91,7 +95,7 @@ class Opening(QObject):
 
         def apply(template: Project) -> None:
             try:
-                self._session.apply("Apply settings", edits.apply_settings(self._session.document, template.document))
+                self._session.apply("Apply settings", edits.apply_settings(self._session.table, template.document))
             except Refusal as refusal:
                 self._complain(refusal)
 
@@ -107,7 +111,7 @@ class Opening(QObject):
             offer()
 
         def restore(copy: Copy) -> None:
-            taken = len(self._session.document) or self._reader.busy
+            taken = len(self._session.table) or self._reader.busy
             (elsewhere() if taken else self).recover(copy)
 
         def offer() -> None:

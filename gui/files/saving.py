@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 from core.errors import Refusal
 from core.failures import as_refusal
 from core.files.atomic import check_not_input, is_same_file
-from core.files.overwriting import WouldLose, check_no_data_lost, fingerprint, has_content
+from core.files.overwriting import WouldLose, check_no_data_lost, fingerprint, has_content, source_paths
 from core.files.project import SUFFIX, Project, save_project
 from gui.dialogs.prompts import ask, complain
 from gui.files.recovery import Autosave, ProjectFile, work_in
@@ -131,7 +131,12 @@ class Saving(QObject):
     def save_as(self, then: Callable[[], object] = _nothing, warned: bool = False) -> None:
         use = partial(self.save_to, then=then, warned=warned)
         choose_target(
-            self._window, "Save", self.beside(SUFFIX), "Tugfit project", use, [self._session.document.source.path]
+            self._window,
+            "Save",
+            self.beside(SUFFIX),
+            "Tugfit project",
+            use,
+            source_paths(self._session.table.source, None),
         )
 
     def save_to(self, path: Path, then: Callable[[], object] = _nothing, warned: bool = False) -> None:

@@ -13,8 +13,9 @@ from core.formatting import exact, short
 from core.solver.parameter import Parameter
 from gui.dialogs.prompts import ask_text
 from gui.plot.pointer import Drag, Press
-from gui.state import parameters
+from gui.state import parameters, series
 from gui.state.session import Session
+from gui.widgets.cells import SHARE
 from gui.widgets.dragging import to_step
 from gui.widgets.limits import limits_text, typed_limits, typed_number
 from gui.widgets.sheet import Sheet
@@ -45,6 +46,11 @@ class Coefficients(Sheet):
             parameters.free(self._session, parameter.name)
         else:
             parameters.fix(self._session, parameter.name, parameter.value)
+
+    def _share(self, line: int) -> None:
+        session, result = self._session, self._session.fitter.result
+        if result and len(session.split) > 1 and 0 <= line < len(result.raw_coefficients):
+            series.toggle_shared(session, result.raw_coefficients[line].name)
 
     # Typing
 
@@ -93,6 +99,8 @@ class Coefficients(Sheet):
         parameter = self._parameter(self.currentIndex().row())
         if event.key() == Qt.Key.Key_Escape and self._press:
             self._cancel()
+        elif event.key() == Qt.Key.Key_S and not event.modifiers():
+            self._share(self.currentIndex().row())
         elif parameter and event.key() in _TYPING_KEYS:
             self._ask_value(parameter)
         elif parameter and event.key() == Qt.Key.Key_Space:
@@ -125,7 +133,12 @@ class Coefficients(Sheet):
         super().mousePressEvent(event)
         at = event.position().toPoint()
         line, column = self.rowAt(at.y()), self.columnAt(at.x())
-        if event.button() != Qt.MouseButton.LeftButton or column < 0 or not (parameter := self._parameter(line)):
+        if event.button() != Qt.MouseButton.LeftButton or min(line, column) < 0:
+            return
+        if self.table.headings[column] is SHARE:
+            self._share(line)
+            return
+        if not (parameter := self._parameter(line)):
             return
         if column == _VALUE:
             self._press = Press(at.x(), at.y(), lambda: None, partial(self._start_drag, line))

@@ -24,7 +24,7 @@ class ErrorsInX(QWidget):
         session.changed.connect(self.refresh)
 
     def refresh(self, change: Change) -> None:
-        document, fit = self._session.document, self._session.document.fit
+        document, fit = self._session.table, self._session.table.fit
         if Change.DOCUMENT not in change or self._session.gesture:
             return
         spare = {}

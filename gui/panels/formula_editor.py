@@ -94,7 +94,7 @@ class FormulaEditor(QWidget):
             self._offer_names()
 
     def _typed(self, text: str) -> None:
-        document, fit = self._session.document, self._session.document.fit
+        document, fit = self._session.table, self._session.table.fit
         self._offer_names()
         try:
             model = typed_model(text, fit.model, formula_variables(document))
@@ -110,7 +110,7 @@ class FormulaEditor(QWidget):
 
     def _offer_names(self) -> None:
         """The columns, and once a word is begun, the columns and functions that start so."""
-        document, word = self._session.document, self.field.word_so_far()
+        document, word = self._session.table, self.field.word_so_far()
         columns = (c.name for c in document.columns if not c.formula and c.name != document.fit.y and c.numeric)
         names = ["x", *(name if name.isidentifier() else f"[{name}]" for name in columns)]
         names += [f"{name}(" for name in FUNCTIONS] if word else []

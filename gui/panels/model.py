@@ -165,7 +165,7 @@ class ModelPanel(QWidget):
 
     def _edit_as_formula(self) -> None:
         if result := parameters.adjustable(self._session):
-            model = as_formula(result.found, formula_variables(self._session.document))
+            model = as_formula(result.found, formula_variables(self._session.table))
             self._session.change_fit("Edit as formula", model=model)
             self.editor.start_typing()
             self.editor.field.end(False)

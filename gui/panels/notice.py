@@ -13,6 +13,8 @@ from core.document.naming import likely_sigma
 from core.fitting.points import sigma_source
 from core.formatting import counted
 from core.text.notes import warnings_of
+from core.text.series import layout_sentence
+from gui.state import series
 from gui.state.session import Change, Session
 from gui.theme import colors_for
 from gui.widgets.controls import flat_button, row
@@ -55,7 +57,13 @@ class Notice(QWidget):
         )
         self.restore = flat_button("", "Fit what was taken for a total, a code for a missing value or a hidden row.")
         self.restore.clicked.connect(self._restore)
-        layout = row(self.label, self.resume, self.restore, self.use_sigma, self.skipped, self.reading)
+        self.pool = flat_button("Pool", "Fit all the groups as one series.")
+        self.pool.clicked.connect(lambda: series.pool(session))
+        self.separate = flat_button("Separate", "These columns are no replicates: fit each as a series of its own.")
+        self.separate.clicked.connect(lambda: series.separate_replicates(session))
+        layout = row(
+            self.label, self.resume, self.pool, self.separate, self.restore, self.use_sigma, self.skipped, self.reading
+        )
         layout.setContentsMargins(10, 0, 6, 0)
         layout.setStretch(0, 1)
         self.setLayout(layout)
@@ -92,7 +100,7 @@ class Notice(QWidget):
         if Change.DOCUMENT in change:
             self._passing = None
         if Change.DOCUMENT in change and not self._session.gesture:
-            self._sigma, self._excluded = _sigma_to_offer(document), excluded_on_import(document)
+            self._sigma, self._excluded = _sigma_to_offer(self._session.table), excluded_on_import(document)
         restorable = counted(len(self._excluded), "row") if len(self._excluded) else ""
         restorable = restorable or (counted(document.source.emptied, "cell") if document.source.emptied else "")
         skipped = len(fitter.findings.skipped) if fitter.findings else 0
@@ -107,6 +115,8 @@ class Notice(QWidget):
         self.restore.setText(f"Restore {restorable}")
         self.restore.setAccessibleName(self.restore.text())
         self.restore.setVisible(bool(restorable))
+        self.pool.setVisible(bool(document.fit.group))
+        self.separate.setVisible(bool(document.fit.replicates))
         self.resume.setVisible(fitter.stopped)
         self.use_sigma.setText(f"Use {menu_text(self._sigma[:20])} as σ")
         self.use_sigma.setVisible(bool(self._sigma))
@@ -119,6 +129,8 @@ class Notice(QWidget):
 
     def _warnings(self) -> list[str]:
         fitter = self._session.fitter
+        if fitter.refusal and len(self._session.split) > 1 and not fitter.series.refusal:
+            return [f"“{self._session.split.series[self._session.active].name}” has no fit. {fitter.refusal}"]
         if fitter.refusal:
             return [fitter.refusal] if len(fitter.document) else []
         if fitter.stopped:
@@ -139,6 +151,7 @@ class Notice(QWidget):
         changed = findings and findings.changes and document.imported
         source = sigma_source(document, document.fit)
         parts = [
+            layout_sentence(session.split),
             *document.source.notes,
             f"{x.name} is fitted in {x.clock.unit} since {moment(x.clock, 0)}." if x.clock else "",
             f"Points changed: {findings.changes}." if findings and changed else document.source.summary,

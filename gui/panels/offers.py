@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 from core.document.document import INCLUDED, Document
 from core.document.naming import likely_sigma
 from core.progress import checkpoint
+from core.series.suggestion import runs_of
 from gui.state.session import Change, Session
 from gui.state.worker import Worker
 from gui.widgets.controls import column, flat_button, named, row
@@ -112,13 +113,13 @@ class ColumnOffers(Offers):
         session.changed.connect(self._refresh)
 
     def _refresh(self, change: Change) -> None:
-        document, fit = self._session.document, self._session.document.fit
+        document, fit = self._session.table, self._session.table.fit
         if Change.DOCUMENT not in change or self._session.gesture:
             return
         if Change.LOADED in change:
             few = 1 < len(document.source.responses) <= _FEW_COLUMNS
             self._shown, self._sigma = None, likely_sigma(document) if few else ""
-        taken = {*fit.x, self._sigma, *fit.weight_columns}
+        taken = {*fit.x, *fit.own_x, fit.group, self._sigma, *fit.weight_columns}
         if taken != self._shown:
             self._shown = taken
             names = [name for name in document.source.responses if name not in taken] if len(fit.x) == 1 else []
@@ -131,7 +132,7 @@ class ColumnOffers(Offers):
             card.show_picture(None)
         self._worker.cancel()
         if not self.isHidden():
-            self._worker.submit(partial(_pictures, self._session.document, self.page), self._show_pictures)
+            self._worker.submit(partial(_pictures, self._session.table, self.page), self._show_pictures)
 
     def _show_pictures(self, pictures: list[Picture]) -> None:
         for card, picture in zip(self.cards, pictures, strict=False):
@@ -139,9 +140,9 @@ class ColumnOffers(Offers):
 
 
 def _pictures(document: Document, offers: Sequence[Offer]) -> list[Picture]:
-    x = np.where(document.status.array == INCLUDED, document.column(document.fit.x[0]).values.array, np.nan)
-    pictures = []
+    included, runs, pictures = document.status.array == INCLUDED, runs_of(document), []
     for offer in offers:
         checkpoint()
+        x = np.where(included, document.column(runs.get(offer.title, document.fit.x[0])).values.array, np.nan)
         pictures.append(Picture.of(x, document.column(offer.title).values.array))
     return pictures

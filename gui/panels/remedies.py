@@ -20,8 +20,10 @@ class Remedies(QWidget):
         )
         self._widen = button("Fit all points", "Turn the range off.", partial(fit_range.clear, session))
         self._remove = button("Remove derived quantities", "One may name a parameter that is gone.", remove)
+        unshare = partial(session.change_fit, "Share nothing", share=())
+        self._unshare = button("Share nothing", "Fit each series by itself.", unshare)
         title = text_label("No fit. The line above the plot says why.", muted=True, wrap=True)
-        self.setLayout(column(title, self._free, self._widen, self._remove))
+        self.setLayout(column(title, self._free, self._widen, self._remove, self._unshare))
         self.hide()
 
     def refresh(self) -> None:
@@ -31,3 +33,4 @@ class Remedies(QWidget):
             self._free.setVisible(bool(fit.model.fixed_values or fit.model.bounds))
             self._widen.setVisible(fit_range.is_limited(session))
             self._remove.setVisible(bool(fit.derive or fit.area))
+            self._unshare.setVisible(bool(fit.share))

@@ -7,13 +7,13 @@ from PySide6.QtWidgets import QFrame, QPlainTextEdit, QSizePolicy, QToolButton, 
 
 from core.analysis.outliers.influence import summarise_influence
 from core.analysis.review import all_metrics
-from core.fitting.pipeline import fit_outputs
 from core.fitting.result import Result
 from core.formatting import counted
 from core.solver import distributions
 from core.text.equation import equation_text
 from core.text.notes import error_basis
 from gui.panels.coefficients import Coefficients
+from gui.panels.comparison import ComparisonPanel
 from gui.panels.derived import DerivedQuantities
 from gui.panels.remedies import Remedies
 from gui.panels.scatter import ScatterNote
@@ -37,7 +37,7 @@ class ResultsPanel(QWidget):
         self._ghost_metrics: tuple[Result | None, dict[str, float]] = None, {}
         self._profiled: Result | None = None
         self._profiles = Query(self, session, "Finding the intervals", self._take_profiled)
-        self._all_outputs = Query(self, session, "Fitting the outputs", self._show_outputs)
+        self.comparison = ComparisonPanel(session)
         self.equation = named(QPlainTextEdit(readOnly=True, tabChangesFocus=True), "Equation")
         self.equation.setObjectName("equation")
         self.equation.setFrameShape(QFrame.Shape.NoFrame)
@@ -48,7 +48,7 @@ class ResultsPanel(QWidget):
         self.derived, self.remedies = DerivedQuantities(session), Remedies(session)
         self.scatter = ScatterNote(session)
         self.metrics.setObjectName("metrics")
-        self.components, self.outputs = Sheet("Components", header=False), Sheet("All outputs", None)
+        self.components = Sheet("Components", header=False)
         self._basis, self._state, self._what_if = (
             text_label(muted=True, wrap=True),
             text_label(muted=True),
@@ -57,20 +57,18 @@ class ResultsPanel(QWidget):
         self._what_if.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self._what_if.setAlignment(Qt.AlignmentFlag.AlignRight)
         self._components_title, self._components_remark = heading(""), text_label(muted=True)
-        self._outputs_status = text_label(muted=True, wrap=True)
         self._components = holder(
             column(row(self._components_title, 1, self._components_remark), self.components, spacing=3)
         )
-        self._outputs = holder(column(heading("All outputs"), self.outputs, self._outputs_status, spacing=3))
         self.outliers = button("", "Open the Outliers view.", self.outliers_wanted.emit)
         self.outliers.setAccessibleName("Possible outliers")
         metrics_title = row(heading("Metrics"), self._what_if)
         metrics_title.setStretch(1, 1)
         layout = column(
-            row(heading("Equation"), self._state, 1, self.copy), self.equation,
+            self.comparison.above, row(heading("Equation"), self._state, 1, self.copy), self.equation,
             row(heading("Coefficients"), 1, self.intervals), self.coefficients, self._basis,
-            self.scatter, self.remedies, self.derived,
-            self._components, self._outputs, metrics_title, self.metrics, self.outliers,
+            self.scatter, self.comparison.below, self.remedies, self.derived,
+            self._components, metrics_title, self.metrics, self.outliers,
             spacing=5, margin=8,
         )  # fmt: skip
         layout.setStretchFactor(self.metrics, 1)
@@ -78,8 +76,6 @@ class ResultsPanel(QWidget):
         self.metrics.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
         self.metrics.setMinimumHeight(3 * self.metrics.line_height)
         self.intervals.toggled.connect(lambda: self.refresh(Change.RESULT))
-        self.outputs.clicked.connect(lambda index: self._switch_output(index.column() - 1))
-        self._all_outputs.changed.connect(self._follow_outputs)
         session.changed.connect(self.refresh)
 
     def refresh(self, change: Change) -> None:
@@ -88,9 +84,10 @@ class ResultsPanel(QWidget):
         fitter, what_if = self._session.fitter, self._session.what_if
         result, stale, ghost = fitter.result, not fitter.fresh, what_if.ghost
         self._show_outliers()
-        self._follow_outputs()
+        self.comparison.refresh()
         self._follow_profiles()
         self.remedies.refresh()
+        lack_of_fit = fitter.findings.lack_of_fit if fitter.findings and result else None
         shown = (
             result,
             stale,
@@ -101,6 +98,9 @@ class ResultsPanel(QWidget):
             fitter.refusal,
             fitter.stopped,
             self._profiled,
+            lack_of_fit,
+            self._session.document.fit.share,
+            len(self._session.split),
         )
         if shown == self._shown:
             return
@@ -110,7 +110,6 @@ class ResultsPanel(QWidget):
         self.copy.setEnabled(not stale)
         self.scatter.show_result(result)
         self._components.setVisible(result is not None and result.components is not None)
-        self._outputs.setVisible(result is not None and bool(result.fit.outputs))
         if result is None:
             self._show_equation("", 0)
             self._basis.clear()
@@ -125,20 +124,19 @@ class ResultsPanel(QWidget):
             ghost = None
         intervals = self.intervals.isChecked() and distributions.is_loaded()
         headings = cells.coefficient_headings(result, what_if.heading if ghost else "", intervals)
-        self.coefficients.fill(
-            headings,
-            len(result.coefficients),
-            cells.coefficient_rows(result, ghost, intervals, result is self._profiled),
-            stale,
-        )
-        self.coefficients.fit_height(7 if result.components or result.fit.outputs else 11)
+        rows = cells.coefficient_rows(result, ghost, intervals, result is self._profiled)
+        if len(self._session.split) > 1 and not intervals:
+            headings, rows = cells.with_sharing(result, self._session.document.fit.share, headings, rows)
+        self.coefficients.fill(headings, len(result.coefficients), rows, stale)
+        self.coefficients.fit_height(7 if result.components else 11)
         self.derived.show_result(result, stale, intervals)
         columns = [
             all_metrics(result, fitter.influence, distributions.is_loaded()),
             *([self._metrics_of(ghost)] if ghost else []),
         ]
         titles = [Cell("Metric"), *(number_heading("") for _ in columns)]
-        self.metrics.fill_rows(titles, cells.metric_rows(result, *columns), stale)
+        tests = [cells.lack_of_fit_row(lack_of_fit, result.fit.level, len(titles))] if lack_of_fit else []
+        self.metrics.fill_rows(titles, [*cells.metric_rows(result, *columns), *tests], stale)
 
     def _show_equation(self, text: str, terms: int) -> None:
         """The height goes by the number of terms, not by the text, so that it stands still during a drag."""
@@ -178,29 +176,6 @@ class ResultsPanel(QWidget):
     def _take_profiled(self, result: Result | None) -> None:
         self._profiled = result
         self.refresh(Change.RESULT)
-
-    def _follow_outputs(self) -> None:
-        document, query = self._session.document, self._all_outputs
-        if document.fit.outputs:
-            query.ask(document, partial(fit_outputs, document, document.fit.outputs))
-            self.outputs.set_stale(not query.current)
-            self._outputs_status.setText("" if query.job else query.status)
-
-    def _show_outputs(self, results: list[Result] | None) -> None:
-        results = results or []
-        by_term = [{each.label: each for each in result.coefficients} for result in results]
-        rows = [
-            [Cell(term), *(cells.estimate_cells(found[term])[0] if term in found else Cell("") for found in by_term)]
-            for term in dict.fromkeys(term for found in by_term for term in found)
-        ]
-        hint = "Click a column to show that output on the plot."
-        self.outputs.fill_rows([Cell("Term"), *(number_heading(r.fit.y, hint) for r in results)], rows)
-        self.outputs.setFixedHeight((min(len(rows), 5) + 2) * self.outputs.line_height)
-
-    def _switch_output(self, number: int) -> None:
-        outputs = self._session.document.fit.outputs
-        if 0 <= number < len(outputs):
-            self._session.change_fit("Change y", y=outputs[number])
 
     def _show_outliers(self) -> None:
         fitter = self._session.fitter

@@ -19,6 +19,8 @@ from PySide6.QtGui import (
 
 from core.arrays import Rows, among
 from core.scene.readouts import curve_readout, point_card
+from core.scene.series import Style
+from core.scene.shapes import Frame
 from gui.plot import gestures
 from gui.plot.card import paint_card
 from gui.plot.fit_plot import FitPlot
@@ -26,7 +28,7 @@ from gui.plot.painter import rectangle
 from gui.plot.pointer import Drag, Press
 from gui.plot.points_plot import PICK_RADIUS
 from gui.plot.scrolling import Burst, Scroll
-from gui.state import parameters, points
+from gui.state import parameters, points, series
 from gui.state.session import Change, Gesture, Session
 
 _ARROWS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, -1), Qt.Key.Key_Down: (0, 1)}
@@ -35,6 +37,7 @@ _PAN_A_NOTCH = 40  # pixels
 _PAN_A_KEY = 20  # pixels
 _SHIFT_FACTOR = 10  # how much further an arrow key goes with Shift
 _HANDLE_TARGET, _CAP_TARGET = (6, 9), (6, 5)  # pixels to either side, and up or down, from which each can be grabbed
+_ACTIVE_ADVANTAGE = 1  # pixels: of two points in one place, that of the active series is taken
 _ITEM_RADIUS = 4  # the same for pyqtgraph's items
 
 
@@ -99,8 +102,38 @@ class Canvas(FitPlot):
         around = QRectF(at, at).adjusted(-_ITEM_RADIUS, -_ITEM_RADIUS, _ITEM_RADIUS, _ITEM_RADIUS)
         return any(isinstance(item, kinds) and item.movable for item in self.scene().items(around))
 
+    def _series_in_legend(self, at: QPointF) -> tuple[Style, bool] | None:
+        """A point that shows through the legend wins over it."""
+        entry, on_symbol = (self.legend_entry_at(at) if self.session.styles else None) or (None, False)
+        return (entry, on_symbol) if isinstance(entry, Style) and not len(self.pick(at)) else None
+
+    def _other_under(self, at: QPointF) -> tuple[int, int] | None:
+        """The series and the row of another series' point, if that is the nearest thing to take hold of."""
+        if not self.session.others or self.session.adding:
+            return None
+        rows, frame = self.pick(at), self.frame
+        if among(rows, self.session.selection).any() or self._weight_drag(at) or self._grabs_item(at, np.array([0])):
+            return None
+        x, y = self.session.projection.places(rows)
+        own = np.hypot(frame.pixel_x(x) - at.x(), frame.pixel_y(y) - at.y()) - _ACTIVE_ADVANTAGE
+        return self.others.nearest(frame, at, self.devicePixelRatioF(), float(own.min(initial=PICK_RADIUS)))
+
+    def _activate_under(self, at: QPointF) -> None:
+        if found := self._other_under(at):
+            self.session.activate(found[0], np.array([found[1]]))
+
+    def select_elsewhere(self, box: Frame) -> bool:
+        if found := self.others.within(box):
+            self.session.activate(*found)
+        return found is not None
+
     def pressed(self, at: QPointF, modifiers: Qt.KeyboardModifier) -> Press:
         self._burst = None
+        if entry := self._series_in_legend(at):
+            choose = partial(series.toggle_hidden, self.session) if entry[1] else self.session.activate
+            return Press(at.x(), at.y(), partial(choose, entry[0].place), partial(gestures.scene_drag, self, at))
+        if not modifiers & (Qt.KeyboardModifier.ShiftModifier | Qt.KeyboardModifier.ControlModifier):
+            self._activate_under(at)
         press = super().pressed(at, modifiers)
         if modifiers & (Qt.KeyboardModifier.ShiftModifier | Qt.KeyboardModifier.ControlModifier):
             return press
@@ -122,7 +155,14 @@ class Canvas(FitPlot):
         self._pointer = at
         gestures.scene_hover(self, at)
         session, frame, rows = self.session, self.frame, self.pick(at)
-        if session.adding:
+        if entry := self._series_in_legend(at):
+            session.point_at(rows[:0])
+            self.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
+            self.read.emit("Click to hide or show this series." if entry[1] else "Click to work on this series.")
+            return
+        if self._other_under(at):
+            rows, shape = rows[:0], Qt.CursorShape.OpenHandCursor
+        elif session.adding:
             rows, shape = rows[:0], Qt.CursorShape.UpArrowCursor
         elif self._weight_drag(at) and (self.crowded or not len(rows)):
             rows, shape = rows[:0], Qt.CursorShape.SizeVerCursor
@@ -205,6 +245,7 @@ class Canvas(FitPlot):
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         self.cancel_press()
+        self._activate_under(QPointF(event.pos()))
         rows = self.pick(QPointF(event.pos()))
         if not among(rows, self.session.selection).all():
             self.session.select(rows)

@@ -9,10 +9,12 @@ from PySide6.QtCore import QPointF
 
 from core.analysis.outliers.influence import per_point
 from core.arrays import Floats, Rows
+from core.formatting import isolated
 from core.scene.captions import log_axis_note
 from core.scene.points import radii, strength
 from core.scene.shapes import Frame, Label, Line, Marks, Shape, padded_range
 from gui.plot.legend import LegendItem, legend_entries
+from gui.plot.other_series import OtherSeries
 from gui.plot.painter import rectangle
 from gui.plot.points_plot import PointsPlot
 from gui.state.session import Change, Gesture, Session
@@ -37,6 +39,7 @@ class FitPlot(PointsPlot):
         self._shade: tuple[object, Callable[[], Floats | None]] = None, lambda: None
         self._log_note, self._log_counter = "", Worker(self)
         self._log_note_key: object = None
+        self.others, self._series_shown = OtherSeries(self, session, self.redraw), 0
         session.changed.connect(self.refresh)
         session.sought.connect(self._pan_to)
         session.entered.connect(self._show_entered)
@@ -50,14 +53,20 @@ class FitPlot(PointsPlot):
         held = session.view.held
         if Change.LOADED in change:
             self._opened, self._held = session.project, held
-        if Change.LOADED in change or key != self._axes_shown:
-            self._axes_shown = key
+        if Change.SERIES in change:
+            self.forget()
+        # Series that share the plot share its ranges. One that is alone on it has its own.
+        count = len(session.split)
+        regrouped = count != self._series_shown or (Change.SERIES in change and not session.styles)
+        if Change.LOADED in change or key != self._axes_shown or regrouped:
+            self._axes_shown, self._series_shown = key, count
+            self.others.forget()
             self._log_note, self._log_note_key = "", None
             self.forget()
             # A project's own ranges hold until it is changed, even if its fit takes a while to arrive.
             saved = self._opened.view
             unchanged = replace(session.view, x_range=saved.x_range, y_range=saved.y_range) == saved
-            if saved.x_range and saved.y_range and unchanged and session.document is self._opened.document:
+            if saved.x_range and saved.y_range and unchanged and session.table is self._opened.document:
                 self.set_ranges(saved.x_range, saved.y_range)
             else:
                 self.show_all()
@@ -125,6 +134,9 @@ class FitPlot(PointsPlot):
             self._shade = (result, quantity), cache(lambda: strength(result, quantity, per_point(result, quantity)[0]))
         return self._shade
 
+    def backdrop(self) -> Sequence[Shape]:
+        return self.others.shapes(self.frame, self.devicePixelRatioF())
+
     def compose(self, frame: Frame) -> Sequence[Shape]:
         session = self.session
         shapes = self.content.fit_shapes(frame, self.cloud_shapes(frame, session.projection.follows_fit))
@@ -155,6 +167,11 @@ class FitPlot(PointsPlot):
     def legend(self, shapes: Sequence[Shape]) -> Sequence[LegendItem]:
         """Only where there are curves to tell apart."""
         lines = [entry for entry in legend_entries(shapes) if isinstance(entry, Line)]
+        if self.session.styles:
+            return [*self.session.styles, *lines]
+        if len(self.session.split) > 1:
+            name = isolated(self.session.split.series[self.session.active].name)
+            return [replace(lines[-1], label=name), *lines[:-1]] if lines else []
         return [lines[-1], *lines[:-1]] if len(lines) > 1 else []
 
     def weight_handle(self, frame: Frame) -> QPointF | None:

@@ -6,18 +6,21 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QFontMetricsF, QPainter, QPen
 
+from core.scene.series import Style
 from core.scene.shapes import Band, Frame, Label, Line, Marks, Shape
 from gui.plot.painter import line_pen, paint_symbol, rectangle
 from gui.theme import Colors
 
-LegendItem = Line | Band | Marks
+LegendItem = Line | Band | Marks | Style
 _SWATCH = 30  # pixels before each label
 # What it costs to cover one point of each kind of shape. A curve has a point every few pixels.
 _COVERING_COST = {Line: 0.01, Marks: 1.0, Label: 100.0}
 
 
 def legend_entries(shapes: Sequence[Shape]) -> list[LegendItem]:
-    named = {shape.label: shape for shape in shapes if isinstance(shape, LegendItem) and shape.label}
+    named: dict[str, LegendItem] = {
+        shape.label: shape for shape in shapes if isinstance(shape, Line | Band | Marks) and shape.label
+    }
     return list(named.values())
 
 
@@ -41,6 +44,24 @@ def legend_box(metrics: QFontMetricsF, frame: Frame, entries: Sequence[LegendIte
     return min((QRectF(place.x(), place.y(), width, height) for place in places), key=hidden)
 
 
+def entry_at(at: QPointF, box: QRectF, count: int) -> tuple[int, bool] | None:
+    """The number of the entry under the pointer, and whether that is on its symbol."""
+    if not box.contains(at):
+        return None
+    return min(
+        max(int((at.y() - box.top() - 4) / (box.height() - 8) * count), 0), count - 1
+    ), at.x() < box.left() + _SWATCH
+
+
+def _paint_series(painter: QPainter, style: Style, line: QRectF, colors: Colors) -> None:
+    if style.active:
+        painter.fillRect(line, colors("accent", 0.16))
+    left, y, alpha = line.left() + 4, line.center().y(), 0.25 if style.hidden else 1.0
+    painter.setPen(QPen(colors(style.color, alpha), 1.5))
+    painter.drawLine(QLineF(left, y, left + _SWATCH - 8, y))
+    paint_symbol(painter, QPointF(left + 11, y), colors, style.kind, style.color, alpha, 4)
+
+
 def paint_legend(painter: QPainter, box: QRectF, entries: Sequence[LegendItem], colors: Colors) -> None:
     metrics = QFontMetricsF(painter.font())
     painter.save()
@@ -50,7 +71,14 @@ def paint_legend(painter: QPainter, box: QRectF, entries: Sequence[LegendItem], 
     painter.drawRoundedRect(box, 3, 3)
     for number, entry in enumerate(entries):
         left, y = box.left() + 6, box.top() + 4 + (number + 0.5) * metrics.height()
-        if isinstance(entry, Line):
+        if isinstance(entry, Style):
+            _paint_series(
+                painter,
+                entry,
+                QRectF(box.left() + 2, y - metrics.height() / 2, box.width() - 4, metrics.height()),
+                colors,
+            )
+        elif isinstance(entry, Line):
             painter.setPen(line_pen(entry, colors))
             painter.drawLine(QLineF(left, y, left + _SWATCH - 6, y))
         elif isinstance(entry, Band):
@@ -58,7 +86,7 @@ def paint_legend(painter: QPainter, box: QRectF, entries: Sequence[LegendItem], 
         else:
             radius = min(float(np.median(entry.radius)), 5)
             paint_symbol(painter, QPointF(left + 12, y), colors, entry.kind, entry.color, entry.alpha, radius)
-        painter.setPen(colors("ink"))
+        painter.setPen(colors("muted" if isinstance(entry, Style) and entry.hidden else "ink"))
         label = metrics.elidedText(entry.label, Qt.TextElideMode.ElideRight, box.width() - _SWATCH - 9)
         painter.drawText(QPointF(left + _SWATCH, y + metrics.capHeight() / 2), label)
     painter.restore()

@@ -1,8 +1,9 @@
 """Paints shapes, on the screen or on a page. Coordinates become pixels first, so Qt never sees 1e-34 or 1e9."""
 
+import math
 from collections.abc import Iterable
 from functools import lru_cache
-from itertools import pairwise
+from itertools import cycle, pairwise
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from shiboken6 import Shiboken
 
 from core.arrays import Floats, Mask
 from core.scene.cloud import Levels
+from core.scene.series import MOST_IN_LEGEND
 from core.scene.shapes import DENSEST, Band, Frame, Label, Line, Marks, Picture, Segments, Shape
 from gui.theme import Colors, blend
 
@@ -26,6 +28,21 @@ _CHORD_CURVATURE = 0.7  # a chord strays by an eighth of its square, in pixels
 # Symbols share a sprite if they agree to within these steps.
 _STEPS_A_PIXEL, _SHADE_STEPS, _FILL_STEPS = 4, 24, 10
 _CODE_BASE = 1000  # above any count of steps
+
+
+def _outline(count: int, start: float, *radii: float) -> list[tuple[float, float]]:
+    turns = (math.radians(start + 360 * corner / count) for corner in range(count))
+    return [(radius * math.sin(turn), -radius * math.cos(turn)) for turn, radius in zip(turns, cycle(radii))]
+
+
+# The series' markers, each of about a dot's area.
+_OUTLINES = {
+    "up": _outline(3, 0, 1.4),
+    "down": _outline(3, 180, 1.4),
+    "lozenge": _outline(4, 0, 1.35, 1.1),
+    "saltire": _outline(8, 45, 1.55, 0.6),
+    "star": _outline(10, 0, 1.5, 0.7),
+}
 
 
 def rectangle(frame: Frame) -> QRectF:
@@ -217,6 +234,8 @@ def paint_symbol(
         painter.drawPolygon([QPointF(x, y - r), QPointF(x + r, y), QPointF(x, y + r), QPointF(x - r, y)])
     elif kind == "triangle":
         painter.drawPolygon([QPointF(x, y - r), QPointF(x + r, y + r), QPointF(x - r, y + r)])
+    elif kind in _OUTLINES:
+        painter.drawPolygon([QPointF(x + r * right, y + r * down) for right, down in _OUTLINES[kind]])
     elif kind == "handle":
         for up in (1, -1):
             painter.drawPolygon([QPointF(x, y - up * r), QPointF(x + r * 0.65, y - up), QPointF(x - r * 0.65, y - up)])
@@ -244,7 +263,7 @@ def _variant(code: float) -> tuple[float, float, float]:
 @lru_cache(maxsize=2048)
 def _sprite(ratio: float, colors: Colors, kind: str, role: str, alpha: float, code: float) -> QPixmap:
     variant = _variant(code)
-    size = 2 * int((variant[0] + 2.5) * ratio) + 1
+    size = 2 * int((variant[0] * (1.5 if kind in _OUTLINES else 1) + 2.5) * ratio) + 1
     sprite = QPixmap(size, size)
     sprite.fill(Qt.GlobalColor.transparent)
     with QPainter(sprite) as painter:
@@ -269,7 +288,7 @@ class _ByIdentity:
         return isinstance(other, _ByIdentity) and other.levels is self.levels
 
 
-@lru_cache(maxsize=4)
+@lru_cache(maxsize=MOST_IN_LEGEND + 4)
 def _image(key: _ByIdentity, table: str, colors: Colors) -> QImage:
     height, width = key.levels.shape
     image = QImage(key.levels.data, width, height, width, QImage.Format.Format_Indexed8)
@@ -285,6 +304,8 @@ def _color_table(table: str, colors: Colors) -> list[int]:
     if table == "signed":
         return [0] + [blend((colors.point, colors.paper, colors.curve), level / 254).rgba() for level in range(255)]
     stops = colors.ramp if table == "shaded" else (colors.point, colors.dense)
+    if table.startswith("series"):
+        stops = colors(table).name(), blend((colors(table).name(), colors.paper), 0.5).name()
     ramp = [blend(stops, level / DENSEST).rgba() for level in range(DENSEST)]
     return [0, *ramp, *(colors(role).rgba() for role in ("rule", "muted", "selected", "flag"))]
 

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from typing import Any
 
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QRectF, Qt, Signal
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QFontMetricsF, QMouseEvent, QPainter, QPixmap
 from PySide6.QtWidgets import QGraphicsScene
 
 from core.scene.shapes import Axis, Frame, Shape
 from gui.plot.axes import paint_axes
 from gui.plot.layers import AxesLayer, Depth, Layer, ViewBox
-from gui.plot.legend import LegendItem, legend_box, legend_entries, paint_legend
+from gui.plot.legend import LegendItem, entry_at, legend_box, legend_entries, paint_legend
 from gui.plot.painter import ShapePainter, rectangle
 from gui.theme import Colors, colors_for
 
@@ -37,6 +37,7 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         self._label_x = label_x
         self._shapes: Sequence[Shape] | None = None
         self._axes_key: object = None
+        self._backdrop: Sequence[Shape] = ()
         self._axes_image: QPixmap | None = None
         self._legend: tuple[object, QRectF] | None = None
         if compact:
@@ -126,12 +127,16 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
     def legend(self, shapes: Sequence[Shape]) -> Sequence[LegendItem]:
         return legend_entries(shapes)
 
+    def backdrop(self) -> Sequence[Shape]:
+        """What lies behind the shapes, and seldom changes. It is the same object until it does."""
+        return ()
+
     def _paint_axes(self, painter: QPainter) -> None:
         """Axes that stand still are painted from an image. While they move, making one would be a waste."""
         ratio = self.devicePixelRatioF()
-        key = self.frame, self.horizontal, self.vertical, self.colors, ratio
-        if key != self._axes_key:
-            self._axes_key, self._axes_image = key, None
+        key, backdrop = (self.frame, self.horizontal, self.vertical, self.colors, ratio), self.backdrop()
+        if key != self._axes_key or backdrop is not self._backdrop:
+            self._axes_key, self._backdrop, self._axes_image = key, backdrop, None
             self._paint_paper_and_axes(painter)
             return
         if self._axes_image is None:
@@ -145,6 +150,8 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
     def _paint_paper_and_axes(self, painter: QPainter) -> None:
         painter.fillRect(self.rect().adjusted(0, 0, 1, 1), self.colors("paper"))
         paint_axes(painter, self.frame, self.horizontal, self.vertical, self.colors, self._label_x)
+        if self._backdrop:
+            ShapePainter(painter, self.frame, self.colors).paint(self._backdrop)
 
     def _paint_shapes(self, painter: QPainter) -> None:
         ShapePainter(painter, self.frame, self.colors).paint(self.shapes)
@@ -156,12 +163,26 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
             # The legend keeps its corner while points move under it.
             key = frame, [entry.label for entry in entries]
             if self._legend is None or self._legend[0] != key:
-                self._legend = key, legend_box(QFontMetricsF(self.font()), frame, entries, self.shapes)
+                self._legend = (
+                    key,
+                    legend_box(QFontMetricsF(self.font()), frame, entries, [*self._backdrop, *self.shapes]),
+                )
             paint_legend(painter, self._legend[1], entries, self.colors)
         if self.message:
             painter.setPen(self.colors("muted"))
             flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
             painter.drawText(rectangle(frame).adjusted(12, 0, -12, 0), flags, self.message)
+
+    @property
+    def legend_box(self) -> QRectF:
+        """As last painted."""
+        return self._legend[1] if self._legend else QRectF()
+
+    def legend_entry_at(self, at: QPointF) -> tuple[LegendItem, bool] | None:
+        """And whether the pointer is on its symbol."""
+        entries = self.legend(self.shapes)
+        found = entry_at(at, self.legend_box, len(entries)) if entries else None
+        return (entries[found[0]], found[1]) if found else None
 
     # A plot stands still unless it passes the mouse on to its scene.
 

@@ -82,6 +82,7 @@ class PointsPlot(Plot):
                 fitter.influential,
                 session.selection,
                 session.hover,
+                style=session.styles[session.active] if session.styles else None,
                 ghost=(what_if.ghost, what_if.label) if what_if.ghost else None,
                 bands=distributions.is_loaded(),
                 fresh=fitter.fresh,
@@ -191,8 +192,8 @@ class PointsPlot(Plot):
                 find = partial(rows_within, self.placing.places, len(self.session.document), box)
                 if len(self.session.document) > _MOST_AT_ONCE:
                     self._selector.submit(find, select)
-                else:
-                    select(find())
+                elif len(rows := find()) or adding or not self.select_elsewhere(box):
+                    select(rows)
 
         def select(rows: Rows) -> None:
             self.session.select(union(self.session.selection, rows) if adding else rows)
@@ -202,6 +203,10 @@ class PointsPlot(Plot):
             self.viewport().update()
 
         return Drag(move, finish, cancel)
+
+    def select_elsewhere(self, box: Frame) -> bool:
+        """For a box with none of the active series' points: whether another's were selected."""
+        return False
 
     def pressed(self, at: QPointF, modifiers: Qt.KeyboardModifier) -> Press:
         """What a click, and what a drag, from this place would do."""

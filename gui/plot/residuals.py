@@ -28,7 +28,7 @@ class ResidualPlot(PointsPlot):
 
     def refresh(self, change: Change) -> None:
         session, projection = self.session, self.session.projection
-        if Change.LOADED in change or projection.horizontal != self.horizontal:
+        if change & (Change.LOADED | Change.SERIES) or projection.horizontal != self.horizontal:
             self.horizontal = projection.horizontal
             self.forget()
         if self.placing is None or self.placing.projection is not projection:

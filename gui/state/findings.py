@@ -15,6 +15,7 @@ from core.document.changes import Changes, changes_of
 from core.fitting.metrics import metrics_of
 from core.fitting.points import skipped_rows
 from core.fitting.result import Result
+from core.series.replicates import LackOfFit
 
 _MOST_RINGED = 150
 _NEARLY_ALL = 0.99  # R²
@@ -26,12 +27,14 @@ class Findings:
     flagged: Rows  # sorted
     changes: Changes
     skipped: Rows
+    lack_of_fit: LackOfFit | None
 
     @classmethod
     def of(cls, result: Result, influence: InfluenceSummary) -> Findings:
         outliers, document = find_outliers(result), result.document
         changes, skipped = changes_of(document), skipped_rows(document, document.fit)
-        return cls(Review(result, influence, outliers), np.sort(outliers.rows), changes, skipped)
+        review = Review(result, influence, outliers)
+        return cls(review, np.sort(outliers.rows), changes, skipped, review.lack_of_fit)
 
     def without_points(self) -> Findings:
         """To free their memory, once only the flags are wanted until new ones come."""

@@ -21,8 +21,11 @@ def toggle(session: Session) -> None:
         clear(session)
         return
     rows = session.selection if from_selection else None
-    x = document.column(document.fit.x[0]).values.take(rows)
-    known = np.isfinite(x) & (document.status.take(rows) != DELETED)
+    table = session.table
+    whole = [(table, name) for name in dict.fromkeys(table.fit.own_x or table.fit.x[:1])]
+    columns = [(document, document.fit.x[0]), *([] if from_selection or table is document else whole)]
+    x = np.concatenate([each.column(name).values.take(rows) for each, name in columns])
+    known = np.isfinite(x) & np.concatenate([each.status.take(rows) != DELETED for each, _ in columns])
     low, high = float(x.min(where=known, initial=np.inf)), float(x.max(where=known, initial=-np.inf))
     if not low < high:
         session.complain("A range needs points at two or more x.")

@@ -19,10 +19,13 @@ from core.document.document import Document
 from core.errors import Refusal
 from core.fitting.pipeline import fit_document
 from core.fitting.result import Result
+from core.series.sharing import SharedResult, alone, followed
+from core.series.split import Split, identity
 from core.solver import distributions
 from gui.state.findings import Findings
 from gui.state.live_fit import FEW_POINTS, LiveFit
 from gui.state.pins import Pins
+from gui.state.series_fitter import SeriesFitter
 from gui.state.worker import Worker
 
 _MOST_LIVE_TERMS = 100  # with more, even a pass over few points is too slow for a frame
@@ -42,6 +45,10 @@ class Fitter(QObject):
         self.refusal = ""
         self.stopped = False
         self.live_fit = LiveFit()
+        self.series = SeriesFitter(self)
+        self.series.changed.connect(self._series_changed)
+        self.series.stopped.connect(self.stop)
+        self._active = 0
         self._gesture = False
         self._needs_full_fit = True
         self._worker = Worker(self, "Fitting")
@@ -85,18 +92,29 @@ class Fitter(QObject):
 
     @property
     def busy(self) -> bool:
-        return self._timer.isActive() or self._worker.job is not None
+        return self._timer.isActive() or self._worker.job is not None or self.series.busy
 
-    def follow(self, document: Document, gesture: bool = False) -> None:
-        if document.source is not self.document.source:
+    def follow(self, document: Document, gesture: bool, split: Split, active: int) -> None:
+        """`document` is the active series of the split, as any gesture has changed it."""
+        other = document.source is not self.document.source or identity(document) != identity(self.document)
+        if other:
             self.live_fit, self.pins = LiveFit(), Pins()
-        if document.source is not self.document.source or document.fit.differences(self.document.fit) & {"x", "y"}:
+        if other or document.fit.differences(self.document.fit) & {"x", "y"}:
             self._forget()
         self.document, self._gesture, self.refusal, self.stopped = document, gesture, "", False
+        self._active = active
+        self.series.follow(split, active, document)
+        if self._sharing and self.series.refusal:
+            self._stop_own_work()
+            self._refuse(document, Refusal(self.series.refusal))
+            return
         try:
-            result = self.live_fit.now(document)
+            if (known := self.series.result(active)) and known.document is document:
+                self.live_fit.adopt(alone(known))
+            result = self.live_fit.base if known and known.document is document else None
+            result = result or self.live_fit.now(document)
         except Refusal as refusal:
-            self.cancel()
+            self._stop_own_work()
             self._refuse(document, refusal)
             return
         few = len(document) <= FEW_POINTS
@@ -124,10 +142,49 @@ class Fitter(QObject):
         self._worker.submit(lambda: fit_document(edit(), previous=base, refined=False), arrived, patient=True)
 
     def cancel(self) -> None:
+        self._stop_own_work()
+        self.series.cancel()
+
+    def _stop_own_work(self) -> None:
         self._timer.stop()
         self._worker.cancel()
 
-    def _show(self, result: Result) -> None:
+    @property
+    def _sharing(self) -> bool:
+        return bool(self.document.fit.share) and len(self.series.split) > 1
+
+    def in_global_fit(self, own: Result) -> Result | None:
+        """A separate fit of the active series, under whatever it shares with the others as they last were."""
+        if not self._sharing:
+            return own
+        latest = self.series.result(self._active)
+        if isinstance(latest, SharedResult) and latest.fit == own.fit:
+            with suppress(Refusal):
+                return followed(latest, own)
+        return None
+
+    def _series_changed(self) -> None:
+        if self._sharing:
+            series, result = self.series, self.series.result(self._active)
+            if series.refusal:
+                self._stop_own_work()
+                self._refuse(self.document, Refusal(series.refusal))
+            elif result and result is not self.result and (result.document is self.document or not self.fresh):
+                self._display(result)
+            if series.review and (review := series.review.reviews.get(self._active)) and review.result is self.result:
+                self.influence = review.influence
+        self.changed.emit()
+
+    def _show(self, own: Result) -> None:
+        series = self.series
+        if not self._sharing:
+            self._display(own)
+        elif (self._gesture and (result := self.in_global_fit(own))) or (
+            not self._gesture and series.is_current(series.fits) and (result := series.result(self._active))
+        ):
+            self._display(result)
+
+    def _display(self, result: Result) -> None:
         self.result = result
         self.influence = (
             summarise_influence(result)
@@ -138,7 +195,9 @@ class Fitter(QObject):
     def _submit(self) -> None:
         document, gesture = self.document, self._gesture
         bases = [self.live_fit.base]  # in a list, so that the job can let go of it
-        known, known_influence = (None, None) if self._needs_full_fit else (self.result, self.influence)
+        known, known_influence = None if self._needs_full_fit else bases[0], None
+        if known is self.result:
+            known_influence = self.influence
         lagging = self.pins.wanting_full_fits()
 
         def work() -> Iterator[Callable[[], None]]:

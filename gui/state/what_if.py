@@ -40,7 +40,11 @@ class WhatIf(QObject):
             return
         included = np.count_nonzero(document.status.take(rows) == INCLUDED)
         self.heading = "Without" if included else "With"
-        which = f"row {rows[0] + 1}" if len(rows) == 1 else counted(int(included) or len(rows), "point")
+        which = (
+            f"row {document.row_number(int(rows[0]))}"
+            if len(rows) == 1
+            else counted(int(included) or len(rows), "point")
+        )
         self.label = f"{self.heading} {which}"
 
         def edited() -> Document:
@@ -51,11 +55,14 @@ class WhatIf(QObject):
             return holdout, holdout.without() if included else holdout.refit(edited())
 
         with suppress(Refusal):
-            self.ghost = fitter.live_fit.incremental(edited(), share=0.4) if len(rows) <= MOST_MOVING else None
-            if self.ghost is None and base.document is document:
+            own = fitter.live_fit.incremental(edited(), share=0.4) if len(rows) <= MOST_MOVING else None
+            self.ghost = own and fitter.in_global_fit(own)
+            if own is None and base.document is document:
                 self._worker.submit(work, self._arrived)
 
     def _arrived(self, answer: tuple[Holdout, Result | None]) -> None:
         self._fitter.live_fit.prepare(answer[0])  # a drag of these rows is likely to follow
-        self.ghost = answer[1]
+        # A holdout keeps the document as it was, from which a nonlinear global fit would take the points back.
+        held = answer[1] and (answer[1].fit.model.linear or not answer[1].fit.share)
+        self.ghost = self._fitter.in_global_fit(answer[1]) if answer[1] and held else None
         self.changed.emit()

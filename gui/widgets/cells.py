@@ -6,17 +6,22 @@ from collections.abc import Callable, Mapping, Sequence
 from core.analysis.matrices import term_strengths
 from core.fitting.result import Result
 from core.formatting import UNDEFINED, short, with_error
+from core.series.replicates import LackOfFit
 from core.solver.parameter import Parameter
 from core.text.glossary import METRICS, metric_label, metric_text
 from core.text.notes import error_basis
 from core.text.parameters import end_texts, estimate_texts, label_of
+from core.text.series import lack_of_fit_sentence
 from gui.widgets.sheet_model import Cell, number_heading
 
 Maker = Callable[[int], Sequence[Cell]]
 _PENDING = Cell("…", math.nan, "Being worked out.", "muted")
 _FIX_HINT = "Tick to hold the parameter where it is, and untick to free it."
 _TUG_HINT = "Drag the value, or double-click to type one, to fix it. Right-click for bounds."
+_SHARE_HINT = "Tick to give this parameter one value for all the series, and to test whether it differs."
+SHARE = Cell("Share", hint=_SHARE_HINT)
 _BAR_HINT = "The sign of the term, and how much it moves the curve. The bars shrink as λ grows."
+_SIZE = Cell("   Size   ", hint=_BAR_HINT)
 
 
 def number(value: float, digits: int = 4, hint: str = "", color: str = "ink") -> Cell:
@@ -38,7 +43,7 @@ def coefficient_headings(result: Result | None, ghost_heading: str, intervals: b
         p = number_heading("p", "The chance of a coefficient this far from 0, were it really 0.")
         rest = ends if _can_fix(result) else [*ends, p]
     else:
-        size = Cell("Fix ", hint=_FIX_HINT) if _can_fix(result) else Cell("   Size   ", hint=_BAR_HINT)
+        size = Cell("Fix ", hint=_FIX_HINT) if _can_fix(result) else _SIZE
         what_if = number_heading(ghost_heading, "The coefficient as it would be, without (or with) the chosen points.")
         rest = [number_heading("± Error", error_basis(result) if result else ""), what_if if ghost_heading else size]
     return [
@@ -89,6 +94,21 @@ def coefficient_rows(result: Result, ghost: Result | None, intervals: bool, prof
         return [name, value, error, Cell("", hint=_BAR_HINT, bar=bars[term] if bars else None)]
 
     return make
+
+
+def with_sharing(result: Result, share: Sequence[str], headings: list[Cell], rows: Maker) -> tuple[list[Cell], Maker]:
+    """A last column of ticks. The bars of size give way to it."""
+    kept = len(headings) - (headings[-1] is _SIZE)
+
+    def make(term: int) -> list[Cell]:
+        return [*rows(term)[:kept], Cell("", hint=_SHARE_HINT, ticked=result.raw_coefficients[term].name in share)]
+
+    return [*headings[:kept], SHARE], make
+
+
+def lack_of_fit_row(test: LackOfFit, level: float, width: int) -> list[Cell]:
+    hint = lack_of_fit_sentence(test, level)
+    return [Cell("Lack of fit, p", hint=hint), number(test.p, 2, hint), *(Cell("") for _ in range(width - 2))]
 
 
 def metric_cell(key: str, value: float | None, color: str = "ink") -> Cell:

@@ -110,6 +110,10 @@ class CellTable(QTableView):
         option.initFrom(self)
         option.rect, option.state = box, state.State_Enabled | (state.State_On if on else state.State_Off)
         self.style().drawPrimitive(QStyle.PrimitiveElement.PE_IndicatorCheckBox, option, painter, self)
+        painter.save()  # on a dark table the style's own frame does not show
+        painter.setPen(colors_for(self.palette())("rule"))
+        painter.drawRect(box.adjusted(0, 0, -1, -1))
+        painter.restore()
 
     def _widen_soon(self, column: int, width: int) -> None:
         """A number is never left cut short. Nothing may be resized while painting."""

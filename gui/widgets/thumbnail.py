@@ -4,20 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, QSize, Qt
+from PySide6.QtCore import QPointF, QRectF, QSize, QSizeF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QPen, QPixmap
 from PySide6.QtWidgets import QAbstractButton, QSizePolicy
 
 from core.arrays import Floats
-from gui.theme import colors_for
+from gui.theme import Colors, colors_for
 from gui.widgets.controls import named
 
 _GRID = 128, 64  # about a card's pixels: points that share a cell are drawn once
 _FEW_POINTS = 200  # more are drawn as pixels, since dots would overlap
 _MARGIN = 6
+_MOST_IN_VIEW = 256  # cards
 _CURVE_OVERSHOOT = 10.0  # plot heights: the painter is slow on far coordinates
 
 
@@ -72,7 +74,6 @@ class Thumbnail(QAbstractButton):
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         named(self, title, hint or title)
         self.picture, self.note = picture, ""  # a word in the corner
-        self._drawn: tuple[object, QPixmap] | None = None
 
     def show_picture(self, picture: Picture | None) -> None:
         self.picture = picture
@@ -86,51 +87,64 @@ class Thumbnail(QAbstractButton):
         return QSize(self.sizeHint().height(), self.sizeHint().height())
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        colors, metrics = colors_for(self.palette()), self.fontMetrics()
-        inner = QRectF(self.rect()).adjusted(_MARGIN, _MARGIN / 2, -_MARGIN, -_MARGIN)
+        card = Card(self.text(), self.picture, self.note, self.isChecked(), self.underMouse() or self.hasFocus())
         with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setOpacity(1 if self.isEnabled() else 0.4)
-            lit = self.isChecked() or self.underMouse() or self.hasFocus()
-            painter.setPen(QPen(colors("accent" if lit else "rule"), 2 if self.isChecked() else 1))
-            painter.setBrush(colors("paper"))
-            painter.drawRoundedRect(QRectF(self.rect()).adjusted(1, 1, -1, -1), 4, 4)
-            painter.setPen(colors("accent" if self.isChecked() else "ink"))
-            title = metrics.elidedText(self.text(), Qt.TextElideMode.ElideMiddle, int(inner.width()))
-            painter.drawText(inner, Qt.AlignmentFlag.AlignTop | Qt.TextFlag.TextSingleLine, title)
-            if self.picture:
-                painter.drawPixmap(0, 0, self._image(self.picture, inner.adjusted(2, metrics.height() + 3, -2, -1)))
-            if self.note:
-                box = painter.boundingRect(inner, Qt.AlignmentFlag.AlignBottom | Qt.AlignmentFlag.AlignRight, self.note)
-                painter.fillRect(box.adjusted(-3, 0, 3, 0), colors("warning_paper"))
-                painter.setPen(colors("ink"))
-                painter.drawText(box, self.note)
+            paint_card(painter, QRectF(self.rect()), card, colors_for(self.palette()))
 
-    def _image(self, picture: Picture, area: QRectF) -> QPixmap:
-        """Kept, since a gallery moves dozens of cards at once."""
-        ratio = self.devicePixelRatioF()
-        key = picture, area, ratio, colors_for(self.palette())
-        if self._drawn is None or self._drawn[0] != key:
-            image = QPixmap(self.size() * ratio)
-            image.setDevicePixelRatio(ratio)
-            image.fill(Qt.GlobalColor.transparent)
-            with QPainter(image) as painter:
-                self._paint_picture(painter, picture, area)
-            self._drawn = key, image
-        return self._drawn[1]
 
-    def _paint_picture(self, painter: QPainter, picture: Picture, area: QRectF) -> None:
-        def pixels(places: Floats) -> list[Floats]:
-            return [area.left() + places[:, 0] * area.width(), area.bottom() - places[:, 1] * area.height()]
+class Card(NamedTuple):
+    title: str
+    picture: Picture | None
+    note: str = ""  # a word in the corner
+    checked: bool = False
+    lit: bool = False
 
-        colors, few = colors_for(self.palette()), len(picture.points) <= _FEW_POINTS
-        painter.setClipRect(area.adjusted(-2, -2, 2, 2))
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing, few)
-        cap = Qt.PenCapStyle.RoundCap if few else Qt.PenCapStyle.SquareCap
-        painter.setPen(QPen(colors("point"), 3 if few else 1.5, Qt.PenStyle.SolidLine, cap))
-        if len(picture.points):
-            painter.drawPointsNp(*pixels(picture.points))  # type: ignore[arg-type]
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setPen(QPen(colors("curve"), 1.5))
-        for piece in np.split(picture.curve, np.flatnonzero(np.isnan(picture.curve).any(axis=1))):
-            painter.drawPolyline(list(map(QPointF, *pixels(piece[~np.isnan(piece).any(axis=1)]))))
+
+def paint_card(painter: QPainter, box: QRectF, card: Card, colors: Colors) -> None:
+    metrics, inner = painter.fontMetrics(), box.adjusted(_MARGIN, _MARGIN / 2, -_MARGIN, -_MARGIN)
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setPen(QPen(colors("accent" if card.checked or card.lit else "rule"), 2 if card.checked else 1))
+    painter.setBrush(colors("paper"))
+    painter.drawRoundedRect(box.adjusted(1, 1, -1, -1), 4, 4)
+    painter.setPen(colors("accent" if card.checked else "ink"))
+    title = metrics.elidedText(card.title, Qt.TextElideMode.ElideMiddle, int(inner.width()))
+    painter.drawText(inner, Qt.AlignmentFlag.AlignTop | Qt.TextFlag.TextSingleLine, title)
+    if card.picture:
+        area = inner.adjusted(2, metrics.height() + 3, -2, -1).translated(-box.topLeft())
+        ratio = painter.device().devicePixelRatioF()
+        painter.drawPixmap(box.topLeft(), _image(card.picture, area.getRect(), ratio, colors))
+    if card.note:
+        corner = painter.boundingRect(inner, Qt.AlignmentFlag.AlignBottom | Qt.AlignmentFlag.AlignRight, card.note)
+        painter.fillRect(corner.adjusted(-3, 0, 3, 0), colors("warning_paper"))
+        painter.setPen(colors("ink"))
+        painter.drawText(corner, card.note)
+
+
+@lru_cache(maxsize=_MOST_IN_VIEW)
+def _image(picture: Picture, area: tuple[float, float, float, float], ratio: float, colors: Colors) -> QPixmap:
+    """Kept, since a gallery moves dozens of cards at once."""
+    box = QRectF(*area)
+    image = QPixmap(QSizeF(box.right() + _MARGIN, box.bottom() + _MARGIN).toSize() * ratio)
+    image.setDevicePixelRatio(ratio)
+    image.fill(Qt.GlobalColor.transparent)
+    with QPainter(image) as painter:
+        _paint_picture(painter, picture, box, colors)
+    return image
+
+
+def _paint_picture(painter: QPainter, picture: Picture, area: QRectF, colors: Colors) -> None:
+    def pixels(places: Floats) -> list[Floats]:
+        return [area.left() + places[:, 0] * area.width(), area.bottom() - places[:, 1] * area.height()]
+
+    few = len(picture.points) <= _FEW_POINTS
+    painter.setClipRect(area.adjusted(-2, -2, 2, 2))
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing, few)
+    cap = Qt.PenCapStyle.RoundCap if few else Qt.PenCapStyle.SquareCap
+    painter.setPen(QPen(colors("point"), 3 if few else 1.5, Qt.PenStyle.SolidLine, cap))
+    if len(picture.points):
+        painter.drawPointsNp(*pixels(picture.points))  # type: ignore[arg-type]
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setPen(QPen(colors("curve"), 1.5))
+    for piece in np.split(picture.curve, np.flatnonzero(np.isnan(picture.curve).any(axis=1))):
+        painter.drawPolyline(list(map(QPointF, *pixels(piece[~np.isnan(piece).any(axis=1)]))))

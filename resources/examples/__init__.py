@@ -57,6 +57,11 @@ EXAMPLES = (
         "The rate of the treated enzyme. Press Intervals: that of Km is lopsided.", {"kind": "michaelis-menten"},
     ),
     Example(
+        "Treated and untreated: two series", "puromycin-both.csv", "Treloar (1974), in Bates and Watts (1988)",
+        "An enzyme with and without puromycin. Tick Share beside Km to ask whether it differs.",
+        {"kind": "michaelis-menten", "group": "state"},
+    ),
+    Example(
         "DNase assay: a dose–response", "dnase.csv", "Davidian and Giltinan (1995)",
         "The first ELISA run. Turn on View ▸ Logarithmic x, and read unknowns off in Predict.",
         {"kind": "dose-response"},

@@ -104,6 +104,7 @@ def headline(bench):
     plate_command = bench.process_ms("main.py", "fit", plate, *wells, "--model", "dose-response", "--summary", runs=3)
     plate_script = bench.process_ms(*processes, "lmfit_loop", plate, peer=True, runs=3)
     many_nonlinear = bench.ask("frames", "nonlinear", MILLION)
+    many_series = bench.ask("frames", "series", MILLION)
     launch = bench.process_ms(*processes, "launch", "resources/examples/motorcycle.csv", runs=9)
     empty = bench.process_ms(*processes, "empty_window", peer=True, runs=9)
     peak, growth = bench.ask("processes", "memory", big)
@@ -111,6 +112,7 @@ def headline(bench):
         ("work", "Tugfit", "against", "its figure", "ratio"),
         compared("drag frame, 1M points", "`setData` and `Polynomial.fit`", many["drag"], bare_many["drag"]),
         compared("the same, a decay", "the same script", many_nonlinear["drag"], bare_many["drag"]),
+        compared("the same, ten series", "the same script", many_series["drag"], bare_many["drag"]),
         compared("drag frame, 100 points", "the same script", few, bare_few),
         compared("the same, a decay", "the same script", few_nonlinear, bare_few),
         compared("pan frame, 1M points", "the same script", many["pan"], bare_many["pan"]),

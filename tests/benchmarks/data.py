@@ -39,6 +39,17 @@ def write_csv(path, count, shape="wave"):
     return path
 
 
+def stacked(count, series, **settings):
+    """The same points, dealt out to several series that lie one above another."""
+    from core.document.column import Column
+    from core.document.document import Document
+
+    table, run = document(count, **settings), np.arange(count) % series * 1.0
+    x, y = (table.column(name).values.array for name in (table.fit.x[0], table.fit.y))
+    columns = [Column.of("x", x), Column.of("y", y + run), Column.of("run", run)]
+    return Document.of(columns, table.fit.with_changes(x=("x",), y="y", group="run"))
+
+
 def write_plate(path, curves=384):
     """A dose-response curve in each column: eight doses in triplicate."""
     random, dose = np.random.default_rng(0), np.repeat(np.geomspace(1e-9, 1e-4, 8), 3)[:, None]

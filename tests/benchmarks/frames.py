@@ -1,6 +1,6 @@
 """Frames of the real window, from the mouse event to the finished paint, and those of a bare pyqtgraph script.
 
-python -m tests.benchmarks.frames tugfit|nonlinear|bare COUNT    prints the median milliseconds as JSON
+python -m tests.benchmarks.frames tugfit|nonlinear|series|bare COUNT    prints the median milliseconds as JSON
 """
 
 import json
@@ -94,6 +94,24 @@ def nonlinear(count):
     return times
 
 
+def series(count):
+    """Ten series in one table, while a point of one is dragged, with nothing shared and with one coefficient."""
+    user, times = open_window(data.stacked(count, 10, degree=10)), {}
+    for name, share in ("drag", ()), ("shared", ("x^10",)):
+        user.session.change_fit("Share", share=share)
+        user.canvas.viewport().repaint()
+        user.wait()
+        user.session.select(np.array([count // 30]))
+        point = user.point(count // 30)
+        user.hover(point)
+        user.press(point)
+        times[name] = median_ms(lambda frame, point=point: user.move(wander(point, frame)), 200)
+        assert user.session.dragging_points and user.session.fitter.fresh
+        user.release(point)
+    user.window.leave()
+    return times
+
+
 def bare(count):
     import pyqtgraph as pg
 
@@ -128,4 +146,8 @@ def bare(count):
 
 
 if __name__ == "__main__":
-    print(json.dumps({"tugfit": tugfit, "nonlinear": nonlinear, "bare": bare}[sys.argv[1]](int(sys.argv[2]))))
+    print(
+        json.dumps(
+            {"tugfit": tugfit, "nonlinear": nonlinear, "series": series, "bare": bare}[sys.argv[1]](int(sys.argv[2]))
+        )
+    )

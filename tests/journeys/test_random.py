@@ -13,13 +13,15 @@ from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QApplication, 
 
 from core.document.changes import changes_of
 from core.errors import Refusal
-from core.fitting.pipeline import fit_document
+from core.scene.projection import Projection
+from core.series.fits import fit_series
+from core.series.split import Split
 from gui.plot.plot import Plot
 from tests.slow_reads import slow_read
 from tests.user import CTRL, LEFT, PLAIN, SHIFT
 
 KEYS = "X Del + - [ ] N R Left Up Esc Home "
-KEYS += "Ctrl+Z Ctrl+Z Ctrl+Y Ctrl+A Ctrl+P Ctrl+R Ctrl+L Ctrl+1 Ctrl+2 Ctrl+3 Ctrl+4 Ctrl+5"
+KEYS += "Ctrl+Z Ctrl+Z Ctrl+Y Ctrl+A Ctrl+P Ctrl+R Ctrl+L Ctrl+1 Ctrl+2 Ctrl+3 Ctrl+4 Ctrl+5 Ctrl+6 Ctrl+]"
 TEXTS = ["0", "1", "2", "5", "12", "0.3", "1e-34", "1e9", "-1", "2,5", "abc", "", "x^2; sin(x)", "ln(x)", "1/x; z"]
 FORMULAS = ["a*x^b", "a + b*exp(-x/k)", "a/(x - b", "a*z + b"]
 TOGGLES = ["log_x", "log_y", "basis", "sticks", "residuals", "prediction", "unpin", "zoom_in", "zoom_out"]
@@ -31,7 +33,7 @@ OPENS_A_DIALOG = ("Read as", "Open", "Paste", "Try an", "Copy", "+", "Save", "Ex
 class Monkey:
     def __init__(self, user, seed, other_file):
         self.user, self.random, self.other_file = user, random.Random(seed), other_file
-        self.first = user.session.document, user.coefficients  # of the file that is open
+        self.first = user.session.table, user.coefficients  # of the file that is open
 
     def visible(self, kind):
         found = [w for w in self.user.window.centralWidget().findChildren(kind) if w.isVisible() and w.isEnabled()]
@@ -43,7 +45,11 @@ class Monkey:
     def spot(self):
         """Usually a point, or its handle."""
         user = self.user
-        x, y = user.session.projection.places(np.array([self.random.randrange(len(user.session.document))]))
+        session = user.session
+        projection = session.projection
+        if session.others and self.random.random() < 0.5:
+            projection = Projection(session.split[self.random.choice(session.others)], session.view, None)
+        x, y = projection.places(np.array([self.random.randrange(len(projection.document))]))
         if self.random.random() < 0.3 or not user.canvas.frame.holds(x, y).all():
             return self.anywhere(user.canvas)
         return user.pixel(x[0], y[0]) + QPoint(self.random.choice([0, 0, 0, 18]), 0)
@@ -93,6 +99,17 @@ class Monkey:
         if lines := table.model().rowCount():
             self.drag_from(self.user.cell(table, self.random.randrange(lines), 1), table)
 
+    def legend(self):
+        if styles := self.user.session.styles:
+            at = self.user.legend(self.random.randrange(len(styles)), symbol=self.random.random() < 0.4)
+            QTest.mouseClick(self.user.canvas.viewport(), LEFT, PLAIN, at)
+
+    def share(self):
+        table = self.user.window.results.coefficients
+        if len(self.user.session.split) > 1 and (lines := table.model().rowCount()):
+            at = self.user.cell(table, self.random.randrange(lines), table.model().columnCount() - 1)
+            QTest.mouseClick(table.viewport(), LEFT, PLAIN, at)
+
     def wheel(self):
         self.user.turn_wheel(self.spot(), self.random.randint(-4, 4))
 
@@ -121,7 +138,7 @@ class Monkey:
     def choice(self):
         choice = self.visible(QComboBox)
         index = self.random.randrange(choice.count())
-        if not choice.itemText(index).endswith("…"):
+        if not choice.itemText(index).endswith(("…", "clipboard")):
             choice.setCurrentIndex(index)
             choice.activated.emit(index)
 
@@ -181,7 +198,7 @@ class Monkey:
         self.dismiss_all()
         before = user.session.document
         user.hover(self.anywhere(user.canvas))
-        assert user.session.document is before is user.session.history.document
+        assert user.session.document is before is user.session.committed
 
     def interrupted_read(self):
         user, source = self.user, self.user.session.document.source
@@ -197,12 +214,12 @@ class Monkey:
         self.dismiss_all()
         if user.session.document.source is not source:
             assert not changes_of(user.session.document) and not user.window.commands["undo"].isEnabled()
-            self.first = user.session.document, user.coefficients
+            self.first = user.session.table, user.coefficients
 
     def act(self):
         acts = [self.click, self.hover, self.drag, self.wheel, self.key, self.button] * 4
         acts += [self.slider, self.field, self.choice, self.table, self.view] * 2 + [self.inputs]
-        acts += [self.tug, self.tug, self.tug_value, self.model]
+        acts += [self.tug, self.tug, self.tug_value, self.model, self.legend, self.share]
         acts += [self.interrupted_drag, self.interrupted_read]
         self.random.choice(acts)()
         QApplication.processEvents()
@@ -221,9 +238,22 @@ def load_log(user, x, y, z):
     user.session.load(user.session.project)
 
 
-@pytest.mark.parametrize(("seed", "count", "steps"), [(1, 12, 1000), (2, 60, 500), (3, 6000, 400), (4, 25, 600)])
+def load_groups(user, x, y, z):
+    run = np.arange(len(x)) % 3
+    user.load(x=x, y=y + 3 * run, z=z, run=run)
+    assert len(user.session.split) == 3
+
+
+def load_runs(user, x, y, z):
+    user.load(t1=x, y1=y, t2=x[::-1] + z, y2=y[::-1] + 1, t3=10 * z, y3=z * z)
+    assert len(user.session.split) == 3
+
+
+@pytest.mark.parametrize(
+    ("seed", "count", "steps"), [(1, 12, 1000), (2, 60, 500), (3, 6000, 400), (4, 25, 600), (5, 45, 400), (6, 12, 400)]
+)
 def test_random_use(user, seed, count, steps):
-    load = partial(load_log, user) if seed == 4 else user.load
+    load = partial({4: load_log, 5: load_groups, 6: load_runs}[seed], user) if seed > 3 else user.load
     seed += int(os.environ.get("TUGFIT_TEST_SEED", 0))
     random_ = np.random.default_rng(seed)
     x = random_.uniform(0.5, 10, count)
@@ -232,19 +262,21 @@ def test_random_use(user, seed, count, steps):
 
     for step in range(steps):
         monkey.act()
-        assert user.session.gesture or user.session.document is user.session.history.document
+        assert user.session.gesture or user.session.document is user.session.committed
         if step % 50 == 49:
             user.wait()
             try:
-                afresh = fit_document(user.session.document).values
+                result = fit_series(Split(user.session.table)).results.get(user.session.active)
             except Refusal:
-                afresh = []
-            np.testing.assert_array_equal(user.coefficients, afresh)
+                result = None
+            np.testing.assert_array_equal(user.coefficients, result.values if result else [])
 
     user.canvas.setFocus()
     while user.window.commands["undo"].isEnabled():
         QTest.keySequence(user.canvas, QKeySequence("Ctrl+Z"))
     user.wait()
     first, coefficients = monkey.first
-    assert user.session.document is first
+    assert user.session.table is first
+    user.session.activate(0)
+    user.wait()
     np.testing.assert_array_equal(user.coefficients, coefficients)

@@ -131,7 +131,7 @@ class Suggested(Page):
         data = document.columns, document.status, document.weight, *(getattr(document.fit, key) for key in _DATA)
         if not session.gesture:
             self._query.ask(data if session.fitter.result else None, partial(suggest, document))
-        self.table.set_stale(not self._query.current or not document.same_rows(session.history.document))
+        self.table.set_stale(not self._query.current or not document.same_rows(session.committed))
         advice = "★ is the simplest model that predicts as well as the best. Click one to use it."
         if len(document) > MOST_TRIED:
             advice += f" They were tried on a sample of up to about {MOST_TRIED:,} points."

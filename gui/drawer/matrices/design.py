@@ -40,7 +40,8 @@ class Design(Matrix):
             page, place = divmod(line, 32)
             if page not in pages:
                 pages[page] = design_rows(result, rows[32 * page : 32 * page + 32])
-            return [number(rows[line] + 1, 9, color="muted"), *map(number, pages[page][place].tolist())]
+            row = result.document.row_number(rows[line])
+            return [number(row, 9, color="muted"), *map(number, pages[page][place].tolist())]
 
         self.table.fill(
             [number_heading("Row"), *(number_heading(each.label) for each in result.raw_coefficients)], len(rows), make

@@ -79,7 +79,8 @@ class Suspects(Page):
                 reason = result.document.reason(at)
                 why = Cell(f"× excluded: {reason}" if reason else "× excluded", color="muted")
             values = [Cell(cell_text(each, each.values[at], 6), each.values[at]) for each in columns]
-            return [Cell(str(at + 1), at + 1), *values, number(score, 3, _SCORE_HINT), why]
+            known_as = result.document.row_number(at)
+            return [Cell(str(known_as), known_as), *values, number(score, 3, _SCORE_HINT), why]
 
         titles = [number_heading(text) for text in ("Row", *(each.name for each in columns))]
         stale = not self.session.fitter.reviewed

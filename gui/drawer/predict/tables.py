@@ -59,9 +59,9 @@ def standards_table(result: Result, _text: str) -> Table:
 
     def cells(line: int) -> list[Cell]:
         each = standards[line]
-        error = each.percent_error
+        error, row = each.percent_error, result.document.row_number(each.row)
         return [
-            Cell(str(each.row + 1), each.row + 1),
+            Cell(str(row), row),
             _value(x, each.x),
             _value(y, each.y),
             _value(x, each.back_calculated),

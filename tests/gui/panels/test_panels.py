@@ -99,16 +99,16 @@ def test_a_point_in_a_gap_narrows_the_posterior(user):
     assert "Log evidence" in user.metrics
 
 
-def test_several_outputs_show_their_matrix_and_switch_on_a_click(user):
+def test_several_outputs_are_series_and_switch_on_a_click(user):
     x = np.array([0.5, 1, 2, 4, 7])
     user.load(x=x, p=1 + 2 * x, q=3 - x)
     menu = user.window.data.more_y.menu()
     menu.aboutToShow.emit()
     menu.actions()[2].trigger()
     user.wait()
-    outputs = user.window.results.outputs
-    np.testing.assert_allclose([user.cells(outputs, 1), user.cells(outputs, 2)], [[1, 2], [3, -1]])
-    user.click_cell(outputs, 0, 2)
+    table = user.page("Series").parameters.table
+    np.testing.assert_allclose([user.cells(table, 2), user.cells(table, 4)], [[1, 3], [2, -1]])
+    user.click_cell(table, 1, 0)
     np.testing.assert_allclose(user.coefficients, [3, -1])
 
 

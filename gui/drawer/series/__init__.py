@@ -1,0 +1,42 @@
+"""All the series together: their parameters, their fits as small plots, and their differences."""
+
+from PySide6.QtCore import Signal
+
+from core.scene.series import MOST_IN_LEGEND
+from gui.drawer.page import Page, Parts
+from gui.drawer.series.grid import GridPart
+from gui.drawer.series.tables import DifferencesPart, ParametersPart
+from gui.state.session import Change, Session
+from gui.widgets.controls import button, column, row
+from gui.widgets.text import text_label
+
+
+class SeriesPage(Page):
+    copy_wanted = Signal()
+    export_wanted = Signal()
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.parameters, self.grid, self.differences = (
+            ParametersPart(session),
+            GridPart(session),
+            DifferencesPart(session),
+        )
+        self.parts = Parts(
+            "Series", {"Parameters": self.parameters, "Fits": self.grid, "Differences": self.differences}
+        )
+        self._status, self._many = text_label(muted=True), False
+        copy = button("Copy", "The parameters of every series, for a spreadsheet.", self.copy_wanted.emit)
+        export = button("Export…", "The same, as a CSV file.", self.export_wanted.emit)
+        self.setLayout(column(row(self.parts.tabs, self._status, 1, copy, export), self.parts, margin=4))
+
+    def refresh(self, change: Change) -> None:
+        series, count = self.session.fitter.series, len(self.session.split)
+        if self._many != (count > MOST_IN_LEGEND):
+            self._many = not self._many
+            self.parts.choose("Fits" if self._many else "Parameters")
+        doubtful = sum(map(bool, series.doubts.values()))
+        state = (
+            f"{doubtful:,} doubtful" if series.reviewed else "stopped" if self.session.fitter.stopped else "working…"
+        )
+        self._status.setText("There are no fits." if series.refusal else f"{count:,} series, {state}")

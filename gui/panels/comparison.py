@@ -1,0 +1,56 @@
+"""With several series: which one the results are of, and whether they differ."""
+
+from PySide6.QtCore import QObject, Signal
+
+from core.formatting import counted, shortened
+from core.text.series import comparison_method
+from gui.state.session import Session
+from gui.widgets.controls import Choice, column, flat_button, holder, row
+from gui.widgets.text import heading, text_label, tip
+
+_LONGEST_NAME = 60
+
+
+class ComparisonPanel(QObject):
+    """Its two parts go above and below the coefficients."""
+
+    table_wanted = Signal()
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._session = session
+        self._listed: object = None
+        self.active = Choice(
+            "Active series", hint="The series that these results, the residuals and the drawer are of."
+        )
+        self.active.chosen.connect(lambda name: session.activate(session.split.places[name]))
+        self.table = flat_button("All ▸", "The parameters of every series, in one table.")
+        self.table.clicked.connect(self.table_wanted)
+        self.verdict, self.doubtful = text_label(wrap=True), text_label(muted=True, wrap=True)
+        self.verdict.setObjectName("comparison")
+        font = self.verdict.font()
+        font.setBold(True)
+        self.verdict.setFont(font)
+        self.above = holder(row(heading("Series"), self.active, self.table))
+        self.below = holder(column(self.verdict, self.doubtful, spacing=2))
+
+    def refresh(self) -> None:
+        session, series = self._session, self._session.fitter.series
+        several = len(session.split) > 1
+        self.above.setVisible(several)
+        self.below.setVisible(several)
+        if not several:
+            return
+        if session.split.series is not self._listed:
+            self._listed = session.split.series
+            self.active.offer({name: shortened(name, _LONGEST_NAME) for name in session.split.places})
+        self.active.setCurrentIndex(session.active)
+        overview = series.overview
+        test = overview.fits.comparison if overview else None
+        self.verdict.setText(overview.verdict if overview else "")
+        self.verdict.setToolTip(tip(comparison_method(test) if test else ""))
+        self.verdict.setEnabled(overview is not None and series.is_current(overview.fits))
+        self.verdict.setVisible(bool(self.verdict.text()))
+        count = sum(map(bool, series.doubts.values()))
+        self.doubtful.setText(f"{counted(count, 'fit')} of {len(session.split):,} to check: see All.")
+        self.doubtful.setVisible(count > 0)

@@ -1,0 +1,119 @@
+"""The fits of all the series, from a worker: first the curves, then their comparison, and last their review."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from core.analysis.series import SeriesReview, review_series
+from core.document.document import Document
+from core.errors import Refusal
+from core.fitting.result import Result
+from core.series.fits import SeriesFits, fit_series
+from core.series.split import Split
+from core.text.series import ParameterTable, doubts_of, verdict_of
+from gui.state.live_fit import FEW_POINTS
+from gui.state.worker import Worker
+
+_GESTURE_PAUSE_MS = 60
+
+
+@dataclass(frozen=True, eq=False)
+class Overview:
+    fits: SeriesFits
+    table: ParameterTable
+    verdict: str
+
+
+class SeriesFitter(QObject):
+    changed = Signal()
+    stopped = Signal()
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        # Each of these may be of an earlier table.
+        self.fits: SeriesFits | None = None
+        self.overview: Overview | None = None
+        self.review: SeriesReview | None = None
+        self.doubts: dict[str, str] = {}  # by the series' name
+        self.refusal = ""
+        self.split = Split(Document.empty())
+        self._preview: tuple[int, Document] | None = None  # the series that a gesture has changed
+        self._worker = Worker(self, "Fitting the series")
+        self._worker.stopped.connect(self.stopped)
+        self._timer = QTimer(self, singleShot=True)
+        self._timer.timeout.connect(self._submit)
+
+    def follow(self, split: Split, active: int, document: Document) -> None:
+        before, previewed = self.split, self._preview
+        self.split, self._preview = split, None if document is split[active] else (active, document)
+        if split.table.source is not before.table.source or (split is not before and split.places != before.places):
+            self._forget()
+        if len(split) < 2:
+            self.refusal = ""
+            self.cancel()
+        elif self._preview is None:
+            if split is not before or previewed or not (self.reviewed or self.busy or self.refusal):
+                self.refusal = ""
+                self._worker.cancel()
+                self._timer.start(0)
+        elif (self._is_small or document.fit is not split[active].fit) and not self._timer.isActive():
+            self._timer.start(_GESTURE_PAUSE_MS)
+
+    @property
+    def _is_small(self) -> bool:
+        return len(self.split.table) * max(len(self.split.table.fit.outputs), 1) <= FEW_POINTS
+
+    @property
+    def busy(self) -> bool:
+        return self._timer.isActive() or self._worker.job is not None
+
+    def is_current(self, fits: SeriesFits | None) -> bool:
+        """On few points the fits trail a gesture by less than anyone can see."""
+        return fits is not None and (self._is_small if self._preview else fits.split is self.split)
+
+    @property
+    def reviewed(self) -> bool:
+        return self.review is not None and self.review.fits.split is self.split and self._preview is None
+
+    def result(self, place: int) -> Result | None:
+        return self.fits.results.get(place) if self.fits else None
+
+    def is_fresh(self, place: int) -> bool:
+        """Unless parameters are shared, a change to one series' points leaves the others' fits as they are."""
+        result, split = self.result(place), self.split
+        if result is None or self.is_current(self.fits):
+            return result is not None
+        settled = self._preview is None or self._preview[1].fit is split[self._preview[0]].fit
+        return result.document is split[place] and settled and not split.table.fit.share
+
+    def cancel(self) -> None:
+        self._timer.stop()
+        self._worker.cancel()
+
+    def _forget(self) -> None:
+        self.fits, self.overview, self.review, self.doubts = None, None, None, {}
+
+    def _submit(self) -> None:
+        split, preview, known, reviewed = self.split, self._preview, self.fits, self.review
+
+        def work() -> Iterator[dict[str, object]]:
+            wanted = split.edited(*preview) if preview else split
+            fits = known if known and known.split is wanted else fit_series(wanted, known)
+            yield {"fits": fits}
+            yield {"overview": Overview(fits, ParameterTable.of(fits), verdict_of(fits))}
+            if not preview:
+                review = review_series(fits, reviewed)
+                doubts = {fits.name(place): " ".join(doubts_of(review, place)) for place in range(len(split))}
+                yield {"review": review, "doubts": doubts}
+
+        def refused(refusal: Refusal) -> None:
+            self._forget()
+            self._take({"refusal": str(refusal)})
+
+        self._worker.submit(work, self._take, refused, patient=preview is not None)
+
+    def _take(self, found: dict[str, object]) -> None:
+        for name, value in ({"refusal": ""} | found).items():
+            setattr(self, name, value)
+        self.changed.emit()
