@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from core.analysis.outliers.detection import Outliers
+from core.analysis.outliers.influence import summarise_influence
 from core.analysis.review import Review, review
 from core.progress import checkpoint
 from core.series.fits import SeriesFits
@@ -23,5 +25,8 @@ def review_series(fits: SeriesFits, previous: SeriesReview | None = None) -> Ser
     typical, reviews = float(np.median(scatters)) if scatters else 0.0, {}
     for index, result in fits.results.items():
         checkpoint(index / len(fits.split))
-        reviews[index] = known.get(result) or review(result)
+        if index in fits.unremarkable:
+            reviews[index] = known.get(result) or Review(result, summarise_influence(result), Outliers())
+        else:
+            reviews[index] = known.get(result) or review(result)
     return SeriesReview(fits, reviews, typical)

@@ -75,19 +75,21 @@ def fit_document(
     previous: Result | Reduction | None = None,
     refined: bool = True,
     found: Found | None = None,
+    assess: bool = True,
 ) -> Result:
     """Fit from the document alone. `previous`, and what a search has `found`, only save work.
 
     But an answer that is not `refined` lacks its last digits, and takes its model of the noise from `previous`.
+    Without `assess`, the noise is taken to be plain.
     """
     try:
-        return _fitted(document, fit or document.fit, previous, refined, found)
+        return _fitted(document, fit or document.fit, previous, refined, found, assess)
     except BadRows as bad:
         raise type(bad)(bad.before, document.table_rows(bad.rows), bad.after) from None
 
 
 def _fitted(
-    document: Document, fit: Fit, previous: Result | Reduction | None, refined: bool, found: Found | None
+    document: Document, fit: Fit, previous: Result | Reduction | None, refined: bool, found: Found | None, assess: bool
 ) -> Result:
     data = usable_data(document, fit)
     weights_from = _level_for_weights(document, fit, data) if fit.weighting in WEIGHTINGS_BY_CURVE else None
@@ -102,7 +104,7 @@ def _fitted(
         result = _refined(result, data.sample)
     result, sample = replace(result, weights_from=weights_from), result.sample
     assert sample is not None
-    if refined:
+    if refined and assess:
         result = with_noise(result, sample)
     if fit.robust:
         result = with_robust_weights(replace(_robust(result, sample), weights_from=weights_from), result.scatter)

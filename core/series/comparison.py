@@ -29,6 +29,7 @@ class Comparison:
     p: float
     delta_aicc: float  # the simpler model's less that of the separate fits
     differs: bool  # at the fit's level
+    allows_for_noise: bool = False  # that is uneven or correlated
 
 
 def compare(separate: Sequence[Result], results: Sequence[Result]) -> Comparison | None:
@@ -50,8 +51,10 @@ def compare(separate: Sequence[Result], results: Sequence[Result]) -> Comparison
     scatter = sum(
         each.noise**2 * each.dof if each.robustness and 0 < each.dof < math.inf else each.sse for each in separate
     )
-    f = max(simple_sse - sse, 0) / extra / (scatter / dof)
-    p = distributions.f_tail(f, extra, dof)
+    allowing = any(each.allowed_for.covariance for each in separate)
+    variance, freedom = _effective_variance(separate, first.fit.share) if allowing else (scatter / dof, dof)
+    f = max(simple_sse - sse, 0) / extra / variance
+    p = distributions.f_tail(f, extra, freedom)
 
     def aicc(sse: float, parameters: float) -> float:
         deviance, estimated = (sse, parameters) if first.fit.known_noise else (count * math.log(sse), parameters + 1)
@@ -59,7 +62,26 @@ def compare(separate: Sequence[Result], results: Sequence[Result]) -> Comparison
 
     labels = tuple(each.label for each in first.raw_coefficients if each.shared and not each.fixed)
     delta = aicc(simple_sse, fewer) - aicc(sse, parameters)
-    return Comparison(labels, f, (extra, dof), p, delta, p < 1 - first.fit.level)
+    return Comparison(labels, f, (extra, freedom), p, delta, p < 1 - first.fit.level, allowing)
+
+
+def _effective_variance(separate: Sequence[Result], names: Sequence[str]) -> tuple[float, float]:
+    """That of plain noise which would leave the tested parameters as uncertain, and its degrees of freedom.
+
+    This is the first-order correction of Rao and Scott (1981), with Satterthwaite's degrees of freedom.
+    """
+    variances, dofs = [], []
+    for result in separate:
+        tested = [each.name in names or not names for each in result.raw_coefficients]
+        gradients = result.basis.to_user[result.shown][tested]
+        textbook, found = gradients @ result.error_root, gradients @ result.curve.covariance_root
+        if result.error_dof > 0 and (sizes := np.hypot.reduce(textbook, axis=1, keepdims=True, initial=0)).any():
+            sizes[sizes == 0] = 1
+            spread, _, rank, _ = np.linalg.lstsq(textbook / sizes, found / sizes)
+            variances.append(float(np.sum(spread**2) / rank))
+            dofs.append(min(result.error_dof, result.count))
+    total = sum(variances)
+    return total / len(variances), 1 / sum((each / total) ** 2 / dof for each, dof in zip(variances, dofs, strict=True))
 
 
 def _totals(results: Sequence[Result]) -> tuple[float, int]:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from core.errors import Refusal
@@ -10,9 +11,12 @@ from core.fitting.pipeline import fit_document, reduced_together
 from core.fitting.result import Result
 from core.progress import checkpoint
 from core.series.comparison import Comparison, compare
+from core.series.screening import MOST_UNSCREENED, unremarkable
 from core.series.sharing import alone, shared_results
 from core.series.split import Split
 from core.series.warm_starts import warm_starts
+from core.solver.noise.model import PLAIN_NOISE
+from core.solver.nonlinear.shared import FEW_POINTS_EACH
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +24,7 @@ class SeriesFits:
     split: Split
     results: dict[int, Result]  # by the series' place
     refusals: dict[int, str]  # why any other has none
+    unremarkable: frozenset[int] = frozenset()  # those that were screened, and need no search for outliers
 
     def name(self, index: int) -> str:
         return self.split.series[index].name
@@ -42,19 +47,31 @@ def fit_series(split: Split, previous: SeriesFits | None = None) -> SeriesFits:
     ]
     found = {new[place]: each for place, each in warm_starts([documents[index] for index in new]).items()}
     reductions = {} if previous else reduced_together(documents)
+    # Many small series are first fitted without a look at their noise.
+    many = len(documents) > MOST_UNSCREENED and not split.table.fit.robust
     results, refusals = {}, {}
     for index, (document, result) in enumerate(zip(documents, before, strict=True)):
         checkpoint(index / len(documents))
         try:
             if result is None or result.document is not document:
-                result = fit_document(document, previous=result or reductions.get(index), found=found.get(index))
+                earlier_work, screened = result or reductions.get(index), many and len(document) <= FEW_POINTS_EACH
+                result = fit_document(document, previous=earlier_work, found=found.get(index), assess=not screened)
             results[index] = result
         except Refusal as refusal:
             if len(documents) == 1:
                 raise
             refusals[index] = str(refusal)
+    small = {index: each for index, each in results.items() if many and len(each.document) <= FEW_POINTS_EACH}
+    plain = unremarkable(small)
+    for index, result in small.items():
+        if index not in plain and result.start is None:
+            checkpoint(index / len(documents))
+            with suppress(Refusal):
+                results[index] = fit_document(result.document, previous=result)
+        elif index in plain and result.start is not None:
+            results[index] = replace(result, scatter=PLAIN_NOISE, start=None)
     if not results:
         raise Refusal(refusals[0])
     if split.table.fit.share:
         results = dict(zip(results, shared_results(list(results.values())), strict=True))
-    return SeriesFits(split, results, refusals)
+    return SeriesFits(split, results, refusals, plain)

@@ -92,10 +92,11 @@ class JointFit:
     def _interval(self, index: int, result: Any, name: str) -> Interval:
         members, joint, member = self.members, self.joint, self.members[index]
         place, values = member.function.parameters.index(name), joint.outcomes[index].values
-        reach, gradient = result.noise * result.critical_value, result.basis.to_user[result.shown][place]
-        step = reach * float(np.hypot.reduce(gradient @ result.error_root))
+        gradient = result.basis.to_user[result.shown][place]
+        step = result.critical_value * float(np.hypot.reduce(gradient @ result.curve.covariance_root))
         if not step > 0:
             return math.nan, math.nan
+        reach = step / float(np.hypot.reduce(gradient @ result.error_root))  # in √SSE
         lower, upper = member.region.lower[place], member.region.upper[place]
         exact = reach < 1e-13 * max(map(abs, member.sample.y_range))
         if exact or sum(len(each.sample) for each in members) > _MOST_PROFILED_POINTS:

@@ -58,7 +58,7 @@ def lack_of_fit(result: Result) -> LackOfFit | None:
         return None
     if (replicates := replicates_of(result.sample)) is None:
         return None
-    parameters = result.effective_parameters + sum(not each.fixed for each in result.shape_parameters)
+    parameters = result.effective_parameters
     pure, dof, extra = float(replicates.squares.sum()), result.count - len(replicates.x), len(replicates.x) - parameters
     if extra < NO_DOF or not EPSILON * result.sse < pure < math.inf:
         return None

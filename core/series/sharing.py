@@ -23,7 +23,7 @@ from core.models.model import ModelBasis
 from core.series.joint import JointFit
 from core.solver.curve import Curve
 from core.solver.elimination import eliminate
-from core.solver.noise.model import PLAIN_NOISE
+from core.solver.noise.model import PLAIN_NOISE, Inflation
 from core.solver.nonlinear.shared import Linearised
 from core.solver.parameter import Interval, Parameter
 from core.solver.penalty import allowed_directions
@@ -42,10 +42,15 @@ class SharedResult(Result):
     null_space: Floats
     others: Callable[[], Others]
     profile: Callable[[str], Interval] | None = None
+    inflation: Inflation | None = None  # where any series' noise is uneven or correlated
+
+    @cached_property
+    def _inflation(self) -> Inflation | None:
+        return self.inflation
 
     @cached_property
     def curve(self) -> Curve:
-        return Curve(self.basis, self.solution.coefficients, self.noise * self.error_root, self.null_space)
+        return Curve(self.basis, self.solution.coefficients, self._covariance_root(self.error_root), self.null_space)
 
     @property
     def rank(self) -> int:
@@ -79,7 +84,7 @@ class Others:
 
     rows: Linearised
     spare: float  # their points less their own parameters
-    inflation: float = 1.0  # of the SSE, where robust weights have shrunk it
+    shrinkage: float = 1.0  # the factor by which robust weights have shrunk the SSE
 
 
 class _Piece:
@@ -119,16 +124,18 @@ def shared_results(separate: Sequence[Result]) -> list[SharedResult]:
     effects = np.hypot.reduce(np.concatenate([piece.effects for piece in pieces]), axis=0)
     if names and not np.linalg.svd(r[:-1, :-1] / np.maximum(effects, 1e-300))[1][-1] > _LEFT_TO_DETERMINE:
         raise Refusal(f"Even together, the series do not determine {listed(list(names))}. Add points, or share more.")
-    inflation = _inflation(separate)
+    shrinkage = _shrinkage(separate)
 
     def others(index: int) -> Others:
         rows = upper_triangle(np.concatenate([np.zeros((1, len(r))), *rests[:index], *rests[index + 1 :]]))
-        return Others(Linearised(first.about, rows), spare - pieces[index].spare, inflation)
+        return Others(Linearised(first.about, rows), spare - pieces[index].spare, shrinkage)
 
     shared = [
-        _solved(piece, names, r, spare, inflation, own, cache(partial(others, index)))
+        _solved(piece, names, r, spare, shrinkage, own, cache(partial(others, index)))
         for index, (piece, own) in enumerate(zip(pieces, separate, strict=True))
     ]
+    if any(each.allowed_for.covariance for each in separate) and shared[0].noise > 0:
+        shared = _allowing_for_noise(shared)
     if joint is None:
         return shared
     return [replace(each, profile=joint.profile(index, each)) for index, each in enumerate(shared)]
@@ -141,11 +148,44 @@ def followed(latest: SharedResult, own: Result) -> SharedResult:
     result = own if own.fit.model.linear else JointFit.followed(latest, own, latest.shared, others.rows)
     piece = _Piece(result, latest.shared, others.rows.about)
     r = upper_triangle(np.concatenate([piece.elimination.rest, others.rows.r]))
-    return _solved(piece, latest.shared, r, others.spare + piece.spare, others.inflation, own, lambda: others)
+    moved = _solved(piece, latest.shared, r, others.spare + piece.spare, others.shrinkage, own, lambda: others)
+    return replace(moved, scatter=latest.scatter, inflation=latest.inflation) if moved.rank == latest.rank else moved
+
+
+def _allowing_for_noise(results: list[SharedResult]) -> list[SharedResult]:
+    """The sandwich estimate under each series' own model of its noise, for its own directions and the common ones."""
+    count, noise = len(results[0].shared), results[0].noise
+    own_parts, common, dofs = [], np.zeros((count, count)), []
+    for result in results:
+        own, shared = np.split(result.error_root, [result.rank - count], axis=1)
+        own_parts.append(_spread(result, own))
+        # The series' share in the common directions, as the symmetric root of its rows' squares.
+        _, sizes, turn = np.linalg.svd(result.problem.triangle.r[:, :-1] @ shared, full_matrices=False)
+        share = (turn.T * sizes) @ turn @ _spread(result, shared)
+        common += share @ share.T
+        dofs.append(result.alone.error_dof)
+    sizes, turn = np.linalg.eigh(common)
+    allowing = []
+    for result, own in zip(results, own_parts, strict=True):
+        matrix = np.zeros((result.rank, result.rank))
+        matrix[: len(own), : len(own)], matrix[len(own) :, len(own) :] = own, (turn * np.sqrt(np.abs(sizes))) @ turn.T
+        scatter = result.alone.allowed_for
+        scatter = replace(scatter, reference=scatter.reference * noise / result.alone.noise)
+        dof = sum(dofs) if not len(own) else result.alone.error_dof or sum(dofs)
+        allowing.append(replace(result, scatter=scatter, inflation=Inflation(matrix, dof)))
+    return allowing
+
+
+def _spread(result: SharedResult, directions: Floats) -> Floats:
+    """Of the series' noise along some directions, in units of the noise of all."""
+    own, covariance = result.alone, result.alone.allowed_for.covariance
+    found = covariance.inflation(result.basis, directions, own.scatter.reference) if covariance else None
+    size = own.noise / result.noise if own.noise > 0 else 1.0
+    return size * (found.matrix if found else np.eye(directions.shape[1]))
 
 
 def _solved(
-    piece: _Piece, names: tuple[str, ...], r: Floats, spare: float, inflation: float, own: Result,
+    piece: _Piece, names: tuple[str, ...], r: Floats, spare: float, shrinkage: float, own: Result,
     others: Callable[[], Others],
 ) -> SharedResult:  # fmt: skip
     """`r` is the triangle of all series' rows in the shared values."""
@@ -161,7 +201,7 @@ def _solved(
         values[list(map(_names(result).index, names))] = piece.about + step  # the same in all, to the last digit
     leverages = np.append(np.ones(gain.shape[1]), np.sum((elimination.rest[:, :-1] @ common) ** 2, axis=0))
     dof = spare - len(names)
-    noise, dof = (abs(r[-1, -1]) * math.sqrt(inflation / dof), dof) if dof > NO_DOF else (math.nan, 0.0)
+    noise, dof = (abs(r[-1, -1]) * math.sqrt(shrinkage / dof), dof) if dof > NO_DOF else (math.nan, 0.0)
     if own.fit.known_noise:
         noise, dof = 1.0, math.inf
     solution = Solution(coefficients, root, root, leverages, sse)
@@ -173,7 +213,7 @@ def _solved(
     )
 
 
-def _inflation(separate: Sequence[Result]) -> float:
+def _shrinkage(separate: Sequence[Result]) -> float:
     measured = [result for result in separate if result.robustness and 0 < result.dof < math.inf]
     sse = sum(result.sse for result in measured)
     return sum(result.noise**2 * result.dof for result in measured) / sse if sse else 1.0

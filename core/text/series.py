@@ -40,10 +40,12 @@ def comparison_sentence(comparison: Comparison, names: Sequence[str] = ()) -> st
 
 def comparison_method(comparison: Comparison) -> str:
     simpler = "the fit with shared parameters" if comparison.shared else "one curve for all"
-    extra, dof = (short(each, 6) for each in comparison.df)
+    allowance = " F allows for uneven or correlated scatter, and ΔAICc does not." if comparison.allows_for_noise else ""
+    extra, dof = (short(each, 4) for each in comparison.df)
     return (
         f"Extra-sum-of-squares F test of {simpler} against separate fits, on {extra} and {dof} degrees of freedom. "
         f"ΔAICc = {short(comparison.delta_aicc, 3)}; above 0 it favours separate fits."
+        f"{allowance}"
     )
 
 

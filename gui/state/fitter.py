@@ -109,10 +109,7 @@ class Fitter(QObject):
             self._refuse(document, Refusal(self.series.refusal))
             return
         try:
-            if (known := self.series.result(active)) and known.document is document:
-                self.live_fit.adopt(alone(known))
-            result = self.live_fit.base if known and known.document is document else None
-            result = result or self.live_fit.now(document)
+            result = self._from_series(document) or self.live_fit.now(document)
         except Refusal as refusal:
             self._stop_own_work()
             self._refuse(document, refusal)
@@ -127,6 +124,12 @@ class Fitter(QObject):
             self._timer.start(0)  # after the paint, which the worker would only slow down
         elif (few or not result or not pins_follow) and not self._timer.isActive():
             self._timer.start(_GESTURE_PAUSE_MS if result else 0)
+
+    def _from_series(self, document: Document) -> Result | None:
+        if (known := self.series.result(self._active)) is None or known.document is not document:
+            return None
+        self.live_fit.adopt(alone(known))
+        return self.live_fit.base
 
     def follow_later(self, edit: Callable[[], Document], adopt: Callable[[Document], None]) -> None:
         """For a gesture whose very edit is too slow for a frame."""
@@ -164,24 +167,26 @@ class Fitter(QObject):
         return None
 
     def _series_changed(self) -> None:
-        if self._sharing:
-            series, result = self.series, self.series.result(self._active)
-            if series.refusal:
-                self._stop_own_work()
-                self._refuse(self.document, Refusal(series.refusal))
-            elif result and result is not self.result and (result.document is self.document or not self.fresh):
-                self._display(result)
-            if series.review and (review := series.review.reviews.get(self._active)) and review.result is self.result:
-                self.influence = review.influence
+        series, result = self.series, self.series.result(self._active)
+        newer = result and (result.document is self.document or (self._sharing and not self.fresh))
+        if self._sharing and series.refusal:
+            self._stop_own_work()
+            self._refuse(self.document, Refusal(series.refusal))
+        elif newer and result and result is not self.result and not self.refusal:
+            self._display(result)
+        if series.review and (review := series.review.reviews.get(self._active)) and review.result is self.result:
+            self.influence = review.influence
         self.changed.emit()
 
     def _show(self, own: Result) -> None:
+        """Once the series have been fitted together, that is the result to show, so that all views agree."""
         series = self.series
         if not self._sharing:
-            self._display(own)
-        elif (self._gesture and (result := self.in_global_fit(own))) or (
-            not self._gesture and series.is_current(series.fits) and (result := series.result(self._active))
-        ):
+            known = series.result(self._active)
+            self._display(known if known and known.document is own.document else own)
+            return
+        settled = series.result(self._active) if series.is_current(series.fits) else None
+        if result := self.in_global_fit(own) if self._gesture else settled:
             self._display(result)
 
     def _display(self, result: Result) -> None:
@@ -235,7 +240,7 @@ class Fitter(QObject):
         self.pins.adopt(result)
 
     def _take_influence(self, result: Result, found: InfluenceSummary) -> None:
-        if result is self.result:
+        if self.result and (result is self.result or (not self._sharing and result.document is self.result.document)):
             self.influence = found
 
     def _refuse(self, document: Document, refusal: Refusal) -> None:
