@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from core.arrays import Rows
 
 UNDEFINED = "—"
+RAISED = str.maketrans("0123456789−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
 _LEFT_TO_RIGHT = "\u200e"
 
 
@@ -16,6 +17,14 @@ def short(value: float, digits: int = 4) -> str:
         return UNDEFINED
     whole = 10**digits <= abs(value) < 1e7
     return _tidy(f"{value:.0f}" if whole else f"{value + 0.0:.{digits}g}")
+
+
+def powered(number: str) -> str:
+    """A number's text, with 2.5e−9 as 2.5×10⁻⁹ and 1e8 as 10⁸."""
+    factor, _, exponent = number.partition("e")
+    if not exponent:
+        return number
+    return {"1": "", "−1": "−"}.get(factor, f"{factor}×") + "10" + exponent.translate(RAISED)
 
 
 def exact(value: float) -> str:

@@ -18,6 +18,7 @@ class Colors:
     muted: str
     grid: str
     rule: str
+    axis: str  # ticks and their labels
     point: str
     dense: str
     curve: str
@@ -44,6 +45,7 @@ def _color(name: str, alpha: float) -> QColor:
 
 LIGHT = Colors(
     window="#f4f5f7", paper="#ffffff", ink="#1d232b", muted="#606a76", grid="#eceef1", rule="#c9ced6",
+    axis="#606a76",
     point="#0072b2", dense="#9fdcff", curve="#d55e00", flag="#b0268c", selected="#ffd24d", accent="#0b66b3",
     warning_paper="#fff3d6",
     pins=("#009e73", "#7a52c7", "#c99400", "#3d9fd6", "#cc6699"),
@@ -52,6 +54,7 @@ LIGHT = Colors(
 )  # fmt: skip
 DARK = Colors(
     window="#23272e", paper="#181b20", ink="#e6e9ee", muted="#9aa4b1", grid="#262a31", rule="#454c57",
+    axis="#9aa4b1",
     point="#56b4e9", dense="#174a75", curve="#ff9440", flag="#f58ad6", selected="#9c7c10", accent="#6cb8f0",
     warning_paper="#43361a",
     pins=("#2fcf9f", "#b49af5", "#f0e442", "#9ad4f5", "#e79ac4"),

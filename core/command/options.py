@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any, NoReturn
 
 from core import __version__
+from core.command.presentation import add_presentation_options
 from core.command.reading import add_reading_options
 from core.command.series import add_series_options
 from core.command.targets import add_overwrite_option
@@ -120,8 +121,7 @@ def _fit_parser() -> argparse.ArgumentParser:
     )  # fmt: skip
     add("--decimal-commas", action="store_true", default=False, help="in tables, with semicolons between cells")
     add("--dpi", type=int, default=300, help="a PNG's resolution (default: 300)")
-    add("--with-residuals", action="store_true", default=False, help="draw the residuals under an exported figure")
-    add("--with-equation", action="store_true", default=False, help="write the equation on an exported figure")
+    add_presentation_options(parser)
     add_overwrite_option(parser)
     return parser
 

@@ -18,6 +18,7 @@ from core.analysis.review import Review
 from core.analysis.series import SeriesReview, review_series
 from core.command.configure import configure
 from core.command.options import parse_fit
+from core.command.presentation import presented
 from core.command.printing import readable, readable_comparison
 from core.command.reading import load
 from core.command.series import with_active
@@ -63,7 +64,7 @@ def run(arguments: Sequence[str], export: Export) -> int:
             project = load(file, options)
             split = Split(configure(project.document, options))
             view = replace(project.view, unknowns="\n".join(map(repr, options.solve_for)) or project.view.unknowns)
-            view = with_active(view, split, options)
+            view = presented(with_active(view, split, options), options)
             reviewed = review_series(fit_series(split))
             _answer(answers, file, reviewed, view, options)
             for pattern in options.export:

@@ -1,6 +1,8 @@
 """How the document is looked at. It is saved with a project, but never changes a fit and is not undone."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+
+from core.document.presentation import FigureStyle, ReportHeading
 
 
 @dataclass(frozen=True)
@@ -27,3 +29,5 @@ class View:
     mode: str = "slice"
     along: str = ""  # the input on the horizontal axis; by default the first
     held: tuple[tuple[str, float], ...] = ()  # where the other inputs are sliced; by default in their middles
+    figure: FigureStyle = field(default_factory=FigureStyle)
+    report: ReportHeading = field(default_factory=ReportHeading)

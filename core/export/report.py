@@ -31,6 +31,7 @@ from core.solver.noise.model import PLAIN_NOISE
 from core.solver.parameter import Interval
 from core.text.equation import equation_text
 from core.text.glossary import METRICS, metric_label, metric_text
+from core.text.highlights import highlights
 from core.text.models import model_name, objective
 from core.text.notes import error_basis, remarks_of, warnings_of
 from core.text.parameters import component_table, end_text, parameter_rows
@@ -45,6 +46,7 @@ from core.text.series import (
 
 FIGURE_PIXELS = (678, 370)  # as CSS counts them, 96 to the inch
 _LONGEST_TITLE, _LONGEST_SOURCE = 140, 400  # characters
+_MOST_LEADING = 5  # parameters
 _MOST_IN_FULL = 12  # series
 
 
@@ -59,14 +61,28 @@ def report_html(review: Review, figure: str, for_browser: bool = True, view: Vie
     output = common_title([result.output for result in results])
     inputs = map(common_title, zip(*(result.inputs for result in results), strict=False))
     title = shortened(f"{isolated(output)} against {', '.join(map(isolated, inputs))}", _LONGEST_TITLE)
+    given = view.report
+    title = given.title.strip() or title
     body = [
         f"<h1>{escaped(title)}</h1>",
-        paragraph(shortened(_source(results), _LONGEST_SOURCE), "quiet"),
+        paragraph(" · ".join(filter(None, map(str.strip, (given.author, given.date)))), "quiet"),
+        paragraph(_result(review), "equation"),
+        *map(paragraph, given.notes.splitlines()),
         f'<p><img src="{html.escape(figure)}" width="{FIGURE_PIXELS[0]}" height="{FIGURE_PIXELS[1]}" '
         f'alt="The points and the fitted curve of {escaped(title)}"></p>',
         *(_series(review, view) if isinstance(review, Several) else _sections(review, view)),
+        paragraph(shortened(_source(results), _LONGEST_SOURCE), "quiet"),
     ]
     return page(title, body, for_browser)
+
+
+def _result(review: Review) -> str:
+    """In a line or two, for the top of the page."""
+    name = model_name(review.result.resolved)
+    if isinstance(review, Several):
+        return f"{name}, {len(review.series.reviews):,} series. {verdict_of(review.series.fits)}"
+    *parameters, quality = highlights(review)
+    return f"{name}: {'; '.join([*(parameters if len(parameters) <= _MOST_LEADING else []), quality])}"
 
 
 def _series(review: Several, view: View) -> list[str]:

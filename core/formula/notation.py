@@ -5,16 +5,13 @@ import re
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
-from core.formatting import exact, isolated
+from core.formatting import RAISED, exact, isolated
 from core.formula.equation import FUNCTION, Equation, signed
 from core.formula.tree import Apply, Node, Variable
 
 SUM, NEGATIVE, PRODUCT, POWER, ATOM = range(5)
 
 Printed = tuple[str, int]  # the text, and how tightly it binds
-
-
-RAISED = str.maketrans("0123456789-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
 
 
 # Characters of Unicode's private plane, which stand for the inputs until their names can go in.

@@ -8,8 +8,7 @@ from functools import lru_cache
 import numpy as np
 
 from core.document.column import SECONDS_IN, Clock
-from core.formatting import short
-from core.formula.notation import RAISED
+from core.formatting import powered, short
 from core.scene.shapes import Axis
 
 _CLOCK_STEPS = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 10800, 21600, 43200)
@@ -67,8 +66,7 @@ def _labels(values: list[float], step: float, digits: int) -> list[str]:
 
 def _scientific(value: float, digits: int) -> str:
     mantissa, _, exponent = f"{value:.{digits}e}".partition("e")
-    factor = mantissa.rstrip("0").rstrip(".").replace("-", "−")
-    return {"1": "", "−1": "−"}.get(factor, f"{factor}×") + "10" + str(int(exponent)).translate(RAISED)
+    return powered(f"{mantissa.rstrip('0').rstrip('.')}e{int(exponent)}".replace("-", "−"))
 
 
 def _logarithmic(axis: Axis, low: float, high: float, count: float) -> Ticks:

@@ -5,8 +5,8 @@ from __future__ import annotations
 import codecs
 import sys
 from argparse import Namespace
-from collections.abc import Iterable, Iterator
-from functools import cache
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -76,16 +76,11 @@ def figure_image(review: Review, view: View, options: ExportOptions = _USUAL) ->
     from gui.export import devices
     from gui.export.figure import Figure
 
-    return devices.image(Figure(review, view, options))
+    return devices.image(Figure(review, view), options.dpi)
 
 
 def export_from_command(review: Review, view: View, path: Path, namespace: Namespace) -> None:
-    options = ExportOptions(
-        namespace.dpi,
-        namespace.with_residuals,
-        namespace.with_equation,
-        conventions=DECIMAL_COMMA if namespace.decimal_commas else STANDARD,
-    )
+    options = ExportOptions(namespace.dpi, DECIMAL_COMMA if namespace.decimal_commas else STANDARD)
     if ending_of(path) in (*FIGURES, *REPORTS):
         _application()
     export(review, view, path, options)
@@ -122,4 +117,9 @@ def _contents(review: Review, view: View, ending: str, options: ExportOptions) -
         from gui.export import devices
         from gui.export.figure import Figure
 
-        yield {".png": devices.png, ".svg": devices.svg, ".pdf": devices.pdf}[ending](Figure(review, view, options))
+        writers: dict[str, Callable[[Figure], bytes]] = {
+            ".png": partial(devices.png, dpi=options.dpi),
+            ".svg": devices.svg,
+            ".pdf": devices.pdf,
+        }
+        yield writers[ending](Figure(review, view))

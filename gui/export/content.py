@@ -9,6 +9,7 @@ import numpy as np
 from core.analysis.outliers.influence import per_point
 from core.analysis.review import Review
 from core.arrays import NO_ROWS, union
+from core.document.presentation import FigureStyle
 from core.document.settings import Fit
 from core.document.view import View
 from core.errors import Refusal
@@ -24,7 +25,8 @@ from core.scene.projection import Projection
 from core.scene.residuals import HEADROOM, Residuals, exact_fit_limit
 from core.scene.scene import Scene
 from core.scene.series import MOST_BANDS, MOST_IN_LEGEND, Style, among_others, share_axes, styles_of
-from core.scene.shapes import Frame, Marks, Range, Shape
+from core.scene.shapes import Frame, Marks, Shape
+from core.scene.styling import limited
 from core.text.models import model_name
 from core.text.series import verdict_of
 
@@ -41,8 +43,8 @@ class Content:
             self._add_series(review, view)
         x_range, y_range = (view.x_range, view.y_range) if view.x_range and view.y_range else self.projection.extent()
         x_range, y_range = view.x_range or x_range, view.y_range or y_range
-        self.x_range: Range = x_range[0], x_range[1]
-        self.y_range: Range = y_range[0], y_range[1]
+        self.x_range = limited((x_range[0], x_range[1]), view.figure.x_limits, self.projection.horizontal)
+        self.y_range = limited((y_range[0], y_range[1]), view.figure.y_limits, self.projection.vertical)
 
     def _add_series(self, review: Several, view: View) -> None:
         """Every one that has a fit and is not hidden. A plate's worth are drawn with no legend."""
@@ -52,7 +54,10 @@ class Content:
             for s in styles_of(fits.split, view, None)
             if s.place == active or (s.place in fits.results and not s.hidden)
         ]
-        self._bands, plain = len(styles) <= MOST_BANDS, replace(view, sticks=False, x_range=(0, 1), y_range=(0, 1))
+        self._bands, plain = (
+            len(styles) <= MOST_BANDS,
+            replace(view, sticks=False, x_range=(0, 1), y_range=(0, 1), figure=FigureStyle()),
+        )
         self._style = next(style for style in styles if style.place == active)
         others = [style for style in styles if style is not self._style]
         self.others = [Content(review.series.reviews[style.place], plain, style, self._bands) for style in others]
@@ -96,8 +101,18 @@ class Content:
     def caption(self, width: float, height: float) -> str:
         """For a plot of about this size."""
         curves = self._scene.curves(Frame(0, 0, width, height, self.x_range, self.y_range))
-        changes = [self._declaration, *(each._declaration for each in self.others)]
-        return " ".join(filter(None, [self._series_caption, caption(self.projection, curves), *changes]))
+        return " ".join(filter(None, [self._series_caption, caption(self.projection, curves), self.declarations]))
+
+    @property
+    def declarations(self) -> str:
+        """Of the changes to the data."""
+        return " ".join(filter(None, (each._declaration for each in (self, *self.others))))
+
+    @property
+    def drawn(self) -> list[tuple[Review, str]]:
+        """Each series in their order, with the role of its colour."""
+        ordered = sorted((self, *self.others), key=lambda each: each._style.place if each._style else 0)
+        return [(each.review, each._style.color if each._style and self.others else "ink") for each in ordered]
 
     @property
     def _declaration(self) -> str:

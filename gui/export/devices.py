@@ -10,14 +10,15 @@ from PySide6.QtSvg import QSvgGenerator
 from core.errors import Refusal
 from core.export.provenance import MAKER, one_line
 from gui.export.figure import Figure
+from gui.export.options import pixels_of
 
 MOST_PIXELS = 120_000_000
 VECTOR_DETAIL = 3.0  # a cloud of points is an image even in a vector file, at 288 dpi
 _PDF_DPI = 1200
 
 
-def image(figure: Figure) -> QImage:
-    (width, height), dpi = figure.options.pixels, figure.options.dpi
+def image(figure: Figure, dpi: int) -> QImage:
+    width, height = pixels_of(figure.style, dpi)
     if width * height > MOST_PIXELS:
         raise Refusal(f"An image of {width:,} × {height:,} pixels is too large. Lower its resolution or its size.")
     made = QImage(width, height, QImage.Format.Format_RGB32)
@@ -31,10 +32,10 @@ def image(figure: Figure) -> QImage:
     return made
 
 
-def png(figure: Figure) -> bytes:
+def png(figure: Figure, dpi: int) -> bytes:
     def write(buffer: QBuffer) -> None:
         writer = QImageWriter(buffer, b"png")
-        if not writer.write(image(figure)):
+        if not writer.write(image(figure, dpi)):
             raise Refusal(f"The image could not be made: {writer.errorString()}.")
 
     return collected(write)
@@ -57,7 +58,7 @@ def svg(figure: Figure) -> bytes:
 
 def pdf(figure: Figure) -> bytes:
     def write(buffer: QBuffer) -> None:
-        millimetres = QSizeF(figure.options.width_mm, figure.options.height_mm)
+        millimetres = QSizeF(figure.style.width_mm, figure.style.height_mm)
         size = QPageSize(millimetres, QPageSize.Unit.Millimeter, "", QPageSize.SizeMatchPolicy.ExactMatch)
         with pdf_pages(buffer, size, figure.title) as (_, painter):
             figure.paint(painter, VECTOR_DETAIL)

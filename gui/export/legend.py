@@ -10,25 +10,29 @@ from PySide6.QtGui import QFont, QFontMetricsF, QPainter
 from core.export.provenance import one_line
 from core.scene.series import Style
 from core.scene.shapes import Band, Frame, Line, Marks, Shape
-from gui.plot.legend import LegendItem, legend_box, legend_entries, paint_legend
+from gui.plot.legend import LegendItem, corners_of, legend_box, legend_entries, legend_size, paint_legend
 from gui.plot.painter import rectangle
-from gui.theme import LIGHT
+from gui.theme import Colors
 
-_BORDERLESS = replace(LIGHT, rule=LIGHT.paper)
+_CORNERS = "top-left", "top-right", "bottom-right", "bottom-left"
 _AROUND_LABEL = 42  # an entry's width beyond that of its label
 
 
 class Legend:
-    def __init__(self, shapes: Sequence[Shape], font: QFont, series: Sequence[Style] = ()) -> None:
+    def __init__(self, shapes: Sequence[Shape], font: QFont, colors: Colors, series: Sequence[Style] = ()) -> None:
         self.shapes, self.font, self.metrics = shapes, font, QFontMetricsF(font)
+        self.colors = replace(colors, rule=colors.paper)  # which leaves it no border
         self.entries = [
             replace(e, label=one_line(e.label)) for e in sorted([*series, *legend_entries(shapes)], key=_rank)
         ]
 
     @np.errstate(all="ignore")
-    def free_corner(self, frame: Frame) -> QRectF | None:
-        if not self.entries:
+    def corner(self, frame: Frame, place: str) -> QRectF | None:
+        """The one that is named, or else a free one."""
+        if not self.entries or place == "below":
             return None
+        if place in _CORNERS:
+            return corners_of(frame, legend_size(self.metrics, frame, self.entries))[_CORNERS.index(place)]
         box = legend_box(self.metrics, frame, self.entries, self.shapes)
         (left, top), (right, bottom) = (
             frame.place(box.left() - 4, box.top() - 4),
@@ -41,7 +45,7 @@ class Legend:
 
     def paint_in_box(self, painter: QPainter, box: QRectF) -> None:
         painter.setFont(self.font)
-        paint_legend(painter, box, self.entries, LIGHT)
+        paint_legend(painter, box, self.entries, self.colors)
 
     def paint_in_rows(self, painter: QPainter, room: QRectF) -> float:
         """Centred, along the bottom of `room`. Returns the height that it takes."""
@@ -57,7 +61,7 @@ class Legend:
             top = room.bottom() - height + number * self.metrics.height()
             for entry in row:
                 width = min(self._width(entry), room.width())
-                paint_legend(painter, QRectF(left, top, width, 0), [entry], _BORDERLESS)
+                paint_legend(painter, QRectF(left, top, width, 0), [entry], self.colors)
                 left += width
         return height
 

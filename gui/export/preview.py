@@ -3,8 +3,8 @@
 from dataclasses import replace
 from itertools import islice
 
-from PySide6.QtCore import QRectF, QSize, QSizeF, Qt
-from PySide6.QtGui import QImage, QPainter, QPaintEvent
+from PySide6.QtCore import QRectF, QSize, QSizeF, Qt, Signal
+from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from core.analysis.review import Review
@@ -13,7 +13,7 @@ from core.export.equations import equations_as
 from core.export.subject import results_in
 from core.export.tables import table_parts
 from gui.export import FIGURES, FORMAT_OF, REPORTS, TABLE_OF, ExportOptions, figure_image, report
-from gui.export.options import DPI_RANGE
+from gui.export.options import DPI_RANGE, MM_AN_INCH
 
 _MOST_LINES = 200
 
@@ -21,7 +21,7 @@ _MOST_LINES = 200
 def preview(review: Review, view: View, ending: str, options: ExportOptions, pixels: int) -> QImage | str:
     """A picture about `pixels` across, or the beginning of the text."""
     if ending in FIGURES:
-        dpi = round(pixels * 25.4 / max(options.width_mm, options.height_mm))
+        dpi = round(pixels * MM_AN_INCH / max(view.figure.width_mm, view.figure.height_mm))
         return figure_image(review, view, replace(options, dpi=min(max(dpi, DPI_RANGE[0]), DPI_RANGE[1])))
     if ending in REPORTS:
         return report.first_page(review, view, pixels / 1000)
@@ -36,6 +36,8 @@ def preview(review: Review, view: View, ending: str, options: ExportOptions, pix
 class Paper(QWidget):
     """Shows an image whole, and faintly while a newer one is being made."""
 
+    pressed = Signal(float, float)  # the shares of the way across the image and down it
+
     def __init__(self) -> None:
         super().__init__(accessibleName="Preview")
         self.image, self.stale = QImage(), False
@@ -46,17 +48,25 @@ class Paper(QWidget):
         self.update()
 
     def sizeHint(self) -> QSize:
-        return QSize(640, 480)
+        return QSize(600, 440)
 
-    def paintEvent(self, event: QPaintEvent) -> None:
-        if self.image.isNull():
-            return
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if not self.image.isNull() and (target := self._target()).contains(event.position()):
+            at = event.position() - target.topLeft()
+            self.pressed.emit(at.x() / target.width(), at.y() / target.height())
+
+    def _target(self) -> QRectF:
         room = QRectF(self.rect()).adjusted(1, 1, -1, -1)
         target = QRectF(
             room.topLeft(), QSizeF(self.image.size()).scaled(room.size(), Qt.AspectRatioMode.KeepAspectRatio)
         )
         target.moveCenter(room.center())
-        ratio = self.devicePixelRatioF()
+        return target
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self.image.isNull():
+            return
+        target, ratio = self._target(), self.devicePixelRatioF()
         # QPainter alone would skip pixels when it shrinks, and break up the text.
         fitted = self.image.scaled((target.size() * ratio).toSize(), mode=Qt.TransformationMode.SmoothTransformation)
         with QPainter(self) as painter:

@@ -1,6 +1,7 @@
 """The report with its figure in it, as one HTML file or on A4 pages."""
 
 import base64
+from dataclasses import replace
 
 from PySide6.QtCore import QBuffer, QPointF, QRectF, QSizeF, Qt, QUrl
 from PySide6.QtGui import QAbstractTextDocumentLayout, QImage, QPageSize, QPainter, QPalette, QTextDocument
@@ -10,14 +11,14 @@ from core.document.view import View
 from core.export.report import FIGURE_PIXELS, report_html
 from core.progress import checkpoint
 from gui.export import devices
-from gui.export.figure import PIXELS_A_MM, Figure, font
-from gui.export.options import ExportOptions
+from gui.export.figure import Figure
+from gui.export.paper import PIXELS_A_MM, font
 from gui.theme import LIGHT
 
 _PAGE = QSizeF(210, 297) * PIXELS_A_MM
 _MARGIN = 15 * PIXELS_A_MM
 _BODY = _PAGE - QSizeF(2 * _MARGIN, 2 * _MARGIN)
-_FIGURE_BLOCK = 2  # after the title and the source
+_IMAGE = "\ufffc"  # the character that stands for one in Qt's text
 _SMALLER = (0.95, 0.9, 0.85)  # to keep a report that only just overflows on one page
 
 
@@ -51,7 +52,10 @@ def first_page(review: Review, view: View, scale: float) -> QImage:
 
 def _figure(review: Review, view: View) -> Figure:
     width, height = (pixels / PIXELS_A_MM for pixels in FIGURE_PIXELS)
-    return Figure(review, view, ExportOptions(residuals=True, width_mm=width, height_mm=height))
+    # It has the figure's labels and colours, but the report gives the sizes, the title and the numbers.
+    sized = replace(view.figure.with_preset("standard"), width_mm=width, height_mm=height)
+    shown = replace(sized, greyscale=view.figure.greyscale, title="", residuals=True, equation=False, parameters=False)
+    return Figure(review, replace(view, figure=shown))
 
 
 class _Pages:
@@ -86,7 +90,7 @@ class _Pages:
         painter.setClipRect(body)
         layout.draw(painter, context)
         if not number:
-            blank = layout.blockBoundingRect(self.text.findBlockByNumber(_FIGURE_BLOCK))
+            blank = layout.blockBoundingRect(self.text.find(_IMAGE).block())
             painter.translate((body.width() - self.figure.width) / 2, blank.top())
             self.figure.paint(painter, devices.VECTOR_DETAIL)
         painter.restore()

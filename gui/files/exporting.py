@@ -67,7 +67,7 @@ class Exporting(QObject):
         dialog.show_kind(first)
 
         def accepted() -> None:
-            ending, options, project = dialog.ending, dialog.options, self._saving.path
+            ending, options, view, project = dialog.ending, dialog.options, dialog.view, self._saving.path
             kind = next(label for label, each in KINDS if each == ending)
             inputs = [*source_paths(review.result.document.source, project), str(project or "")]
 
@@ -76,6 +76,10 @@ class Exporting(QObject):
 
             choose_target(self._window, "Export", self._saving.beside(f"-fit{ending}"), kind, write, inputs)
 
+        def keep_style() -> None:
+            self._session.change_view(figure=dialog.view.figure, report=dialog.view.report)
+
+        dialog.finished.connect(keep_style)
         dialog.accepted.connect(accepted)
         dialog.finished.connect(dialog.deleteLater)
         dialog.open()

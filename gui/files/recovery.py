@@ -29,8 +29,9 @@ def data_folder() -> Path:
 
 
 def work_in(project: Project) -> object:
-    """What it would hurt to lose: the document and the values typed to be read off, but not how it is looked at."""
-    return project.document, project.view.wanted_x, project.view.unknowns
+    """What it would hurt to lose: the document and whatever was typed or styled, but not how it is looked at."""
+    view = project.view
+    return project.document, view.wanted_x, view.unknowns, view.figure, view.report
 
 
 @dataclass(frozen=True)

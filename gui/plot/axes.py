@@ -14,8 +14,9 @@ _MAJOR_TICK, _MINOR_TICK = 4, 2  # pixels
 
 
 def paint_axes(
-    painter: QPainter, frame: Frame, horizontal: Axis, vertical: Axis, colors: Colors, label_x: bool = True
-) -> None:
+    painter: QPainter, frame: Frame, horizontal: Axis, vertical: Axis, colors: Colors,
+    label_x: bool = True, grid: bool = True,
+) -> None:  # fmt: skip
     metrics = QFontMetricsF(painter.font())
     text, ascent = metrics.height(), metrics.ascent()
     left, top, right, bottom = frame.left, frame.top, frame.left + frame.width, frame.top + frame.height
@@ -28,12 +29,13 @@ def paint_axes(
         """From each axis, inward for the grid or outward for ticks."""
         return [QLineF(x, bottom, x, to_line) for x in xs] + [QLineF(left, y, to_column, y) for y in ys]
 
-    painter.setPen(colors("grid"))
-    painter.drawLines(rules(columns, lines, top, right))
+    if grid:
+        painter.setPen(colors("grid"))
+        painter.drawLines(rules(columns, lines, top, right))
     painter.setPen(colors("rule"))
     painter.setBrush(Qt.BrushStyle.NoBrush)
     painter.drawRect(rectangle(frame))
-    painter.setPen(colors("muted"))
+    painter.setPen(colors("axis"))
     minor = map(frame.pixel_x, across.minor), map(frame.pixel_y, up.minor)
     painter.drawLines(
         rules(columns, lines, bottom + _MAJOR_TICK, left - _MAJOR_TICK)
@@ -47,7 +49,7 @@ def paint_axes(
         free = 0.0  # the column from which a label overlaps no other
         for x, label in zip(columns, across.labels, strict=True):
             half = metrics.horizontalAdvance(label) / 2
-            if free < x - half and x + half < right + 13:
+            if free < x - half and x + half < right + text:
                 painter.drawText(QPointF(x - half, bottom + 5 + ascent), label)
                 free = x + half + 4
 
@@ -63,4 +65,4 @@ def paint_axes(
     if label_x:
         title(across.title, frame.width, (left + right) / 2, bottom + text + 7, 0)
     indent = max(max(widths, default=0) + text + 12, 4 * text)
-    title(up.title, frame.height, max(left - indent, 0), (top + bottom) / 2, -90)
+    title(up.title, frame.height, max(left - indent, _MINOR_TICK), (top + bottom) / 2, -90)

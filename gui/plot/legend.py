@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtCore import QLineF, QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QFontMetricsF, QPainter, QPen
 
 from core.scene.series import Style
@@ -24,24 +24,33 @@ def legend_entries(shapes: Sequence[Shape]) -> list[LegendItem]:
     return list(named.values())
 
 
-@np.errstate(all="ignore")
 def legend_box(metrics: QFontMetricsF, frame: Frame, entries: Sequence[LegendItem], shapes: Sequence[Shape]) -> QRectF:
     """In the corner where it hides least of the points and curves."""
-    width = min(max(metrics.horizontalAdvance(entry.label) for entry in entries) + _SWATCH + 14, frame.width * 0.6)
-    height = len(entries) * metrics.height() + 8
-    inner = rectangle(frame).adjusted(6, 6, -6 - width, -6 - height)
-    places = inner.topLeft(), inner.topRight(), inner.bottomRight(), inner.bottomLeft()
+    return min(corners_of(frame, legend_size(metrics, frame, entries)), key=lambda box: hidden_by(box, frame, shapes))
 
-    def hidden(box: QRectF) -> float:
-        total = 0.0
-        for shape in shapes:
-            if isinstance(shape, Line | Marks | Label):
-                x, y = frame.pixel_x(shape.x) - box.center().x(), frame.pixel_y(shape.y) - box.center().y()
-                covered = np.count_nonzero((np.abs(x) < width / 2 + 8) & (np.abs(y) < height / 2 + 8))
-                total += covered * _COVERING_COST[type(shape)]
-        return total
 
-    return min((QRectF(place.x(), place.y(), width, height) for place in places), key=hidden)
+def legend_size(metrics: QFontMetricsF, frame: Frame, entries: Sequence[LegendItem]) -> QSizeF:
+    width = max(metrics.horizontalAdvance(entry.label) for entry in entries) + _SWATCH + 14
+    return QSizeF(min(width, frame.width * 0.6), len(entries) * metrics.height() + 8)
+
+
+def corners_of(frame: Frame, size: QSizeF) -> list[QRectF]:
+    """A box in each corner of a plot, clockwise from the top left."""
+    inner = rectangle(frame).adjusted(6, 6, -6 - size.width(), -6 - size.height())
+    return [
+        QRectF(place, size) for place in (inner.topLeft(), inner.topRight(), inner.bottomRight(), inner.bottomLeft())
+    ]
+
+
+@np.errstate(all="ignore")
+def hidden_by(box: QRectF, frame: Frame, shapes: Sequence[Shape]) -> float:
+    total = 0.0
+    for shape in shapes:
+        if isinstance(shape, Line | Marks | Label):
+            x, y = frame.pixel_x(shape.x) - box.center().x(), frame.pixel_y(shape.y) - box.center().y()
+            covered = np.count_nonzero((np.abs(x) < box.width() / 2 + 8) & (np.abs(y) < box.height() / 2 + 8))
+            total += covered * _COVERING_COST[type(shape)]
+    return total
 
 
 def entry_at(at: QPointF, box: QRectF, count: int) -> tuple[int, bool] | None:

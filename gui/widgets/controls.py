@@ -70,10 +70,10 @@ def button(text: str, hint: str, run: Callable[[], object]) -> QPushButton:
     return made
 
 
-def dialog_buttons(accept: str) -> tuple[QDialogButtonBox, QPushButton]:
-    """The button that accepts, and Cancel, without the dated icons of the standard ones."""
+def dialog_buttons(accept: str, reject: str = "Cancel") -> tuple[QDialogButtonBox, QPushButton]:
+    """The button that accepts and the one that rejects, without the dated icons of the standard ones."""
     box = QDialogButtonBox()
-    box.addButton("Cancel", QDialogButtonBox.ButtonRole.RejectRole).setAutoDefault(False)
+    box.addButton(reject, QDialogButtonBox.ButtonRole.RejectRole).setAutoDefault(False)
     go = box.addButton(accept, QDialogButtonBox.ButtonRole.AcceptRole)
     go.setDefault(True)
     return box, go

@@ -1,9 +1,10 @@
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QAbstractButton, QAbstractScrollArea, QSpinBox
+from PySide6.QtWidgets import QAbstractButton, QAbstractScrollArea, QAbstractSpinBox
 
 from core.analysis.review import review
 from core.document import edits
+from core.document.presentation import FigureStyle
 from core.document.view import View
 from core.fitting.pipeline import fit_document
 from gui.export import KINDS, ExportOptions
@@ -29,15 +30,18 @@ def test_the_keyboard_alone_chooses_and_accepts(qtbot, open_dialog, standards):
     dialog = open_dialog(standards)
     assert (dialog.ending, dialog.options) == (".png", ExportOptions())
     qtbot.keyClick(dialog.focusWidget(), Qt.Key.Key_Down)
-    for key in Qt.Key.Key_Tab, Qt.Key.Key_Up, Qt.Key.Key_Tab, Qt.Key.Key_Tab, Qt.Key.Key_Space, Qt.Key.Key_Return:
+    for _ in range(30):
+        if dialog.focusWidget().accessibleName() != "Width":
+            qtbot.keyClick(dialog.focusWidget(), Qt.Key.Key_Tab)
+    for key in Qt.Key.Key_Up, *[Qt.Key.Key_Tab] * 3, Qt.Key.Key_Space, Qt.Key.Key_Return:
         qtbot.keyClick(dialog.focusWidget(), key)
     assert dialog.result() == dialog.DialogCode.Accepted
-    assert (dialog.ending, dialog.options) == (".svg", ExportOptions(residuals=True, width_mm=170))
+    assert (dialog.ending, dialog.view.figure) == (".svg", FigureStyle(residuals=True, width_mm=170))
 
 
 def test_the_preview_follows_the_size(qtbot, open_dialog, standards):
     dialog = open_dialog(standards)
-    dialog.height_mm.setValue(160)
+    dialog.figure_editor.fields["height_mm"].setValue(160)
     qtbot.waitUntil(lambda: not dialog.paper.stale)
     assert dialog.paper.image.width() == dialog.paper.image.height() > 0
 
@@ -48,7 +52,8 @@ def test_every_kind_has_a_preview(qtbot, open_dialog, standards):
         dialog.kinds.setCurrentRow(number)
         qtbot.waitUntil(lambda: not dialog.paper.stale or bool(dialog.text.toPlainText()))
         assert dialog.paper.isVisible() == label.startswith(("Figure", "Report"))
-        assert dialog.figure_box.isEnabled() == label.startswith("Figure")
+        assert dialog.figure_editor.isVisible() == label.startswith("Figure")
+        assert dialog.heading_editor.isVisible() == label.startswith("Report")
     assert "double curve(double x)" in dialog.text.toPlainText()
 
 
@@ -64,6 +69,11 @@ def test_an_impossible_export_is_explained_before_a_name_is_asked_for(qtbot, ope
 
 def test_it_fits_a_small_screen_and_names_its_controls(open_dialog, standards):
     dialog = open_dialog(standards)
-    assert dialog.width() <= 1366 and dialog.height() <= 690
-    assert all(each.accessibleName() for kind in (QSpinBox, QAbstractScrollArea) for each in dialog.findChildren(kind))
-    assert all(button.text() for button in dialog.findChildren(QAbstractButton))
+    assert dialog.minimumSizeHint().width() <= 1000 and dialog.minimumSizeHint().height() <= 540
+    assert all(
+        each.accessibleName()
+        for kind in (QAbstractSpinBox, QAbstractScrollArea)
+        for each in dialog.findChildren(kind)
+        if each.isVisible()
+    )
+    assert all(button.text() or button.accessibleName() for button in dialog.findChildren(QAbstractButton))

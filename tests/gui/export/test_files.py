@@ -21,16 +21,19 @@ from core.analysis.review import review
 from core.document import edits
 from core.document.column import Clock, Column
 from core.document.document import Document
+from core.document.presentation import FigureStyle
 from core.document.settings import Fit
 from core.document.source import Source
 from core.document.view import View
 from core.errors import Refusal
 from core.fitting.pipeline import fit_document
 from gui.export import KINDS, ExportOptions, export, figure_image
+from gui.export.options import pixels_of
 from gui.theme import LIGHT
 
 MAIN = Path(__file__).parents[3] / "main.py"
-FULL = ExportOptions(dpi=192, residuals=True, equation=True)
+FULL, OPTIONS = FigureStyle(residuals=True, equation=True), ExportOptions(dpi=192)
+PIXELS = pixels_of(FULL, OPTIONS.dpi)
 needs_poppler = pytest.mark.skipif(not shutil.which("pdftoppm"), reason="There is no Poppler to render a PDF.")
 
 
@@ -39,18 +42,18 @@ def reviewed(x, y, names=("x", "y"), clock=None, **settings):
     return review(fit_document(Document.of(columns, Fit(names[:1], names[1]).with_changes(**settings))))
 
 
-def written(path, *arguments, options=FULL):
-    export(*arguments, path, options)
+def written(path, reviewed, view, options=OPTIONS, figure=FULL):
+    export(reviewed, replace(view, figure=figure), path, options)
     return path
 
 
 def rendered(path):
     if path.suffix == ".pdf":
-        subprocess.run(["pdftoppm", "-r", str(FULL.dpi), "-singlefile", "-png", path, path], check=True)
+        subprocess.run(["pdftoppm", "-r", str(OPTIONS.dpi), "-singlefile", "-png", path, path], check=True)
         return QImage(f"{path}.png")
     if path.suffix == ".png":
         return QImage(str(path))
-    image = QImage(*FULL.pixels, QImage.Format.Format_RGB32)
+    image = QImage(*PIXELS, QImage.Format.Format_RGB32)
     with QPainter(image) as painter:
         QSvgRenderer(str(path)).render(painter)
     return image
@@ -68,7 +71,7 @@ def words(path):
 
 
 def test_a_png_has_its_size_and_resolution_on_white(standards, tmp_path):
-    image = rendered(written(tmp_path / "figure.png", standards, View(), options=ExportOptions(254)))
+    image = rendered(written(tmp_path / "figure.png", standards, View(), ExportOptions(254), FigureStyle()))
     assert (image.width(), image.height(), image.dotsPerMeterX()) == (1600, 1100, 10_000)
     assert image.pixelColor(0, 0) == QColor("white")
     assert image == figure_image(standards, View(), ExportOptions(254))
@@ -79,7 +82,10 @@ def test_vector_files_are_drawings_of_the_same_picture(standards, tmp_path, endi
     path = written(tmp_path / f"figure{ending}", standards, View())
     assert b"<image" not in path.read_bytes() and b"/Subtype /Image" not in path.read_bytes()
     for color in LIGHT.point, LIGHT.curve:
-        found, expected = where(rendered(path), color), where(figure_image(standards, View(), FULL), color)
+        found, expected = (
+            where(rendered(path), color),
+            where(figure_image(standards, View(figure=FULL), OPTIONS), color),
+        )
         for ours, theirs in zip(found, expected, strict=True):
             assert (ours.min(), ours.max()) == pytest.approx((theirs.min(), theirs.max()), abs=4)
 
@@ -87,7 +93,7 @@ def test_vector_files_are_drawings_of_the_same_picture(standards, tmp_path, endi
 def test_the_figure_names_what_it_shows(standards, tmp_path):
     document = edits.pin(standards.result.document, standards.result.fit.with_changes(degree=2))
     text = words(written(tmp_path / "figure.svg", review(fit_document(document)), View(prediction=True)))
-    assert {"conc (mg/L)", "signal (AU)", "Residual", "Data", "Linear fit", "Degree 2", "95% prediction"} <= set(text)
+    assert {"conc (mg/L)", "signal (AU)", "Weighted r", "Data", "Linear fit", "Degree 2", "95% prediction"} <= set(text)
     assert text[0].startswith("signal = 0.00")
     assert "1 excluded, 1 moved, 1 added and 1 reweighted." in " ".join(text)
 
@@ -123,7 +129,7 @@ def test_a_million_points_make_small_files_that_show_a_lone_one(qapp, tmp_path):
     for ending in ".png", ".svg", ".pdf", ".html", ".report.pdf":
         assert written(tmp_path / f"many{ending}", fit, View()).stat().st_size < 600_000
     lines, columns = where(rendered(tmp_path / "many.svg"), LIGHT.point)
-    assert ((lines < 0.25 * FULL.pixels[1]) & (columns > 0.8 * FULL.pixels[0])).any()
+    assert ((lines < 0.25 * PIXELS[1]) & (columns > 0.8 * PIXELS[0])).any()
 
 
 @pytest.mark.parametrize("name", ["<b>x</b> & ]]>", "=cmd()", "a\0b\nc"])
@@ -198,7 +204,7 @@ def test_failures_name_their_cause_and_leave_nothing(standards, tmp_path):
     }
     for path, cause in (causes | {tmp_path / "huge.png": "too large"}).items():
         with pytest.raises(Refusal, match=cause):
-            export(fit, View(), path, ExportOptions(2400, width_mm=1000), [other])
+            export(fit, View(figure=FigureStyle(width_mm=1000)), path, ExportOptions(2400), [other])
     assert {path.read_text() for path in tmp_path.iterdir()} == {"precious"}
     with pytest.raises(Refusal, match="resolution"):
         ExportOptions(dpi=0)
