@@ -15,7 +15,6 @@ from core.series.screening import MOST_UNSCREENED, unremarkable
 from core.series.sharing import alone, shared_results
 from core.series.split import Split
 from core.series.warm_starts import warm_starts
-from core.solver.noise.model import PLAIN_NOISE
 from core.solver.nonlinear.shared import FEW_POINTS_EACH
 
 
@@ -62,16 +61,16 @@ def fit_series(split: Split, previous: SeriesFits | None = None) -> SeriesFits:
                 raise
             refusals[index] = str(refusal)
     small = {index: each for index, each in results.items() if many and len(each.document) <= FEW_POINTS_EACH}
-    plain = unremarkable(small)
+    noises = unremarkable(small)
     for index, result in small.items():
-        if index not in plain and result.start is None:
+        if (noise := noises.get(index)) is None and result.start is None:
             checkpoint(index / len(documents))
             with suppress(Refusal):
                 results[index] = fit_document(result.document, previous=result)
-        elif index in plain and result.start is not None:
-            results[index] = replace(result, scatter=PLAIN_NOISE, start=None)
+        elif noise and (noise is not result.scatter or result.start):
+            results[index] = replace(result, scatter=noise, start=None)
     if not results:
         raise Refusal(refusals[0])
     if split.table.fit.share:
         results = dict(zip(results, shared_results(list(results.values())), strict=True))
-    return SeriesFits(split, results, refusals, plain)
+    return SeriesFits(split, results, refusals, frozenset(noises))

@@ -1,61 +1,142 @@
-"""Among many like series, those whose residuals give no cause to look for outliers or for a pattern in the noise.
+"""Among many like series, those whose residuals give no cause to search for outliers or for a model of the noise.
 
 Both searches cost many times as much as a small fit. Together, the series tell how large their noise should be, so that
-outliers cannot hide by inflating it, and show its pattern far more clearly than any one of them could.
+outliers cannot hide by inflating it, and how it grows with the signal, far more clearly than any one of them could.
 """
 
-from collections.abc import Mapping
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-from core.arrays import Floats
+from core.arrays import Floats, Mask
 from core.fitting.result import Result
 from core.solver import distributions
+from core.solver.noise.model import PLAIN_NOISE, Covariance, NoiseLevel, NoiseModel
+from core.solver.noise.variance import CONSTANT, PowerOfSignal, VarianceFunction
+from core.solver.sample import Sample
 
 MOST_UNSCREENED = 24  # series
 _FEWEST_DOF = 4
 _MARGIN = 3  # times the false discovery rate, at which a point is worth the full test
 _UNUSUALLY_NOISY = 0.01  # the chance of so large an SSE under the typical noise
 _PATTERN = 0.1  # a correlation in the pooled residuals, which one small series would hardly ever show
+_ROUNDS = 3  # of fitting the variance function and the curves in turn
+_LEAST_SLACK = 1e-9
+
+
+@dataclass(frozen=True, eq=False)
+class _Residuals:
+    """Of one linear step from a fit, under some variance function. The points are in order of x."""
+
+    result: Result
+    points: Sample
+    coefficients: Floats
+    signal: Floats
+    variances: Floats  # relative
+    values: Floats  # times √w
+    slack: Floats  # 1 − leverage
+
+    @classmethod
+    def of(cls, result: Result, function: VarianceFunction, earlier: _Residuals | None = None) -> _Residuals:
+        assert result.sample is not None
+        points = earlier.points if earlier else result.sample.used()
+        points = points if earlier else points[np.argsort(points.x[0], kind="stable")]
+        design, coefficients = result.basis.design(points.x), result.solution.coefficients
+        fitted, root = design @ coefficients, np.sqrt(points.w)
+        signal = earlier.signal if earlier else np.abs(fitted)
+        variances, columns = function.at(points.x, signal), design @ result.error_root * root[:, None]
+        values = (points.y - fitted) * root
+        if earlier:
+            sd = np.sqrt(variances)
+            columns, r = np.linalg.qr(columns / sd[:, None])
+            along = columns.T @ (values / sd)
+            values, coefficients = (
+                values - sd * (columns @ along),
+                coefficients + result.error_root @ np.linalg.solve(r, along),
+            )
+            signal = np.abs(design @ coefficients)
+        return cls(
+            result,
+            points,
+            coefficients,
+            signal,
+            variances,
+            values,
+            np.maximum(1 - (columns**2).sum(axis=1), _LEAST_SLACK),
+        )
+
+    @property
+    def factor(self) -> float:
+        return float(self.values @ (self.values / self.variances) / self.slack.sum())
+
+    @property
+    def studentized(self) -> Floats:
+        """Internally."""
+        return np.asarray(self.values / np.sqrt(self.factor * self.variances * self.slack))
+
+    def noise(self, function: VarianceFunction) -> NoiseModel:
+        result, points = self.result, self.points
+        level = NoiseLevel(function, self.factor, result.basis, self.coefficients, float(self.signal.min()), 0.0)
+        covariance = Covariance(points, np.sqrt(self.factor * self.variances), np.ones((len(points), 1)), self.slack)
+        return NoiseModel(level, covariance, uneven=True, reference=result.noise)
 
 
 @np.errstate(all="ignore")
-def unremarkable(results: Mapping[int, Result]) -> frozenset[int]:
-    usable = {
-        i: each for i, each in results.items() if each.count - each.effective_parameters >= _FEWEST_DOF and each.sse > 0
-    }
+def unremarkable(results: Mapping[int, Result]) -> dict[int, NoiseModel]:
+    """Each with its noise."""
+    usable = {i: r for i, r in results.items() if r.count - r.effective_parameters >= _FEWEST_DOF and r.sse > 0}
     if len(usable) <= MOST_UNSCREENED:
-        return frozenset()
-    residuals = {index: _standardised(each) for index, each in usable.items()}
-    counts = np.array([each.count for each in usable.values()])
-    dof = counts - np.array([each.effective_parameters for each in usable.values()])
-    largest = np.array([np.abs(each[0]).max() for each in residuals.values()])
-    t = largest * np.sqrt((dof - 1) / np.maximum(dof - largest**2, 0))  # externally studentized
-    calm = distributions.two_sided(t, dof - 1) * counts > _MARGIN * next(iter(usable.values())).fit.fdr
-    sse = np.array([each.sse for each in usable.values()])
-    typical = np.median(sse / (dof * (1 - 2 / (9 * dof)) ** 3))  # the median of χ², by Wilson and Hilferty
-    calm &= np.array(list(map(distributions.chi2_tail, sse / typical, dof))) > _UNUSUALLY_NOISY
-    calm_ones = [index for index, is_calm in zip(usable, calm, strict=True) if is_calm]
-    return frozenset(calm_ones if calm_ones and not _has_pattern([residuals[i] for i in calm_ones]) else ())
+        return {}
+    fit = next(iter(usable.values())).fit
+    function: VarianceFunction = CONSTANT
+    series = [_Residuals.of(result, function) for result in usable.values()]
+    calm = _are_calm(series, fit.fdr)
+    sized = fit.known_noise or any(result.weights_from for result in usable.values())
+    if not sized and _grows_with_signal(_chosen(series, calm)):
+        function = PowerOfSignal(1.0, handicap=0, parameters=1)
+        for _ in range(_ROUNDS):
+            pooled = [(each.signal, each.values**2 / each.factor, each.slack) for each in _chosen(series, calm)]
+            signal, squares, slack = np.concatenate(pooled, axis=1)
+            function = function.fitted((signal,), np.maximum(signal, 1e-300), squares, slack)
+            series = [_Residuals.of(each.result, function, each) for each in series]
+            calm = _are_calm(series, fit.fdr)
+    if _has_pattern(_chosen(series, calm)):
+        return {}
+    found = ((index, each) for index, each, is_calm in zip(usable, series, calm, strict=True) if is_calm)
+    return {index: PLAIN_NOISE if function is CONSTANT else each.noise(function) for index, each in found}
 
 
-def _standardised(result: Result) -> Floats:
-    """In order of x: the internally studentized residuals, and each point's place along x and along the curve."""
-    assert result.sample is not None
-    points = result.sample.used()
-    points = points[np.argsort(points.x[0], kind="stable")]
-    design = result.basis.design(points.x)
-    fitted, leverage = (
-        design @ result.solution.coefficients,
-        points.w * np.sum((design @ result.error_root) ** 2, axis=1),
+def _chosen(series: Sequence[_Residuals], calm: Mask) -> list[_Residuals]:
+    """Or all, if none is calm."""
+    return [each for each, is_calm in zip(series, calm, strict=True) if is_calm] or list(series)
+
+
+def _are_calm(series: Sequence[_Residuals], rate: float) -> Mask:
+    counts, dof, largest, factors = np.transpose(
+        [(len(each.values), each.slack.sum(), np.abs(each.studentized).max(), each.factor) for each in series]
     )
-    variance = result.sse / (result.count - result.effective_parameters) * np.maximum(1 - leverage, 1e-9)
-    height = (fitted - fitted.min()) / (np.ptp(fitted) or 1)
-    return np.array([(points.y - fitted) * np.sqrt(points.w / variance), np.linspace(0, 1, len(points)), height])
+    t = largest * np.sqrt((dof - 1) / np.maximum(dof - largest**2, 0))  # externally studentized
+    typical = np.median(factors / (1 - 2 / (9 * dof)) ** 3)  # the median of χ², by Wilson and Hilferty
+    usual = np.array(list(map(distributions.chi2_tail, dof * factors / typical, dof))) > _UNUSUALLY_NOISY
+    return np.asarray(usual & (distributions.two_sided(t, dof - 1) * counts > _MARGIN * rate))
 
 
-def _has_pattern(series: list[Floats]) -> bool:
-    residuals, along, height = np.concatenate(series, axis=1)
-    trends = np.corrcoef([np.abs(residuals), along, height, np.abs(along - 0.5)])[0, 1:]
-    neighbours = sum(float(each[0, 1:] @ each[0, :-1]) for each in series) / len(residuals)
-    return not (np.nanmax(np.abs(trends)) < _PATTERN and neighbours < _PATTERN)
+def _trends(series: Sequence[_Residuals]) -> Floats:
+    """How the size of the residuals goes with the signal, with x, and with the distance from the middle of x."""
+    sizes = np.abs(np.concatenate([each.studentized for each in series]))
+    height = np.concatenate([each.signal / (each.signal.max() or 1) for each in series])
+    along = np.concatenate([np.linspace(-1, 1, len(each.values)) for each in series])
+    return np.asarray(np.corrcoef([sizes, height, along, np.abs(along)]))[0, 1:]
+
+
+def _grows_with_signal(series: Sequence[_Residuals]) -> bool:
+    return bool(_trends(series)[0] >= _PATTERN)
+
+
+def _has_pattern(series: Sequence[_Residuals]) -> bool:
+    residuals = [each.studentized for each in series]
+    neighbours = sum(float(each[1:] @ each[:-1]) for each in residuals) / sum(map(len, residuals))
+    return bool((np.abs(_trends(series)) >= _PATTERN).any() or not neighbours < _PATTERN)

@@ -25,7 +25,7 @@ from core.solver import distributions
 from gui.state.findings import Findings
 from gui.state.live_fit import FEW_POINTS, LiveFit
 from gui.state.pins import Pins
-from gui.state.series_fitter import SeriesFitter
+from gui.state.series_fitter import SeriesFitter, suits
 from gui.state.worker import Worker
 
 _MOST_LIVE_TERMS = 100  # with more, even a pass over few points is too slow for a frame
@@ -99,7 +99,8 @@ class Fitter(QObject):
         other = document.source is not self.document.source or identity(document) != identity(self.document)
         if other:
             self.live_fit, self.pins = LiveFit(), Pins()
-        if other or document.fit.differences(self.document.fit) & {"x", "y"}:
+        moved = document.fit.differences(self.document.fit) & {"x", "y"}
+        if other or moved or (self.result and not suits(self.result, document)):
             self._forget()
         self.document, self._gesture, self.refusal, self.stopped = document, gesture, "", False
         self._active = active

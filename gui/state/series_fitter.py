@@ -25,6 +25,12 @@ class Overview:
     verdict: str
 
 
+def suits(result: Result, document: Document) -> bool:
+    """Whether an earlier result is of the same columns."""
+    same_axes = (result.fit.x, result.fit.y) == (document.fit.x, document.fit.y)
+    return same_axes and all(column.name in document.names for column in result.inputs)
+
+
 class SeriesFitter(QObject):
     changed = Signal()
     stopped = Signal()
@@ -77,7 +83,9 @@ class SeriesFitter(QObject):
         return self.review is not None and self.review.fits.split is self.split and self._preview is None
 
     def result(self, place: int) -> Result | None:
-        return self.fits.results.get(place) if self.fits else None
+        """The latest, if it can be drawn over the series as that is now."""
+        result = self.fits.results.get(place) if self.fits else None
+        return result if result and suits(result, self.split[place]) else None
 
     def is_fresh(self, place: int) -> bool:
         """Unless parameters are shared, a change to one series' points leaves the others' fits as they are."""

@@ -3,9 +3,10 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from scipy import linalg, optimize, stats
+from scipy import linalg, optimize, signal, stats
 
 from core.analysis.outliers.influence import per_point
+from core.analysis.series import review_series
 from core.document import edits
 from core.errors import Refusal
 from core.fitting.pipeline import fit_document
@@ -17,7 +18,7 @@ from tests.core.series.tables import decays, plate, stacked
 
 
 def fitted(runs, **settings):
-    return fit_series(Split(stacked(runs, **settings)))
+    return fit_series(Split(stacked(runs, **{"errors": "textbook"} | settings)))
 
 
 def errors(result):
@@ -115,6 +116,35 @@ def test_a_shared_value_keeps_to_its_bound_and_a_fixed_one_stays():
 def test_what_cannot_be_shared_says_why(settings, why):
     with pytest.raises(Refusal, match=why):
         fitted(decays(2), **settings)
+
+
+def test_drifting_records_of_one_line_seldom_differ():
+    random, x, alarms, covered = np.random.default_rng(0), np.linspace(0, 10, 150), {"auto": 0, "textbook": 0}, 0
+    for _ in range(10):
+        runs = [(x, k + 2 * x + signal.lfilter([1], [1, -0.8], random.normal(0, 0.2, len(x)))) for k in range(3)]
+        for kind in alarms:
+            fits = fitted(runs, share=("x",), errors=kind)
+            alarms[kind] += fits.comparison.differs
+            low, high = fits.results[0].coefficients[1].interval
+            covered += kind == "auto" and low < 2 < high
+    assert alarms["auto"] <= 2 < 5 <= alarms["textbook"]
+    assert covered >= 8
+
+
+@pytest.mark.parametrize("growth", [0, 0.08])
+def test_a_screened_plate_finds_its_outliers_and_its_errors_hold(growth):
+    random, dose = np.random.default_rng(1), np.repeat(np.geomspace(0.01, 100, 8), 2)
+    curve = 10 + 90 * dose / (1 + dose)
+    sd = np.hypot(0.5, growth * curve)
+    ys = curve + random.normal(0, sd, (120, len(dose)))
+    ys[3, 12] += 12 * sd[12]
+    ys[4, [6, 13]] += 15 * sd[[6, 13]]  # which mask each other
+    fits = fitted([(dose, y) for y in ys], kind="dose-response", errors="auto")
+    assert len(fits.unremarkable) > 100
+    assert not {3, 4} & fits.unremarkable
+    assert review_series(fits).reviews[3].outliers.rows.tolist() == [12]
+    misses = [np.abs(r.values - [10, 100, 1, 1]) / errors(r) / r.critical_value for r in fits.results.values()]
+    assert (np.mean(np.array(misses) < 1, axis=0) > 0.88).all()
 
 
 def test_warm_starts_find_what_each_series_would_alone():

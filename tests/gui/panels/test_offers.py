@@ -38,7 +38,7 @@ def test_many_columns_come_a_page_at_a_time(user):
     user.load(t=X, **{f"A{well}": well * X for well in range(1, 9)})
     offers = user.window.data.columns
     user.push(offers.later)
-    assert titles(offers) == ["A5", "A6", "A7", "A8"]
+    assert titles(offers) == ["A5*", "A6*", "A7*", "A8*"]  # wells open as series
     user.push(offers.cards[3])
     np.testing.assert_allclose(user.coefficients, [0, 8], atol=1e-12)
 
