@@ -11,6 +11,7 @@ from core.document.column import SECONDS_IN, Clock, Column
 from core.document.naming import formula_of, sources_of
 from core.errors import Refusal
 from core.export import languages
+from core.export.checks import check_lines
 from core.export.conventions import STANDARD, Conventions
 from core.export.provenance import MAKER, declaration, one_line, origin, valid_range
 from core.fitting.result import Result
@@ -223,7 +224,8 @@ def _c(result: Result, program: _Program) -> str:
             start = clock.origin.replace(tzinfo=UTC).timestamp()
             elapsed = f"(seconds {'-' if start >= 0 else '+'} {abs(start)!r})/{SECONDS_IN[clock.unit]}.0"
             lines += [f"// From seconds since 1970-01-01 on the same clock, {key} = {elapsed}."]
-    lines += ["", "#include <math.h>", ""]
+    checks = check_lines(result, program.equation, program.arguments, f"curve{program.suffix}")
+    lines += ["//", *(f"// {line}" for line in checks), "", "#include <math.h>", ""]
 
     def defined(head: str, parameters: list[str], unused: list[str], steps: dict[str, Node], value: str) -> list[str]:
         return [

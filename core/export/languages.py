@@ -11,7 +11,7 @@ from core.formula.notation import ATOM, NEGATIVE, POWER, PRODUCT, Notation, Prin
 from core.formula.tree import FUNCTIONS, Node, Variable
 
 _ASCII = {"+": " + ", "-": " - ", "*": "*", "/": "/", "^": "^", "negative": "-"}
-_TINY = "1e-300"  # keeps r²·ln(r) at 0 where r is 0
+TINY = 1e-30  # keeps r²·ln(r) at 0 where r is 0, in 32-bit floats too
 
 
 class Text(Notation):
@@ -42,7 +42,7 @@ class Python(_Code):
         "min": "np.minimum({0}, {1})",
         "max": "np.maximum({0}, {1})",
         "erf": "np.vectorize(math.erf, otypes=[float])({0})",
-        "finite_ln": f"np.log({{0}} + {_TINY})",
+        "finite_ln": f"np.log({{0}} + {TINY})",
     }
     pi = "np.pi"
     needs_math = False  # for what has been written so far
@@ -62,7 +62,7 @@ class C(_Code):
         "min": "fmin({0}, {1})",
         "max": "fmax({0}, {1})",
         "ln": "log({0})",
-        "finite_ln": f"log({{0}} + {_TINY})",
+        "finite_ln": f"log({{0}} + {TINY})",
         "sign": "(double)((({0}) > 0) - (({0}) < 0))",
     }
     pi = "3.141592653589793"  # M_PI is not in standard C
@@ -79,7 +79,7 @@ class Spreadsheet(Text):
         "max": "MAX({0},{1})",
         "erf": "ERF({0})",
         "log2": "(LN({0})/LN(2))",
-        "finite_ln": f"LN({{0}}+{_TINY})",
+        "finite_ln": f"LN({{0}}+{TINY})",
     }
     pi = "PI()"
 
