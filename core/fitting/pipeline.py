@@ -140,11 +140,9 @@ def refit(result: Result, sample: Sample, previous: Reduction | None = None) -> 
 
 def with_noise(ordinary: Result, sample: Sample) -> Result:
     """A least-squares fit with its own model of the noise, and the resistant start that this rests on."""
-    return assessed(ordinary, sample, start_for_outliers(ordinary, sample))
-
-
-def start_for_outliers(ordinary: Result, sample: Sample) -> Start:
-    return resistant_start(ordinary, sample, _UNSWAYED_RIDGE if ordinary.fit.ridge is None else 1)
+    return assessed(
+        ordinary, sample, resistant_start(ordinary, sample, _UNSWAYED_RIDGE if ordinary.fit.ridge is None else 1)
+    )
 
 
 def resistant_start(ordinary: Result, sample: Sample, ridge_share: float = 1.0) -> Start:

@@ -149,6 +149,13 @@ class Result:
         """The noise that the errors rest on."""
         return self.scatter if self._inflation else PLAIN_NOISE
 
+    @property
+    def design_effect(self) -> float:
+        """The mean factor by which the noise raises a variance above the textbook's. It divides an F (Rao and Scott)."""
+        if not self._inflation:
+            return 1.0
+        return float(np.sum(self._inflation.matrix**2) / len(self._inflation.matrix))
+
     def _covariance_root(self, textbook: Floats) -> Floats:
         return self.noise * (textbook @ self._inflation.matrix if self._inflation else textbook)
 

@@ -21,18 +21,22 @@ def order_along_x(sample: Sample) -> Rows:
 
 
 def binned(sample: Sample, most: int) -> Sample:
-    """By rising x, the weighted means of the points at each x or, if those are too many, in narrow bins."""
-    used = sample.used()
-    x, span = used.x[0], Span(*sample.ranges[0])
-    if len(used) <= most:
-        places, bins = np.unique(x, return_inverse=True)
+    """By rising x, the weighted means of the points at each x or, if those are too many, in narrow bins.
+
+    Every row has to be finite, even if its weight is 0.
+    """
+    x, w = sample.x[0], sample.w
+    if sample.count <= most:
+        used = sample.used()
+        places, bins = np.unique(used.x[0], return_inverse=True)
         weights = _sums(bins, used.w)
         return Sample((places,), _sums(bins, used.w * used.y) / weights, weights)
+    span = Span(float(x.min()), float(x.max()))
     cells = (x - span.low) * (_CELLS / 2 / span.half)
     index = cells.astype(np.intp)
     counts = np.bincount(index)
-    bins = (np.cumsum(counts) - counts) // -(-len(used) // most)
-    weights, places, sums = (_sums(bins, _sums(index, each)) for each in (used.w, used.w * cells, used.w * used.y))
+    bins = (np.cumsum(counts) - counts) // -(-len(x) // most)
+    weights, places, sums = (_sums(bins, _sums(index, each)) for each in (w, w * cells, w * sample.y))
     filled = weights > 0
     weights = weights[filled]
     return Sample((span.low + places[filled] / weights * (2 * span.half / _CELLS),), sums[filled] / weights, weights)

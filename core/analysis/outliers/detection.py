@@ -16,8 +16,8 @@ from core.analysis.outliers.influence import FULL_LEVERAGE, Influence, whole_sam
 from core.analysis.outliers.leaps import Runs, leaping_points
 from core.arrays import NO_ROWS, Floats, Mask, Rows, among, blocks, union
 from core.errors import Refusal
-from core.fitting.noise import scatter_level
-from core.fitting.pipeline import guarded, refit, retuned, start_for_outliers, with_noise
+from core.fitting.noise import assessed, scatter_level
+from core.fitting.pipeline import guarded, refit, resistant_start, retuned, with_noise
 from core.fitting.result import Result
 from core.solver import distributions
 from core.solver.binning import order_along_x
@@ -94,6 +94,8 @@ def _find(ordinary: Result, rate: float) -> Outliers:
         ordinary = replace(ordinary, reduction=reduce(ordinary.basis, sample))
     if ordinary.start is None:
         ordinary = with_noise(ordinary, sample)
+    if ordinary.resolved != ordinary.fit and not ordinary.scatter.patterned:
+        ordinary = _unswayed(ordinary, sample)
     start, noise = ordinary.start, ordinary.scatter
     assert start is not None
     if noise.patterned or noise.bent or (noise.correlated and sample.count > _TAILS_SHOW):
@@ -114,6 +116,17 @@ def _find(ordinary: Result, rate: float) -> Outliers:
         return Outliers(finding=Verdict.TOO_FEW)
     order = np.argsort(-np.abs(found.scores), kind="stable")
     return replace(found, rows=found.rows[order], scores=found.scores[order])
+
+
+def _unswayed(ordinary: Result, sample: Sample) -> Result:
+    """With automatic settings that the suspects have not misled, and the noise about that curve."""
+    assert ordinary.start
+    clean = _refit(ordinary, sample, _first_suspects(ordinary.start, sample), ordinary)
+    if clean.sse >= _MISLEADING * ordinary.sse:
+        return ordinary
+    assert clean.reduction
+    again = retuned(ordinary, sample, clean.reduction.sample)
+    return assessed(again, sample, resistant_start(again, sample))
 
 
 def _evened(ordinary: Result, sample: Sample, level: NoiseLevel) -> tuple[Result, Sample, Start]:
@@ -149,12 +162,6 @@ def _against_curve(ordinary: Result, sample: Sample, start: Start, rate: float, 
     """`spent` degrees of freedom have gone into the weights."""
     suspects, floor = _first_suspects(start, sample), start.floor
     clean = _refit(ordinary, sample, suspects, ordinary)
-    if ordinary.resolved != ordinary.fit and clean.sse < _MISLEADING * ordinary.sse:
-        assert clean.reduction
-        ordinary = retuned(ordinary, sample, clean.reduction.sample)
-        start = start_for_outliers(ordinary, sample)
-        suspects, floor = _first_suspects(start, sample), start.floor
-        clean = _refit(ordinary, sample, suspects, ordinary)
     for _ in range(_MOST_ROUNDS):
         dof = max(_dof(clean, len(suspects)) - spent, _LEAST_DOF)
         rows, scores = _scores(clean, sample, suspects, floor)

@@ -13,7 +13,7 @@ from functools import cached_property
 import numpy as np
 
 from core.arrays import Floats, Mask
-from core.solver.noise.likelihood import CLEAR, WeightedFit
+from core.solver.noise.likelihood import CLEAR, WeightedFit, log_likelihoods
 from core.solver.noise.variance import CONSTANT, VarianceFunction, uneven_candidates
 from core.solver.robust.s_estimate import NORMAL_MAD
 from core.solver.sample import Inputs
@@ -22,6 +22,7 @@ _OUTLIER_COST = 0.7  # beyond that of its place, since its variance might have b
 _SAME_SHIFT = 3.5  # SD between neighbouring outliers, within which they share one cause and so one cost
 _RECURRING = 3  # runs of as many points
 _MANY_OUTLIERS = 0.12  # of the points
+_FEW_OUTLIERS = 0.01  # of the points
 _MOST_ROUNDS = 8
 _SETTLED = 0.05  # in log-likelihood
 _HOPELESS = CLEAR + 1.5  # a score so far below the best is not helped by another start, or by more knots
@@ -150,6 +151,8 @@ def uneven_mixture(even: Mixture) -> Mixture | None:
     readings = np.abs(points.curve + points.values / points.root_weights)
     for run in uneven_candidates(points.x, readings, even.fit.dof):
         for function in run:
+            if not _is_promising(function, even):
+                continue
             mixture = plain(points).with_function(function, readings).reclassified().settled()
             if even.outlying.any():
                 mixture = _likeliest([mixture, even.with_function(function, readings).settled()])
@@ -161,6 +164,17 @@ def uneven_mixture(even: Mixture) -> Mixture | None:
             if function.parameters > 2 and mixture.score < _likeliest([even, *found]).score - _HOPELESS:
                 break
     return _likeliest(found) if found else None
+
+
+def _is_promising(function: VarianceFunction, even: Mixture) -> bool:
+    """Whether it gains anything to speak of with the curve held, which spares well-behaved data the search."""
+    if even.outlying.mean() > _FEW_OUTLIERS:
+        return True  # they may be the uneven noise itself
+    x, fit, clean = even.points.x, even.fit, ~even.outlying
+    squares, slack = fit.residuals**2 * clean, fit.slack * clean
+    variances = function.fitted(x, even.signal, squares, slack).at(x, even.signal)
+    constant, fitted = log_likelihoods(np.stack([even.variances, variances]), squares, slack)
+    return bool(fitted - constant > (function.handicap - function.doubt) / 2)
 
 
 def local_mixture(x: Inputs, differences: Floats, level: Floats, floor: float) -> Mixture:

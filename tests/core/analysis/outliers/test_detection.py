@@ -5,7 +5,7 @@ from numpy.testing import assert_allclose
 from core.analysis.outliers.detection import Verdict, find_outliers
 from core.fitting.incremental import Holdout
 from core.fitting.pipeline import fit_document
-from tests.benchmarks.outliers import false_alarm_share, found_share
+from tests.benchmarks.outliers import false_alarm_share, found_shares
 from tests.core.fitting.support import example, fitted
 
 
@@ -103,7 +103,7 @@ def test_a_robust_flexible_fit_keeps_the_dip(model):
 
 @pytest.mark.parametrize("model", ["line", "weights", "3 inputs"])
 def test_planted_outliers_are_found_and_clean_sets_left_alone(model):
-    assert found_share(model, "one-sided", 25) >= 0.95
+    assert found_shares(model, "one-sided", 25)[0] >= 0.95
     assert false_alarm_share(model, 20, 60) <= 0.05
 
 
