@@ -151,7 +151,7 @@ class Result:
 
     @property
     def design_effect(self) -> float:
-        """The mean factor by which the noise raises a variance above the textbook's. It divides an F (Rao and Scott)."""
+        """The mean ratio of a variance to the textbook's, by which an F is divided (Rao and Scott 1981)."""
         if not self._inflation:
             return 1.0
         return float(np.sum(self._inflation.matrix**2) / len(self._inflation.matrix))

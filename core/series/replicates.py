@@ -8,6 +8,7 @@ import numpy as np
 
 from core.arrays import EPSILON, Floats, Rows
 from core.fitting.estimate import NO_DOF
+from core.fitting.pipeline import refit
 from core.fitting.result import Result
 from core.solver import distributions
 from core.solver.sample import Sample
@@ -58,6 +59,8 @@ def lack_of_fit(result: Result) -> LackOfFit | None:
         return None
     if (replicates := replicates_of(result.sample)) is None:
         return None
+    if (noise := result.allowed_for).uneven and noise.level:
+        return lack_of_fit(refit(result, noise.level.evened(result.sample)))
     parameters = result.effective_parameters
     pure, dof, extra = float(replicates.squares.sum()), result.count - len(replicates.x), len(replicates.x) - parameters
     if extra < NO_DOF or not EPSILON * result.sse < pure < math.inf:

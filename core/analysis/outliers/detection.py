@@ -31,6 +31,7 @@ from core.solver.triangle import reduce
 _POINTS_PER_PARAMETER = 1.6  # with fewer, a curve can leave out almost any point and still fit the rest
 _NEVER_BELOW = 2.0  # standard deviations; nearer points are not even tested
 _MANY_POINTS, _NEVER_BELOW_AMONG_MANY = 20_000, 2.8  # which saves a pass over most of them
+_UNMASKED = 1.1  # times the resistant scale; a scatter within it hides no outlier, and saves another pass
 _MISLEADING = 0.6  # suspects that leave less than this share of the SSE may have misled the automatic settings
 _MOST_ROUNDS = 8  # two or three are usual
 _CERTAIN, _DOUBTFUL = (
@@ -160,7 +161,8 @@ def _against_pattern(ordinary: Result, sample: Sample, start: Start, rate: float
 
 def _against_curve(ordinary: Result, sample: Sample, start: Start, rate: float, spent: int = 0) -> Outliers:
     """`spent` degrees of freedom have gone into the weights."""
-    suspects, floor = _first_suspects(start, sample), start.floor
+    unmasked = sample.count > _MANY_POINTS and ordinary.sse / sample.count < (_UNMASKED * start.scale) ** 2
+    suspects, floor = NO_ROWS if unmasked else _first_suspects(start, sample), start.floor
     clean = _refit(ordinary, sample, suspects, ordinary)
     for _ in range(_MOST_ROUNDS):
         dof = max(_dof(clean, len(suspects)) - spent, _LEAST_DOF)

@@ -20,8 +20,8 @@ def f_test(one: Result, other: Result) -> tuple[float, float] | None:
         return None
     if not larger.sse or not _contains(larger, smaller):
         return None
-    f = max(smaller.sse - larger.sse, 0) / extra / (larger.sse / dof)
-    return f, distributions.f_tail(f, extra, dof)
+    f = max(smaller.sse - larger.sse, 0) / extra / (larger.sse / dof) / larger.design_effect
+    return f, distributions.f_tail(f, extra, min(dof, larger.error_dof))
 
 
 @np.errstate(all="ignore")
