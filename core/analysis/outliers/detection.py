@@ -111,7 +111,11 @@ def _find(ordinary: Result, rate: float) -> Outliers:
             ordinary, sample, start = _evened(ordinary, sample, level)
         found = _against_curve(ordinary, sample, start, rate, level.function.parameters if level else 0)
         found = replace(found, scatter_is_local=bool(level))
-        if found.finding is Verdict.NONE and not len(found.rows) and len(group := pulling_group(ordinary, sample)):
+        if (
+            found.finding is not Verdict.WRONG_MODEL
+            and not len(found.rows)
+            and len(group := pulling_group(ordinary, sample))
+        ):
             return replace(found, group=group, finding=Verdict.GROUP)
     if not len(found.rows) and sample.count < parameters + 3 - _LEAST_DOF:
         return Outliers(finding=Verdict.TOO_FEW)
@@ -127,6 +131,8 @@ def _unswayed(ordinary: Result, sample: Sample) -> Result:
         return ordinary
     assert clean.reduction
     again = retuned(ordinary, sample, clean.reduction.sample)
+    if _POINTS_PER_PARAMETER * again.effective_parameters > clean.count:
+        return ordinary  # the points that were left have been overfitted
     return assessed(again, sample, resistant_start(again, sample))
 
 

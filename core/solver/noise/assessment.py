@@ -64,11 +64,11 @@ def assess_noise(
             alone = fit.correlation(fit.level(plain(points)), trimmed=False)
             if (rival := plain(points).score - best + alone.score) > max(score, 0):
                 score, correlation = rival, alone.between_neighbours
+            elif best > even.score:
+                correlation = max(correlation, alone.between_neighbours)
         if score > 0:
             patterned = correlation > _PATTERNED
-            level = (
-                fit.level_of_steps(sized) if patterned else fit.level(max(even, uneven, key=lambda each: each.score))
-            )
+            level = fit.level_of_steps(sized) if patterned else fit.level_of_means(sized)
             return replace(fit.correlated(level), bent=bends[closest] > score, patterned=patterned)
     if bent and closest is not uneven:
         return NoiseModel(fit.level(even), bent=True)
@@ -180,6 +180,13 @@ class _Linearised:
         steps = local_mixture((points.x[0][1:],), np.diff(points.values), points.curve[1:], self.floor)
         function = CONSTANT if sized else steps.function
         return NoiseLevel(function, steps.fit.factor, self.basis, self.coefficients, steps.signal.min(), self.floor)
+
+    def level_of_means(self, sized: bool) -> NoiseLevel:
+        """Points that share an error would pass for a quiet stretch, or for outliers, so each x counts once."""
+        means = replace(self, sample=binned(self.sample.used(), _MOST_BINS))
+        even = plain(means.residuals).settled()
+        uneven = (None if sized else uneven_mixture(even)) or even
+        return means.level(uneven if uneven.score > even.score else even)
 
     def correlated(self, level: NoiseLevel) -> NoiseModel:
         """With every point, since an excursion is part of such noise."""

@@ -4,8 +4,10 @@ from numpy.testing import assert_allclose
 from scipy import optimize
 
 from core.analysis.outliers.influence import summarise_influence
+from core.document.settings import Fit
+from core.fitting.metrics import metrics_of
 from core.fitting.pipeline import fit_document
-from tests.benchmarks.automatic import PERIOD, PERIODIC, period_is_right, radial_fit, series, square
+from tests.benchmarks.automatic import PERIOD, PERIODIC, period_is_claimed, period_is_right, radial_fit, series, square
 from tests.benchmarks.coverage import coverage
 from tests.core.fitting.support import errors_of, example, fitted
 
@@ -60,3 +62,43 @@ def test_intervals_cover(case):
     *shares, departs = coverage(case, 100).values()
     assert_allclose(shares, 0.95, atol=0.05)
     assert departs <= 0.03
+
+
+def test_the_year_is_found_under_the_rise_of_co2():
+    result = fit_document(example("co2", kind="fourier"))
+    year = {"d": 365.25}[result.inputs[0].clock.unit]
+    assert result.resolved.model.period == pytest.approx(year, rel=0.002)
+    assert result.resolved.model.trend >= 2
+
+
+def test_the_trend_is_automatic_unless_only_a_period_is_given():
+    x, y = series(np.random.default_rng(0), slope=1)
+    given = ({}, {"period": PERIOD}, {"period": PERIOD, "trend": None})
+    assert [fitted(x, y, kind="fourier", **each).resolved.model.trend for each in given] == [1, 0, 1]
+
+
+@pytest.mark.parametrize("noise", ["AR(1) noise, 0.8", "a random walk"])
+def test_red_noise_is_no_period(noise):
+    random = np.random.default_rng(0)
+    assert sum(period_is_claimed(noise, random) for _ in range(5)) <= 1
+
+
+def test_a_found_period_is_a_parameter():
+    x, y = series(np.random.default_rng(0), count=14, cycles=3)
+    found = fitted(x, y, kind="fourier", harmonics=1)
+    given = fit_document(found.document, found.resolved)
+    assert (found.effective_parameters, given.effective_parameters) == (4, 3)
+    assert metrics_of(found)["residual_sd"] == pytest.approx(np.sqrt(found.sse / 10))
+    assert summarise_influence(found).loo_rmse > summarise_influence(given).loo_rmse
+
+
+def test_a_smoother_does_not_follow_correlated_noise():
+    error, covered, parameters = radial_fit("sine", 300, np.random.default_rng(0), 0.3, 0.8)
+    assert error < 0.6 and covered > 0.85 and parameters < 15
+
+
+def test_only_an_automatic_radial_fit_of_one_input_starts_with_the_curvature_penalty():
+    automatic = Fit().with_changes(kind="rbf")
+    others = [Fit().with_changes(kind="rbf", **given) for given in ({"ridge": 0.1}, {"centers": 9}, {"x": ("a", "b")})]
+    others += [automatic.with_changes(x=("a", "b")), automatic.with_changes(kind="polynomial")]
+    assert (automatic.penalty, {fit.penalty for fit in others}) == ("curvature", {"scaled"})

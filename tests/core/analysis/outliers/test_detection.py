@@ -1,11 +1,16 @@
+from itertools import permutations
+from pathlib import Path
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from core.analysis.outliers.detection import Verdict, find_outliers
+from core.analysis.outliers.detection import Outliers, Verdict, explain, find_outliers
 from core.fitting.incremental import Holdout
 from core.fitting.pipeline import fit_document
-from tests.benchmarks.outliers import false_alarm_share, found_shares
+from tests.benchmarks.coverage import PAIRS
+from tests.benchmarks.noises import autoregressive
+from tests.benchmarks.outliers import BENDS, bend_shares, false_alarm_share, found_shares
 from tests.core.fitting.support import example, fitted
 
 
@@ -108,10 +113,52 @@ def test_planted_outliers_are_found_and_clean_sets_left_alone(model):
 
 
 @pytest.mark.parametrize("degree", [5, 6])
-def test_a_swell_that_the_model_misses_is_not_flagged_among_many_points(degree):
+def test_a_wave_that_the_model_misses_is_not_flagged_among_many_points(degree):
     x = np.random.default_rng(0).uniform(0, 10, 60_000)
     y, planted = np.sin(1.3 * x) + 0.2 * noise(len(x)), np.arange(0, len(x), 200)
     y[planted] += 3
     found = find_outliers(fitted(x, y, degree=degree))
     assert len(np.setdiff1d(found.rows, planted)) < 0.03 * len(found.rows)  # 1% is expected
     assert len(found.rows) > len(planted) / 2
+
+
+@pytest.mark.parametrize("order", list(permutations(range(3))))
+def test_bad_leverage_points_are_told_from_good_ones(order):
+    *x, y = np.loadtxt(Path(__file__).parents[3] / "data/hawkins-bradu-kass.csv", delimiter=",").T
+    assert flagged(fitted(np.array(x)[list(order)], y)) == list(range(1, 11))
+
+
+@pytest.mark.parametrize("row", [0, 2, 9, 19])
+def test_a_slip_is_judged_by_the_noise_at_its_own_level(row):
+    y = 2 * PAIRS * (1 + 0.05 * noise(20))
+    assert flagged(fitted(PAIRS, y)) == []
+    y[row] *= 1.5
+    assert flagged(fitted(PAIRS, y)) == [row + 1]
+
+
+@pytest.mark.parametrize("rows", [[0], [150], [150, 153], [150, 151, 152]])
+def test_spikes_within_the_range_of_a_drift(rows):
+    y = autoregressive(np.random.default_rng(0), 400, 0.98)
+    assert flagged(fitted(range(400), y)) == []
+    y[rows] += 2
+    assert flagged(fitted(range(400), y)) == [row + 1 for row in rows]
+
+
+@pytest.mark.parametrize("shape", BENDS)
+def test_a_bend_gets_advice_and_no_flags(shape):
+    with_flags, advised = bend_shares(shape, 30, 6)
+    assert with_flags < 0.2 < 0.8 < advised
+
+
+def test_a_run_that_a_flexible_curve_follows_is_shown():
+    x = np.linspace(0, 10, 30)
+    y = 10 * np.sin(0.7 * x) + noise(30) + 8 * (np.abs(np.arange(30) - 14.5) < 3)
+    found = find_outliers(fitted(x, y, kind="rbf"))
+    assert sorted([*found.rows, *found.group]) == list(range(12, 18))
+
+
+def test_a_point_with_a_replicate_is_not_alone():
+    x = np.array([1, 2, 3, 4, 5, 6, 7, 8, 30, 30])
+    twins, single = (fitted(x[:count], x[:count] + noise(count)) for count in (10, 9))
+    assert "alone" not in explain(twins, Outliers(), 8, np.nan)
+    assert "alone" in explain(single, Outliers(), 8, np.nan)

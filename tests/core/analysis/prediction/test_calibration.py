@@ -47,3 +47,28 @@ def test_a_new_point_is_weighted_by_the_fits_rule():
         found.prediction**2 - found.confidence**2, (result.critical_value * result.noise * np.array([2, 9])) ** 2
     )
     assert list(found.outside) == [False, True]
+
+
+def test_the_interval_of_an_x_on_a_line_is_fiellers():
+    result, (b, a) = fitted(X, Y), np.polyfit(X, Y, 1)
+    k, d, sxx = (result.critical_value * result.noise) ** 2, 9 - a - b * X.mean(), 6 * X.var()
+    wanted = np.sort(np.roots([b**2 - k / sxx, -2 * b * d, d**2 - k * 7 / 6])) + X.mean()
+    assert_allclose(solve_for(result, [9])[0].intervals, [wanted])
+
+
+def test_an_interval_spans_a_plateau_and_may_have_no_end():
+    x, noise = np.linspace(-5, 5, 20), 0.2 * np.random.default_rng(0).standard_normal(20)
+    result = fitted(x, 0.04 * x**3 + noise, degree=3)
+    ends = solve_for(result, [0.0])[0].intervals[0]
+    found = predict(result, (ends,))
+    assert_allclose(np.abs(found.y), found.prediction)
+    assert ends[0] < -1 < 1 < ends[1]
+    level = fitted(x, noise - np.polyfit(x, noise, 1)[0] * 0.9 * x)
+    assert solve_for(level, [level.mean])[0].intervals.tolist() == [[-np.inf, np.inf]]
+
+
+def test_a_detection_limit_rests_on_one_reading_near_the_blank():
+    assert detection_limits(fitted(X, Y, w=7)).detection == pytest.approx(detection_limits(fitted(X, Y)).detection)
+    x = np.geomspace(1, 1000, 60)
+    y = 2 * x + np.hypot(0.5, 0.1 * x) * np.random.default_rng(0).standard_normal(60)
+    assert detection_limits(fitted(x, y)).sigma == pytest.approx(0.5, rel=0.4)
