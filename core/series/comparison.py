@@ -49,7 +49,10 @@ def compare(separate: Sequence[Result], results: Sequence[Result]) -> Comparison
     if not results or extra < NO_DOF or dof < NO_DOF:
         return None
     scatter = sum(
-        each.noise**2 * each.dof if each.robustness and 0 < each.dof < math.inf else each.sse for each in separate
+        each.noise**2 * (each.count - each.effective_parameters)
+        if each.robustness and 0 < each.dof < math.inf
+        else each.sse
+        for each in separate
     )
     allowing = any(each.allowed_for.covariance for each in separate)
     variance, freedom = _effective_variance(separate, first.fit.share) if allowing else (scatter / dof, dof)

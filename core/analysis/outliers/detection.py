@@ -95,28 +95,29 @@ def _find(ordinary: Result, rate: float) -> Outliers:
         ordinary = replace(ordinary, reduction=reduce(ordinary.basis, sample))
     if ordinary.start is None:
         ordinary = with_noise(ordinary, sample)
-    if ordinary.resolved != ordinary.fit and not ordinary.scatter.patterned:
-        ordinary = _unswayed(ordinary, sample)
-    start, noise = ordinary.start, ordinary.scatter
+    fit = (
+        _unswayed(ordinary, sample)
+        if ordinary.resolved != ordinary.fit and not ordinary.scatter.patterned
+        else ordinary
+    )
+    start, noise = fit.start, fit.scatter
     assert start is not None
     if noise.patterned or noise.bent or (noise.correlated and sample.count > _TAILS_SHOW):
-        found = _against_pattern(ordinary, sample, start, rate)
-        finding = Verdict.WRONG_MODEL if noise.bent else Verdict.PATTERN if noise.patterned else Verdict.NONE
-        if len(found.rows) and _refit(ordinary, sample, found.rows, ordinary).sse < _OVERSHADOWED * ordinary.sse:
-            finding = Verdict.NONE
-        found = replace(found, finding=finding, scatter_is_local=True)
+        found = _against_pattern(fit, sample, start, rate)
+        found = replace(found, finding=_advice(fit, sample, found.rows), scatter_is_local=True)
     else:
-        level = scatter_level(ordinary)
-        if level:
-            ordinary, sample, start = _evened(ordinary, sample, level)
-        found = _against_curve(ordinary, sample, start, rate, level.function.parameters if level else 0)
-        found = replace(found, scatter_is_local=bool(level))
-        if (
-            found.finding is not Verdict.WRONG_MODEL
-            and not len(found.rows)
-            and len(group := pulling_group(ordinary, sample))
-        ):
-            return replace(found, group=group, finding=Verdict.GROUP)
+        if level := scatter_level(fit):
+            ordinary, sample, start = _evened(fit, sample, level)
+            found = replace(
+                _against_curve(ordinary, sample, start, rate, level.function.parameters), scatter_is_local=True
+            )
+        else:
+            found = _against_curve(fit, sample, start, rate)
+        if found.finding is not Verdict.WRONG_MODEL and (not len(found.rows) or fit.basis.only_approximates):
+            group = pulling_group(ordinary, sample)
+            # A smoother that follows part of a run makes outliers of the good points beside it.
+            if not np.isin(group, found.rows).all():
+                return Outliers(finding=Verdict.GROUP, group=group)
     if not len(found.rows) and sample.count < parameters + 3 - _LEAST_DOF:
         return Outliers(finding=Verdict.TOO_FEW)
     order = np.argsort(-np.abs(found.scores), kind="stable")
@@ -134,6 +135,14 @@ def _unswayed(ordinary: Result, sample: Sample) -> Result:
     if _POINTS_PER_PARAMETER * again.effective_parameters > clean.count:
         return ordinary  # the points that were left have been overfitted
     return assessed(again, sample, resistant_start(again, sample))
+
+
+def _advice(fit: Result, sample: Sample, outliers: Rows) -> Verdict:
+    if not (fit.scatter.bent or fit.scatter.patterned):
+        return Verdict.NONE
+    if _refit(fit, sample, outliers, fit).sse < _OVERSHADOWED * fit.sse:
+        return Verdict.NONE
+    return Verdict.WRONG_MODEL if fit.scatter.bent else Verdict.PATTERN
 
 
 def _evened(ordinary: Result, sample: Sample, level: NoiseLevel) -> tuple[Result, Sample, Start]:

@@ -51,29 +51,29 @@ def assess_noise(
     uneven = (None if sized else uneven_mixture(even)) or even
     likeliest = uneven if uneven.score > even.score - uneven.function.doubt else even
     level, best = fit.level(likeliest), max(even.score, uneven.score)
-    accounts = [even, uneven]
-    if _may_be_a_bend(even):
-        accounts.insert(0, plain(points))
+    alone = plain(points)
+    accounts = [alone, even, uneven] if _may_be_a_bend(even) else [even, uneven]
     bends = {mixture: mixture.score + fit.bend_score(mixture) - best for mixture in accounts}
     closest = max(bends, key=bends.__getitem__)
     bent = bends[closest] > 0
-    if len(sample.x) == 1:
-        score, correlation = fit.correlation(level, trimmed=not bent or bool(closest.outlying.any()))
-        if sample.count <= _MOST_POINTS and (best > even.score or len(accounts) > 2):
-            # Among few points, a variance function or a run of outliers can take up a whole pattern.
-            alone = fit.correlation(fit.level(plain(points)), trimmed=False)
-            if (rival := plain(points).score - best + alone.score) > max(score, 0):
-                score, correlation = rival, alone.between_neighbours
-            elif best > even.score:
-                correlation = max(correlation, alone.between_neighbours)
-        if score > 0:
-            patterned = correlation > _PATTERNED
-            level = fit.level_of_steps(sized) if patterned else fit.level_of_means(sized)
-            return replace(fit.correlated(level), bent=bends[closest] > score, patterned=patterned)
+
+    found = fit.correlation(level, trimmed=not bent or bool(closest.outlying.any()))
+    if sample.count <= _MOST_POINTS and (best > even.score or alone in accounts):
+        # Among few points, a variance function or a run of outliers can take up a whole pattern.
+        rival = fit.correlation(fit.level(alone), trimmed=False)
+        if (score := alone.score - best + rival.score) > max(found.score, 0):
+            found = rival._replace(score=score)
+        elif best > even.score:
+            found = found._replace(between_neighbours=max(found.between_neighbours, rival.between_neighbours))
+    if found.score > 0:
+        patterned = found.between_neighbours > _PATTERNED
+        level = fit.level_of_steps(sized) if patterned else fit.level_of_means(sized)
+        return replace(fit.correlated(level), bent=bends[closest] > found.score, patterned=patterned)
+
     if bent and closest is not uneven:
         return NoiseModel(fit.level(even), bent=True)
     # Points that are no outliers only because the noise is uneven are evidence of that as well.
-    absolved = likeliest.outlying.sum() < even.outlying.sum() and likeliest.score > plain(points).score
+    absolved = likeliest.outlying.sum() < even.outlying.sum() and likeliest.score > alone.score
     if uneven.score <= even.score and not absolved:
         return NoiseModel(level, bent=bent)
     # An outlier is in the fit, so its own miss goes into the errors.
@@ -160,6 +160,8 @@ class _Linearised:
 
     def correlation(self, level: NoiseLevel, trimmed: bool) -> _Correlation:
         """The evidence that neighbours are alike, or that points at one x or in one bin share an error."""
+        if len(self.sample.x) > 1:
+            return _Correlation()
         scores = self._standardised(level)
         if trimmed:
             scores = scores.reweighted(scores.w * scores.y**2 < _OUTLYING**2)

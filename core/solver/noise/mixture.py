@@ -148,8 +148,9 @@ def uneven_mixture(even: Mixture) -> Mixture | None:
     """The likeliest with a variance function, however poor, unless the points are too few for any."""
     points, found = even.points, []
     # Least squares can miss the smallest signals by many times their size, so the readings are a safer start.
-    readings = np.abs(points.curve + points.values / points.root_weights)
-    for run in uneven_candidates(points.x, readings, even.fit.dof):
+    signed = points.curve + points.values / points.root_weights
+    readings = np.abs(signed)
+    for run in uneven_candidates(points.x, signed, even.fit.dof):
         for function in run:
             if not _is_promising(function, even):
                 continue

@@ -119,13 +119,14 @@ class AlongInput(VarianceFunction):
         return np.asarray(np.interp(x[self.input], self.places, self.ranks))
 
 
-def uneven_candidates(x: Inputs, signal: Floats, dof: float) -> list[list[VarianceFunction]]:
+def uneven_candidates(x: Inputs, readings: Floats, dof: float) -> list[list[VarianceFunction]]:
     """A start for each kind that so many degrees of freedom can support, in runs of rising flexibility."""
     runs: list[list[VarianceFunction]] = []
     choice = math.log(len(x))  # several inputs give luck more chances
-    if signal.max() > 0:
+    if (signal := np.abs(readings)).max() > 0:
         middle, high = np.quantile(signal, [0.5, 0.9])
-        handicap, doubt = _OVER_DECADES if high > _DECADES * middle else _WITHIN_A_DECADE
+        one_sign = min(np.mean(readings > middle), np.mean(readings < -middle)) == 0
+        handicap, doubt = _OVER_DECADES if one_sign and high > _DECADES * middle else _WITHIN_A_DECADE
         start = PowerOfSignal(
             _least_background(signal), handicap=handicap + choice, doubt=max(doubt - choice, 0), parameters=1
         )

@@ -68,7 +68,7 @@ def joint_decay(runs, start, held=None):
 @pytest.mark.parametrize("count", [2, 10])
 def test_a_nonlinear_global_fit_and_its_profile(count):
     runs = decays(count)
-    results = fitted(runs, kind="exponential", share=("tau",)).results
+    results = fitted(runs, kind="exponential", share=("tau",), errors="textbook").results
     best = joint_decay(runs, np.array([3.0, *[6, 1] * count]))
     dof = len(best.fun) - len(best.x)
     se = np.sqrt(np.diag(np.linalg.inv(best.jac.T @ best.jac)) * 2 * best.cost / dof)
