@@ -84,7 +84,7 @@ def test_a_nonlinear_global_fit_and_its_profile(count):
 
 @pytest.mark.parametrize("model", [{"degree": 2, "share": ("x",)}, {"kind": "exponential", "share": ("tau",)}])
 def test_a_drag_follows_the_global_fit(model):
-    fits = fitted(decays(5), **model)
+    fits = fitted(decays(5), errors="textbook", **model)  # a drag holds the noise, which a full fit finds again
     moved = edits.set_values(fits.split[2], np.array([3]), {"y": fits.split[2].column("y").values[3] + 0.3})
     quick, full = followed(fits.results[2], fit_document(moved)), fit_series(fits.split.edited(2, moved)).results[2]
     tolerance = 1e-9 if full.fit.model.linear else 0.05  # standard errors: in a frame the others are linearised
