@@ -12,13 +12,14 @@ from core.scene.means import MEANS
 from core.text.glossary import POINT_QUANTITIES
 from gui.dialogs.prompts import ask_text
 from gui.dialogs.quantities import ask_area, ask_derived, ask_range
+from gui.dialogs.renaming import ask_name
 from gui.drawer.drawer import PAGES, Drawer
 from gui.files.exporting import Exporting
 from gui.files.opening import Opening
 from gui.files.saving import Saving, recent_files
 from gui.menus import Actions, Command, Menu, MenuItem
 from gui.plot.canvas import Canvas
-from gui.state import fit_range, fits, points, series
+from gui.state import fit_range, fits, naming, points, series
 from gui.state.session import Session
 from gui.theme import THEMES, apply_theme
 from gui.widgets.text import menu_text
@@ -137,6 +138,8 @@ def _edit(parts: WindowParts) -> Iterator[MenuItem]:
     yield Command("select_all", "Select &all", partial(points.select_all, session), ("Ctrl+A",))
     yield Command("select_none", "Select &none", partial(session.select, NO_ROWS), ("Ctrl+Shift+A",))
     yield None
+    yield Menu("Rena&me", partial(_renamings, parts), live=True)
+    yield None
     yield from _readings(parts)
     yield None
     hint = "Keep this fit on the plot while you try others."
@@ -147,6 +150,11 @@ def _edit(parts: WindowParts) -> Iterator[MenuItem]:
         lambda: fits.unpin(session, *session.document.pinned),
         enabled=lambda: session.document.pinned,
     )
+
+
+def _renamings(parts: WindowParts) -> Iterator[MenuItem]:
+    for label, target in naming.nameables(parts.session):
+        yield Command("", menu_text(f"{label}…"), partial(ask_name, parts.window, parts.session, target))
 
 
 def _readings(parts: WindowParts) -> Iterator[MenuItem]:

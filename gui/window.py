@@ -8,6 +8,7 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QFrame, QMainWindow, QMenu, QScrollArea, QSplitter, QWidget
 
 from gui import commands
+from gui.dialogs.renaming import ask_name
 from gui.drawer.drawer import Drawer
 from gui.files.exporting import Exporting
 from gui.files.opening import Opening
@@ -130,6 +131,7 @@ class Window(QMainWindow):
         self.context_menu = QMenu(self)
         actions.add_to(self.context_menu, commands.CONTEXT)
         self.canvas.menu_wanted.connect(self.context_menu.popup)
+        self.canvas.name_wanted.connect(lambda target: ask_name(self, self.session, target))
         self.results.copy.setMenu(actions.menu(Menu("Copy", partial(commands.copies, parts), live=True)))
         self.welcome = Welcome(actions["open"], actions["paste"], menus["E&xamples"])
         self.welcome.setFixedHeight(self.notice.height())

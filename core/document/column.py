@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,6 +31,14 @@ class Clock:
         return (moment - self.origin).total_seconds() / SECONDS_IN[self.unit]
 
 
+class Heading(NamedTuple):
+    name: str
+    unit: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.name} ({self.unit})" if self.unit else self.name
+
+
 @dataclass(frozen=True, eq=False)
 class Column:
     name: str  # unique in its table, and without the unit
@@ -42,6 +50,9 @@ class Column:
     labels: NDArray[Any] | None = None  # the cells of a text column, in NumPy's StringDType
     formula: str = ""  # set where the values derive from other columns
     by_hand: bool = False  # made to be typed in, so that its values count as the measured ones
+    imported_as: tuple[str, ...] = ()  # its first name and unit, if it was given others
+    quantity: str = ""  # the name of an axis that it shares with other columns, if one was given
+    label_names: tuple[tuple[str, str], ...] = ()  # values of a group column, each with the name given to its series
 
     @classmethod
     def of(cls, name: str, values: Floats, **details: Any) -> Column:
@@ -53,7 +64,16 @@ class Column:
         name = (
             re.sub(r"\^([23])(?![\d.])", lambda power: "²³"[power[1] == "3"], self.name) if self.formula else self.name
         )
-        return f"{name} ({self.unit})" if self.unit else name
+        return str(Heading(name, self.unit))
+
+    @property
+    def heading(self) -> Heading:
+        return Heading(self.name, self.unit)
+
+    @property
+    def first_heading(self) -> Heading:
+        """By which it is found in the next file of its kind."""
+        return Heading(*self.imported_as) if self.imported_as else self.heading
 
     @property
     def numeric(self) -> bool:

@@ -13,6 +13,7 @@ from core.document.column import Column
 from core.document.document import DELETED, EXCLUDED, INCLUDED, Document
 from core.document.inverse import solve_source
 from core.document.naming import find_column, formula_of, sources_of
+from core.document.renaming import with_columns_renamed, with_names_of
 from core.document.settings import SERIES_SETTINGS, Fit
 from core.errors import Refusal
 from core.formula.tree import evaluate, variables_in
@@ -186,10 +187,15 @@ def unpin(document: Document, *fits: Fit) -> Document:
 
 def apply_settings(document: Document, template: Document) -> Document:
     """Fit new data as another document is fitted. Its columns are found by name, or else by position."""
+    document = with_names_of(document, template)
 
     def counterpart(name: str) -> str:
         nonlocal document
         column = template.column(name)
+        if column.formula and column.imported_as:
+            document, found = with_column(document, column.formula)
+            document = with_columns_renamed(document, {found: column.heading})
+            return name
         try:
             document, found = with_column(document, f"[{name}]" if name.isdecimal() else name)
         except Refusal:

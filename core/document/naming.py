@@ -71,6 +71,9 @@ def find_column(document: Document, wanted: str) -> Column:
         for column in document.columns:
             if spell(wanted) in (spell(column.name), spell(column.title), spell(column.header) or None):
                 return column
+    for column in document.columns:
+        if wanted == (column.formula or column.first_heading.name):
+            return column
     try:
         tree = parse(wanted, column_names(document))
     except FormulaError as error:
@@ -84,10 +87,10 @@ def find_column(document: Document, wanted: str) -> Column:
     now = computed("values")
     untouched = all(source.values is source.measured for source in sources)
     measured = now if untouched else computed("measured")
-    return Column(wanted, now.values, measured.values, _unit(document, tree), formula=wanted)
+    return Column(wanted, now.values, measured.values, unit_of_formula(document, tree), formula=wanted)
 
 
-def _unit(document: Document, tree: Node) -> str:
+def unit_of_formula(document: Document, tree: Node) -> str:
     """Only that of a plain square, cube or reciprocal. No unit is better than a wrong one."""
     match tree:
         case Apply("^", (Variable(name), 2.0 | 3.0 as power)):

@@ -56,6 +56,9 @@ class _ColumnEntry:
     formula: str
     clock: Clock | None
     by_hand: bool = False
+    imported_as: tuple[str, ...] = ()
+    quantity: str = ""
+    label_names: tuple[tuple[str, str], ...] = ()
 
 
 @dataclass(frozen=True)
@@ -89,7 +92,7 @@ def save_project(project: Project, path: Path) -> None:
     from zipfile import ZipFile
 
     document = project.document
-    columns = tuple(_ColumnEntry(c.name, c.unit, c.header, c.formula, c.clock, c.by_hand) for c in document.columns)
+    columns = tuple(_ColumnEntry(*(getattr(c, each.name) for each in fields(_ColumnEntry))) for c in document.columns)
     with replacing(path, [document.source.path]) as file, ZipFile(file, "w") as archive:
         _write_cells(archive, "status", document.status, "<u2", unless=0)
         _write_cells(archive, "weight", document.weight, unless=1)
@@ -264,6 +267,8 @@ def _check(document: Document) -> None:
     for column in document.columns:
         if column.formula:
             formula_of(document, column)
+        if len(column.imported_as) not in (0, 2):
+            raise ValueError("a column's first name and unit are impossible")
         if column.clock and (column.clock.unit not in SECONDS_IN or column.clock.origin.tzinfo):
             raise ValueError("a time's unit or origin is impossible")
     if len({column.name for column in document.columns}) < len(document.columns):

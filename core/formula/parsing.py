@@ -153,17 +153,34 @@ def _read(text: str, variables: Mapping[str, str], meaning: _Meaning) -> Node:
     return convert(tree, 0, 0)
 
 
-def _translate(text: str, variables: Mapping[str, str], meaning: _Meaning) -> tuple[str, list[int], dict[str, Node]]:
-    """Python source in which every name and number is a placeholder, and each character's place in `text`."""
+def _tokens(variables: Mapping[str, str]) -> tuple[re.Pattern[str], dict[str, str]]:
+    """Their pattern, and the names that are no plain words, by their folded case."""
     # Column names may hold spaces and signs, so they are matched first, longest first.
     odd = sorted((name for name in variables if not re.fullmatch(f"{_WORD}|{_NUMBER}", name)), key=len, reverse=True)
     named = "".join(rf"{re.escape(name)}(?![^\W²³])|" for name in odd)
-    spelled = {name.casefold(): name for name in odd}
+    pattern = re.compile(rf"\[[^\]]*\]|{named}{_NUMBER}|{_WORD}|\*\*|\S", re.IGNORECASE)
+    return pattern, {name.casefold(): name for name in odd}
+
+
+def respelled(text: str, variables: Mapping[str, str], new_name: Callable[[str], str | None]) -> str:
+    """With each name replaced for which there is a new one."""
+
+    def spelling(token: re.Match[str]) -> str:
+        word, called = token[0], text[token.end() :].lstrip().startswith("(")
+        name = None if called or re.fullmatch(_NUMBER, word) else new_name(_unbracketed(word, variables))
+        return word if name is None else name if re.fullmatch(_WORD, name) or "]" in name else f"[{name}]"
+
+    return _tokens(variables)[0].sub(spelling, text)
+
+
+def _translate(text: str, variables: Mapping[str, str], meaning: _Meaning) -> tuple[str, list[int], dict[str, Node]]:
+    """Python source in which every name and number is a placeholder, and each character's place in `text`."""
+    tokens, spelled = _tokens(variables)
     source, places = "", list[int]()
     atoms: dict[str, Node] = {}
     calls: list[str] = []  # what stands before each open bracket
     atom = ""
-    for token in re.finditer(rf"\[[^\]]*\]|{named}{_NUMBER}|{_WORD}|\*\*|\S", text, re.IGNORECASE):
+    for token in tokens.finditer(text):
         word, rest, previous, atom = token[0], text[token.end() :].lstrip(), atom, f"a{len(atoms)}"
         function = _SYNONYMS.get(word.lower(), word.lower())
         if re.fullmatch(_NUMBER, word):

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
+from core.document.column import Column
 from core.document.view import View
 from core.formatting import isolated
 from core.scene.projection import Projection
@@ -75,13 +76,17 @@ def share_axes(split: Split) -> bool:
     return len(split) > 1 and len(split.table.fit.x) == 1
 
 
-def among_others(projection: Projection, split: Split, others: Iterable[int]) -> Projection:
-    """With axes that are named for every series, and that have room for these."""
-    columns = [
+def axis_columns(split: Split) -> list[list[Column]]:
+    """Those on the horizontal axis, and those on the vertical one."""
+    return [
         [split.table.column(name) for name in dict.fromkeys(names)]
         for names in zip(
             *((x[0], y) for each in split.series for x, y in zip(each.x, each.y, strict=True)), strict=True
         )
     ]
-    x, y = map(common_title, columns)
+
+
+def among_others(projection: Projection, split: Split, others: Iterable[int]) -> Projection:
+    """With axes that are named for every series, and that have room for these."""
+    x, y = map(common_title, axis_columns(split))
     return replace(projection, titles=(x, y), others=tuple(split[place] for place in others))

@@ -92,6 +92,7 @@ def _labels(column: Column | None, count: int) -> NDArray[Any]:
 def _matches(table: Document, new: Document) -> dict[str, Column]:
     """By name. Where that finds no x or no y, the new table's own choice of them stands in."""
     known = {column.name.casefold(): column for column in table.columns if not column.formula}
+    known |= {column.first_heading.name.casefold(): column for column in known.values() if column.imported_as}
     pairs = ((known.get(other.name.casefold()), other) for other in new.columns)
     matches = {own.name: other for own, other in pairs if own and (own.labels is None) == (other.labels is None)}
     inputs = _measured(table, table.fit.own_x or table.fit.x)
@@ -112,7 +113,7 @@ def _measured(table: Document, names: tuple[str, ...]) -> list[str]:
 def _in_terms_of(column: Column, other: Column) -> Floats:
     if column.clock and other.clock:
         return np.asarray(other.counted_in(column.clock.unit).values.array + column.clock.elapsed(other.clock.origin))
-    if column.unit and other.unit and column.unit != other.unit:
+    if column.unit and other.unit and other.unit not in (column.unit, column.first_heading.unit):
         raise Refusal(f"“{other.name}” is in {other.unit}, and “{column.name}” in {column.unit}, so it was not added.")
     return other.values.array
 

@@ -27,6 +27,9 @@ def groups_of(column: Column) -> dict[str, Rows]:
         names, codes = _coded(column)
         if BLANK in names:
             codes = _filled_down(codes, names.index(BLANK), len(names))
+        given = dict(column.label_names)
+        if len(set(shown := [given.get(name, name) for name in names])) == len(names):  # a name never joins two groups
+            names = shown
         order = np.argsort(codes, kind="stable")
         parts = np.split(order, np.cumsum(np.bincount(codes, minlength=len(names)))[:-1])
         _known[column] = {name: rows for name, rows in zip(names, parts, strict=False) if len(rows)}

@@ -7,7 +7,7 @@ from itertools import takewhile
 import numpy as np
 
 from core.arrays import Mask, Rows
-from core.document.column import Column
+from core.document.column import Column, Heading
 from core.document.document import INCLUDED, Document
 from core.document.series import Series
 from core.document.states import owner_of
@@ -48,10 +48,17 @@ def common_name(columns: tuple[str, ...]) -> str:
 
 def common_title(columns: Sequence[Column]) -> str:
     """For an axis that all these columns lie on."""
+    return str(common_heading(columns))
+
+
+def common_heading(columns: Sequence[Column]) -> Heading:
     names, units = tuple(dict.fromkeys(c.name for c in columns)), {column.unit for column in columns}
+    given, unit = {column.quantity for column in columns}, columns[0].unit if len(units) == 1 else ""
+    if len(names) > 1 and len(given) == 1 and columns[0].quantity:
+        return Heading(columns[0].quantity, unit)
     if len(names) == 1 or len(units) > 1:
-        return shortened(", ".join(dict.fromkeys(column.title for column in columns)), _LONGEST_NAME)
-    return f"{common_name(names)} ({columns[0].unit})" if columns[0].unit else common_name(names)
+        return Heading(shortened(", ".join(dict.fromkeys(column.title for column in columns)), _LONGEST_NAME))
+    return Heading(common_name(names), unit)
 
 
 def _series(document: Document, name: str, label: str, runs: list[_Run], rows: Rows | None) -> Series:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QLineEdit, QMessageBox, QWidget
+from PySide6.QtWidgets import QDialog, QFormLayout, QLineEdit, QMessageBox, QWidget
 
 from core.errors import Refusal
 from gui.widgets.controls import column, dialog_buttons, named
@@ -41,18 +41,30 @@ def ask(parent: QWidget, text: str, answers: Mapping[str, Callable[[], object]])
 
 
 def ask_text(parent: QWidget, title: str, question: str, use: Callable[[str], object], text: str = "") -> QDialog:
-    """If `use` refuses the text, the dialog stays open and says why."""
+    return ask_texts(parent, title, question, use, {title: text})
+
+
+def ask_texts(
+    parent: QWidget, title: str, question: str, use: Callable[..., object], texts: Mapping[str, str]
+) -> QDialog:
+    """A field for each label. If `use` refuses their texts, the dialog stays open and says why."""
     dialog = QDialog(parent)
     dialog.setWindowTitle(title)
     dialog.setMinimumWidth(_PROMPT_WIDTH)
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    field, problem = named(QLineEdit(text), title), text_label(wrap=True)
+    fields, problem, form = [], text_label(wrap=True), QFormLayout()
+    form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+    for label, text in texts.items():
+        fields.append(field := named(QLineEdit(text), label))
+        form.addRow(field) if label == title else form.addRow(label, field)
+    asked = text_label(question, wrap=True)
     buttons, _ = dialog_buttons("OK")
-    dialog.setLayout(column(text_label(question, wrap=True), field, problem, buttons, margin=14, spacing=8))
+    dialog.setLayout(column(asked, form, problem, buttons, margin=14, spacing=8))
+    asked.setVisible(bool(question))
 
     def accept() -> None:
         try:
-            use(field.text())
+            use(*(field.text() for field in fields))
         except Refusal as refusal:
             problem.setText(str(refusal))
             dialog.resize(dialog.width(), dialog.heightForWidth(dialog.width()))
@@ -62,4 +74,5 @@ def ask_text(parent: QWidget, title: str, question: str, use: Callable[[str], ob
     buttons.accepted.connect(accept)
     buttons.rejected.connect(dialog.reject)
     dialog.open()
+    fields[0].setFocus(Qt.FocusReason.TabFocusReason)  # which selects its text
     return dialog

@@ -18,7 +18,9 @@ from PySide6.QtWidgets import QAbstractItemDelegate, QAbstractItemView, QWidget
 from core.arrays import NO_ROWS, Rows, among, union
 from core.errors import Refusal
 from core.files.pasted_cells import read_pasted_cells
+from core.series.renaming import series_column
 from core.text.listing import ColumnKind, TableColumn
+from gui.dialogs.renaming import ask_name
 from gui.drawer.page import Page
 from gui.drawer.points_model import EDITABLE_KINDS, PointsModel
 from gui.state.session import Change, Session
@@ -54,6 +56,18 @@ class PointsTable(CellTable):
         self.table.modelReset.connect(self._rearranged)
         self.table.sorted.connect(finish_typing)
         self.table.unsorted.connect(self._clear_arrow)
+        self._sorted_by = -1, Qt.SortOrder.AscendingOrder  # before the latest press on a heading
+        header.sectionPressed.connect(self._note_sorting)
+        header.sectionDoubleClicked.connect(self._rename)
+
+    def _note_sorting(self) -> None:
+        self._sorted_by = self.horizontalHeader().sortIndicatorSection(), self.horizontalHeader().sortIndicatorOrder()
+
+    def _rename(self, section: int) -> None:
+        """The first click of the two has sorted the table, which is taken back."""
+        if section >= 0 and (field := self.table.fields[section]).kind is ColumnKind.DATA:
+            self.horizontalHeader().setSortIndicator(*self._sorted_by)
+            ask_name(self, self.session, series_column(self.session.split, self.session.active, field.key))
 
     def _clear_arrow(self) -> None:
         with QSignalBlocker(self.horizontalHeader()):
@@ -226,6 +240,8 @@ class PointsPage(Page):
         """The model keeps up even while the page is closed, for assistive tools. That costs next to nothing."""
         if change & (Change.DOCUMENT | Change.RESULT):
             self.view.table.refresh(change)
+        if Change.NAMES in change and self.isVisible():
+            self.view.fit_columns()
 
     def refresh(self, change: Change) -> None:
         self._filter.setVisible(self.view.table.filtered)

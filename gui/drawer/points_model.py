@@ -85,6 +85,8 @@ class PointsModel(QAbstractTableModel):
             self._waiting = None
             self.unsorted.emit()
         self._rebuild(document, fields, self._order if same_rows else self._listed(document))
+        if Change.NAMES in change:
+            self.headerDataChanged.emit(Qt.Orientation.Horizontal, 0, len(fields) - 1)
         if self._waiting and self.session.fitter.fresh:
             self.sort(*self._waiting)
 
@@ -153,7 +155,8 @@ class PointsModel(QAbstractTableModel):
 
     def title(self, field: TableColumn) -> tuple[str, str]:
         if field.kind is ColumnKind.DATA:
-            return (self.document.column(field.key).title,) * 2
+            title = self.document.column(field.key).title
+            return title, f"{title}\nDouble-click the heading to rename it, or to set its unit."
         return _TITLES.get(field.kind) or POINT_QUANTITIES[field.key][:2]
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:

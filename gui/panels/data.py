@@ -3,7 +3,9 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtWidgets import QGridLayout, QMenu, QToolButton, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QPaintEvent
+from PySide6.QtWidgets import QGridLayout, QMenu, QStyle, QStyleOptionComboBox, QStylePainter, QToolButton, QWidget
 
 from core.document import edits
 from core.document.document import Document
@@ -24,6 +26,30 @@ from gui.widgets.text import heading, menu_text, text_label
 # Keys that no column can have, since names are stripped.
 _FORMULA, _NEW = " formula", " new"
 _MAX_LISTED = 1000  # columns: longer lists would hold the window up. Formula… takes any column's name.
+_LABEL_MARGINS = 4  # pixels that a style keeps free in a box
+
+
+class ColumnChoice(Choice):
+    """A long name loses its middle, since the number of a run is at its end."""
+
+    def _option(self) -> QStyleOptionComboBox:
+        option = QStyleOptionComboBox()
+        self.initStyleOption(option)
+        return option
+
+    @property
+    def shown_text(self) -> str:
+        field = QStyle.ComplexControl.CC_ComboBox, self._option(), QStyle.SubControl.SC_ComboBoxEditField
+        room = self.style().subControlRect(*field, self).width() - _LABEL_MARGINS
+        return self.fontMetrics().elidedText(self.currentText(), Qt.TextElideMode.ElideMiddle, room)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        option = self._option()
+        option.currentText = self.shown_text
+        painter = QStylePainter(self)
+        painter.drawComplexControl(QStyle.ComplexControl.CC_ComboBox, option)
+        painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)
+        painter.end()
 
 
 class DataPanel(QWidget):
@@ -32,11 +58,11 @@ class DataPanel(QWidget):
         self._session = session
         self._shown: object = None
         self._numeric: dict[str, str] = {}
-        self.x_column, self.y_column = Choice("x column"), Choice("y column")
+        self.x_column, self.y_column = ColumnChoice("x column"), ColumnChoice("y column")
         self.weighting = Choice(
             "Weights", WEIGHTING_NAMES, "How much each point counts. Known σ gives error bars and χ²."
         )
-        self.weight_column = Choice("Column of weights or σ")
+        self.weight_column = ColumnChoice("Column of weights or σ")
         self._weight_label, self._others = text_label(), text_label(muted=True, wrap=True)
         self.more_x = self._several("Several inputs", self._toggle_input, lambda: session.table.fit.x)
         self.more_y = self._several("Several y columns", self._toggle_output, self._outputs)
@@ -86,7 +112,7 @@ class DataPanel(QWidget):
         x, y = active.x[0][0], active.y[0]
         used = {*fit.x, x, y, fit.weight_column}
         self.series.refresh()
-        names = document.source, [each.name for each in document.columns], len(document) > 0
+        names = document.source, [each.heading for each in document.columns], len(document) > 0
         if Change.LOADED in change or names != self._shown or used - {"", *self._numeric}:
             listed = (c for n, c in enumerate(document.columns) if c.name in used or (n < _MAX_LISTED and c.numeric))
             self._shown, self._numeric = names, {each.name: each.title for each in listed}

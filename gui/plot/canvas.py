@@ -21,6 +21,7 @@ from core.arrays import Rows, among
 from core.scene.readouts import curve_readout, point_card
 from core.scene.series import Style
 from core.scene.shapes import Frame
+from core.series.renaming import Nameable, whole_series
 from gui.plot import gestures
 from gui.plot.card import paint_card
 from gui.plot.fit_plot import FitPlot
@@ -28,7 +29,7 @@ from gui.plot.painter import rectangle
 from gui.plot.pointer import Drag, Press
 from gui.plot.points_plot import PICK_RADIUS
 from gui.plot.scrolling import Burst, Scroll
-from gui.state import parameters, points, series
+from gui.state import naming, parameters, points, series
 from gui.state.session import Change, Gesture, Session
 
 _ARROWS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, -1), Qt.Key.Key_Down: (0, 1)}
@@ -43,6 +44,7 @@ _ITEM_RADIUS = 4  # the same for pyqtgraph's items
 
 class Canvas(FitPlot):
     menu_wanted = Signal(QPoint)
+    name_wanted = Signal(object)  # a Nameable
     read = Signal(str)  # what lies under the pointer
     painting_notes = Signal(QPainter)  # for what others lay over the plot
 
@@ -107,6 +109,26 @@ class Canvas(FitPlot):
         entry, on_symbol = (self.legend_entry_at(at) if self.session.styles else None) or (None, False)
         return (entry, on_symbol) if isinstance(entry, Style) and not len(self.pick(at)) else None
 
+    def _renaming_at(self, at: QPointF) -> Callable[[], Nameable] | None:
+        """What a double click here renames, if this is an axis's title or a series' name."""
+        session, frame, line = self.session, self.frame, self.fontMetrics().height()
+        if at.y() > frame.top + frame.height + line and at.x() >= frame.left:
+            return partial(naming.axis, session, False)
+        if at.x() < frame.left - line and at.y() <= frame.top + frame.height:
+            return partial(naming.axis, session, True)
+        if (entry := self._series_in_legend(at)) and not entry[1]:
+            return partial(whole_series, session.split, entry[0].place)
+        if self._on_own_name(at):
+            return partial(whole_series, session.split, session.active)
+        return None
+
+    def _on_own_name(self, at: QPointF) -> bool:
+        """Of too many series to draw together, the legend's first line names the active one."""
+        if self.session.styles or len(self.session.split) < 2 or len(self.pick(at)):
+            return False
+        found = self.legend_entry_at(at)
+        return found is not None and found[0].label == self.legend(self.shapes)[0].label
+
     def _other_under(self, at: QPointF) -> tuple[int, int] | None:
         """The series and the row of another series' point, if that is the nearest thing to take hold of."""
         if not self.session.others or self.session.adding:
@@ -132,6 +154,8 @@ class Canvas(FitPlot):
         if entry := self._series_in_legend(at):
             choose = partial(series.toggle_hidden, self.session) if entry[1] else self.session.activate
             return Press(at.x(), at.y(), partial(choose, entry[0].place), partial(gestures.scene_drag, self, at))
+        if self._on_own_name(at):
+            return Press(at.x(), at.y(), lambda: None, partial(gestures.scene_drag, self, at))
         if not modifiers & (Qt.KeyboardModifier.ShiftModifier | Qt.KeyboardModifier.ControlModifier):
             self._activate_under(at)
         press = super().pressed(at, modifiers)
@@ -158,7 +182,13 @@ class Canvas(FitPlot):
         if entry := self._series_in_legend(at):
             session.point_at(rows[:0])
             self.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
-            self.read.emit("Click to hide or show this series." if entry[1] else "Click to work on this series.")
+            hint = "Click to work on this series, or double-click to rename it."
+            self.read.emit("Click to hide or show this series." if entry[1] else hint)
+            return
+        if self._renaming_at(at):
+            session.point_at(rows[:0])
+            self.viewport().setCursor(Qt.CursorShape.ArrowCursor)
+            self.read.emit("Double-click to rename.")
             return
         if self._other_under(at):
             rows, shape = rows[:0], Qt.CursorShape.OpenHandCursor
@@ -184,6 +214,13 @@ class Canvas(FitPlot):
             self.read.emit("")
         else:
             self.read.emit(curve_readout(session.projection, frame, *frame.place(at.x(), at.y()), session.fitter.fresh))
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton and (target := self._renaming_at(event.position())):
+            self.cancel_press()
+            self.name_wanted.emit(target())
+        else:
+            super().mouseDoubleClickEvent(event)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         self._pointer = event.position()

@@ -58,7 +58,9 @@ class FitPlot(PointsPlot):
         # Series that share the plot share its ranges. One that is alone on it has its own.
         count = len(session.split)
         regrouped = count != self._series_shown or (Change.SERIES in change and not session.styles)
-        if Change.LOADED in change or key != self._axes_shown or regrouped:
+        if Change.NAMES in change and Change.LOADED not in change:
+            self._axes_shown, self._held = key, held
+        elif Change.LOADED in change or key != self._axes_shown or regrouped:
             self._axes_shown, self._series_shown = key, count
             self.others.forget()
             self._log_note, self._log_note_key = "", None

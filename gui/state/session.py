@@ -17,12 +17,14 @@ from core.arrays import NO_ROWS, Rows
 from core.document import edits
 from core.document.document import DELETED, Document
 from core.document.history import History
+from core.document.renaming import is_renamed
 from core.document.states import for_new_outputs
 from core.document.view import View
 from core.errors import Refusal
 from core.files.project import Project
 from core.scene.projection import Projection
 from core.scene.series import MOST_IN_LEGEND, Style, among_others, share_axes, styles_of
+from core.series.renaming import view_after_renaming
 from core.series.split import Split, identity
 from gui.state.fitter import Fitter
 from gui.state.what_if import WhatIf
@@ -33,6 +35,7 @@ BURST_SECONDS = 1.0  # repeats of one key or wheel within this time are one gest
 class Change(Flag):
     LOADED = auto()  # another table altogether
     SERIES = auto()  # another series of it, whose rows are others
+    NAMES = auto()  # the same table, with other names or units
     DOCUMENT = auto()
     RESULT = auto()
     SELECTION = auto()
@@ -121,6 +124,8 @@ class Session(QObject):
         self._show_split(split, Change.SELECTION if select is not None else Change(0))
 
     def _with(self, document: Document) -> Split:
+        if is_renamed(self.table, document):
+            return Split(document)
         if document.series is None:
             return self.split.changed_to(for_new_outputs(document, self.table.fit))
         if document.series.name not in self.split.places:
@@ -239,6 +244,8 @@ class Session(QObject):
         self.said.emit(message, True)
 
     def _show_split(self, split: Split, change: Change = Change(0)) -> None:  # noqa: B008
+        if is_renamed(self.table, split.table) and Change.LOADED not in change:
+            self.view, change = view_after_renaming(self.view, self.split, split), change | Change.NAMES
         self.split, self.active = split, split.places.get(self.view.series, 0)
         if identity(self.committed) != identity(self.document):
             self.selection = self.hover = NO_ROWS
