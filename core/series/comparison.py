@@ -30,6 +30,7 @@ class Comparison:
     delta_aicc: float  # the simpler model's less that of the separate fits
     differs: bool  # at the fit's level
     allows_for_noise: bool = False  # that is uneven or correlated
+    patterned: bool = False  # the residuals are, and so count as far more noise than there may be
 
 
 def compare(separate: Sequence[Result], results: Sequence[Result]) -> Comparison | None:
@@ -63,9 +64,10 @@ def compare(separate: Sequence[Result], results: Sequence[Result]) -> Comparison
         deviance, estimated = (sse, parameters) if first.fit.known_noise else (count * math.log(sse), parameters + 1)
         return deviance + 2 * estimated * count / (count - estimated - 1) if count > estimated + 1 else math.nan
 
+    patterned = allowing and any(each.scatter.patterned or each.scatter.bent for each in separate)
     labels = tuple(each.label for each in first.raw_coefficients if each.shared and not each.fixed)
     delta = aicc(simple_sse, fewer) - aicc(sse, parameters)
-    return Comparison(labels, f, (extra, freedom), p, delta, p < 1 - first.fit.level, allowing)
+    return Comparison(labels, f, (extra, freedom), p, delta, p < 1 - first.fit.level, allowing, patterned)
 
 
 def _effective_variance(separate: Sequence[Result], names: Sequence[str]) -> tuple[float, float]:

@@ -36,6 +36,12 @@ def groups_of(column: Column) -> dict[str, Rows]:
     return _known[column]
 
 
+def note_added(before: Column, after: Column, label: str, rows: Rows) -> None:
+    """Some rows were added to one group, so that the others need not be found again."""
+    groups = groups_of(before)
+    _known[after] = groups | {label: np.append(groups[label], rows)}
+
+
 def _coded(column: Column) -> tuple[list[str], Rows]:
     numbers, codes = defaultdict[str, int](count().__next__), np.empty(len(column.values), np.int16)
     for block in blocks(len(codes)):

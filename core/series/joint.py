@@ -27,6 +27,8 @@ from core.solver.parameter import Interval
 from core.solver.sample import Sample
 from core.solver.triangle import reduce
 
+_UNSETTLED = "The shared values did not settle, so do not trust them. Share fewer."
+_OWN_ORIGINS = "Each series measures x from its own first point, so its amplitude and phase are those there."
 _ROUGH = 0.01  # standard errors: near enough to compare minima
 _STEPS_IN_A_FRAME = 3
 _MISLED = 4  # times the SSE of its separate fit, and of a typical series: it may be in the wrong valley
@@ -55,11 +57,12 @@ class JointFit:
         region, places = members[0].region, members[0].places
         bound = (joint.shared == region.lower[places]) | (joint.shared == region.upper[places])
         on_bound = tuple(name for name, held in zip(names, bound, strict=True) if held)
-        results = []
+        results, notes = [], [] if joint.converged else [_UNSETTLED]
+        notes += [_OWN_ORIGINS] if len({_found(result).origin for result in separate}) > 1 else []
         for result, member, outcome in zip(separate, few, joint.outcomes, strict=True):
             runaway = runaways(member.function, member.sample, member.holding(joint.shared), outcome) if small else ()
             outcome = replace(outcome, on_bound=(*outcome.on_bound, *on_bound), runaway=runaway)
-            results.append(_result_at(result, outcome, _fitted(result), joint.converged))
+            results.append(_result_at(result, outcome, _fitted(result), notes))
         return cls(members, joint, results, on_bound)
 
     @staticmethod
@@ -73,7 +76,7 @@ class JointFit:
         joint = joint_minimum(
             [member], [latest.values], latest.values[member.places], _ROUGH, None, others, _STEPS_IN_A_FRAME
         )
-        result = _result_at(own, joint.outcomes[0], member.sample, True)
+        result = _result_at(own, joint.outcomes[0], member.sample, ())
         result.problem.triangle = replace(result.problem.triangle, totals=own.problem.triangle.totals)
         return replace(result, sample=None, reduction=None)
 
@@ -163,10 +166,9 @@ def _searched_again(members: Sequence[Member], separate: Sequence[Result], joint
     return starts
 
 
-def _result_at(own: Result, outcome: Outcome, sample: Sample, converged: bool) -> Result:
+def _result_at(own: Result, outcome: Outcome, sample: Sample, notes: Sequence[str]) -> Result:
     found = replace(_found(own), outcome=outcome)
-    unsettled = () if converged else ("The shared values did not settle, so do not trust them. Share fewer.",)
-    found = replace(found, notes=(*unsettled, *found.doubts()))
+    found = replace(found, notes=(*notes, *found.doubts()))
     basis = found.basis(data_of(own.document, own.fit, sample))
     reduction = reduce(basis, sample)
     result = Estimator.of(own.document, own.fit, found, basis).estimate(reduction.triangle, None, own.robustness)

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
-from core.arrays import Rows
+from core.arrays import Rows, among
 from core.document import edits
 from core.document.block_array import BlockArray
 from core.document.column import Column
@@ -18,7 +18,10 @@ from core.document.series import Series
 from core.document.settings import SERIES_SETTINGS, Fit
 from core.document.states import owner_of, state_of, with_state
 from core.errors import Refusal
+from core.series.groups import BLANK, groups_of, note_added
 from core.series.layout import series_of
+
+_MOST_COMPARED = 5000  # changed rows
 
 
 class Split:
@@ -27,6 +30,7 @@ class Split:
     def __init__(self, table: Document, series: tuple[Series, ...] | None = None) -> None:
         self.table, self.series = table, series or series_of(table)
         self._documents: dict[int, Document] = {}
+        self._earlier: dict[int, Document] = {}  # whose rows still hold, though their settings may not
 
     def __len__(self) -> int:
         return len(self.series)
@@ -38,7 +42,9 @@ class Split:
         if not self.table.fit.has_series:
             return self.table
         if index not in self._documents:
-            self._documents.setdefault(index, self._extracted(self.series[index]))  # a worker may have been quicker
+            earlier = self._earlier.get(index)
+            document = self._extracted(self.series[index]) if earlier is None else self._with_settings(earlier)
+            self._documents.setdefault(index, document)  # a worker may have been quicker
         return self._documents[index]
 
     @cached_property
@@ -50,8 +56,31 @@ class Split:
         before = self.table
         if table is before:
             return self
-        alike = table.same_rows(before) and not table.fit.differences(before.fit) & SERIES_SETTINGS
-        return Split(table, self.series if alike else None)
+        if table.fit.differences(before.fit) & SERIES_SETTINGS or not table.fit.has_series:
+            return Split(table)
+        if table.same_rows(before):
+            return self._followed_by(Split(table, self.series), changed=())
+        split = Split(table)
+        # With one y, the rows that differ tell which series do.
+        comparable = (
+            not table.fit.outputs and table.source is before.source and table.names.keys() == before.names.keys()
+        )
+        rows = table.rows_changed_since(before, _MOST_COMPARED) if comparable and split.places == self.places else None
+        if rows is None:
+            return split
+        owners = (
+            i for one in (self, split) for i, s in enumerate(one.series) if s.rows is None or among(rows, s.rows).any()
+        )
+        return self._followed_by(split, changed=set(owners))
+
+    def _followed_by(self, split: Split, changed: Container[int]) -> Split:
+        """The next split, which takes over the documents of the series whose rows have not `changed`."""
+        before, table = self.table, split.table
+        if split._common_columns == self._common_columns:
+            split._earlier = {i: d for i, d in (self._earlier | self._documents).items() if i not in changed}
+            if table.fit is before.fit and table.pinned is before.pinned:
+                split._documents = {i: d for i, d in self._documents.copy().items() if i not in changed}
+        return split
 
     def edited(self, index: int, document: Document) -> Split:
         """With one series' document changed. Its settings hold for all, and its rows for itself alone."""
@@ -65,11 +94,13 @@ class Split:
             known = dict(zip(before.pinned, table.pinned, strict=True))
             pinned = tuple(known.get(fit) or self._for_table(fit, before.fit) for fit in document.pinned)
             table = replace(table, fit=self._for_table(document.fit, before.fit), pinned=pinned)
-        if len(document) != len(before) or table.fit.differences(self.table.fit) & SERIES_SETTINGS:
+        if table.fit.differences(self.table.fit) & SERIES_SETTINGS or not self._is_independent:
             return Split(table)
-        split = Split(table, self.series)
-        if same_fits and self._is_independent:
-            split._documents = self._documents | {index: document}
+        if len(document) != len(before):
+            return Split(table) if table.fit.outputs else self._followed_by(Split(table), changed={index})
+        split = self._followed_by(Split(table, self.series), changed=() if document.same_rows(before) else {index})
+        if same_fits:
+            split._documents[index] = document
         return split
 
     @cached_property
@@ -126,8 +157,12 @@ class Split:
                 weight=_gathered(series, [run.weight for run in runs]),
                 imported=int(np.searchsorted(series.rows, table.imported)),
             )
+        return self._with_settings(replace(document, fit=replace(table.fit, x=x, y=y), series=series))
+
+    def _with_settings(self, document: Document) -> Document:
+        table, x, y = self.table, document.fit.x, document.fit.y
         fit, *pinned = (replace(f, x=x, y=y) if self._is_alike(f) else f for f in (table.fit, *table.pinned))
-        return replace(document, fit=fit, pinned=tuple(pinned), series=series)
+        return replace(document, fit=fit, pinned=tuple(pinned), reasons=table.reasons)
 
     # From a series to the table
 
@@ -206,15 +241,20 @@ def _with_new_rows(table: Document, series: Series, count: int) -> Document:
     rows = np.arange(len(table), len(table) + count)
     grown = edits.with_blank_rows(table, count)
     grown = replace(grown, status=grown.status.put(rows, DELETED))
-    if not series.label or series.rows is None or not len(series.rows):
+    if not series.label:
         return grown
-    group, like = grown.column(table.fit.group), int(series.rows[0])
+    group = grown.column(table.fit.group)
     if group.labels is None:
+        like = int(groups_of(table.column(group.name))[series.label][0])
         values, measured = (cells.put(rows, group.values[like]) for cells in (group.values, group.measured))
         labelled = replace(group, values=values, measured=measured)
     else:
         labels = np.full(len(grown), "", group.labels.dtype)
         labels[: len(group.labels)] = group.labels
-        labels[series.rows] = labels[rows] = group.labels[like] if like < len(group.labels) else ""
+        for label, members in groups_of(table.column(group.name)).items():
+            if not labels[members[-1]] and label != BLANK:  # it was named on its first row only
+                labels[members] = label
+        labels[rows] = "" if series.label == BLANK else series.label
         labelled = replace(group, labels=labels)
+    note_added(table.column(group.name), labelled, series.label, rows)
     return replace(grown, columns=tuple(labelled if column is group else column for column in grown.columns))

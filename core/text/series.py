@@ -29,6 +29,9 @@ def _test(f: float, p: float) -> str:
 def comparison_sentence(comparison: Comparison, names: Sequence[str] = ()) -> str:
     """`names` replace the labels of what is shared."""
     shared, test = list(names or comparison.shared), _test(comparison.f, comparison.p)
+    if comparison.patterned and not comparison.differs:
+        subject = f"in {listed(shared)}" if shared else "between the series"
+        return f"No difference {subject} shows through the pattern in the residuals ({test}). Check the model."
     if not shared:
         return f"The series differ ({test})." if comparison.differs else f"One curve fits all the series ({test})."
     if len(shared) == 1:

@@ -1,4 +1,4 @@
-"""The fits of all the series, from a worker: first the curves, then their comparison, and last their review."""
+"""The fits of all the series, from a worker: the curves, then their errors and comparison, then their review."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ from core.analysis.series import SeriesReview, review_series
 from core.document.document import Document
 from core.errors import Refusal
 from core.fitting.result import Result
-from core.series.fits import SeriesFits, fit_series
+from core.series.fits import SeriesFits, completed, drafts_of
 from core.series.split import Split
 from core.text.series import ParameterTable, doubts_of, verdict_of
 from gui.state.live_fit import FEW_POINTS
@@ -38,6 +38,7 @@ class SeriesFitter(QObject):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         # Each of these may be of an earlier table.
+        self.drafts: SeriesFits | None = None  # separate curves, whose errors may not be final
         self.fits: SeriesFits | None = None
         self.overview: Overview | None = None
         self.review: SeriesReview | None = None
@@ -100,14 +101,17 @@ class SeriesFitter(QObject):
         self._worker.cancel()
 
     def _forget(self) -> None:
-        self.fits, self.overview, self.review, self.doubts = None, None, None, {}
+        self.drafts, self.fits, self.overview, self.review, self.doubts = None, None, None, None, {}
 
     def _submit(self) -> None:
         split, preview, known, reviewed = self.split, self._preview, self.fits, self.review
 
         def work() -> Iterator[dict[str, object]]:
             wanted = split.edited(*preview) if preview else split
-            fits = known if known and known.split is wanted else fit_series(wanted, known)
+            if (fits := known) is None or fits.split is not wanted:
+                drafts = drafts_of(wanted, known)
+                yield {"drafts": drafts}
+                fits = completed(drafts)
             yield {"fits": fits}
             yield {"overview": Overview(fits, ParameterTable.of(fits), verdict_of(fits))}
             if not preview:

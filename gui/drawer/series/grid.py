@@ -49,7 +49,8 @@ class _Cards(QAbstractListModel):
 
     def card(self, place: int) -> Card:
         series, name = self._session.fitter.series, self.names[place]
-        note = "no fit" if series.fits and place in series.fits.refusals else "check" if series.doubts.get(name) else ""
+        doubt = "check" if series.doubts.get(name) else ""
+        note = "no fit" if series.drafts and place in series.drafts.refusals else doubt
         picture = self._in_order[place] if place < len(self._in_order) else None
         return Card(name, picture, note, checked=place == self._session.active)
 
@@ -114,7 +115,8 @@ class GridPart(Page):
         if session.gesture:
             return
         cards.list_series(list(session.split.places))
-        if (fits := series.fits) and series.is_current(fits):
+        fits = series.fits if series.is_current(series.fits) or session.table.fit.share else series.drafts
+        if fits and series.is_current(fits):
             view = View(log_x=session.view.log_x, log_y=session.view.log_y)
             self._query.ask((fits, view), partial(_pictures, fits, view, cards.pictures))
         cards.stale = not (series.is_current(fits) and self._query.current)

@@ -8,12 +8,16 @@ from scipy import linalg, optimize, signal, stats
 from core.analysis.outliers.influence import per_point
 from core.analysis.series import review_series
 from core.document import edits
+from core.document.column import Column
+from core.document.document import Document
+from core.document.settings import Fit
 from core.errors import Refusal
 from core.fitting.pipeline import fit_document
 from core.series.comparison import differences
 from core.series.fits import fit_series
 from core.series.sharing import followed
 from core.series.split import Split
+from core.text.series import verdict_of
 from tests.core.series.tables import decays, plate, stacked
 
 
@@ -145,6 +149,25 @@ def test_a_screened_plate_finds_its_outliers_and_its_errors_hold(growth):
     assert review_series(fits).reviews[3].outliers.rows.tolist() == [12]
     misses = [np.abs(r.values - [10, 100, 1, 1]) / errors(r) / r.critical_value for r in fits.results.values()]
     assert (np.mean(np.array(misses) < 1, axis=0) > 0.88).all()
+
+
+def test_a_wrong_model_is_not_said_to_fit_all_the_series():
+    x = np.linspace(0, 10, 30)
+    runs = [(x, a * np.exp(-x / 2) + np.random.default_rng(a).normal(0, 0.02, 30)) for a in (5, 6)]
+    assert verdict_of(fitted(runs, errors="auto")).endswith("Check the model.")
+
+
+def test_a_point_added_to_one_well_leaves_the_fits_of_the_others():
+    runs = plate(6)
+    columns = [Column.of("x", runs[0][0]), *(Column.of(f"w{k}", y) for k, (_, y) in enumerate(runs))]
+    fit = Fit(y="w0", outputs=tuple(column.name for column in columns[1:])).with_changes(kind="dose-response")
+    before = fit_series(Split(Document.of(columns, fit)))
+    split = before.split.edited(1, edits.add_rows(before.split[1], 1, {"x": 3.0, "w1": 70.0}))
+    after, afresh = fit_series(split, before), fit_series(split)
+    assert [after.results[k].basis is before.results[k].basis for k in range(3)] == [True, False, True]
+    for index, result in after.results.items():
+        assert_allclose([result.values, errors(result)], [afresh.results[index].values, errors(afresh.results[index])])
+        assert result.document is split[index]
 
 
 def test_warm_starts_find_what_each_series_would_alone():

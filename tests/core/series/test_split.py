@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
@@ -55,11 +57,15 @@ def random_edit(document, random):
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_an_edit_changes_its_own_series_alone_and_survives_a_project(layout, tmp_path):
     random, split = np.random.default_rng(1), Split(read(WIDE, x=("t",), y="a", **LAYOUTS[layout]))
+    earlier = [split.table]
     for _ in range(60):
         index, wanted = random.integers(len(split)), list(map(points, split))
         edited = random_edit(split[index], random)
         wanted[index], split = points(edited), split.edited(index, edited)
         assert list(map(points, split)) == list(map(points, Split(split.table))) == wanted
+        earlier = [*earlier[-3:], split.table]
+        undone = split.changed_to(earlier[0])
+        assert list(map(points, undone)) == list(map(points, Split(earlier[0])))
     save_project(Project(split.table), tmp_path / "a.tugfit")
     assert list(map(points, Split(open_project(tmp_path / "a.tugfit").document))) == wanted
 
@@ -83,6 +89,9 @@ def test_a_y_keeps_its_exclusions_and_gives_them_to_no_other():
 def test_groups_named_on_their_first_row_only():
     split = Split(read("g,x,y\na,1,1\n,2,2\n,3,4\nb,1,0\n,2,1\n,3,1\n", x=("x",), y="y", group="g"))
     assert [(each.name, each.rows.tolist()) for each in split.series] == [("a", [0, 1, 2]), ("b", [3, 4, 5])]
+    grown = split.edited(0, edits.add_rows(split[0], 1, {"x": 4.0, "y": 8.0})).table
+    reread = replace(grown, columns=tuple(map(replace, grown.columns)))
+    assert [each.rows.tolist() for each in Split(reread).series] == [[0, 1, 2, 6], [3, 4, 5]]
 
 
 def test_a_series_that_is_refused_names_the_rows_of_the_table():
