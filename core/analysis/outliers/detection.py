@@ -147,7 +147,7 @@ def _advice(fit: Result, sample: Sample, outliers: Rows) -> Verdict:
 
 def _evened(ordinary: Result, sample: Sample, level: NoiseLevel) -> tuple[Result, Sample, Start]:
     """Under weights that make uneven noise even. The noise model's own curve is the resistant start."""
-    evened = level.evened(sample)
+    evened = replace(level, function=level.function.cautious()).evened(sample)
     floor = level.floor * math.sqrt(np.min(evened.w / sample.w, where=sample.w > 0, initial=np.inf))
     return refit(ordinary, evened), evened, Start(level.basis, level.coefficients, 1.0, floor)
 

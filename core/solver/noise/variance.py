@@ -21,6 +21,7 @@ _DECADES = 5  # the signal's top decile over its median, above which its levels 
 _OVER_DECADES, _WITHIN_A_DECADE = (CLEAR - 1.3, 6.0), (CLEAR, 1.0)
 _KNOT_COUNTS = (2, 3, 5, 9, 17)
 _POINTS_PER_KNOT = 6
+_MARGIN = 0.6  # knots; a sudden change of size lies anywhere between two
 _SCORING_STEPS = 3
 _LONGEST_STEP = 2.0  # in the logarithm of a variance; Fisher scoring overshoots from below
 
@@ -32,6 +33,10 @@ class VarianceFunction(ABC):
     handicap: float  # the log-likelihood that it has to gain over equal variances, for the evidence to be clear
     doubt: float = 0.0  # so far short of that, it is still the safer one to judge points by
     parameters: int = 0
+
+    def cautious(self) -> VarianceFunction:
+        """For judging points: the larger variance wherever it is unsure where the size changes."""
+        return self
 
     @abstractmethod
     def at(self, x: Inputs, signal: Floats) -> Floats: ...
@@ -99,9 +104,15 @@ class AlongInput(VarianceFunction):
     places: Floats  # the distinct values of that input
     ranks: Floats  # of each place, from 0 at the first knot to one less than their number at the last
     logs: Floats  # at the knots
+    margin: float = 0.0  # each point takes the largest variance within so many knots of it
+
+    def cautious(self) -> AlongInput:
+        return replace(self, margin=_MARGIN) if self.parameters > 1 else self
 
     def at(self, x: Inputs, signal: Floats) -> Floats:
-        return np.asarray(np.exp(np.interp(self._ranks_of(x), np.arange(len(self.logs)), self.logs)))
+        ranks, knots = self._ranks_of(x), np.arange(len(self.logs))
+        shifts = {-self.margin, 0.0, self.margin}
+        return np.asarray(np.exp(np.max([np.interp(ranks + shift, knots, self.logs) for shift in shifts], axis=0)))
 
     def fitted(self, x: Inputs, signal: Floats, squares: Floats, slack: Floats) -> AlongInput:
         hats, logs = self.gradients(x, signal), self.logs

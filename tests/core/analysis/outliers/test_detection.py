@@ -162,3 +162,9 @@ def test_a_point_with_a_replicate_is_not_alone():
     twins, single = (fitted(x[:count], x[:count] + noise(count)) for count in (10, 9))
     assert "alone" not in explain(twins, Outliers(), 8, np.nan)
     assert "alone" in explain(single, Outliers(), 8, np.nan)
+
+
+def test_the_first_loud_points_after_a_quiet_stretch_are_seldom_flagged():
+    x = np.arange(100)
+    sets = (fitted(x, x + np.where(x < 56, 0.1, 1) * noise(100, seed)) for seed in range(10))
+    assert sum(bool(flagged(each)) for each in sets) <= 2
