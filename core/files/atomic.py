@@ -67,7 +67,7 @@ def _rename(partial: Path, target: Path) -> None:
             return
         except OSError as error:
             busy = isinstance(error, PermissionError) or error.errno == errno.EBUSY
-            if not busy or time.monotonic() > deadline:
+            if not busy or time.monotonic() >= deadline:
                 raise
         time.sleep(_RENAME_PAUSE_SECONDS)
         checkpoint()

@@ -243,7 +243,8 @@ def test_a_name_that_is_too_long_gets_a_plain_message(line):
         lambda: line.export("Table of points", long.name),
     ):
         act()
-        assert "too long" in line.dialog().text()
+        # The cause is in the system's words, and Windows only calls the name wrong or the file absent.
+        assert (long.name if os.name == "nt" else "too long") in line.dialog().text()
         line.push("OK")
 
 
