@@ -20,6 +20,8 @@ _PLUGINS = re.compile(
 )
 # Only the plugins that are left out need these.
 _UNUSED_LIBRARIES = re.compile(r"Qt6?(EglFS|Network|Pdf|Qml|Quick|VirtualKeyboard|WlShell)|opengl32sw", re.IGNORECASE)
+# Windows 10 and later have their own C runtime, and never load a program's copy.
+_PART_OF_WINDOWS = re.compile(r"(^|/)(api-ms-win-[^/]*|ucrtbase)\.dll$", re.IGNORECASE)
 # Of Linux's own libraries, those that a desktop may lack. The rest have to match its drivers and its fonts.
 _CARRIED = (*FOR_X11.keys() - {"libX11-xcb.so.1"}, "libxkbcommon.so", "libpython", "libffi.", "libbz2.")
 _SYSTEM_FOLDERS = ("/lib/", "/lib64/", "/usr/lib/", "/usr/lib64/")
@@ -28,7 +30,7 @@ _SYSTEM_FOLDERS = ("/lib/", "/lib64/", "/usr/lib/", "/usr/lib64/")
 def wanted(target: str, source: str) -> bool:
     """Whether the file `source` goes into the bundle, at `target`."""
     target = PurePath(target).as_posix()
-    if _UNUSED_LIBRARIES.search(target):
+    if _UNUSED_LIBRARIES.search(target) or _PART_OF_WINDOWS.search(target):
         return False
     if target.startswith("PySide6/"):
         plugin = target.partition("/plugins/")[2]

@@ -7,31 +7,15 @@ offline "$@"
 bundle=$work/tugfit
 mkdir "$bundle" "$work/home" "$work/files"
 mount --bind -o ro "${1:-$root/dist/tugfit}" "$bundle"
-[[ ! -w $bundle ]] || fail "the bundle is writable"
-[[ -z $(find "$bundle" -type l -o -iname '*virtualkeyboard*' -o -name '*readline*') ]] || fail "a link or GPL code is in it"
-grep -q "GNU LESSER GENERAL PUBLIC LICENSE" "$bundle/THIRD-PARTY-NOTICES.txt"
+check_contents "$bundle"
 cd "$work/files"
-cp "$root/resources/examples/motorcycle.csv" data.csv
 tugfit() { env -i "$bundle/tugfit" "$@"; }
+check_bundled_command tugfit
 
-check_command tugfit png svg pdf html report.pdf
-tugfit fit "$root/tests/core/files/importing/fixtures/cooling.xlsx" >/dev/null
-passed "a workbook"
-check_models tugfit
-
-mount -t tmpfs none /tmp/.X11-unix 2>/dev/null || true # keeps this display apart from any others
-Xvfb -displayfd 3 -screen 0 1400x900x24 3>"$work/display" 2>/dev/null &
-await test -s "$work/display"
-export DISPLAY=:$(<"$work/display")
+start_display
 env -i DISPLAY="$DISPLAY" HOME="$work/home" "$bundle/tugfit" data.csv 2>"$work/errors" &
 program=$!
 
-shown() { xdotool search --onlyvisible --name "$1"; }
-focus() {
-    await shown "$1"
-    window=$(shown "$1" | tail -1)
-    xdotool windowfocus --sync "$window" sleep 1
-}
 fitted() { tugfit fit data.tugfit --summary; }
 refitted() { [[ $(fitted) != "$1" ]]; }
 

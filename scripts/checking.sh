@@ -41,10 +41,47 @@ check_command() {
 
 # Each reaches other parts of NumPy and SciPy.
 check_models() {
-    for options in "--model rbf" "--model fourier" "--robust" "--bayes --degree 5"; do
+    for options in "--model rbf" "--model fourier" "--model spline" "--model gaussian" "--formula a+b*erf((x-c)/d)" \
+        "--robust" "--bayes --degree 5"; do
         "$1" fit data.csv $options >/dev/null
     done
     passed "other models and solvers"
+}
+
+# The bundle in the folder $1 is read-only here, and may be copied and passed on.
+check_contents() {
+    [[ ! -w $1 ]] || fail "the bundle is writable"
+    [[ -z $(find "$1" -type l -o -iname '*virtualkeyboard*' -o -name '*readline*') ]] || fail "a link or GPL code is in it"
+    for notice in "GNU LESSER GENERAL PUBLIC LICENSE" "uses Qt 6\." "HarfBuzz" "crates/calamine/" "orjson.*Rust crates"; do
+        grep -q "$notice" "$1/THIRD-PARTY-NOTICES.txt" || fail "the notices lack $notice"
+    done
+}
+
+# Takes the command $1 through every library that it loads only when needed. It leaves data.csv behind.
+check_bundled_command() {
+    cp "$root/resources/examples/motorcycle.csv" data.csv
+    check_command "$1" png svg pdf html report.pdf csv py
+    cp "$root/tests/core/files/importing/fixtures/cooling.xlsx" .
+    "$1" fit cooling.xlsx >/dev/null
+    printf 't (\xb5s),T (\xb0C)\r\n1,2\r\n2,4.1\r\n3,5.9\r\n' >windows-1252.csv
+    "$1" fit windows-1252.csv | grep "°C" >/dev/null || fail "Windows-1252 was misread"
+    "$1" fit data.csv --json --points | grep '"points"' >/dev/null || fail "no points were written"
+    passed "a workbook, Windows-1252 and JSON"
+    check_models "$1"
+}
+
+start_display() {
+    mount -t tmpfs none /tmp/.X11-unix 2>/dev/null || true # keeps this display apart from any others
+    Xvfb -displayfd 3 -screen 0 1366x768x24 3>"$work/display" 2>/dev/null &
+    await test -s "$work/display"
+    export DISPLAY=:$(<"$work/display")
+}
+
+# Waits for a window whose title matches $1, and makes it $window.
+focus() {
+    await xdotool search --onlyvisible --name "$1"
+    window=$(xdotool search --onlyvisible --name "$1" | tail -1)
+    xdotool windowfocus --sync "$window" sleep 1
 }
 
 # Registers the programs in the folder $1 with a desktop of their own, and takes them out again.

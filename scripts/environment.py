@@ -42,7 +42,7 @@ def synced_python(folder: Path, *choices: str) -> Path:
 def uv() -> str:
     private = str(_TOOLS / "bin" / ("uv.exe" if os.name == "nt" else "uv"))
     for candidate in (private, "uv"):
-        if (found := shutil.which(candidate)) and _version(found) >= _OLDEST_UV:
+        if (found := shutil.which(candidate)) and version_of(found) >= _OLDEST_UV:
             return found
     print(f"Fetching uv into {_TOOLS}", file=sys.stderr)
     # With a target, pip agrees to work for a Python that the system manages, and leaves that Python alone.
@@ -53,7 +53,7 @@ def uv() -> str:
     return private
 
 
-def _version(program: str) -> tuple[int, ...]:
+def version_of(program: str) -> tuple[int, ...]:
     """Empty for a program that does not answer, such as a version manager's shim with nothing behind it."""
     answer = subprocess.run([program, "--version"], capture_output=True, text=True).stdout
     return tuple(map(int, re.findall(r"\d+", answer)[:2]))

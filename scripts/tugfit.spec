@@ -1,4 +1,4 @@
-# PyInstaller's recipe, for every system. scripts/build_bundle.py runs it.
+# PyInstaller's recipe, for every system. scripts/build_bundle.py runs it, with the folder's name as its argument.
 import sys
 from pathlib import Path
 
@@ -8,6 +8,7 @@ from bundle_contents import UNUSED_MODULES, wanted
 from environment import ROOT
 from notices import notices
 
+(NAME,) = sys.argv[1:]
 WINDOWS = sys.platform == "win32"
 RESOURCES = [
     (str(path), str(path.parent.relative_to(ROOT)))
@@ -32,5 +33,5 @@ def programs(script, consoles):
 parts = [*programs("main.py", {"tugfit": True} | ({"tugfit-window": False} if WINDOWS else {}))]
 if sys.platform != "darwin":
     parts += programs("resources/desktop/command.py", {"tugfit-desktop": True})
-COLLECT(*parts, name="tugfit", upx=False)
-Path(DISTPATH, "tugfit", "THIRD-PARTY-NOTICES.txt").write_text(notices(), "utf-8")
+COLLECT(*parts, name=NAME, upx=False)
+Path(DISTPATH, NAME, "THIRD-PARTY-NOTICES.txt").write_text(notices(), "utf-8")

@@ -3,6 +3,8 @@ import os
 # Before NumPy and Qt load: no display is needed, and the user's own settings and recovery files are left alone.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 os.environ["QT_QPA_PLATFORM"] = os.environ.get("TUGFIT_TEST_PLATFORM", "offscreen")
+if os.name == "nt":  # offscreen, Qt does not ask Windows for its fonts
+    os.environ.setdefault("QT_QPA_FONTDIR", os.path.expandvars(r"%SystemRoot%\Fonts"))
 
 import pytest
 

@@ -29,6 +29,11 @@ def test_linux_carries_the_helpers_and_leaves_the_desktops_own():
     assert not wanted("libQt6Core.so.6", "PySide6/Qt/lib/libQt6Core.so.6")
 
 
+def test_windows_carries_the_compilers_runtime_and_leaves_its_own():
+    names = ["VCRUNTIME140.dll", "PySide6/msvcp140.dll", "ucrtbase.dll", "api-ms-win-crt-math-l1-1-0.dll"]
+    assert [name for name in names if wanted(name, f"C:/python/{name}")] == names[:2]
+
+
 def test_the_program_imports_nothing_that_the_bundle_leaves_out():
     imported = set()
     for path in (path for package in ("core", "gui", "resources") for path in (ROOT / package).rglob("*.py")):
