@@ -7,6 +7,9 @@ import numpy as np
 import pytest
 
 from core.command.run import run
+from core.document import edits
+from core.files.project import Project, open_project, save_project
+from core.series.split import Split
 from gui.export import export_from_command
 
 LONG = "g,x,y\n" + "".join(
@@ -46,6 +49,7 @@ def test_every_export_carries_the_series(fit, tmp_path):
     endings = "csv", "coefficients.csv", "curve.csv", "series.csv", "py", "html"
     exports = " ".join(f"--export out.{ending}" for ending in endings)
     options = f"--group g --model michaelis-menten --share Km --exclude 19 {exports} --export {{series}}.txt --summary"
+    fit(LONG, options)  # the next run takes these files for its own, and replaces them
     summary = list(csv.DictReader(fit(LONG, options).splitlines()))
     assert [row["series"] for row in summary] == ["a", "'=b"]
     assert [row["value[Km]"] for row in (*summary, *rows("out.series.csv"))] == [summary[0]["value[Km]"]] * 4
@@ -68,3 +72,10 @@ def test_an_empty_well_is_reported_and_stops_nothing(fit):
 def test_a_runs_y_brings_its_x(fit):
     (answer,) = json.loads(fit("t1,y1,t2,y2\n0,1,5,3\n1,2,7,4\n2,3,9,5\n3,4,,\n", "--y y2 --json"))["fits"]
     assert (answer["x"], answer["coefficients"][1]["value"]) == (["t2"], pytest.approx(0.5))
+
+
+def test_a_project_is_not_replaced_if_one_series_would_lose_its_exclusions(fit, tmp_path):
+    fit("t,a,b\n1,1,2\n2,2,4.1\n3,3.2,6\n", "--y a --y b --save work")
+    split = Split(open_project(tmp_path / "work.tugfit").document)
+    save_project(Project(split.edited(1, edits.exclude(split[1], np.array([0]))).table), tmp_path / "work.tugfit")
+    assert run(["a.csv", "--y", "a", "--y", "b", "--save", "work"], export_from_command) == 2
