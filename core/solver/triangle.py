@@ -79,7 +79,7 @@ def reduce(basis: Basis, sample: Sample, previous: Reduction | None = None) -> R
         return reduce_together(basis, [sample])[0]
     parts, in_place = [], len(sample) >= IN_PLACE_ROWS
     for index, block in enumerate(blocks(len(sample))):
-        same = sample[block].same_as(previous.sample[block])
+        same = sample[block].same_as(previous.sample[block.start : block.start + BLOCK])  # its last may be longer
         parts.append(previous.parts[index] if same else factor(basis, sample[block].used(), offset, in_place))
     return Reduction(basis, sample, tuple(parts))
 

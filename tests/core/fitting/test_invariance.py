@@ -107,3 +107,12 @@ def test_shared_outputs_equal_separate_fits(model):
     for shared in fit_series(Split(edits.change_fit(document, outputs=("y", "large", "holed")))).results.values():
         alone = fit_document(document, shared.fit)
         assert_allclose([shared.values, errors_of(shared)], [alone.values, errors_of(alone)], rtol=1e-7)
+
+
+@pytest.mark.parametrize("count", [11, BLOCK + 11])
+def test_undoing_an_added_point_takes_it_out_of_the_fit(count):
+    x = np.linspace(0, 10, count)
+    y = np.where(x < 8, 1.0, x)  # the median, like the range, is the same with the point and without
+    document = table(x, y)
+    grown = fit_document(edits.add_rows(document, 1, {"x": 5.0, "y": 3.0}))
+    assert_array_equal(fit_document(document, previous=grown).values, fit_document(document).values)
