@@ -246,7 +246,13 @@ def _view(parts: WindowParts) -> Iterator[MenuItem]:
             current = QSettings().value("theme", "system") == name
             yield Command("", f"&{name.capitalize()}", partial(use_theme, name), checked=partial(bool, current))
 
-    yield Command("show_all", "Show &all", canvas.show_all, ("Home",), "Bring every point into view.")
+    def show_all() -> None:
+        before = canvas.frame
+        canvas.show_all()
+        if canvas.frame == before:
+            session.say("Every point is in view already.")
+
+    yield Command("show_all", "Show &all", show_all, ("Home",), "Bring every point into view.")
     yield Command("zoom_in", "Zoom &in", partial(canvas.zoom, _ZOOM_STEP), ("Ctrl++", "Ctrl+="))
     yield Command("zoom_out", "Zoom &out", partial(canvas.zoom, 1 / _ZOOM_STEP), ("Ctrl+-",))
     yield _switch(parts, "log_x", "Logarithmic &x")

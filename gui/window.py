@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import QByteArray, QSettings, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QFrame, QMainWindow, QMenu, QScrollArea, QSplitter, QWidget
+from PySide6.QtWidgets import QMainWindow, QMenu, QSplitter
 
 from gui import commands
 from gui.dialogs.renaming import ask_name
@@ -22,17 +22,20 @@ from gui.panels.slices import SlicePanel
 from gui.panels.status import StatusBar
 from gui.panels.welcome import INVITATION, Welcome
 from gui.plot.canvas import Canvas
+from gui.plot.key import DiagnosticKey
 from gui.plot.residuals import ResidualPlot
 from gui.plot.tugging import FitRange, ParameterHandles
 from gui.state.session import Change, Session
 from gui.state.worker import Worker
-from gui.widgets.controls import column, holder, row
+from gui.widgets.controls import TIGHT, USUAL, WIDE, column, holder, row
+from gui.widgets.side_panel import SidePanel
 from gui.widgets.text import tip
+from gui.widgets.toolbar import Toolbar
 
 _USUAL_SIZE = QSize(1366, 800)
 _FRAME_HEIGHT = 60  # pixels that the system's title bar and borders may need
 # The rest are in lines of text, so that they follow the font.
-_LEAST_PANEL_WIDTHS, _ROOMY_PANEL_WIDTHS = (17, 19), (17, 23)  # left and right
+_LEAST_PANEL_WIDTHS, _ROOMY_PANEL_WIDTHS = (16, 18), (17, 23)  # left and right
 _ROOMY_WINDOW_WIDTH = 85
 _RESIDUALS_HEIGHT, _DRAWER_HEIGHT = 6, 17
 _BELOW_PLOT = 15  # left free at first, and the least that the drawer then opens with
@@ -58,6 +61,7 @@ class Window(QMainWindow):
         self.data, self.model, self.slices = DataPanel(session), ModelPanel(session), SlicePanel(session)
         self.results, self.drawer, self.status = ResultsPanel(session), Drawer(session), StatusBar(self, session)
         self.fit_range, self.handles = FitRange(self.canvas, session), ParameterHandles(self.canvas, session)
+        self.key = DiagnosticKey(self.canvas, session)
         self.setStatusBar(self.status)
         self._add_commands()
         self._lay_out()
@@ -70,6 +74,7 @@ class Window(QMainWindow):
         self.data.series.files_wanted.connect(self.opening.add_series)
         self.data.series.paste_wanted.connect(self.importing.add_pasted)
         self.notice.reading_wanted.connect(self.importing.preview)
+        self.notice.models_wanted.connect(self.model.open_gallery)
         self.notice.codes_wanted.connect(self.importing.keep_all)
         self.importing.tables_found.connect(self.data.tables.offer)
         self.data.tables.chosen.connect(self.importing.choose_table)
@@ -82,21 +87,19 @@ class Window(QMainWindow):
 
     def _lay_out(self) -> None:
         text, settings = self.fontMetrics().height(), QSettings()
-        left = _scrolling(holder(column(self.data, self.slices, self.model, 1, spacing=14, margin=10)))
+        left = holder(column(self.data, self.slices, self.model, 1, spacing=WIDE, margin=USUAL))
         self._rows = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=3)
         for widget in self.canvas, self.residuals, self.drawer:
             self._rows.addWidget(widget)
         self._rows.setStretchFactor(0, 1)
         self._rows.setCollapsible(1, True)
-        middle = holder(column(self.welcome, self.notice, self._rows, row(self.drawer.tabs, 1, margin=4), spacing=0))
+        middle = holder(
+            column(self.welcome, self.notice, self._rows, row(self.drawer.tabs, 1, margin=TIGHT), spacing=0)
+        )
         self._columns = QSplitter(childrenCollapsible=False, handleWidth=3)
-        for part, width in (
-            (left, _LEAST_PANEL_WIDTHS[0]),
-            (middle, 0),
-            (_scrolling(self.results), _LEAST_PANEL_WIDTHS[1]),
-        ):
-            part.setMinimumWidth(width * text)
-            self._columns.addWidget(part)
+        self._columns.addWidget(SidePanel(left, _LEAST_PANEL_WIDTHS[0] * text))
+        self._columns.addWidget(middle)
+        self._columns.addWidget(SidePanel(self.results, _LEAST_PANEL_WIDTHS[1] * text))
         self._columns.setStretchFactor(1, 1)
         self.setCentralWidget(self._columns)
         room = self.screen().availableSize()
@@ -124,9 +127,7 @@ class Window(QMainWindow):
         menus = {described.text: actions.menu(described) for described in commands.menus(parts)}
         for menu in menus.values():
             self.menuBar().addMenu(menu)
-        toolbar = self.addToolBar("Tools")
-        toolbar.setMovable(False)
-        toolbar.toggleViewAction().setVisible(False)
+        self.addToolBar(toolbar := Toolbar())
         actions.add_to(toolbar, commands.TOOLBAR)
         self.context_menu = QMenu(self)
         actions.add_to(self.context_menu, commands.CONTEXT)
@@ -213,12 +214,3 @@ class Window(QMainWindow):
         """Close without asking."""
         self._leaving = True
         self.close()
-
-
-def _scrolling(panel: QWidget) -> QScrollArea:
-    area = QScrollArea(widgetResizable=True)
-    area.setFrameShape(QFrame.Shape.NoFrame)
-    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-    area.setWidget(panel)
-    return area

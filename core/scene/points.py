@@ -30,6 +30,15 @@ def radii(document: Document, rows: Rows, crowd: int) -> Floats:
 @np.errstate(all="ignore")
 def strength(result: Result, quantity: str, values: Floats) -> Floats:
     """A per-point quantity from 0 to 1, on a scale that does not depend on which points are in view."""
+    return np.asarray(np.clip(np.nan_to_num(np.abs(values) / full_strength(result, quantity)), 0, 1))
+
+
+def strength_radius(strengths: Floats | float) -> Floats:
+    return np.asarray(2.2 + 9 * np.sqrt(strengths))
+
+
+def full_strength(result: Result, quantity: str) -> float:
+    """The size of a per-point quantity from which points are drawn largest, or in the strongest colour."""
     share = result.effective_parameters / result.count
     full = {
         "residual": 3 * result.rmse,
@@ -37,7 +46,7 @@ def strength(result: Result, quantity: str, values: Floats) -> Floats:
         "studentized": 4,
         "cooks_distance": min(12 / result.count, 1),
     }
-    return np.asarray(np.clip(np.nan_to_num(np.abs(values) / full.get(quantity, 1)), 0, 1))
+    return full.get(quantity, 1)
 
 
 def state_marks(
@@ -90,7 +99,7 @@ def point_shapes(
             )
         if view.size_by:
             sizes = strength(result, view.size_by, getattr(influence, view.size_by))
-            dots = replace(dots, radius=2.2 + 9 * np.sqrt(sizes))
+            dots = replace(dots, radius=strength_radius(sizes))
         if view.color_by:
             dots = replace(dots, shade=strength(result, view.color_by, getattr(influence, view.color_by)))
         if result.robustness:

@@ -10,6 +10,7 @@ from core.fitting.result import Result
 from core.formatting import counted, isolated, listed, short
 
 _ILL_CONDITIONED = 1e7  # about half of a coefficient's digits are then lost
+_TOO_FEW_TO_SIMPLIFY = 3  # points: the cure is then more of them
 _OVERFITTING = 3  # times the RMSE, that the leave-one-out error has to exceed
 _NOTICEABLE = 0.1  # of the SD of y, likewise
 _MOST_NAMED = 6  # terms in a sentence
@@ -26,7 +27,7 @@ def warnings_of(result: Result, found: InfluenceSummary | None = None) -> list[s
     if result.undetermined:
         notes.append(_undetermined(result))
     elif dof < NO_DOF:
-        cure = "Add points." if count <= 3 else f"That is overfitting. {_simplify(result)}"
+        cure = "Add points." if count <= _TOO_FEW_TO_SIMPLIFY else f"That is overfitting. {_simplify(result)}"
         notes.append(f"The curve passes through every point, so nothing is left to estimate its errors. {cure}")
     elif found and _overfits(result, found):
         notes.append(
@@ -42,6 +43,12 @@ def warnings_of(result: Result, found: InfluenceSummary | None = None) -> list[s
             "so the errors are too small. Check the model and the outliers, or take the noise from the scatter."
         )
     return [*notes, *(result.found.notes if linear else ()), *result.notes]
+
+
+def is_too_flexible(result: Result, found: InfluenceSummary | None) -> bool:
+    """Whether the warnings advise a simpler model."""
+    exact = result.count - result.effective_parameters < NO_DOF
+    return result.count > _TOO_FEW_TO_SIMPLIFY if exact else bool(found and _overfits(result, found))
 
 
 def _simplify(result: Result) -> str:

@@ -3,15 +3,18 @@
 import re
 from collections.abc import Iterable
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QDialog, QTabWidget, QTextBrowser, QWidget
 
 from core import __version__
 from core.text.glossary import METRICS, POINT_QUANTITIES
-from gui.widgets.controls import column, named
+from gui.widgets.controls import USUAL, column, named
 from gui.widgets.keys import modifier_name
 from resources import FOLDER
+
+_USUAL_SIZE = QSize(740, 620)
+_MOST_SHARE = 0.9  # of the window and of the screen
 
 
 def _table(head: tuple[str, str], rows: Iterable[tuple[str, ...]]) -> str:
@@ -48,5 +51,7 @@ class HelpDialog(QDialog):
             browser.setMarkdown(text)
             self.tabs.addTab(browser, title)
         self.tabs.setCurrentIndex(list(pages).index(page))
-        self.setLayout(column(self.tabs, margin=8))
-        self.resize(740, 620)
+        self.setLayout(column(self.tabs, margin=USUAL))
+        self.resize(
+            _USUAL_SIZE.boundedTo(parent.size() * _MOST_SHARE).boundedTo(self.screen().availableSize() * _MOST_SHARE)
+        )

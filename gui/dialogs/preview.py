@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtWidgets import QDialog, QFormLayout, QSizePolicy, QWidget
+from PySide6.QtWidgets import QDialog, QFormLayout, QWidget
 
 from core.document.display import cell_text
 from core.document.source import Span
@@ -18,7 +18,7 @@ from gui.state.worker import Worker
 from gui.widgets.controls import Choice, button, check, column, dialog_buttons, holder, row
 from gui.widgets.sheet import Sheet
 from gui.widgets.sheet_model import Cell, number_heading
-from gui.widgets.text import TwoLines, heading, text_label, tip
+from gui.widgets.text import heading, text_label, tip
 from gui.widgets.thumbnail import Picture, Thumbnail
 
 _AUTOMATIC = {"": "Automatic"}
@@ -66,7 +66,7 @@ class PreviewDialog(QDialog):
         for key, choice in self.choices.items():
             choice.chosen.connect(partial(self._choose, key))
             self._form.addRow(text_label(_CHOICES[key][0]), choice)
-        self.file, self.table, self.message = FileView(), Sheet("The table as read", None), TwoLines()
+        self.file, self.table, self.message = FileView(), Sheet("The table as read", None), text_label(wrap=True)
         self.plot = Thumbnail("")
         self.plot.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self.plot.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -81,8 +81,7 @@ class PreviewDialog(QDialog):
 
     def _lay_out(self) -> None:
         text = self.fontMetrics().height()
-        self.message.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.message.setFixedHeight(2 * text + 4)
+        self.message.setMinimumHeight(2 * text + 4)
         for widget in self.table, self.plot:
             widget.setFixedHeight(8 * text)
         for key in "sheet", "table":

@@ -38,7 +38,7 @@ class StyleEditor(QTabWidget):
 
     def __init__(self, style: FigureStyle, roles: Mapping[str, str]) -> None:
         """`roles` are the colours in use, each with what it draws."""
-        super().__init__()
+        super().__init__(usesScrollButtons=False)
         self.setAccessibleName("Figure")
         self.figure = style
         self.fields: dict[str, QWidget] = {}
@@ -178,4 +178,4 @@ class StyleEditor(QTabWidget):
 
 
 def _in_words(place: str) -> str:
-    return "Where it hides least" if place == "auto" else place.replace("-", " ").capitalize()
+    return "Automatic" if place == "auto" else place.replace("-", " ").capitalize()

@@ -5,7 +5,7 @@ from PySide6.QtCore import QObject, Signal
 from core.formatting import counted, shortened
 from core.text.series import comparison_method
 from gui.state.session import Session
-from gui.widgets.controls import Choice, column, flat_button, holder, row
+from gui.widgets.controls import TIGHT, Choice, column, flat_button, holder, row
 from gui.widgets.text import heading, text_label, tip
 
 _LONGEST_NAME = 60
@@ -32,7 +32,7 @@ class ComparisonPanel(QObject):
         font.setBold(True)
         self.verdict.setFont(font)
         self.above = holder(row(heading("Series"), self.active, self.table))
-        self.below = holder(column(self.verdict, self.doubtful, spacing=2))
+        self.below = holder(column(self.verdict, self.doubtful, spacing=TIGHT))
 
     def refresh(self) -> None:
         session, series = self._session, self._session.fitter.series

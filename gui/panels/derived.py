@@ -6,16 +6,17 @@ from PySide6.QtWidgets import QWidget
 from core.errors import Refusal
 from core.fitting.result import Result
 from core.solver.parameter import Parameter
-from core.text.parameters import label_of
 from gui.dialogs.quantities import ask_area, ask_derived
+from gui.panels.units_note import UnitsNote
 from gui.state.session import Session
 from gui.widgets import cells
-from gui.widgets.controls import column, flat_button, row
+from gui.widgets.controls import TIGHT, column, flat_button, row
+from gui.widgets.folding import Folding
 from gui.widgets.sheet import Sheet
 from gui.widgets.sheet_model import Cell, number_heading
 from gui.widgets.text import heading
 
-_MOST_ROWS = 8  # shown without scrolling
+_MOST_ROWS = 8  # shown until the rest are asked for
 _ERROR_HINT = "The standard error, by the delta method."
 
 
@@ -26,7 +27,14 @@ class DerivedQuantities(QWidget):
         self.table = Sheet("Derived quantities", header=False)
         self.table.setObjectName("derived")
         self.add = flat_button("Add…", "A formula of the parameters, with its error. Double-click one to change it.")
-        self.setLayout(column(row(heading("Derived"), 1, self.add), self.table, spacing=3))
+        self.setLayout(
+            column(
+                row(heading("Derived"), 1, self.add),
+                Folding(self.table, _MOST_ROWS),
+                UnitsNote(self.table),
+                spacing=TIGHT,
+            )
+        )
         self.add.clicked.connect(lambda: ask_derived(self.window(), session))
         self.table.activated.connect(self._edit)
         self.hide()
@@ -44,11 +52,11 @@ class DerivedQuantities(QWidget):
             rest = cells.interval_cells(each, _ERROR_HINT) if intervals else [error._replace(text=f"± {error.text}")]
             if each.error == 0:  # it follows from fixed parameters, or from an exact fit
                 value, rest = cells.number(each.value, 6, each.meaning), [cell._replace(text="") for cell in rest]
-            return [Cell(label_of(each), hint=each.meaning), value, *rest]
+            return [Cell(each.label, hint=each.meaning), value, *rest]
 
         headings = [Cell(""), *(number_heading("") for _ in range(3 if intervals else 2))]
-        self.table.fill(headings, len(self._shown), make, stale)
-        self.table.fit_height(_MOST_ROWS)
+        headings, rows = cells.with_units(self._shown, len(headings), headings, make)
+        self.table.fill(headings, len(self._shown), rows, stale)
 
     def _edit(self, index: QModelIndex) -> None:
         name, fit = self._shown[index.row()].name, self._session.document.fit

@@ -19,7 +19,7 @@ class ErrorsInX(QWidget):
         self.choice.setObjectName("sigma_x")
         label = text_label("σ of x")
         label.setMinimumWidth(text_label("Weights").sizeHint().width())  # in line with the choices above
-        self.setLayout(row(label, self.choice, spacing=5))
+        self.setLayout(row(label, self.choice))
         self.choice.chosen.connect(lambda name: session.try_fit("Change errors in x", sigma_x=name))
         session.changed.connect(self.refresh)
 

@@ -15,7 +15,7 @@ from core.formula.tree import FUNCTIONS
 from core.models.formula import Formula, typed_model
 from gui.state.session import Session
 from gui.theme import colors_for
-from gui.widgets.controls import TextField, column, flat_button, holder, named, row
+from gui.widgets.controls import TIGHT, TextField, column, flat_button, holder, named, row
 from gui.widgets.text import menu_text, text_label
 
 _HINT = (
@@ -71,7 +71,7 @@ class FormulaEditor(QWidget):
         offers.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         offers.setFixedHeight(self.offers[0].sizeHint().height())
         prompt = text_label("Terms with ; or a formula")
-        self.setLayout(column(prompt, self.field, offers, self.problem, spacing=3))
+        self.setLayout(column(prompt, self.field, offers, self.problem, spacing=TIGHT))
         self.problem.hide()
 
         self.field.textEdited.connect(self._typed)

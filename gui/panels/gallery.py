@@ -27,7 +27,7 @@ from core.scene.projection import Projection
 from core.text.notes import warnings_of
 from gui.state.session import Change, Session
 from gui.state.worker import Worker
-from gui.widgets.controls import button, column, holder, named, row
+from gui.widgets.controls import WIDE, button, column, holder, named, row
 from gui.widgets.text import heading, text_label
 from gui.widgets.thumbnail import Picture, Thumbnail
 
@@ -61,8 +61,8 @@ class Gallery(QFrame):
         self.help.setFixedHeight(_HELP_LINES * self.fontMetrics().lineSpacing())
         self.help.setAlignment(Qt.AlignmentFlag.AlignTop)
         own = button("Type a formula…", "Any formula, with no starting values.", self._type)
-        top = row(heading("Models, fitted to your points"), self.status, 1, own, spacing=12)
-        self.setLayout(column(top, self._sheet, self.help, margin=10))
+        top = row(heading("Models, fitted to your points"), self.status, 1, own, spacing=WIDE)
+        self.setLayout(column(top, self._sheet, self.help, margin=WIDE))
         session.changed.connect(self._changed)
 
     def open_beside(self, widget: QWidget) -> None:

@@ -87,7 +87,6 @@ class ModelPanel(QWidget):
                 heading("Model"), self.family, self.summary, self.editor, self._basic, self.constraints,
                 row(self.switches["robust"], self.switches["bayes"]), *self.settings.values(),
                 heading("Bands"), row(*self.bands.values()), row(self.more, 1), self._more,
-                spacing=7,
             )
         )  # fmt: skip
         self._more.hide()
@@ -148,7 +147,7 @@ class ModelPanel(QWidget):
 
     def _choose_family(self, key: str) -> None:
         if key == _OTHERS:
-            self._open_gallery()
+            self.open_gallery()
             return
         fit = self._session.document.fit
         latest = (model for model in (fit.model, *reversed(fit.earlier_models)) if _button_of(model) == key)
@@ -156,7 +155,7 @@ class ModelPanel(QWidget):
         if key == _TYPED:
             self.editor.start_typing()
 
-    def _open_gallery(self) -> None:
+    def open_gallery(self) -> None:
         if self.gallery is None:
             self.gallery = Gallery(self.window(), self._session)
             self.gallery.chosen.connect(partial(fits.choose_suggested, self._session))

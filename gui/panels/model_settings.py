@@ -21,7 +21,7 @@ Show = Callable[[Model, Result | None], None]  # gets the model as asked, and th
 class ModelSettings:
     def __init__(self, session: Session, model: Model) -> None:
         self._session = session
-        self._basic, self._advanced = column(spacing=7), column()
+        self._basic, self._advanced = column(), column()
         self.basic, self.advanced = holder(self._basic), holder(self._advanced)
         self.needs_advanced = False  # to undo a setting that has hidden its own control
         self.numbers: dict[str, NumberSetting] = {}

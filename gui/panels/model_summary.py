@@ -10,7 +10,7 @@ from core.models.model import Model
 from core.models.settings import Limits
 from gui.state import parameters
 from gui.state.session import Session
-from gui.widgets.controls import check, column, flat_button, holder, named, row
+from gui.widgets.controls import TIGHT, check, column, flat_button, holder, named, row
 from gui.widgets.text import menu_text, text_label, tip
 
 
@@ -33,7 +33,7 @@ class ModelSummary(QWidget):
         self._parts = holder(row(self.add, 1, self.apart))
         title = row(self.name, self.edit)
         title.setStretch(0, 1)
-        self.setLayout(column(title, self.formula, self._parts, spacing=3))
+        self.setLayout(column(title, self.formula, self._parts, spacing=TIGHT))
 
     def show_model(self, model: Model) -> None:
         self.setVisible(not model.featured and model.typed is None)

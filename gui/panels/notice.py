@@ -4,6 +4,7 @@ from PySide6.QtCore import QTimer, Signal
 from PySide6.QtGui import QPainter, QPaintEvent, QPalette
 from PySide6.QtWidgets import QWidget
 
+from core.analysis.outliers.detection import Verdict
 from core.arrays import NO_ROWS
 from core.document import edits
 from core.document.display import moment
@@ -12,15 +13,17 @@ from core.document.edits import excluded_on_import
 from core.document.naming import likely_sigma
 from core.fitting.points import sigma_source
 from core.formatting import counted
-from core.text.notes import warnings_of
+from core.text.notes import is_too_flexible, warnings_of
 from core.text.series import layout_sentence
 from gui.state import series
 from gui.state.session import Change, Session
 from gui.theme import colors_for
-from gui.widgets.controls import flat_button, row
-from gui.widgets.text import TwoLines, menu_text, tip
+from gui.widgets.controls import USUAL, WIDE, flat_button, row
+from gui.widgets.message import Message
+from gui.widgets.text import menu_text, tip
 
 _PASSING_MS = 6000
+_MISFITS = Verdict.WRONG_MODEL, Verdict.PATTERN
 
 
 def _sigma_to_offer(document: Document) -> str:
@@ -31,9 +34,10 @@ def _sigma_to_offer(document: Document) -> str:
 
 
 class Notice(QWidget):
-    """Its height is fixed, so that the plot never moves under the pointer."""
+    """It grows only for a long warning, and never in a drag, so that the plot does not move under the pointer."""
 
     skipped_wanted = Signal()
+    models_wanted = Signal()
     reading_wanted = Signal()
     codes_wanted = Signal()  # the cells that were left empty because they hold a code
 
@@ -46,7 +50,7 @@ class Notice(QWidget):
         self._excluded = NO_ROWS
         self._shown: object = None
         self._timer = QTimer(self, singleShot=True, interval=_PASSING_MS)
-        self.label = TwoLines()
+        self.label = Message()
         self.label.setObjectName("notice")
         self.skipped = flat_button("", "List the rows that lack a number that the fit needs.")
         self.reading = flat_button("Read as…", "See how the file was read, and change it.")
@@ -61,13 +65,26 @@ class Notice(QWidget):
         self.pool.clicked.connect(lambda: series.pool(session))
         self.separate = flat_button("Separate", "These columns are no replicates: fit each as a series of its own.")
         self.separate.clicked.connect(lambda: series.separate_replicates(session))
+        self.models = flat_button("Try other models…", "See which models follow these points best.")
+        self.models.clicked.connect(self.models_wanted)
         layout = row(
-            self.label, self.resume, self.pool, self.separate, self.restore, self.use_sigma, self.skipped, self.reading
+            self.label,
+            self.label.more,
+            self.models,
+            self.resume,
+            self.pool,
+            self.separate,
+            self.restore,
+            self.use_sigma,
+            self.skipped,
+            self.reading,
         )
-        layout.setContentsMargins(10, 0, 6, 0)
+        layout.setContentsMargins(WIDE, 0, USUAL, 0)
         layout.setStretch(0, 1)
         self.setLayout(layout)
-        self.setFixedHeight(2 * self.fontMetrics().height() + 8)
+        self._wanted_height = 0
+        self._make_room(self.label.usual_height)
+        self.label.height_wanted.connect(self._make_room)
         self.reading.hide()
         self.skipped.clicked.connect(self.skipped_wanted)
         self.reading.clicked.connect(self.reading_wanted)
@@ -75,6 +92,11 @@ class Notice(QWidget):
         self._timer.timeout.connect(self._forget)
         session.said.connect(self._pass_on)
         session.changed.connect(self.refresh)
+
+    def _make_room(self, height: int) -> None:
+        self._wanted_height = height
+        if not self._session.gesture:
+            self.setFixedHeight(height + USUAL)
 
     def _restore(self) -> None:
         if len(self._excluded):
@@ -92,6 +114,9 @@ class Notice(QWidget):
         self.refresh(Change.RESULT)
 
     def refresh(self, change: Change) -> None:
+        self._make_room(self._wanted_height)
+        if Change.LOADED in change:
+            self.label.more.setChecked(False)
         if Change.RESULT not in change:
             return
         fitter, document = self._session.fitter, self._session.document
@@ -117,11 +142,12 @@ class Notice(QWidget):
         self.restore.setVisible(bool(restorable))
         self.pool.setVisible(bool(document.fit.group))
         self.separate.setVisible(bool(document.fit.replicates))
+        self.models.setVisible(self._advises_another_model())
         self.resume.setVisible(fitter.stopped)
         self.use_sigma.setText(f"Use {menu_text(self._sigma[:20])} as σ")
         self.use_sigma.setVisible(bool(self._sigma))
         text, self._warning = self._passing or ("\n".join([*warnings, facts]), bool(warnings))
-        self.label.setText(f"⚠  {text}" if self._warning else text)
+        self.label.show_text(f"⚠  {text}" if self._warning else text, self._warning or bool(self._passing))
         self.label.setToolTip(tip("\n\n".join(filter(None, [*warnings, facts]))))
         role = QPalette.ColorRole
         self.label.setForegroundRole(role.WindowText if warnings or self._passing else role.PlaceholderText)
@@ -137,6 +163,13 @@ class Notice(QWidget):
             return ["The work was stopped, so what is shown faint, or not at all, is out of date."]
         found = warnings_of(fitter.result, fitter.influence) if fitter.result else []
         return [*found, *filter(None, [self._verdict(minor=False)])]
+
+    def _advises_another_model(self) -> bool:
+        fitter = self._session.fitter
+        if self._passing or fitter.refusal or fitter.stopped or fitter.result is None:
+            return False
+        misfit = fitter.findings is not None and fitter.findings.review.outliers.finding in _MISFITS
+        return (misfit and bool(self._verdict(minor=False))) or is_too_flexible(fitter.result, fitter.influence)
 
     def _verdict(self, minor: bool) -> str:
         """A pattern in residuals that are a sliver of the data is worth a remark, but no alarm."""

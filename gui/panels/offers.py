@@ -14,7 +14,7 @@ from core.progress import checkpoint
 from core.series.suggestion import runs_of
 from gui.state.session import Change, Session
 from gui.state.worker import Worker
-from gui.widgets.controls import column, flat_button, named, row
+from gui.widgets.controls import TIGHT, column, flat_button, named, row
 from gui.widgets.keys import modifier_name
 from gui.widgets.text import text_label
 from gui.widgets.thumbnail import Offer, Picture, Thumbnail
@@ -57,7 +57,7 @@ class Offers(QWidget):
             turn.clicked.connect(partial(self._turn, step))
         top = row(label, self.earlier, self._count, self.later, spacing=0)
         top.setStretch(0, 1)
-        self.setLayout(column(top, grid, spacing=2))
+        self.setLayout(column(top, grid, spacing=TIGHT))
         self.hide()
 
     @property

@@ -3,28 +3,32 @@
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QFrame, QPlainTextEdit, QSizePolicy, QToolButton, QWidget
+from PySide6.QtWidgets import QSizePolicy, QToolButton, QWidget
 
 from core.analysis.outliers.influence import summarise_influence
 from core.analysis.review import all_metrics
 from core.fitting.result import Result
 from core.formatting import counted
 from core.solver import distributions
-from core.text.equation import equation_text
 from core.text.notes import error_basis
 from gui.panels.coefficients import Coefficients
 from gui.panels.comparison import ComparisonPanel
 from gui.panels.derived import DerivedQuantities
+from gui.panels.equation import EquationView
 from gui.panels.remedies import Remedies
 from gui.panels.scatter import ScatterNote
+from gui.panels.units_note import UnitsNote
 from gui.state.live_fit import FEW_POINTS
 from gui.state.query import Query
 from gui.state.session import Change, Session
 from gui.widgets import cells
-from gui.widgets.controls import button, column, flat_button, holder, named, row
+from gui.widgets.controls import TIGHT, USUAL, button, column, flat_button, holder, row
+from gui.widgets.folding import Folding
 from gui.widgets.sheet import Sheet
 from gui.widgets.sheet_model import Cell, number_heading
 from gui.widgets.text import heading, text_label
+
+_MOST_COEFFICIENTS, _MOST_COMPONENTS, _MOST_METRICS = 10, 4, 4  # rows, until the rest are asked for
 
 
 class ResultsPanel(QWidget):
@@ -38,9 +42,7 @@ class ResultsPanel(QWidget):
         self._profiled: Result | None = None
         self._profiles = Query(self, session, "Finding the intervals", self._take_profiled)
         self.comparison = ComparisonPanel(session)
-        self.equation = named(QPlainTextEdit(readOnly=True, tabChangesFocus=True), "Equation")
-        self.equation.setObjectName("equation")
-        self.equation.setFrameShape(QFrame.Shape.NoFrame)
+        self.equation = EquationView()
         self.copy = flat_button("Copy", "The equation in any form, a table, or the figure.")
         self.copy.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         self.intervals = flat_button("Intervals", "Show each coefficient’s interval and p-value.", checkable=True)
@@ -56,9 +58,14 @@ class ResultsPanel(QWidget):
         )
         self._what_if.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self._what_if.setAlignment(Qt.AlignmentFlag.AlignRight)
-        self._components_title, self._components_remark = heading(""), text_label(muted=True)
+        self._components_title, self._components_remark = heading(""), text_label(muted=True, wrap=True)
         self._components = holder(
-            column(row(self._components_title, 1, self._components_remark), self.components, spacing=3)
+            column(
+                self._components_title,
+                self._components_remark,
+                Folding(self.components, _MOST_COMPONENTS),
+                spacing=TIGHT,
+            )
         )
         self.outliers = button("", "Open the Outliers view.", self.outliers_wanted.emit)
         self.outliers.setAccessibleName("Possible outliers")
@@ -66,19 +73,18 @@ class ResultsPanel(QWidget):
         metrics_title.setStretch(1, 1)
         layout = column(
             self.comparison.above, row(heading("Equation"), self._state, 1, self.copy), self.equation,
-            row(heading("Coefficients"), 1, self.intervals), self.coefficients, self._basis,
+            row(heading("Coefficients"), 1, self.intervals), Folding(self.coefficients, _MOST_COEFFICIENTS),
+            UnitsNote(self.coefficients), self._basis,
             self.scatter, self.comparison.below, self.remedies, self.derived,
-            self._components, metrics_title, self.metrics, self.outliers,
-            spacing=5, margin=8,
+            self._components, metrics_title, Folding(self.metrics, _MOST_METRICS), self.outliers, 1,
+            margin=USUAL,
         )  # fmt: skip
-        layout.setStretchFactor(self.metrics, 1)
         self.setLayout(layout)
-        self.metrics.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
-        self.metrics.setMinimumHeight(3 * self.metrics.line_height)
         self.intervals.toggled.connect(lambda: self.refresh(Change.RESULT))
         session.changed.connect(self.refresh)
 
     def refresh(self, change: Change) -> None:
+        self.equation.hold(bool(self._session.gesture))
         if not change & (Change.RESULT | Change.GHOST):
             return
         fitter, what_if = self._session.fitter, self._session.what_if
@@ -111,10 +117,9 @@ class ResultsPanel(QWidget):
         self.scatter.show_result(result)
         self._components.setVisible(result is not None and result.components is not None)
         if result is None:
-            self._show_equation("", 0)
+            self.equation.show_result(None)
             self._basis.clear()
             self.coefficients.fill_rows(cells.coefficient_headings(None, "", False), [])
-            self.coefficients.fit_height(0)
             self.metrics.fill_rows([], [])
             self.derived.show_result(None, stale, False)
             return
@@ -125,26 +130,20 @@ class ResultsPanel(QWidget):
         intervals = self.intervals.isChecked() and distributions.is_loaded()
         headings = cells.coefficient_headings(result, what_if.heading if ghost else "", intervals)
         rows = cells.coefficient_rows(result, ghost, intervals, result is self._profiled)
+        headings, rows = cells.with_units(result.coefficients, len(headings) if intervals else 3, headings, rows)
         if len(self._session.split) > 1 and not intervals:
             headings, rows = cells.with_sharing(result, self._session.document.fit.share, headings, rows)
         self.coefficients.fill(headings, len(result.coefficients), rows, stale)
-        self.coefficients.fit_height(7 if result.components else 11)
         self.derived.show_result(result, stale, intervals)
         columns = [
             all_metrics(result, fitter.influence, distributions.is_loaded()),
             *([self._metrics_of(ghost)] if ghost else []),
         ]
         titles = [Cell("Metric"), *(number_heading("") for _ in columns)]
-        tests = [cells.lack_of_fit_row(lack_of_fit, result.fit.level, len(titles))] if lack_of_fit else []
-        self.metrics.fill_rows(titles, [*cells.metric_rows(result, *columns), *tests], stale)
-
-    def _show_equation(self, text: str, terms: int) -> None:
-        """The height goes by the number of terms, not by the text, so that it stands still during a drag."""
-        self.equation.setPlainText(text)
-        self.equation.setFixedHeight(min(2 + terms // 2, 5) * self.fontMetrics().lineSpacing() + 6)
+        self.metrics.fill_rows(titles, cells.metric_rows(result, lack_of_fit, *columns), stale)
 
     def _show_result(self, result: Result, stale: bool) -> None:
-        self._show_equation(equation_text(result), len(result.coefficients))
+        self.equation.show_result(result)
         self.equation.setEnabled(not stale)
         self._basis.setText(error_basis(result) + (" Metrics use the robust weights." if result.fit.robust else ""))
         if result.components:
@@ -153,7 +152,6 @@ class ResultsPanel(QWidget):
             self.components.fill_rows(
                 [Cell(""), number_heading(""), number_heading("")], cells.component_rows(result), stale
             )
-            self.components.fit_height(5)
 
     def _metrics_of(self, ghost: Result) -> dict[str, float]:
         if self._ghost_metrics[0] is not ghost:

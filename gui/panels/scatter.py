@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QWidget
 from core.fitting.result import Result
 from core.text.notes import scatter_note
 from gui.state.session import Session
-from gui.widgets.controls import button, column, row
+from gui.widgets.controls import TIGHT, button, column, row
 from gui.widgets.text import text_label
 
 
@@ -24,7 +24,7 @@ class ScatterNote(QWidget):
             "Let the quieter points count for more. That changes the curve, and makes it more precise.",
             lambda: session.change_fit("Change weights", weighting="scatter"),
         )
-        self.setLayout(column(self.label, row(self.textbook, self.weigh, 1), spacing=3))
+        self.setLayout(column(self.label, row(self.textbook, self.weigh, 1), spacing=TIGHT))
         self.hide()
 
     def show_result(self, result: Result | None) -> None:

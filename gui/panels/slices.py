@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from core.solver.basis import Span
 from gui.state.session import Change, Session
-from gui.widgets.controls import Choice, NumberField, column, holder, row
+from gui.widgets.controls import TIGHT, Choice, NumberField, column, holder, row
 from gui.widgets.number_setting import Slider
 from gui.widgets.segments import Segments
 from gui.widgets.text import heading, text_label, tip
@@ -22,7 +22,7 @@ class _Held(QWidget):
         self._session, self._name, self._span = session, name, Span(0, 1)
         self.field, self.slider = NumberField(f"Slice at {name}"), Slider(f"Slice at {name} slider")
         label = text_label(name if len(name) < 20 else name[:18] + "…")
-        self.setLayout(column(row(label, 1, self.field), self.slider, spacing=1))
+        self.setLayout(column(row(label, 1, self.field), self.slider, spacing=TIGHT))
         self.field.entered.connect(self._hold)
         self.field.rejected.connect(session.complain)
         self.slider.valueChanged.connect(self._slid)
@@ -48,7 +48,7 @@ class SlicePanel(QWidget):
         self.mode = Segments("View", {"slice": "Slice", "observed": "Predicted", "contour": "Map"}, fill=True)
         self.along = Choice("Input on the horizontal axis")
         self._along_row = holder(row(text_label("Along"), self.along))
-        self._layout = column(heading("View"), self.mode, self._along_row, spacing=7)
+        self._layout = column(heading("View"), self.mode, self._along_row)
         self.setLayout(self._layout)
         self.mode.chosen.connect(partial(self._look, "mode"))
         self.along.chosen.connect(partial(self._look, "along"))

@@ -8,10 +8,12 @@ from PySide6.QtGui import QMouseEvent, QPainter
 
 from core.scene.diagnostics import Scatter
 from core.scene.shapes import Axis, Frame, Range, Shape
+from core.scene.ticks import ticks_of
 from gui.plot.legend import LegendItem
 from gui.plot.plot import Plot
 from gui.plot.points_plot import PointsPlot
 from gui.state.session import Session
+from gui.widgets.controls import WIDE
 
 
 class ScatterPlot(PointsPlot):
@@ -54,6 +56,7 @@ class CurvePlot(Plot):
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._content: Sequence[Shape] = ()
         self._faint = False
+        self._usual_margin = self._left_margin
 
     def show_shapes(
         self, shapes: Sequence[Shape], ranges: tuple[Range, Range] | None = None, message: str = "", faint: bool = False
@@ -61,7 +64,17 @@ class CurvePlot(Plot):
         self._content, self.message, self._faint = shapes, message, faint
         if ranges:
             self.set_ranges(*ranges)
+            self._make_room_for_ticks()
         self.redraw()
+
+    def _make_room_for_ticks(self) -> None:
+        """Or wide ones would run into the axis's title."""
+        metrics, frame = self.fontMetrics(), self.frame
+        labels = ticks_of(self.vertical, frame.y_range, frame.height, metrics.height()).labels
+        needed = max(map(metrics.horizontalAdvance, labels), default=0) + metrics.height() + WIDE
+        if (margin := max(needed, self._usual_margin)) != self._left_margin:
+            self._left_margin = margin
+            self._lay_out()
 
     def compose(self, frame: Frame) -> Sequence[Shape]:
         return self._content

@@ -17,6 +17,9 @@ def pin(session: Session, *fits: Fit) -> None:
         session.complain(f"At most {MOST_PINNED} fits can be pinned. Unpin some first.")
     elif document.pinned != session.document.pinned:
         session.apply("Pin fits" if fits else "Pin fit", document)
+        session.say("Pinned. Change the model, and what is pinned stays on the plot. Compare has the scores.")
+    else:
+        session.say("That is pinned already.")
 
 
 def unpin(session: Session, *fits: Fit) -> None:

@@ -10,18 +10,20 @@ from core.series.replicates import LackOfFit
 from core.solver.parameter import Parameter
 from core.text.glossary import METRICS, metric_label, metric_text
 from core.text.notes import error_basis
-from core.text.parameters import end_texts, estimate_texts, label_of
+from core.text.parameters import end_texts, estimate_texts
 from core.text.series import lack_of_fit_sentence
 from gui.widgets.sheet_model import Cell, number_heading
 
 Maker = Callable[[int], Sequence[Cell]]
 _PENDING = Cell("…", math.nan, "Being worked out.", "muted")
+_TELLING = "rmse", "loo_rmse", "r2", "reduced_chi2", "lack_of_fit", "log_evidence", "residual_sd"
 _FIX_HINT = "Tick to hold the parameter where it is, and untick to free it."
 _TUG_HINT = "Drag the value, or double-click to type one, to fix it. Right-click for bounds."
 _SHARE_HINT = "Tick to give this parameter one value for all the series, and to test whether it differs."
 SHARE = Cell("Share", hint=_SHARE_HINT)
 _BAR_HINT = "The sign of the term, and how much it moves the curve. The bars shrink as λ grows."
-_SIZE = Cell("   Size   ", hint=_BAR_HINT)
+_SIZE = Cell("   Size   ", hint=_BAR_HINT, optional=True)
+UNIT = Cell("Unit", optional=True)
 
 
 def number(value: float, digits: int = 4, hint: str = "", color: str = "ink") -> Cell:
@@ -43,14 +45,28 @@ def coefficient_headings(result: Result | None, ghost_heading: str, intervals: b
         p = number_heading("p", "The chance of a coefficient this far from 0, were it really 0.")
         rest = ends if _can_fix(result) else [*ends, p]
     else:
-        size = Cell("Fix ", hint=_FIX_HINT) if _can_fix(result) else _SIZE
+        size = Cell("Fix", hint=_FIX_HINT) if _can_fix(result) else _SIZE
         what_if = number_heading(ghost_heading, "The coefficient as it would be, without (or with) the chosen points.")
         rest = [number_heading("± Error", error_basis(result) if result else ""), what_if if ghost_heading else size]
     return [
-        Cell("Parameter" if _can_fix(result) else "Term"),
+        Cell("Name" if _can_fix(result) else "Term"),
         number_heading("Value", "Rounded to suit its error. A copy has every digit."),
         *rest,
     ]
+
+
+def with_units(
+    parameters: Sequence[Parameter], place: int, headings: list[Cell], rows: Maker
+) -> tuple[list[Cell], Maker]:
+    """A column of units at `place`, if there are any."""
+    if not any(each.unit for each in parameters):
+        return headings, rows
+
+    def make(line: int) -> list[Cell]:
+        cells = rows(line)
+        return [*cells[:place], Cell(parameters[line].unit, color="muted"), *cells[place:]]
+
+    return [*headings[:place], UNIT, *headings[place:]], make
 
 
 def _can_fix(result: Result | None) -> bool:
@@ -65,7 +81,8 @@ def estimate_cells(parameter: Parameter, error_hint: str = "") -> list[Cell]:
     value, error = estimate_texts(parameter)
     if not parameter.fixed and not math.isfinite(parameter.error):
         error_hint = "Undefined: the points do not determine this and its noise."
-    hint = parameter.meaning or f"The coefficient of {parameter.label}."
+    hint = parameter.meaning or f"{parameter.label}: the value that fits best."
+    hint += f" In {parameter.unit}." if parameter.unit else ""
     return [Cell(value, parameter.value, hint), Cell(error, parameter.error, error_hint, "muted")]
 
 
@@ -76,7 +93,7 @@ def coefficient_rows(result: Result, ghost: Result | None, intervals: bool, prof
 
     def make(term: int) -> list[Cell]:
         each = result.coefficients[term]
-        name = Cell(short_names[term + first], hint=each.label) if term + first in short_names else Cell(label_of(each))
+        name = Cell(short_names[term + first], hint=each.label) if term + first in short_names else Cell(each.label)
         value, error = estimate_cells(each, basis)
         if _can_fix(result):
             value = value._replace(hint=_TUG_HINT, color="accent" if each.fixed else "ink")
@@ -106,7 +123,7 @@ def with_sharing(result: Result, share: Sequence[str], headings: list[Cell], row
     return [*headings[:kept], SHARE], make
 
 
-def lack_of_fit_row(test: LackOfFit, level: float, width: int) -> list[Cell]:
+def _lack_of_fit_row(test: LackOfFit, level: float, width: int) -> list[Cell]:
     hint = lack_of_fit_sentence(test, level)
     return [Cell("Lack of fit, p", hint=hint), number(test.p, 2, hint), *(Cell("") for _ in range(width - 2))]
 
@@ -120,21 +137,24 @@ def metric_cell(key: str, value: float | None, color: str = "ink") -> Cell:
     return Cell(metric_text(key, value), value, entry.meaning, color)
 
 
-def metric_rows(result: Result, *columns: Mapping[str, float]) -> list[list[Cell]]:
-    """The first column is the result's own. One that it lacks for now is being worked out."""
+def metric_rows(result: Result, test: LackOfFit | None, *columns: Mapping[str, float]) -> list[list[Cell]]:
+    """The most telling come first. The first column is the result's own; one that it lacks is being worked out."""
     keys = [
         k
         for k in METRICS
         if k in columns[0] or k in ("loo_rmse", "max_error") or (k == "chi2_p" and "chi2" in columns[0])
     ]
-    return [
-        [
+    rows = {
+        key: [
             Cell(metric_label(key, result), hint=METRICS[key].meaning),
             metric_cell(key, columns[0].get(key)),
             *(metric_cell(key, other[key], "accent") if key in other else Cell("") for other in columns[1:]),
         ]
         for key in keys
-    ]
+    }
+    if test:
+        rows["lack_of_fit"] = _lack_of_fit_row(test, result.fit.level, 1 + len(columns))
+    return [*(rows.pop(key) for key in _TELLING if key in rows), *rows.values()]
 
 
 def component_rows(result: Result) -> list[list[Cell]]:

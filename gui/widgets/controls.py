@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import TypeVar
 
 from PySide6.QtCore import QEvent, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QKeySequence, QWheelEvent
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QKeySequence, QWheelEvent
 from PySide6.QtWidgets import (
     QApplication,
     QBoxLayout,
@@ -29,12 +29,15 @@ Box = TypeVar("Box", bound=QBoxLayout)
 Widget = TypeVar("Widget", bound=QWidget)
 Item = QWidget | QLayout | int  # a number is stretch
 
+# The scale of spacing, in pixels: within a control, between controls, and between sections.
+TIGHT, USUAL, WIDE = 3, 6, 12
 
-def row(*items: Item, spacing: int = 6, margin: int = 0) -> QHBoxLayout:
+
+def row(*items: Item, spacing: int = USUAL, margin: int = 0) -> QHBoxLayout:
     return _filled(QHBoxLayout(), items, spacing, margin)
 
 
-def column(*items: Item, spacing: int = 6, margin: int = 0) -> QVBoxLayout:
+def column(*items: Item, spacing: int = USUAL, margin: int = 0) -> QVBoxLayout:
     return _filled(QVBoxLayout(), items, spacing, margin)
 
 
@@ -155,11 +158,25 @@ class NumberField(TextField):
         super().__init__()
         named(self, name)
         self.setFixedWidth(width)
-        self._shown = ""
+        self._shown = self._exact = self._brief = ""
         self.editingFinished.connect(self._finish)
 
-    def show_value(self, value: float | None) -> None:
-        self._shown = "" if value is None else exact(value)
+    def show_value(self, value: float | None, digits: int | None = None) -> None:
+        """With `digits`, it has the rest of them only while it has the focus."""
+        self._exact = "" if value is None else exact(value)
+        self._brief = exact(float(f"{value:.{digits}g}")) if digits and value is not None else self._exact
+        self._show(self.hasFocus())
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        self._show(True)
+        super().focusInEvent(event)
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        super().focusOutEvent(event)
+        self._show(event.reason() == Qt.FocusReason.PopupFocusReason)  # its menu copies every digit
+
+    def _show(self, whole: bool) -> None:
+        self._shown = self._exact if whole else self._brief
         if not self.isModified() and self.text() != self._shown:
             self.setText(self._shown)
             self.setCursorPosition(0)

@@ -8,10 +8,11 @@ from PySide6.QtGui import QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QSlider, QStyle, QWidget
 
 from gui.state.session import Session
-from gui.widgets.controls import NumberField, check, column, named, row
+from gui.widgets.controls import TIGHT, NumberField, check, column, named, row
 from gui.widgets.text import text_label, tip
 
 _LOG_STEPS = 200
+_AUTOMATIC_DIGITS = 4  # that are shown; the fit uses them all
 
 
 @dataclass(frozen=True)
@@ -84,12 +85,13 @@ class NumberSetting(QWidget):
         self._name = f"Change {label[0].lower()}{label[1:]}"
         self._scale, self._value = Scale(0, 1), 0.0
         self.field, self.slider = NumberField(label), Slider(f"{label} slider")
+        self.field.setMinimumWidth(self.fontMetrics().horizontalAdvance("0.001234 "))
         self.field.setObjectName(key)
         self.slider.setObjectName(f"{key}_slider")
         self.auto = check("Auto", auto_hint, lambda on: self._set(None if on else self._value))
         self.auto.setAccessibleName(f"Automatic {label}")
         self.auto.setObjectName(f"{key}_auto")
-        self.setLayout(column(row(text_label(label), 1, self.auto, self.field), self.slider, spacing=1))
+        self.setLayout(column(row(text_label(label), 1, self.auto, self.field), self.slider, spacing=TIGHT))
         self.auto.setVisible(bool(auto_hint))
         self.field.entered.connect(self._set)
         self.field.rejected.connect(session.complain)
@@ -102,7 +104,7 @@ class NumberSetting(QWidget):
         self._scale = self._scale if self.slider.isSliderDown() else scale
         self._value = scale.value(sum(scale.steps) // 2) if value is None else value
         self.auto.setChecked(asked is None)
-        self.field.show_value(value)
+        self.field.show_value(value, _AUTOMATIC_DIGITS if asked is None and scale.log else None)
         self.slider.show_step(scale.step(self._value), scale.steps)
 
     def _set(self, value: float | None, burst: bool = False) -> None:

@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QToolButton, QWidget
 
 from gui.theme import colors_for
-from gui.widgets.controls import named, row
+from gui.widgets.controls import TIGHT, USUAL, WIDE, named, row
 
 
 class Segment(QToolButton):
@@ -15,6 +15,14 @@ class Segment(QToolButton):
         super().__init__()
         named(self, label).setText(label)
         self.setCheckable(True)
+        self.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Fixed)
+
+    def sizeHint(self) -> QSize:
+        return self.minimumSizeHint() + QSize(WIDE, 0)
+
+    def minimumSizeHint(self) -> QSize:
+        metrics = self.fontMetrics()
+        return QSize(metrics.horizontalAdvance(self.text()) + USUAL, metrics.height() + WIDE - 2)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         colors, box = colors_for(self.palette()), self.rect().toRectF().adjusted(0.5, 0.5, -0.5, -0.5)
@@ -38,11 +46,10 @@ class Segments(QWidget):
         self.buttons = {key: Segment(label) for key, label in options.items()}
         for key, segment in self.buttons.items():
             segment.clicked.connect(lambda _=False, key=key: self._clicked(key))
-            segment.setMinimumSize(self.fontMetrics().horizontalAdvance(segment.text()) + (6 if fill else 20), 24)
             segment.setFocusPolicy(Qt.FocusPolicy.TabFocus)
             if fill:
                 segment.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
-        self.setLayout(row(*self.buttons.values(), spacing=3))
+        self.setLayout(row(*self.buttons.values(), spacing=TIGHT))
 
     def show_key(self, key: str) -> None:
         self.key = key

@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from itertools import zip_longest
 from operator import attrgetter
 
-from PySide6.QtCore import QEvent, QRect, Qt
-from PySide6.QtGui import QFocusEvent, QGuiApplication, QKeyEvent, QKeySequence
+from PySide6.QtCore import QEvent, QRect, Qt, Signal
+from PySide6.QtGui import QFocusEvent, QGuiApplication, QKeyEvent, QKeySequence, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QAbstractItemView, QApplication, QHeaderView
 
 from core.formatting import exact
@@ -22,6 +22,9 @@ _appearance = attrgetter("text", "color", "bar", "ticked")
 
 
 class Sheet(CellTable):
+    reshaped = Signal()  # it has another number of rows or columns, and Qt has taken that in
+    columns_changed = Signal()  # their widths, or which of them are shown
+
     def __init__(self, name: str, stretch: int | None = 0, header: bool = True) -> None:
         """Column `stretch` takes the spare width."""
         super().__init__(name, grid=False)
@@ -36,14 +39,15 @@ class Sheet(CellTable):
         self._style_header()
         self._stretch = stretch
         self._columns: list[tuple[Cell, ...]] = []
-        self._fitted: set[int] = set()
-        self.table.modelReset.connect(self._fitted.clear)
+        self._widths: dict[int, int] = {}  # that the columns need
+        self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        self.table.modelReset.connect(self._widths.clear)
 
     def fill(
         self, headings: Sequence[Cell], count: int, make: Callable[[int], Sequence[Cell]], stale: bool = False
     ) -> None:
         table, before = self.table, self._columns
-        if (count, len(headings)) != (table.rowCount(), table.columnCount()):
+        if reshaped := (count, len(headings)) != (table.rowCount(), table.columnCount()):
             before = []
         table.fill(headings, count, make)
         self._columns = list(zip(headings, *map(table.cells, range(min(count, _MEASURED_ROWS))), strict=True))
@@ -51,6 +55,7 @@ class Sheet(CellTable):
         if count > _MEASURED_ROWS or not before:
             self.viewport().update()
             before = []
+        widths, optional = dict(self._widths), [cells[0].optional for cells in before]
         # In a drag most columns stay as they look, and are not painted again.
         for number, (cells, old) in enumerate(zip_longest(self._columns, before, fillvalue=())):
             if list(map(_appearance, cells)) != list(map(_appearance, old)):
@@ -58,6 +63,10 @@ class Sheet(CellTable):
                     self._fit_column(number, max(self.text_width(cell.text) for cell in cells))
                 height = self.viewport().height()
                 self.viewport().update(self.columnViewportPosition(number), 0, self.columnWidth(number), height)
+        if widths != self._widths or optional != [cell.optional for cell in headings]:
+            self._share_width()
+        if reshaped:
+            self.reshaped.emit()
 
     def set_stale(self, stale: bool) -> None:
         if stale != self.stale:
@@ -72,18 +81,45 @@ class Sheet(CellTable):
 
     def _fit_column(self, number: int, widest: int) -> None:
         """A column grows at once, but shrinks only by much, so that it stands still during a drag."""
-        header, modes = self.horizontalHeader(), QHeaderView.ResizeMode
-        if header.sectionResizeMode(number) != (mode := modes.Stretch if number == self._stretch else modes.Fixed):
-            header.setSectionResizeMode(number, mode)
-        needed, width = min(widest + CELL_MARGINS, _WIDEST_COLUMN), header.sectionSize(number)
-        roomy = needed < width - _SPARE_WIDTH and self.table.rowCount() <= _MEASURED_ROWS
-        if number != self._stretch and (needed > width or roomy or number not in self._fitted):
-            self._fitted.add(number)
-            header.resizeSection(number, needed)
+        needed, width = widest + CELL_MARGINS, self._widths.get(number, 0)
+        if number < self.table.columnCount() - 1:  # the last pushes no other out of view
+            needed = min(needed, _WIDEST_COLUMN)
+        if needed > width or (needed < width - _SPARE_WIDTH and self.table.rowCount() <= _MEASURED_ROWS):
+            self._widths[number] = max(needed, _NARROWEST_COLUMN)
+
+    def widen(self, column: int, width: int) -> None:
+        if width > self._widths.get(column, width):
+            self._widths[column] = width
+            self._share_width()
+
+    def _share_width(self) -> None:
+        """Optional columns give way, from the right. If the rest still do not fit, the table scrolls sideways."""
+        widths, room, headings = dict(self._widths), self.viewport().width(), self.table.headings
+        for number in sorted(widths, reverse=True):
+            if headings[number].optional and sum(widths.values()) > room:
+                del widths[number]
+        if self._stretch in widths:
+            widths[self._stretch] += max(room - sum(widths.values()), 0)
+        for number in self._widths:
+            self.setColumnHidden(number, number not in widths)
+        for number, width in widths.items():
+            self.setColumnWidth(number, width)
+        self.columns_changed.emit()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._share_width()
+        super().resizeEvent(event)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        if event.angleDelta().y() and self.verticalScrollBarPolicy() == Qt.ScrollBarPolicy.ScrollBarAlwaysOff:
+            event.ignore()  # it is the panel that scrolls
+        else:
+            super().wheelEvent(event)
 
     def fit_height(self, most: int) -> None:
-        header = 0 if self.horizontalHeader().isHidden() else self.line_height + 2
-        self.setFixedHeight(header + self.line_height * min(self.table.rowCount(), most))
+        header, bar = 0 if self.horizontalHeader().isHidden() else self.line_height + 2, self.horizontalScrollBar()
+        below = bar.sizeHint().height() if bar.maximum() else 0
+        self.setFixedHeight(header + self.line_height * min(self.table.rowCount(), most) + below)
 
     def column_cells(self, column: int, lines: range) -> list[Cell]:
         return [self.table.cells(line)[column] for line in lines]

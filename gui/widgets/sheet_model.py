@@ -24,6 +24,7 @@ class Cell(NamedTuple):
     color: str = "ink"
     bar: float | None = None  # from −1 to 1, drawn instead of the text
     ticked: bool | None = None  # a check box before the text
+    optional: bool = False  # in a heading: the column is left out where there is no room for it
 
 
 Content = tuple[list[Cell], list[list[Cell]]]  # the headings, and the rows

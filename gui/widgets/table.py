@@ -65,7 +65,9 @@ class CellTable(QTableView):
             return
         model, viewport, colors, height = self.model(), self.viewport(), colors_for(self.palette()), self.line_height
         width, top, grid = viewport.width(), self.rowViewportPosition(first), self.showGrid()
-        lines = range(first, min(first + (viewport.height() - top) // height + 1, model.rowCount()))
+        above = max(event.rect().top() - top, 0) // height  # a tall table is mostly out of its panel's view
+        first, top = first + above, top + above * height
+        lines = range(first, min(first + (event.rect().bottom() - top) // height + 1, model.rowCount()))
         last = self.columnAt(width - 1)
         with QPainter(viewport) as painter:
             painter.setOpacity(_STALE_OPACITY if self.stale else 1)
@@ -117,7 +119,10 @@ class CellTable(QTableView):
 
     def _widen_soon(self, column: int, width: int) -> None:
         """A number is never left cut short. Nothing may be resized while painting."""
-        QTimer.singleShot(0, self, lambda: self.setColumnWidth(column, max(width, self.columnWidth(column))))
+        QTimer.singleShot(0, self, lambda: self.widen(column, width))
+
+    def widen(self, column: int, width: int) -> None:
+        self.setColumnWidth(column, max(width, self.columnWidth(column)))
 
 
 def _paint_bar(painter: QPainter, colors: Colors, size: float, middle: int, top: int, width: int, height: int) -> None:

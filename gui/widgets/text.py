@@ -3,7 +3,7 @@
 from html import escape
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QFont, QPainter, QPaintEvent, QPalette
+from PySide6.QtGui import QFont, QPalette
 from PySide6.QtWidgets import QLabel, QSizePolicy
 
 
@@ -34,21 +34,3 @@ def heading(text: str) -> QLabel:
 def menu_text(text: str) -> str:
     """In a menu or on a button, & would mark a shortcut."""
     return text.replace("&", "&&")
-
-
-class TwoLines(QLabel):
-    """Plain text, wrapped, of which as much shows as fits in two lines."""
-
-    def __init__(self) -> None:
-        super().__init__(textFormat=Qt.TextFormat.PlainText)
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        metrics, (first, _, rest) = self.fontMetrics(), self.text().partition("\n")
-        if (shown := metrics.elidedText(first, Qt.TextElideMode.ElideRight, self.width())) != first:
-            shown = shown.rpartition(" ")[0]
-            first, rest = shown, f"{first[len(shown) :].strip()}\n{rest}"
-        second = metrics.elidedText(rest.strip().replace("\n", "   "), Qt.TextElideMode.ElideRight, self.width())
-        with QPainter(self) as painter:
-            painter.setPen(self.palette().color(self.foregroundRole()))
-            painter.drawText(self.rect(), Qt.AlignmentFlag.AlignVCenter, f"{first}\n{second}".strip())

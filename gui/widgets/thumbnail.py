@@ -108,10 +108,16 @@ def paint_card(painter: QPainter, box: QRectF, card: Card, colors: Colors) -> No
     painter.setBrush(colors("paper"))
     painter.drawRoundedRect(box.adjusted(1, 1, -1, -1), 4, 4)
     painter.setPen(colors("accent" if card.checked else "ink"))
-    title = metrics.elidedText(card.title, Qt.TextElideMode.ElideMiddle, int(inner.width()))
-    painter.drawText(inner, Qt.AlignmentFlag.AlignTop | Qt.TextFlag.TextSingleLine, title)
+    title, flags, height = card.title, Qt.AlignmentFlag.AlignTop | Qt.TextFlag.TextWordWrap, metrics.height()
+    wrapped = painter.boundingRect(inner, flags, title)
+    if wrapped.width() <= inner.width() and wrapped.height() <= inner.height() / 2:  # the picture keeps half
+        height = round(wrapped.height())
+    else:
+        title = metrics.elidedText(title, Qt.TextElideMode.ElideMiddle, int(inner.width()))
+        flags = Qt.AlignmentFlag.AlignTop | Qt.TextFlag.TextSingleLine
+    painter.drawText(inner, flags, title)
     if card.picture:
-        area = inner.adjusted(2, metrics.height() + 3, -2, -1).translated(-box.topLeft())
+        area = inner.adjusted(2, height + 3, -2, -1).translated(-box.topLeft())
         ratio = painter.device().devicePixelRatioF()
         painter.drawPixmap(box.topLeft(), _image(card.picture, area.getRect(), ratio, colors))
     if card.note:

@@ -150,6 +150,6 @@ def test_a_time_constant_over_part_of_a_record_takes_five_actions(user):
 
     inside = t >= user.session.document.fit.x_range[0]
     values, covariance = curve_fit(lambda t, a, tau, c: a * np.exp(-t / tau) + c, t[inside], volts[inside], (14, 8, 1))
-    assert user.cells("coefficients", 0)[1] == "tau (s)"
+    assert (user.cells("coefficients", 0)[1], user.cells("coefficients", 3)[1]) == ("tau", "s")
     assert user.coefficients[1] == pytest.approx(values[1]) == pytest.approx(8, rel=0.02)
     assert user.cells("coefficients", 2)[1] == pytest.approx(covariance[1, 1] ** 0.5, rel=1e-4)

@@ -57,8 +57,8 @@ class Verdict(Enum):
     NONE = ""
     TOO_FEW = "Too few points for this model to tell whether any is an outlier."
     NO_REFIT = "The model cannot be refitted without the suspects, so none is judged."
-    WRONG_MODEL = "The residuals have a pattern: the model misses the shape. Try more terms, less λ, or another family."
-    PATTERN = "The residuals have a pattern: the noise drifts, or the model misses the shape and needs more terms."
+    WRONG_MODEL = "The residuals have a pattern: the model misses the shape. Try another model."
+    PATTERN = "The residuals have a pattern: the noise drifts, or the model misses the shape."
     GROUP = "A run of points is shifted from its neighbours, and pulls the curve. Check whether it is real."
 
 

@@ -8,8 +8,7 @@ from gui.drawer.compare.scores import Pinned, Suggested
 from gui.drawer.page import Page, Parts
 from gui.state import fits
 from gui.state.session import Change, Session
-from gui.widgets.controls import button, column, row
-from gui.widgets.text import text_label
+from gui.widgets.controls import USUAL, button, column, row
 
 
 class ComparePage(Page):
@@ -17,11 +16,11 @@ class ComparePage(Page):
         super().__init__(session)
         self.errors, self.pinned, self.suggested = Errors(session), Pinned(session), Suggested(session)
         self.parts = Parts("Compare view", {"Errors": self.errors, "Pinned": self.pinned, "Suggested": self.suggested})
-        self.tabs, key = self.parts.tabs, text_label("╌ training   ━ leave-one-out", muted=True)
+        self.tabs = self.parts.tabs
         self._overlay = button("Overlay", "Pin the present fit at a range of sizes.", self._overlay_sizes)
         suggest = button("Suggest a model", "Rank the models by how well they predict.", self._suggest)
-        self.setLayout(column(row(self.tabs, 1, key, 1, self._overlay, suggest), self.parts, margin=6))
-        self.parts.currentChanged.connect(lambda index: key.setVisible(index == 0))
+        self.setLayout(column(row(self.tabs, 1, suggest), self.parts, margin=USUAL))
+        self.errors.footer.addWidget(self._overlay)
 
     def refresh(self, change: Change) -> None:
         if Change.RESULT in change and not self.session.gesture:

@@ -11,7 +11,8 @@ from gui.drawer.page import Page
 from gui.plot.charts import CurvePlot
 from gui.state.query import Query
 from gui.state.session import Change, Session
-from gui.widgets.controls import row
+from gui.widgets.controls import TIGHT, column, row
+from gui.widgets.text import text_label
 
 
 def size_label(fit: Fit) -> str:
@@ -27,7 +28,8 @@ class Errors(Page):
         self.by_size.vertical = self.by_ridge.vertical = Axis("RMSE", log=True)
         self.by_ridge.horizontal = self.paths.horizontal = Axis("λ", log=True)
         self.paths.vertical = Axis("Coefficients")
-        self.setLayout(row(self.by_size, self.by_ridge, self.paths, spacing=2))
+        self.footer = row(text_label("╌ training   ━ leave-one-out", muted=True), 1)
+        self.setLayout(column(row(self.by_size, self.by_ridge, self.paths, spacing=TIGHT), self.footer, spacing=TIGHT))
         self._charts: dict[CurvePlot, Chart | None] = dict.fromkeys((self.by_size, self.by_ridge, self.paths))
         self._scores: list[Score] = []
         self._sizes = self.query("Comparing sizes", self._take_sizes)

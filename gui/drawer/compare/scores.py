@@ -21,7 +21,7 @@ from gui.drawer.page import Page
 from gui.state import fits
 from gui.state.session import Change, Session
 from gui.widgets.cells import metric_cell, number
-from gui.widgets.controls import button, column, row
+from gui.widgets.controls import TIGHT, button, column, row
 from gui.widgets.sheet import Sheet
 from gui.widgets.sheet_model import Cell, number_heading
 from gui.widgets.text import text_label
@@ -33,7 +33,14 @@ _TITLES = {
     "aicc": "AICc",
     "bic": "BIC",
 }
-_HEADINGS = [Cell("Model"), *(number_heading(title, METRICS[key].meaning) for key, title in _TITLES.items())]
+_OPTIONAL = "rmse", "bic"  # the other scores decide between models
+_HEADINGS = [
+    Cell("Model"),
+    *(
+        number_heading(title, METRICS[key].meaning)._replace(optional=key in _OPTIONAL)
+        for key, title in _TITLES.items()
+    ),
+]
 _F_HINT = "Against the present fit, where one contains the other: the chance that the extra terms gain so much by luck."
 _PERCENT_HINT = "The standards’ percentage errors, summed. Unlike RMSE, it can be compared between weightings."
 _DATA = "x", "y", "weighting", "weight_column", "carry_sigma", "sigma_x", "x_range", "intercept", "robust"
@@ -83,7 +90,7 @@ class Pinned(Page):
             button("Unpin all", "", lambda: fits.unpin(session, *session.document.pinned)),
         ]
         pin = button("Pin this fit", "Keep it on the plot while you try others.", lambda: fits.pin(session))
-        self.setLayout(row(self.table, column(pin, *self._buttons, 1, spacing=4)))
+        self.setLayout(column(self.table, row(pin, *self._buttons, 1), spacing=TIGHT))
         self.table.activated.connect(self._buttons[0].click)
 
     def refresh(self, change: Change) -> None:
@@ -115,7 +122,7 @@ class Suggested(Page):
         self.table, self._advice = _table("Suggested models"), text_label(muted=True, wrap=True)
         self._scores: list[Score] = []
         self._query = self.query("Trying models", self._show)
-        self.setLayout(column(self._advice, self.table, spacing=4))
+        self.setLayout(column(self._advice, self.table, spacing=TIGHT))
         self.table.clicked.connect(self._adopt)
         self.table.activated.connect(self._adopt)
 

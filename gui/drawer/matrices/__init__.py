@@ -6,7 +6,7 @@ from gui.drawer.matrices.design import Design
 from gui.drawer.matrices.spectrum import Correlations, Spectrum
 from gui.drawer.page import Page, Parts
 from gui.state.session import Change, Session
-from gui.widgets.controls import column, row
+from gui.widgets.controls import USUAL, column, row
 from gui.widgets.text import text_label
 
 
@@ -17,7 +17,7 @@ class MatricesPage(Page):
         pages = {"Design matrix": self.design, "Singular values": self.spectrum, "Correlations": self.correlations}
         parts = Parts("Matrices view", pages)
         self.tabs, self.objective, self._facts = parts.tabs, text_label(wrap=True), text_label(muted=True)
-        self.setLayout(column(row(self.tabs, 1, self._facts), parts, self.objective, margin=6))
+        self.setLayout(column(row(self.tabs, 1, self._facts), parts, self.objective, margin=USUAL))
 
     def refresh(self, change: Change) -> None:
         fitter = self.session.fitter

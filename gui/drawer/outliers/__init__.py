@@ -5,7 +5,7 @@ from gui.drawer.outliers.suspects import Suspects
 from gui.drawer.outliers.with_without import WithWithout
 from gui.drawer.page import Page, Parts
 from gui.state.session import Change, Session
-from gui.widgets.controls import NumberField, column, row
+from gui.widgets.controls import USUAL, NumberField, column, row
 from gui.widgets.text import text_label, tip
 
 _RATE_HINT = "The false discovery rate: the share of the flags that may be false alarms. Higher flags more."
@@ -21,7 +21,7 @@ class OutliersPage(Page):
         self.tabs, self.rate = parts.tabs, NumberField("False discovery rate, in percent", 44)
         self.rate.setToolTip(tip(_RATE_HINT))
         self.setLayout(
-            column(row(self.tabs, 1, text_label("False discoveries"), self.rate, text_label("%")), parts, margin=6)
+            column(row(self.tabs, 1, text_label("False discoveries"), self.rate, text_label("%")), parts, margin=USUAL)
         )
         self.rate.entered.connect(lambda percent: session.try_fit("Change discovery rate", fdr=percent / 100))
         self.rate.rejected.connect(session.complain)

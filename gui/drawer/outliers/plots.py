@@ -4,7 +4,7 @@ from core.scene.diagnostics import AXES, Scatter, diagnostic_plots
 from gui.drawer.page import Page
 from gui.plot.charts import ScatterPlot
 from gui.state.session import Change, Session
-from gui.widgets.controls import row
+from gui.widgets.controls import TIGHT, row
 
 
 class Plots(Page):
@@ -13,7 +13,7 @@ class Plots(Page):
         self.plots = [ScatterPlot(session, *axes) for axes in AXES]
         self._scatters: list[Scatter] | None = None
         self._query = self.query("Examining the points", self._take)
-        self.setLayout(row(*self.plots, spacing=2))
+        self.setLayout(row(*self.plots, spacing=TIGHT))
 
     def refresh(self, change: Change) -> None:
         result = self.session.fitter.reviewed_result

@@ -15,7 +15,7 @@ from gui.state import points
 from gui.state.findings import Findings
 from gui.state.session import Change, Session
 from gui.widgets.cells import number
-from gui.widgets.controls import TextField, button, column, named, row
+from gui.widgets.controls import TIGHT, TextField, button, column, named, row
 from gui.widgets.sheet import Sheet
 from gui.widgets.sheet_model import Cell, number_heading
 from gui.widgets.text import text_label
@@ -35,7 +35,7 @@ class Suspects(Page):
         self.exclude_all = button("Exclude all", "Leave out every flagged point.", self._exclude_flagged)
         self.restore = button("Restore", "Put back the selected excluded points, or else all.", self._restore)
         actions = row(self.reason, self.exclude, self.exclude_all, self.restore)
-        self.setLayout(column(self.verdict, self.table, actions, spacing=4))
+        self.setLayout(column(self.verdict, self.table, actions, spacing=TIGHT))
         self.reason.returnPressed.connect(self.exclude.click)
         self.table.selectionModel().currentRowChanged.connect(self._choose)
 

@@ -9,7 +9,7 @@ from gui.drawer.page import Page
 from gui.state.findings import Findings
 from gui.state.session import Change, Session
 from gui.widgets.cells import measured, metric_cell, number
-from gui.widgets.controls import column
+from gui.widgets.controls import TIGHT, column
 from gui.widgets.sheet import Sheet
 from gui.widgets.sheet_model import Cell, Content, number_heading
 from gui.widgets.text import text_label
@@ -20,7 +20,7 @@ class WithWithout(Page):
         super().__init__(session)
         self.table, self._status = Sheet("With and without", None), text_label(muted=True, wrap=True)
         self._query = self.query("Refitting", self.table.show_cells)
-        self.setLayout(column(self.table, self._status, spacing=4))
+        self.setLayout(column(self.table, self._status, spacing=TIGHT))
 
     def refresh(self, change: Change) -> None:
         findings = self.session.fitter.findings if self.session.fitter.reviewed else None

@@ -58,7 +58,8 @@ def test_the_field_keeps_its_focus_and_its_ridge_as_terms_become_a_formula_and_b
     cooling.type(field := panel.editor.field, "A*exp(-t/tau) + c", enter=False)
     assert field.hasFocus() and field.text() == "A*exp(-t/tau) + c"
     assert cooling.coefficients == pytest.approx([60, 8, 20], rel=0.03)
-    assert cooling.cells("coefficients", 0) == ["A (K)", "tau (s)", "c (K)"]
+    assert cooling.cells("coefficients", 0) == ["A", "tau", "c"]
+    assert cooling.cells("coefficients", 3) == ["K", "s", "K"]
     assert not panel.settings["ridge"].isVisible() and not panel.switches["bayes"].isVisible()
 
     cooling.type(field, "sqrt(x); x", enter=False)
@@ -99,7 +100,7 @@ def test_a_value_is_dragged_in_the_panel_and_freed_by_one_click(decay):
     assert (np.diff(seen, axis=0)[:, 2] > 0).all() and (np.diff(seen, axis=0)[:, 1] < 0).all()
     assert (decay.undo_name, decay.cells(table, 2, TEXT)[2]) == ("Undo fix c", "fixed")
 
-    decay.click_cell(table, 2, 3)
+    decay.click_cell(table, 2, 4)
     assert decay.coefficients == pytest.approx(free)
     before = decay.session.document
     decay.press(start := decay.cell(table, 2, 1), plot=table)

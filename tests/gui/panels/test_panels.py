@@ -45,7 +45,11 @@ def test_fields_take_exponents_and_explain_what_they_refuse(line):
 def test_typing_the_automatic_values_gives_the_same_curve(user, word, keys):
     user.example(word)
     automatic = user.coefficients
-    for key, text in [(key, user.window.model.settings[key].field.text()) for key in keys]:
+    texts = {}
+    for key in keys:
+        (field := user.window.model.settings[key].field).setFocus()  # which shows every digit
+        texts[key] = field.text()
+    for key, text in texts.items():
         user.set(key, text)
         assert not user.window.model.settings[key].auto.isChecked()
     np.testing.assert_allclose(user.coefficients, automatic, rtol=1e-9)
