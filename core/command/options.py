@@ -112,6 +112,10 @@ def _fit_parser() -> argparse.ArgumentParser:
     add("--points", action="store_true", default=False, help="add the per-point results")
     add("--at", action="append", default=[], metavar="X", help="predict y; repeats; several inputs: 1.5,2")
     add("--solve-for", action="append", default=[], type=_number, metavar="Y", help="find every x; repeats")
+    add(
+        "--unknown", action="append", default=[], metavar="LINE",
+        help='find x for a sample, given as its label, replicates and dilution: "S1 0.41 0.43 x10"; repeats',
+    )  # fmt: skip
     add("--save", default=None, metavar="FILE.tugfit", help="write the project")
     add(
         "--export", action="append", default=[], metavar="FILE.EXT",

@@ -94,10 +94,16 @@ def _readings(summary: dict[str, Any], level: str) -> list[str]:
         for s in summary["solutions"]
         for x, se, interval in zip(s["x"], s["se"], s["interval"], strict=True)
     ]
-    limits = summary.get("limits") if solutions else None
+    unknowns = [
+        [isolated(u["label"]), _number(u["y"]), str(u["replicates"]), _number(u["dilution"]),
+         *with_error(_float(u["x"]), _float(u["se"])), _range(u["interval"]), "; ".join(u["remarks"])]
+        for u in summary.get("unknowns", ())
+    ]  # fmt: skip
+    limits = summary.get("limits") if solutions or unknowns else None
     return [
         _table(["x", "y", f"{level} confidence", f"{level} prediction", "slope"], predictions),
         _table(["y", "x", "± error", f"{level} interval"], solutions),
+        _table(["unknown", "y", "m", "dilution", "x", "± error", f"{level} interval", ""], unknowns),
         f"Detection limit {_number(limits['detection'], 3)}, quantitation limit {_number(limits['quantitation'], 3)}"
         f" (σ is {limits['sigma_is']})" if limits else "",
     ]  # fmt: skip

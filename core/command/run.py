@@ -9,7 +9,7 @@ import sys
 from argparse import Namespace
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -23,6 +23,7 @@ from core.command.printing import readable, readable_comparison
 from core.command.reading import load
 from core.command.series import with_active
 from core.command.targets import Targets
+from core.command.unknowns import add_unknowns, with_unknowns
 from core.document.view import View
 from core.errors import Refusal
 from core.export.comparison import comparison_summary
@@ -63,8 +64,7 @@ def run(arguments: Sequence[str], export: Export) -> int:
         try:
             project = load(file, options)
             split = Split(configure(project.document, options))
-            view = replace(project.view, unknowns="\n".join(map(repr, options.solve_for)) or project.view.unknowns)
-            view = presented(with_active(view, split, options), options)
+            view = presented(with_active(with_unknowns(project.view, options), split, options), options)
             reviewed = review_series(fit_series(split))
             _answer(answers, file, reviewed, view, options)
             for pattern in options.export:
@@ -95,6 +95,8 @@ def _answer(answers: _Answers, file: str, reviewed: SeriesReview, view: View, op
     for each in reviewed.reviews.values():
         at = [_place(text, each.result) for text in options.at]
         summary = summarise(each, at, options.solve_for, options.points, brief) | more
+        if options.unknown:
+            add_unknowns(summary, each.result, options.unknown)
         if group:
             summary["notes"].append(f"{pooling_note(group)} To fit each, use --group {shlex.quote(group)}.")
         answers.fits.append(summary)

@@ -22,6 +22,8 @@ class View:
     color_by: str = ""
     wanted_x: str = ""  # as typed in the Predict view
     unknowns: str = ""  # the same, for y
+    average_unknowns: bool = False  # whether readings on one line, or under one label, are replicates
+    dilution: float = 1.0  # of the unknowns that state none of their own
     series: str = ""  # the name of the active one; by default the first
     hidden: tuple[str, ...] = ()  # series that are fitted, but not drawn
     means: str = ""  # "SD" or "SEM": replicates are drawn as their mean, with that bar

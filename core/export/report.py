@@ -5,6 +5,7 @@ import math
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -12,19 +13,20 @@ from core.analysis.outliers.influence import summarise_influence
 from core.analysis.review import Review, all_metrics
 from core.document import edits
 from core.document.column import Column
+from core.document.display import cell_text
 from core.document.settings import WEIGHTINGS_BY_RULE
 from core.document.view import View
 from core.errors import Refusal
 from core.export.markup import escaped, escaped_lines, heading, html_table, page, paragraph
 from core.export.points import Points
 from core.export.provenance import MAKER, valid_range
-from core.export.readings import limits_text, x_from_y, y_from_x
+from core.export.readings import limits_text, unknowns_remark, x_from_y, y_from_x
 from core.export.report_points import column_heading, number_text, points_section, value_text
 from core.export.subject import Several, active_place, results_in
 from core.fitting.pipeline import fit_document
 from core.fitting.points import skipped_rows
 from core.fitting.result import Result
-from core.formatting import UNDEFINED, counted, isolated, name_rows, short, shortened, with_error
+from core.formatting import UNDEFINED, counted, exact, isolated, name_rows, short, shortened, with_error
 from core.series.layout import common_title
 from core.series.sharing import SharedResult
 from core.solver.noise.model import PLAIN_NOISE
@@ -47,6 +49,7 @@ from core.text.series import (
 FIGURE_PIXELS = (678, 370)  # as CSS counts them, 96 to the inch
 _LONGEST_TITLE, _LONGEST_SOURCE = 140, 400  # characters
 _MOST_LEADING = 5  # parameters
+_MEAN_DIGITS = 6
 _MOST_IN_FULL = 12  # series
 
 
@@ -117,8 +120,8 @@ def _sections(review: Review, view: View) -> list[str]:
         *_coefficients(result, untouched),
         paragraph(trouble),
         paragraph(limits_text(result) if calibration else ""),
-        *_read_off("Unknowns", _unknowns, result, view.unknowns),
-        *_read_off("Predictions", _predictions, result, view.wanted_x),
+        *_read_off("Unknowns", partial(_unknowns, result, view), view.unknowns),
+        *_read_off("Predictions", partial(_predictions, result, view.wanted_x), view.wanted_x),
         *_metrics(review, untouched),
         *points_section(points, calibration),
         *_notes(review),
@@ -194,30 +197,35 @@ def _level(result: Result) -> str:
     return f"{100 * result.fit.level:g}%"
 
 
-def _read_off(title: str, tabulate: Callable[[Result, str], str], result: Result, typed: str) -> list[str]:
+def _read_off(title: str, tabulate: Callable[[], str], typed: str) -> list[str]:
     """The values typed in the Predict view, with their answers."""
     if not typed.strip():
         return []
     try:
-        return [heading(title), tabulate(result, typed)]
+        return [heading(title), tabulate()]
     except Refusal as refusal:
         return [heading(title), paragraph(str(refusal))]
 
 
-def _unknowns(result: Result, typed: str) -> str:
-    x = result.inputs[0]
+def _unknowns(result: Result, view: View) -> str:
+    x, solved = result.inputs[0], x_from_y(result, view)
+    averaged, diluted = any(each.replicates > 1 for each in solved), any(each.dilution != 1 for each in solved)
     rows = [
         [
             each.label,
             each.text,
+            cell_text(result.output, each.y, _MEAN_DIGITS) if averaged else "",
+            f"×{exact(each.dilution)}" if diluted else "",
             _estimate(x, each.x, each.error),
             short(each.error, 2),
             _range(x, each.interval),
-            each.note,
+            "; ".join(filter(None, (each.flag, each.note))),
         ]
-        for each in x_from_y(result, typed)
+        for each in solved
     ]
-    return _readings([column_heading(result.output), column_heading(x), "± Error", f"{_level(result)} interval"], rows)
+    headings = [column_heading(result.output), "Mean", "Dilution", column_heading(x), "± Error"]
+    table = _readings([*headings, f"{_level(result)} interval"], rows)
+    return table + paragraph(unknowns_remark(result, solved), "quiet")
 
 
 def _predictions(result: Result, typed: str) -> str:

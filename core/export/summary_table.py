@@ -39,6 +39,15 @@ def _summary_groups(entry: dict[str, Any]) -> list[dict[str, Any]]:
             readings |= {f"{band}_low[x={at}]": low, f"{band}_high[x={at}]": high}
     for each in entry.get("solutions", ()):
         readings |= {f"x[y={_as_text(each['y'])}]": each["x"], f"x_se[y={_as_text(each['y'])}]": each["se"]}
+    for each in entry.get("unknowns", ()):
+        name = each["label"] or f"y={_as_text(each['y'])}"
+        while f"x[{name}]" in readings:  # a second root, or the same sample at another dilution
+            name += "′"
+        readings |= {
+            f"x[{name}]": each["x"],
+            f"x_se[{name}]": each["se"],
+            f"remarks[{name}]": "; ".join(each["remarks"]),
+        }
     limits = {
         f"{key}_limit": value for key in ("detection", "quantitation") if (value := entry.get("limits", {}).get(key))
     }

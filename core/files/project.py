@@ -290,6 +290,7 @@ def _usable(view: View) -> View:
         all(len(limits) == 2 and 0 < limits[1] - limits[0] < math.inf for limits in ranges)
         and all(math.isfinite(value) for _, value in view.held)
         and {view.size_by, view.color_by} <= {"", *POINT_QUANTITIES}
+        and 0 < view.dilution < math.inf
         and view.means in ("", "SD", "SEM")
         and view.mode in ("slice", "observed", "contour")
     )

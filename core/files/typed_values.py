@@ -3,18 +3,22 @@
 import math
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from core.arrays import Floats
-from core.document.column import Column
+from core.document.column import Clock, Column
+from core.document.view import View
 from core.errors import Refusal
-from core.files.importing import read_grid
+from core.files.importing import read_grid, read_number
 from core.files.opening import read_value
 
 MOST_TYPED_VALUES = 10_000
+_LONGEST_MARKED = 8000  # characters: more could not be read between two frames
+_DILUTION = re.compile(r"(?<=[\s,;])[xX×*] ?([\d.,]+(?:[eE][-+]?\d+)?)$")
 
 
 class TypedValues(NamedTuple):
@@ -23,6 +27,15 @@ class TypedValues(NamedTuple):
     labels: list[str]  # whatever stood before the values, such as a sample's name
     texts: list[str]  # the values as they were typed
     values: Floats  # (rows, columns); NaN where a value cannot be read
+    lines: list[int]  # on which each stands
+
+
+class Unknown(NamedTuple):
+    label: str
+    text: str  # its readings, as they were typed
+    y: float  # their mean; NaN if it cannot be read
+    replicates: int = 1
+    dilution: float = 1.0
 
 
 class _Line(NamedTuple):
@@ -34,18 +47,62 @@ def read_typed_values(text: str, columns: Sequence[Column]) -> TypedValues:
     """Each line has an optional label, and then one or more sets of a value for each column."""
     count = len(columns)
     lines = [_line(line.strip(), columns) for line in text.splitlines() if line.strip()]
-    rows = [
-        _Line(label, cells[start : start + count])
-        for label, cells in _with_sample_numbers(lines, count)
+    numbered = [
+        (number, _Line(label, cells[start : start + count]))
+        for number, (label, cells) in enumerate(_with_sample_numbers(lines, count))
         for start in range(0, len(cells), count)
     ]
+    rows = [row for _, row in numbered]
     if len(rows) > MOST_TYPED_VALUES:
         raise Refusal(f"At most {MOST_TYPED_VALUES:,} values can be read off at once.")
     values = [
         _values([cells[number] if number < len(cells) else "" for _, cells in rows], column)
         for number, column in enumerate(columns)
     ]
-    return TypedValues([" ".join(r.label) for r in rows], [" ".join(r.cells) for r in rows], np.transpose(values))
+    labels, texts = [" ".join(r.label) for r in rows], [" ".join(r.cells) for r in rows]
+    return TypedValues(labels, texts, np.transpose(values), [number for number, _ in numbered])
+
+
+def read_unknowns(view: View, column: Column) -> list[Unknown]:
+    """A line may end in its own dilution factor, as ×10. A reading that cannot be read joins no mean."""
+    lines = [_without_dilution(line.strip(), column) for line in view.unknowns.splitlines() if line.strip()]
+    typed = read_typed_values("\n".join(text for text, _ in lines), (column,))
+    samples: dict[object, list[Unknown]] = {}
+    for place, (label, text, (y,), line) in enumerate(zip(*typed, strict=True)):
+        dilution = lines[line][1] or view.dilution
+        key = (label or line, dilution) if view.average_unknowns and math.isfinite(y) else place
+        samples.setdefault(key, []).append(Unknown(label, text, float(y), 1, dilution))
+    return [
+        readings[0]._replace(
+            text="; ".join(each.text for each in readings),
+            y=sum(each.y for each in readings) / len(readings),
+            replicates=len(readings),
+        )
+        for readings in samples.values()
+    ]
+
+
+def unknowns_to_mark(view: View, column: Column) -> Sequence[tuple[str, float]]:
+    """The label and the reading of each, for a plot."""
+    few = 0 < len(view.unknowns) <= _LONGEST_MARKED
+    return _marked(view.unknowns, view.average_unknowns, view.dilution, column.clock) if few else ()
+
+
+@lru_cache(maxsize=4)
+def _marked(text: str, average: bool, dilution: float, clock: Clock | None) -> tuple[tuple[str, float], ...]:
+    view = View(unknowns=text, average_unknowns=average, dilution=dilution)
+    try:
+        return tuple((each.label, each.y) for each in read_unknowns(view, Column.of("", np.empty(0), clock=clock)))
+    except Refusal:  # which their table explains
+        return ()
+
+
+def _without_dilution(line: str, column: Column) -> tuple[str, float | None]:
+    if (found := _DILUTION.search(line)) and 0 < (factor := read_number(found[1]) or 0) < math.inf:
+        rest = line[: found.start()].strip().rstrip(",;").strip()
+        if rest and read_value(_line(rest, (column,)).cells[-1], column) is not None:
+            return rest, factor
+    return line, None
 
 
 def _line(text: str, columns: Sequence[Column]) -> _Line:

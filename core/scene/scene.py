@@ -16,6 +16,7 @@ from core.scene.projection import Projection
 from core.scene.residuals import Residuals
 from core.scene.series import Style
 from core.scene.shapes import Frame, Line, Marks, Segments, Shape
+from core.scene.unknowns import unknown_shapes
 
 _SMALL_SYMBOLS = 0.75  # their size in the secondary plots, against that in the main one
 
@@ -38,10 +39,12 @@ class Scene:
     flags_fresh: bool = True
     style: Style | None = None  # where it is one of several series
     under_means: bool = True  # whether replicates are still seen faintly where their means are drawn
+    unknowns: Sequence[tuple[str, float]] = ()  # the label and the reading of each
 
     def fit_shapes(self, frame: Frame, cloud: Sequence[Shape] = ()) -> list[Shape]:
         """The main plot, in the order of painting."""
-        return self._styled(stacked(self.projection, list(cloud), self.curves(frame), self._points))
+        unknowns = unknown_shapes(self.projection, frame, self.unknowns, self.fresh)
+        return self._styled([*stacked(self.projection, list(cloud), self.curves(frame), self._points), *unknowns])
 
     def _styled(self, shapes: list[Shape]) -> list[Shape]:
         return self.style.applied(shapes) if self.style else shapes

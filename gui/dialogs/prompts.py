@@ -56,7 +56,10 @@ def ask_texts(
     form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
     for label, text in texts.items():
         fields.append(field := named(QLineEdit(text), label))
-        form.addRow(field) if label == title else form.addRow(label, field)
+        if label == title:
+            form.addRow(field)
+        else:
+            form.addRow(label, field)
     asked = text_label(question, wrap=True)
     buttons, _ = dialog_buttons("OK")
     dialog.setLayout(column(asked, form, problem, buttons, margin=14, spacing=8))
@@ -74,5 +77,6 @@ def ask_texts(
     buttons.accepted.connect(accept)
     buttons.rejected.connect(dialog.reject)
     dialog.open()
-    fields[0].setFocus(Qt.FocusReason.TabFocusReason)  # which selects its text
+    fields[0].setFocus()
+    fields[0].selectAll()
     return dialog

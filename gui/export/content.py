@@ -15,6 +15,7 @@ from core.document.view import View
 from core.errors import Refusal
 from core.export.provenance import declaration, declared_changes
 from core.export.subject import Several, active_place
+from core.files.typed_values import unknowns_to_mark
 from core.fitting.metrics import is_exact
 from core.fitting.pipeline import fit_document
 from core.fitting.result import Result
@@ -73,7 +74,10 @@ class Content:
             notable = flagged, *vars(declared_changes(self.document)).values()
             rows = union(*(each for each in notable if len(each) <= MOST_SYMBOLS))
         pinned = {} if self._style and not self.others else self._fit_pinned()
-        return Scene(self.projection, rows, pinned, flagged, style=self._style, under_means=False, bands=self._bands)
+        return Scene(
+            self.projection, rows, pinned, flagged, style=self._style, under_means=False, bands=self._bands,
+            unknowns=unknowns_to_mark(self.projection.view, self.result.output),
+        )  # fmt: skip
 
     def _fit_pinned(self) -> dict[Fit, Result]:
         """One that can no longer be fitted is left out, as it is on screen."""

@@ -10,6 +10,7 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QPen
 
 from core.arrays import NO_ROWS, Floats, Rows, among, union
+from core.files.typed_values import unknowns_to_mark
 from core.scene.cloud import MOST_SYMBOLS, Cloud, draw_cloud, rows_within
 from core.scene.points import radii
 from core.scene.scene import Scene
@@ -87,6 +88,7 @@ class PointsPlot(Plot):
                 bands=distributions.is_loaded(),
                 fresh=fitter.fresh,
                 flags_fresh=fitter.reviewed,
+                unknowns=unknowns_to_mark(session.view, session.projection.output),
             )
         return self._content
 

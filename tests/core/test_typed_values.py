@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from core.document.view import View
 from core.errors import Refusal
 from core.export.readings import Standards, x_from_y, y_from_x
 from core.files.importing import read_text
@@ -55,12 +56,12 @@ def test_too_many_values_are_refused():
 
 def test_the_curve_is_read_both_ways():
     assert [row.y for row in y_from_x(LINE, "1.5 10")] == pytest.approx([4, 21])
-    rows = x_from_y(LINE, "S1 4 9.5 500 ?")
+    rows = x_from_y(LINE, View(unknowns="S1 4 9.5 500 ?"))
     assert [row.x for row in rows] == pytest.approx([1.5, 4.25, np.nan, np.nan], nan_ok=True)
     assert [row.note for row in rows] == ["", *["outside the calibrated range"] * 2, "not a number"]
     assert [each.back_calculated for each in Standards(LINE)] == pytest.approx([1, 2, 3, 4])
 
 
 def test_a_level_curve_fits_every_x_or_none():
-    rows = x_from_y(fitted("1,5\n2,5\n3,5\n"), "5\n6")
+    rows = x_from_y(fitted("1,5\n2,5\n3,5\n"), View(unknowns="5\n6"))
     assert [row.note for row in rows] == ["every x fits", "outside the calibrated range"]

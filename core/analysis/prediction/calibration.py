@@ -28,13 +28,14 @@ _DETECTION, _QUANTITATION = 3.3, 10  # standard deviations, as in ICH Q2
 class Roots:
     y: float
     x: Floats  # every one within the data's range
-    se: Floats  # for one new reading of y; NaN where the curve is level
+    se: Floats  # for a new reading of y, or a mean of replicates; NaN where the curve is level
     intervals: Floats  # (roots, 2): around each, the x whose prediction band holds y. An open end is infinite.
     note: str = ""
 
 
 @np.errstate(all="ignore")
-def solve_for(result: Result, readings: Sequence[float]) -> list[Roots]:
+def solve_for(result: Result, readings: Sequence[float], replicates: int = 1) -> list[Roots]:
+    """Each reading is the mean of so many independent replicates."""
     if len(result.inputs) > 1:
         raise Refusal("Solving for x needs a model with one input.")
     x, y = _monotone_stretches(result)
@@ -52,8 +53,8 @@ def solve_for(result: Result, readings: Sequence[float]) -> list[Roots]:
     roots, levels = np.concatenate([x[:0], *found]), np.repeat(np.array(readings, float), counts)
     cuts = np.cumsum(counts)[:-1]
     errors, intervals = (
-        np.split(_errors(result, roots, levels), cuts),
-        np.split(_inverted_band(result, roots, levels, x), cuts),
+        np.split(_errors(result, roots, levels, replicates), cuts),
+        np.split(_inverted_band(result, roots, levels, x, replicates), cuts),
     )
     return list(map(Roots, readings, found, errors, intervals, notes))
 
@@ -67,12 +68,12 @@ def _roots(result: Result, reading: float, x: Floats, miss: Floats, rounding: fl
     return np.sort(np.concatenate([crossings[real], x[touched]]))
 
 
-def _inverted_band(result: Result, roots: Floats, readings: Floats, grid: Floats) -> Floats:
+def _inverted_band(result: Result, roots: Floats, readings: Floats, grid: Floats, replicates: int) -> Floats:
     """From each root, outwards to where the prediction band lets go of its reading. For a line, Fieller's interval."""
     span = result.spans[0]
     beyond = span.half * np.geomspace(1 / _GRID_POINTS, _FARTHEST, _GRID_POINTS // 4)
     grid = np.concatenate([span.low - beyond[::-1], grid, span.high + beyond])
-    band = predict(result, (grid,))
+    band = predict(result, (grid,), replicates)
     ends = np.tile([-np.inf, np.inf], (len(roots), 1))
     inner = np.repeat(roots[:, None], 2, axis=1)
     for number, (root, reading) in enumerate(zip(roots, readings, strict=True)):
@@ -84,7 +85,7 @@ def _inverted_band(result: Result, roots: Floats, readings: Floats, grid: Floats
     closed = np.isfinite(ends)
 
     def excess(at: Floats) -> Floats:
-        found = predict(result, (at,))
+        found = predict(result, (at,), replicates)
         misses = np.abs(found.y - np.repeat(readings, 2)[closed.ravel()])
         return np.asarray(np.nan_to_num(misses - found.prediction, nan=np.inf))
 
@@ -129,9 +130,9 @@ def _bisect(function: Callable[[Floats], Floats], low: Floats, high: Floats) -> 
     return (low + high) / 2
 
 
-def _errors(result: Result, roots: Floats, readings: Floats) -> Floats:
+def _errors(result: Result, roots: Floats, readings: Floats, replicates: int) -> Floats:
     """By the delta method, which for a line is the classical formula."""
-    spread = np.hypot(result.curve.error_at((roots,)), point_noise(result, (roots,), readings))
+    spread = np.hypot(result.curve.error_at((roots,)), point_noise(result, (roots,), readings) / math.sqrt(replicates))
     errors = spread / np.abs(result.curve.slope_at((roots,)))
     return np.where(errors < _FARTHEST * result.spans[0].half, errors, np.nan)
 
@@ -154,14 +155,15 @@ def total_percent_error(result: Result) -> float:
 
 
 @np.errstate(all="ignore")
-def extrapolate(result: Result, reading: float) -> Roots:
+def extrapolate(result: Result, reading: float, replicates: int = 1) -> Roots:
     """For a reading that the curve does not reach: its x a little beyond the nearer end of the data, if it has one."""
     span = result.spans[0]
     ends = np.array([span.low, span.high])
     x = _nearest_roots(result, np.array([reading]), ends[[np.argmin(np.abs(result.predict((ends,)) - reading))]])
     x = x[np.abs(x - span.middle) < 2 * span.half]
     readings = np.full(len(x), reading)
-    return Roots(reading, x, _errors(result, x, readings), _inverted_band(result, x, readings, _grid(result)))
+    intervals = _inverted_band(result, x, readings, _grid(result), replicates)
+    return Roots(reading, x, _errors(result, x, readings, replicates), intervals)
 
 
 def _nearest_roots(result: Result, y: Floats, start: Floats) -> Floats:
@@ -188,10 +190,7 @@ class Limits:
 
 def detection_limits(result: Result) -> Limits | None:
     """For a straight line in a measured amount. A limit in its logarithm, or in a date, would mean nothing."""
-    x = result.inputs[0]
-    if x.clock or (x.formula and not is_proportional(formula_of(result.document, x))):
-        return None
-    if not result.basis.is_straight_line or not result.values[-1]:
+    if not is_amount(result) or not result.basis.is_straight_line or not result.values[-1]:
         return None
     span = result.spans[0]
     nearest_blank = (np.clip([0.0], span.low, span.high),)
@@ -202,6 +201,12 @@ def detection_limits(result: Result) -> Limits | None:
         return None
     rise = abs(float(result.values[-1]))
     return Limits(_DETECTION * sigma / rise, _QUANTITATION * sigma / rise, sigma, sigma_is)
+
+
+def is_amount(result: Result) -> bool:
+    """Whether x can be scaled, as a date or a logarithm cannot."""
+    x = result.inputs[0]
+    return not x.clock and (not x.formula or is_proportional(formula_of(result.document, x)))
 
 
 def is_proportional(node: Node) -> bool:

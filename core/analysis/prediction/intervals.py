@@ -19,25 +19,25 @@ _STRETCHES = 30  # of x, over each of which they are averaged
 class Prediction:
     y: Floats
     confidence: Floats  # half-width of the interval for the curve
-    prediction: Floats  # and of that for one new point
+    prediction: Floats  # and of that for one new point, or the mean of some replicates
     outside: Mask  # beyond the range of the included points
 
 
 @np.errstate(all="ignore")
-def predict(result: Result, x: Inputs) -> Prediction:
+def predict(result: Result, x: Inputs, replicates: int = 1) -> Prediction:
     y, error = result.predict(x), result.curve.error_at(x)
     return Prediction(
-        y, result.critical_value * error, prediction_half_width(result, x, y, error), is_outside(result, x)
+        y, result.critical_value * error, prediction_half_width(result, x, y, error, replicates), is_outside(result, x)
     )
 
 
-def prediction_half_width(result: Result, x: Inputs, y: Floats, error: Floats) -> Floats:
+def prediction_half_width(result: Result, x: Inputs, y: Floats, error: Floats, replicates: int = 1) -> Floats:
     """Given the curve's value and error at x. The curve and the new point each have their own degrees of freedom."""
     covariance = result.allowed_for.covariance
     critical = distributions.quantile(
         result.fit.level, min(covariance.point_dof, result.dof) if covariance else result.dof
     )
-    return np.asarray(np.hypot(result.critical_value * error, critical * point_noise(result, x, y)))
+    return np.asarray(np.hypot(result.critical_value * error, critical * point_noise(result, x, y) / replicates**0.5))
 
 
 def is_outside(result: Result, x: Inputs) -> Mask:

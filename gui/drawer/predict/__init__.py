@@ -1,5 +1,7 @@
 """The Predict page: y from x, x from y, how well the standards come back, and the extremes and the area."""
 
+import math
+
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QPlainTextEdit
 
@@ -10,7 +12,7 @@ from gui.dialogs.quantities import ask_area
 from gui.drawer.page import Page
 from gui.drawer.predict.tables import Table, features_table, predicted_table, solved_table, standards_table
 from gui.state.session import Change, Session
-from gui.widgets.controls import button, column, named, row
+from gui.widgets.controls import NumberField, button, check, column, holder, named, row
 from gui.widgets.segments import Segments
 from gui.widgets.sheet import Sheet
 from gui.widgets.text import text_label
@@ -19,7 +21,7 @@ _MODES = {"y": "y from x", "x": "x from y", "standards": "Standards", "features"
 _TABLES = {"y": predicted_table, "x": solved_table, "standards": standards_table, "features": features_table}
 _KEPT_IN = {"y": "wanted_x", "x": "unknowns"}  # in the view, so that a project saves them
 _MOST_COPIED_ROWS = 2 * MOST_TYPED_VALUES  # every unknown, even with two roots each
-_INPUT_WIDTH = 150
+_INPUT_WIDTH, _DILUTION_WIDTH = 170, 64
 
 
 class PredictPage(Page):
@@ -28,14 +30,27 @@ class PredictPage(Page):
         self._query = self.query("Predicting", self._show)
         self.tabs = Segments("Predict view", _MODES)
         self.values = named(QPlainTextEdit(tabChangesFocus=True), "Values to predict for")
-        self.values.setFixedWidth(_INPUT_WIDTH)
         self.table, self.remark = Sheet("Predictions", stretch=None), text_label(muted=True, wrap=True)
         self.copy = button("Copy table", "With every digit, for a spreadsheet.", self._copy)
         self.limits = button("Area limits…", "The area is then kept with the results.", lambda: ask_area(self, session))
         self.limits.hide()
-        self.setLayout(
-            column(row(self.tabs, 1, self.limits, self.copy), row(self.values, self.table), self.remark, margin=6)
+        self.average = check(
+            "Average replicates",
+            "Readings on one line, or under one label, are one unknown. Their mean has a narrower interval.",
+            lambda on: session.change_view(average_unknowns=on),
         )
+        hint = "Results are multiplied by it. End a line with x10 to give that unknown a factor of its own."
+        self.dilution = named(NumberField("Dilution", _DILUTION_WIDTH), "Dilution", hint)
+        self.dilution.entered.connect(self._dilute)
+        self.dilution.rejected.connect(session.complain)
+        self._options = holder(column(self.average, row(text_label("Dilution ×"), self.dilution, 1), spacing=2))
+        self._options.setFixedWidth(max(_INPUT_WIDTH, self._options.sizeHint().width()))
+        self.values.setFixedWidth(self._options.width())
+        self._options.hide()
+        self.warning = text_label(wrap=True)
+        self.warning.hide()
+        sides = row(column(self.values, self._options, spacing=2), self.table)
+        self.setLayout(column(row(self.tabs, 1, self.limits, self.copy), sides, self.warning, self.remark, margin=6))
         self.setFocusProxy(self.values)
         self.tabs.show_key("y")
         self.tabs.chosen.connect(self._choose)
@@ -44,6 +59,7 @@ class PredictPage(Page):
     def _choose(self, mode: str) -> None:
         self.tabs.show_key(mode)
         self.values.setVisible(mode in _KEPT_IN)
+        self._options.setVisible(mode == "x")
         self.limits.setVisible(mode == "features")
         self.refresh(Change.VIEW)
         self.setFocusProxy(self.values if mode in _KEPT_IN else self.table)
@@ -52,6 +68,12 @@ class PredictPage(Page):
     def _typed(self) -> None:
         if self.tabs.key in _KEPT_IN:
             self.session.change_view(**{_KEPT_IN[self.tabs.key]: self.values.toPlainText()})
+
+    def _dilute(self, factor: float) -> None:
+        if 0 < factor < math.inf:
+            self.session.change_view(dilution=factor)
+        else:
+            self.session.complain("A dilution factor must be above 0.")
 
     def _copy(self) -> None:
         if self.table.table.rowCount() > _MOST_COPIED_ROWS:
@@ -62,21 +84,27 @@ class PredictPage(Page):
     def refresh(self, change: Change) -> None:
         if not change & (Change.RESULT | Change.VIEW):
             return
-        fitter, mode = self.session.fitter, self.tabs.key
-        result, text = fitter.result, getattr(self.session.view, _KEPT_IN[mode]) if mode in _KEPT_IN else ""
+        fitter, view, mode = self.session.fitter, self.session.view, self.tabs.key
+        result, text = fitter.result, getattr(view, _KEPT_IN[mode]) if mode in _KEPT_IN else ""
+        self.average.setChecked(view.average_unknowns)
+        self.dilution.show_value(view.dilution)
         if text != self.values.toPlainText():
             self.values.setPlainText(text)
         if result:
             asked = "; ".join(each.name for each in result.inputs) if mode == "y" else result.output.name
             self.values.setPlaceholderText(f"Type or paste values of {asked}, one on each line")
         ready = result if fitter.fresh and distributions.is_loaded() else None
-        self._query.ask(ready and (mode, ready, text), lambda: ready and _TABLES[mode](ready, text))
+        key = mode, ready, text, view.average_unknowns, view.dilution
+        self._query.ask(ready and key, lambda: ready and _TABLES[mode](ready, view))
         current = self._query.current
         self.table.set_stale(not current)
         self.copy.setEnabled(current)
-        self.remark.setText(
-            self._query.status or (limits_text(result) if result and mode in ("x", "standards") else "")
-        )
+        self.warning.setEnabled(current)
+        limits = limits_text(result) if result and mode in ("x", "standards") else ""
+        self.remark.setText(self._query.status or limits)
 
     def _show(self, table: Table | None) -> None:
-        self.table.fill(*table or ([], 0, lambda _: []))
+        headings, rows, make, warning = table or Table([], 0, lambda _: [])
+        self.table.fill(headings, rows, make)
+        self.warning.setText(warning)
+        self.warning.setVisible(bool(warning))

@@ -2,26 +2,42 @@
 
 import math
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 from core.analysis.prediction.extremes import extremes_of
 from core.document.column import Column
 from core.document.display import cell_text
+from core.document.view import View
 from core.errors import Refusal
-from core.export.readings import PredictedY, SolvedX, Standards, x_from_y, y_from_x
+from core.export.readings import (
+    NOT_NARROWED,
+    PredictedY,
+    SolvedX,
+    Standards,
+    unknowns_remark,
+    unknowns_warning,
+    x_from_y,
+    y_from_x,
+)
 from core.fitting.derived import area_under
 from core.fitting.result import Result
-from core.formatting import UNDEFINED
+from core.formatting import UNDEFINED, exact
 from core.text.parameters import end_text
 from gui.widgets.cells import measured
 from gui.widgets.sheet_model import Cell, number_heading
 
-Table = tuple[list[Cell], int, Callable[[int], list[Cell]]]  # the headings, the number of rows, and their maker
-
 _DIGITS = 7
 
 
-def predicted_table(result: Result, text: str) -> Table:
-    rows = y_from_x(result, text)
+class Table(NamedTuple):
+    headings: list[Cell]
+    rows: int
+    make: Callable[[int], list[Cell]]
+    warning: str = ""  # in full, since the table's last columns may be out of sight
+
+
+def predicted_table(result: Result, view: View) -> Table:
+    rows = y_from_x(result, view.wanted_x)
     headings = [number_heading(column.title) for column in (*result.inputs, result.output)]
     for kind, hint in ("Curve", "Where the true curve lies."), ("New point", "Where one new point falls."):
         headings += [number_heading(f"{kind}: {_level(result)} from", hint), number_heading("to", hint)]
@@ -37,10 +53,17 @@ def predicted_table(result: Result, text: str) -> Table:
     return _with_labels(rows, [*headings, Cell("")], cells)
 
 
-def solved_table(result: Result, text: str) -> Table:
-    rows, x = x_from_y(result, text), result.inputs[0]
-    hint = "For one new reading of y, with the uncertainty of the curve."
-    names = (result.output.title, x.title, "± Error", f"{_level(result)} from", "to")
+def solved_table(result: Result, view: View) -> Table:
+    rows, x = x_from_y(result, view), result.inputs[0]
+    hint = f"For a new reading of y, with the uncertainty of the curve. {unknowns_remark(result, rows)}".strip()
+    names = (x.title, "± Error", f"{_level(result)} from", "to")
+    extras: list[tuple[Cell, Callable[[SolvedX], Cell]]] = []
+    if any(row.replicates > 1 for row in rows):
+        extras.append((number_heading("m", "The number of replicates in the mean."), _replicates))
+    if any(row.dilution != 1 for row in rows):
+        extras.append((number_heading("Dilution", f"By which {x.name} is multiplied."), _dilution))
+    if any(row.flag for row in rows):
+        extras.append((Cell(""), lambda row: Cell(row.flag, color="flag")))
 
     def cells(line: int) -> list[Cell]:
         row = rows[line]
@@ -48,13 +71,25 @@ def solved_table(result: Result, text: str) -> Table:
             _value(x, at) if x.clock and math.isfinite(at) else Cell(end_text(at, row.error), at)
             for at in (row.x, *row.interval)
         )
-        error = measured(row.x, row.error)[1]
-        return [_value(result.output, row.y), value, error, low, high, Cell(row.note, hint=row.explanation)]
+        value, error = value._replace(color="flag") if row.flag else value, measured(row.x, row.error)[1]
+        note = Cell(row.note, hint=row.explanation)
+        return [_value(result.output, row.y), value, error, low, high, *(cell(row) for _, cell in extras), note]
 
-    return _with_labels(rows, [*(number_heading(name, hint) for name in names), Cell("")], cells)
+    headings = [number_heading(result.output.title), *(number_heading(name, hint) for name in names)]
+    table = _with_labels(rows, [*headings, *(heading for heading, _ in extras), Cell("")], cells)
+    unnarrowed = result.allowed_for.correlated and any(row.replicates > 1 for row in rows)
+    return table._replace(warning=f"{unknowns_warning(rows)} {NOT_NARROWED if unnarrowed else ''}".strip())
 
 
-def standards_table(result: Result, _text: str) -> Table:
+def _replicates(row: SolvedX) -> Cell:
+    return Cell(str(row.replicates), row.replicates, row.text)
+
+
+def _dilution(row: SolvedX) -> Cell:
+    return Cell(f"×{exact(row.dilution)}", row.dilution)
+
+
+def standards_table(result: Result, _view: View) -> Table:
     standards, x, y = Standards(result), result.inputs[0], result.output
 
     def cells(line: int) -> list[Cell]:
@@ -75,10 +110,10 @@ def standards_table(result: Result, _text: str) -> Table:
         number_heading("Error (%)", "How far that is from the standard’s own x."),
         Cell(""),
     ]
-    return headings, len(standards), cells
+    return Table(headings, len(standards), cells)
 
 
-def features_table(result: Result, _text: str) -> Table:
+def features_table(result: Result, _view: View) -> Table:
     """The highest and the lowest turning point, and the area: between the limits given, or else over the points."""
     if len(result.inputs) > 1:
         raise Refusal("Extremes and areas need a model with one input.")
@@ -92,7 +127,7 @@ def features_table(result: Result, _text: str) -> Table:
     area = area_under(result.curve, *result.fit.area or (None, None))
     rows.append([Cell("Area"), *measured(area.value, area.error), Cell(""), Cell(""), Cell(area.meaning)])
     headings = map(number_heading, ("Value", "± Error", f"At {x.title}", "± Error"))
-    return [Cell(""), *headings, Cell("")], len(rows), rows.__getitem__
+    return Table([Cell(""), *headings, Cell("")], len(rows), rows.__getitem__)
 
 
 def _level(result: Result) -> str:
@@ -114,4 +149,4 @@ def _with_labels(
         body = cells(line) if row.readable else [Cell(row.text), *(Cell("") for _ in headings[2:]), Cell(row.note)]
         return [Cell(row.label), *body] if labelled else body
 
-    return [Cell("Label"), *headings] if labelled else headings, len(rows), make
+    return Table([Cell("Label"), *headings] if labelled else headings, len(rows), make)

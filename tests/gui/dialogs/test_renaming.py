@@ -30,6 +30,7 @@ def test_an_axis_title_renames_its_column_in_one_step_and_leaves_the_points_and_
     line.canvas.zoom(0.7)
     frame, coefficients = line.canvas.frame, line.coefficients
     axis_title(line, False)
+    assert line.dialog().findChild(QLineEdit).selectedText() == "x"
     name(line, "Time", "s")
     axis_title(line, True)
     name(line, "<b>Distance", "m")

@@ -1,0 +1,48 @@
+"""Where the unknowns lie on the curve."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from core.formatting import isolated, shortened
+from core.scene.projection import Projection
+from core.scene.shapes import Frame, Label, Marks, Segments, Shape
+
+_MOST_MARKED = 400  # a plate's worth
+_MOST_NAMED = 8  # with more, their names and guide lines would bury the standards
+_LONGEST_LABEL = 16
+
+
+@np.errstate(all="ignore")
+def unknown_shapes(
+    projection: Projection, frame: Frame, unknowns: Sequence[tuple[str, float]], fresh: bool
+) -> list[Shape]:
+    """Each is a label and a reading, and so still diluted. Interpolation places it to a pixel in every frame."""
+    result = projection.result
+    if result is None or len(result.inputs) > 1 or not 0 < len(unknowns) <= _MOST_MARKED:
+        return []
+    span, readings = result.spans[0], np.array([y for _, y in unknowns])
+    x = projection.horizontal.value(np.linspace(*frame.x_range, max(round(frame.width), 2)))
+    curve = result.predict((x,))
+    above = curve > readings[:, None]
+    which, step = np.nonzero((above[:, 1:] != above[:, :-1]) & np.isfinite(np.diff(curve)))
+    roots = x[step] + (x[step + 1] - x[step]) * (readings[which] - curve[step]) / (curve[step + 1] - curve[step])
+    # As in the table, only a reading that the curve never reaches is followed a little beyond the data.
+    covered = result.predict((np.linspace(span.low, span.high, len(x)),))
+    beyond = (readings < np.fmin.reduce(covered)) | (readings > np.fmax.reduce(covered))
+    kept = np.abs(roots - span.middle) <= span.half * np.where(beyond[which], 2, 1) + (x[step + 1] - x[step])
+    which = which[kept]
+    if not 0 < len(which) <= _MOST_MARKED:
+        return []
+    across, up = projection.horizontal.place(roots[kept]), projection.vertical.place(readings[which])
+    marks = Marks(across, up, "lozenge", "ink", 4.5, alpha=1 if fresh else 0.3, label="Unknowns")
+    if len(which) > _MOST_NAMED:
+        return [marks]
+    labels = (unknowns[place][0] for place in which.tolist())
+    names = [
+        Label(at, height, isolated(shortened(label, _LONGEST_LABEL)), "ink")
+        for at, height, label in zip(across.tolist(), up.tolist(), labels, strict=True)
+        if label and frame.holds(at, height)
+    ]
+    left, foot = (np.full(len(which), limits[0]) for limits in (frame.x_range, frame.y_range))
+    return [Segments(left, up, across, up, "ink", 0.25), Segments(across, up, across, foot, "ink", 0.25), *names, marks]
