@@ -118,7 +118,8 @@ def _stem(column: Column) -> tuple[str, str]:
 
 def _kind(column: Column) -> tuple[str, str]:
     """What a column has in common with its counterparts in other runs."""
-    return re.sub(r"[\d\W_]+", "", column.name).casefold(), column.unit
+    name, unit = column.first_heading  # or a renamed run would lose its own x
+    return re.sub(r"[\d\W_]+", "", name).casefold(), unit
 
 
 def runs_of(document: Document) -> dict[str, str]:

@@ -13,7 +13,7 @@ from core.document.naming import inputs_of, variables_of
 from core.formula.parsing import FormulaError
 from core.formula.tree import FUNCTIONS
 from core.models.formula import Formula, typed_model
-from gui.state.session import Session
+from gui.state.session import Change, Session
 from gui.theme import colors_for
 from gui.widgets.controls import TIGHT, TextField, column, flat_button, holder, named, row
 from gui.widgets.text import menu_text, text_label
@@ -77,6 +77,11 @@ class FormulaEditor(QWidget):
         self.field.textEdited.connect(self._typed)
         self.field.cursorPositionChanged.connect(self._offer_names)
         self.field.returnPressed.connect(lambda: self.field.setModified(False))
+        session.changed.connect(self._follow_names)
+
+    def _follow_names(self, change: Change) -> None:
+        if Change.NAMES in change and self.isVisible():
+            self._offer_names()
 
     def start_typing(self) -> None:
         self.field.setFocus()

@@ -116,7 +116,7 @@ class ColumnOffers(Offers):
         document, fit = self._session.table, self._session.table.fit
         if Change.DOCUMENT not in change or self._session.gesture:
             return
-        if Change.LOADED in change:
+        if change & (Change.LOADED | Change.NAMES):
             few = 1 < len(document.source.responses) <= _FEW_COLUMNS
             self._shown, self._sigma = None, likely_sigma(document) if few else ""
         taken = {*fit.x, *fit.own_x, fit.group, self._sigma, *fit.weight_columns}

@@ -20,6 +20,7 @@ from core.series.fits import fit_series
 from core.series.layout import common_title, series_of
 from core.series.renaming import shared_axis, table_column, view_after_renaming, whole_series
 from core.series.split import Split
+from core.series.suggestion import outputs_settings
 
 RANDOM = np.random.default_rng(1)
 T = np.linspace(1, 10, 12)
@@ -135,6 +136,11 @@ def test_the_next_file_takes_the_names_but_keeps_another_unit_that_it_states(tmp
         fit = json.loads(capsys.readouterr().out)["fits"][0]
         assert (fit["x"], fit["y"], fit["series"], fit["units"]) == (["Time"], "Log", "control", {"Time": unit})
         assert [each["value"] for each in fit["coefficients"]] == pytest.approx(values(document)[0])
+
+
+def test_a_renamed_run_keeps_its_own_x():
+    document = renamed(renamed(table("t1,v1,t2,v2"), "t1", "Time", "s"), "v2", "Speed")
+    assert outputs_settings(document, ("Speed",))["x"] == ("t2",)
 
 
 def test_a_file_that_is_added_finds_its_renamed_columns():

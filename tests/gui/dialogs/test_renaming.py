@@ -81,6 +81,17 @@ def test_series_are_renamed_in_the_legend_and_stay_active_or_hidden_through_undo
         user.keys("Ctrl+Z", "Ctrl+Z", "Ctrl+Z")
 
 
+def test_the_columns_on_offer_follow_a_rename(user):
+    x = np.arange(8.0)
+    user.load(t=x, mass=np.sin(x), speed=50 * np.cos(x))
+    user.session.change_fit("Change model", y="mass", outputs=(), kind="custom")
+    user.menu("Edit", "Rename", "Column speed")
+    name(user, "v")
+    assert "v" in [each.text() for each in user.window.model.editor.offers]
+    user.push("v", within=user.window.data.columns)
+    assert user.session.table.fit.y == "v"
+
+
 def test_names_outlast_reading_the_file_another_way(line):
     axis_title(line, True)
     name(line, "Mass", "g")
