@@ -95,6 +95,8 @@ def _refuse_clash(columns: list[Column]) -> None:
 def _following(before: Document, after: Document, old: Column, new: Column, names: _Names) -> Column:
     """A formula column's name and unit follow its sources', unless it was given others."""
     formula = _rewritten(old.formula, _read_formula, column_names(before), column_names(after), names)
+    if formula != old.formula and formula in column_names(after):  # a bare column, such as [1]
+        formula = f"[{formula}]"
     was, unit = unit_of_formula(before, formula_of(before, old)), new.unit
     if unit == was:
         unit = unit_of_formula(after, parse(formula, column_names(after)))

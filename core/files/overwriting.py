@@ -70,12 +70,18 @@ def _changed_rows(document: Document) -> dict[tuple[str | None, str], Rows]:
     return {(y, kind): rows for y, table in tables.items() for kind, rows in vars(changes_of(table)).items()}
 
 
+def _given_names(document: Document) -> set[object]:
+    given = ((c.heading if c.imported_as else "", c.quantity, *c.label_names) for c in document.columns)
+    return {name for names in given for name in names if name}
+
+
 def _keeps_work(old: Project, new: Project) -> bool:
     before, after = _changed_rows(old.document), _changed_rows(new.document)
     return (
         all(np.isin(rows, after.get(kind, [])).all() for kind, rows in before.items())
         and set(old.document.reasons) <= set(new.document.reasons)
         and all(fit in new.document.pinned for fit in old.document.pinned)
+        and _given_names(old.document) <= _given_names(new.document)
         and old.view.unknowns in ("", new.view.unknowns)
         and old.view.wanted_x in ("", new.view.wanted_x)
     )

@@ -138,6 +138,19 @@ def test_the_next_file_takes_the_names_but_keeps_another_unit_that_it_states(tmp
         assert [each["value"] for each in fit["coefficients"]] == pytest.approx(values(document)[0])
 
 
+def test_a_channel_that_was_chosen_in_brackets_can_be_renamed():
+    document, y = edits.with_column(table("t,CH,1,err"), "[1]")
+    assert renamed(edits.change_fit(document, y=y), "1", "Volts").fit.y == "[Volts]"
+
+
+def test_the_command_does_not_save_over_names(tmp_path, capsys):
+    data, project = tmp_path / "data.csv", tmp_path / "a.tugfit"
+    data.write_text(text_of())
+    save_project(Project(renamed(table(), "t", "Time")), project)
+    assert run([str(data), "--save", str(project)], None) != 0
+    assert "would be lost" in capsys.readouterr().err and "Time" in open_project(project).document.names
+
+
 def test_a_renamed_run_keeps_its_own_x():
     document = renamed(renamed(table("t1,v1,t2,v2"), "t1", "Time", "s"), "v2", "Speed")
     assert outputs_settings(document, ("Speed",))["x"] == ("t2",)
