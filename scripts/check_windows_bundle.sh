@@ -39,7 +39,7 @@ fitted() { tugfit fit "$work/data.tugfit" --summary; }
 refitted() { [[ $(fitted) != "$1" ]]; }
 saved() { focus "^data.tugfit .*Tugfit"; }
 quit() { click 1355 9 && await test ! -e "/proc/$program" && wait "$program"; }
-open=(23 47) save=(63 47) export=(378 47)
+open=(35 50) save=(97 50) export=(548 50)
 
 cp data.csv "$work" # xdotool types only what the keyboard has
 wine "$bundle/tugfit-window.exe" >"$work/errors" &
