@@ -44,7 +44,8 @@ class Scene:
     def fit_shapes(self, frame: Frame, cloud: Sequence[Shape] = ()) -> list[Shape]:
         """The main plot, in the order of painting."""
         unknowns = unknown_shapes(self.projection, frame, self.unknowns, self.fresh)
-        return self._styled([*stacked(self.projection, list(cloud), self.curves(frame), self._points), *unknowns])
+        under = [*self.curves(frame), *unknowns[:-1]]  # so that no label veils a standard
+        return self._styled([*stacked(self.projection, list(cloud), under, self._points), *unknowns[-1:]])
 
     def _styled(self, shapes: list[Shape]) -> list[Shape]:
         return self.style.applied(shapes) if self.style else shapes

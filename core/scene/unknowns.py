@@ -17,7 +17,10 @@ _LONGEST_LABEL = 16
 def unknown_shapes(
     projection: Projection, frame: Frame, unknowns: Sequence[tuple[str, float]], fresh: bool
 ) -> list[Shape]:
-    """Each is a label and a reading, and so still diluted. Interpolation places it to a pixel in every frame."""
+    """Each is a label and a reading, and so still diluted. Their marks come last, after any guides and labels.
+
+    Interpolation places them to a pixel, fast enough for every frame of a drag.
+    """
     result = projection.result
     if result is None or len(result.inputs) > 1 or not 0 < len(unknowns) <= _MOST_MARKED:
         return []
