@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from core.document.column import Column
 from core.document.view import View
 from core.formatting import isolated
+from core.scene.points import CROWD
 from core.scene.projection import Projection
 from core.scene.shapes import Band, Label, Line, Marks, Picture, Shape
 from core.series.layout import common_title
@@ -15,6 +16,7 @@ MOST_IN_LEGEND = 12
 MOST_BANDS = 4  # series: more bands would only blur each other
 _COLORS = 7  # and one fewer markers, so that no pair comes round again soon
 _MARKERS = "dot", "up", "lozenge", "down", "saltire", "star"
+_IN_A_CROWD = 0.4  # the opacity of many points, on which a curve of their own colour would not show
 _QUIET_WIDTH, _QUIET_BAND = 0.6, 0.55  # of the active series'
 
 
@@ -41,11 +43,14 @@ class Style:
 
     def _applied(self, shape: Shape) -> Shape:
         if isinstance(shape, Picture):
-            return replace(shape, table=self.color) if shape.table == "cloud" else shape
+            return (
+                replace(shape, table=self.color, alpha=shape.alpha * _IN_A_CROWD) if shape.table == "cloud" else shape
+            )
         if isinstance(shape, Label) or shape.color not in ("point", "curve"):
             return shape
         if isinstance(shape, Marks) and shape.kind == "dot":
-            return replace(shape, color=self.color, kind=self.kind, label="")
+            alpha = shape.alpha * (_IN_A_CROWD if len(shape.x) > CROWD else 1)
+            return replace(shape, color=self.color, kind=self.kind, label="", alpha=alpha)
         if isinstance(shape, Line):
             return replace(shape, color=self.color, label="", width=max(shape.width * self._quietly(_QUIET_WIDTH), 1))
         if isinstance(shape, Band):

@@ -2,7 +2,6 @@
 
 import math
 import re
-from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from itertools import pairwise
@@ -30,6 +29,7 @@ _REPEAT = re.compile(r"(.*?)[ _.#(-]*(?:rep(?:licate|eat)?)?[ _.#]*(?:\d+|(?<=[ 
 _NAMED_REPEAT = re.compile(r"\brep(?:licate|eat)?s?(?:\b|\d)|_rep", re.IGNORECASE)
 _NAMED_RUN = re.compile(r"run|well|sample|ch(?:annel)?|sensor|series|[A-P]", re.IGNORECASE)
 
+_LETTERS = tuple("ABCDEF")
 _UNNAMED = "column"  # as the importer calls one
 _MOST_CELLS = 2_000_000  # that are fitted unasked
 _EXAMINED = 20_000  # rows
@@ -153,13 +153,26 @@ def _alike_ranges(columns: Sequence[Column]) -> bool:
     return bool(distances[::2].max() < min(np.ptp(ends[0]), distances[1::2].min() / 2))
 
 
+def _sets(columns: Sequence[Column]) -> list[list[Column]]:
+    """By stem. An unnamed column goes with the one before it, as under a merged heading, and so do A, B and C."""
+    sets: dict[tuple[str, str], list[Column]] = {}
+    key = None
+    for column in columns:
+        stem, unit = _stem(column)
+        if stem != _UNNAMED or key is None:
+            key = "" if column.name in _LETTERS else stem, unit
+        sets.setdefault(key, []).append(column)
+    return list(sets.values())
+
+
 def replicate_names(document: Document, outputs: tuple[str, ...]) -> tuple[str, ...]:
     """For y columns that are repeats, the series of each: one for each stem if they come in sets, or else one."""
-    sets: dict[tuple[str, str], list[str]] = {}
-    for name in outputs:
-        sets.setdefault(_stem(document.column(name)), []).append(name)
-    names = {name: common_name(tuple(each)) for each in sets.values() for name in each}
-    in_sets = min(map(len, sets.values())) > 1 and len(set(names.values())) == len(sets)
+    sets, names = _sets(list(map(document.column, outputs))), dict[str, str]()
+    for columns in sets:
+        named = tuple(column.name for column in columns if _stem(column)[0] != _UNNAMED)
+        name = named[0] if len(named) == 1 else common_name(named) if named else "y"
+        names |= dict.fromkeys((column.name for column in columns), name)
+    in_sets = min(map(len, sets)) > 1 and len(set(names.values())) == len(sets)
     return tuple(names[name] if in_sets else common_name(outputs) for name in outputs)
 
 
@@ -230,17 +243,20 @@ def _like_columns(document: Document) -> dict[str, Any]:
     """Numbered y columns of one quantity are series, or if they are few and agree, replicates."""
     fit = document.fit
     offered = [c for c in map(document.column, document.source.responses) if c.name not in fit.x]
-    stems = [_stem(column) for column in offered]
-    if len(offered) < 2 or fit.y not in document.source.responses or len({unit for _, unit in stems}) > 1:
+    outputs, sets = tuple(column.name for column in offered), _sets(offered)
+    if fit.y not in outputs or len(outputs) > MAX_SERIES or len(outputs) * len(document) > _MOST_CELLS:
         return {}
-    outputs, counts = tuple(column.name for column in offered), Counter(stems)
-    if min(counts.values()) < 2 or len(outputs) > MAX_SERIES or len(outputs) * len(document) > _MOST_CELLS:
+    if min(map(len, sets)) < 2 or len({columns[0].unit for columns in sets}) > 1:
         return {}
-    sets = [[column for column, own in zip(offered, stems, strict=True) if own == stem] for stem in counts]
     if all(map(_are_replicates, sets)):
         return {"outputs": outputs, "replicates": replicate_names(document, outputs)}
-    numbered = len(counts) == 1 and len(outputs) > 2 and stems[0][0] != _UNNAMED
-    return {"outputs": outputs} if numbered or all(_NAMED_RUN.fullmatch(stem) for stem, _ in counts) else {}
+    stems = {_stem(column)[0] for column in offered}
+    numbered = len(stems) == 1 and len(outputs) > 2 and _UNNAMED not in stems
+    return {"outputs": outputs} if numbered or all(map(_is_named_run, offered)) else {}
+
+
+def _is_named_run(column: Column) -> bool:
+    return column.name not in _LETTERS and bool(_NAMED_RUN.fullmatch(_stem(column)[0]))
 
 
 @np.errstate(all="ignore")
@@ -249,11 +265,7 @@ def _are_replicates(columns: Sequence[Column]) -> bool:
         return True
     values = np.array([column.values.parts[0] for column in columns])
     values = values[:, np.isfinite(values).all(axis=0)]
-    if (
-        len(columns) > _MOST_REPLICATES
-        or values.shape[1] < _FEWEST_POINTS
-        or _NAMED_RUN.fullmatch(_stem(columns[0])[0])
-    ):
+    if len(columns) > _MOST_REPLICATES or values.shape[1] < _FEWEST_POINTS or _is_named_run(columns[0]):
         return False
     deviations = values - values.mean(axis=0)
     # Replicates scatter about their mean. Columns that keep to one side of it are different things.

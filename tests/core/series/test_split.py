@@ -142,6 +142,9 @@ def test_what_a_table_opens_as():
     pairs = suggested_series(read(columns("t1,y1,t2,y2", t1, y1, t2, y2)))
     assert (pairs["outputs"], pairs["own_x"]) == (("y1", "y2"), ("t1", "t2"))
     assert suggested_series(read(columns("S,v1,v2,v3", t1, *(y1 + noise[:3]))))["replicates"] == ("v",) * 3
+    assert suggested_series(read(columns("S,rate,,", t1, *(y1 + noise[:3]))))["replicates"] == ("rate",) * 3
+    assert len(set(suggested_series(read(columns("S,A,B,C", t1, *(y1 + noise[:3]))))["replicates"])) == 1
+    assert suggested_series(read(columns("S,A,B,C", t1, y1, 2 * y1, y2))) == {}
     sets = columns("S,wt 1,wt 2,mutant 1,mutant 2", t1, *(y1 + noise[:2]), *(y1 / 2 + noise[2:4]))
     assert suggested_series(read(sets))["replicates"] == ("wt", "wt", "mutant", "mutant")
     assert suggested_series(read(columns("t,A1,A2,B1,B2", t1, y1, 2 * y1, y2, 3 * y2))) == {
