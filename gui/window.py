@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QByteArray, QSettings, QSize, Qt
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QResizeEvent
 from PySide6.QtWidgets import QMainWindow, QMenu, QSplitter
 
 from gui import commands
@@ -99,7 +99,8 @@ class Window(QMainWindow):
         self._columns = QSplitter(childrenCollapsible=False, handleWidth=3)
         self._columns.addWidget(SidePanel(left, _LEAST_PANEL_WIDTHS[0] * text))
         self._columns.addWidget(middle)
-        self._columns.addWidget(SidePanel(self.results, _LEAST_PANEL_WIDTHS[1] * text))
+        self._right = SidePanel(self.results, _LEAST_PANEL_WIDTHS[1] * text)
+        self._columns.addWidget(self._right)
         self._columns.setStretchFactor(1, 1)
         self.setCentralWidget(self._columns)
         room = self.screen().availableSize()
@@ -180,6 +181,14 @@ class Window(QMainWindow):
 
     def offer_recovery(self) -> None:
         self.opening.offer_recovery(lambda: self.spawn().opening)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """As the window narrows, the side panels give way before the plot has less than half of it."""
+        super().resizeEvent(event)
+        left, middle, right = self._columns.sizes()
+        if self.width() < event.oldSize().width() and (lacking := (self.width() + 1) // 2 - middle) > 0:
+            taken = min(lacking, right - self._right.minimumSizeHint().width())
+            self._columns.setSizes([max(left - lacking + taken, 1), middle + lacking, right - taken])
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if event.source() is None and (event.mimeData().hasUrls() or event.mimeData().hasText()):

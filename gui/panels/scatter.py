@@ -24,7 +24,7 @@ class ScatterNote(QWidget):
             "Let the quieter points count for more. That changes the curve, and makes it more precise.",
             lambda: session.change_fit("Change weights", weighting="scatter"),
         )
-        self.setLayout(column(self.label, row(self.textbook, self.weigh, 1), spacing=TIGHT))
+        self.setLayout(column(self.label, row(self.textbook, 1), row(self.weigh, 1), spacing=TIGHT))
         self.hide()
 
     def show_result(self, result: Result | None) -> None:

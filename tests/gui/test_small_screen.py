@@ -66,6 +66,15 @@ def test_only_the_column_of_results_scrolls_and_nothing_within_it(small, example
     assert not faults(small.window)
 
 
+def test_the_panels_give_way_as_the_window_narrows(user):
+    user.example("Motorcycle")
+    user.window.centralWidget().setSizes([300, 700, 360])
+    user.window.resize(SCREEN)
+    user.wait()
+    assert user.canvas.width() >= SCREEN.width() / 2
+    assert not faults(user.window)
+
+
 def test_the_first_screen_fits(small):
     assert not faults(small.window)
 
