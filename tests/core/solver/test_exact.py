@@ -29,7 +29,9 @@ def nist(path):
     values, errors = np.array(re.findall(r"^\s+B\d+\s+(\S+)\s+(\S+)", text, re.MULTILINE), float).T
     y, *x = np.loadtxt(text[text.rindex("Data:") :].splitlines()[1:]).T
     intercept = "NoInt" not in path.name
-    return fitted(x, y, degree=(len(values) - intercept) // len(x), intercept=intercept), values, errors
+    # The certified errors are those of equal noise, which Norris and NoInt1 do not have.
+    degree = (len(values) - intercept) // len(x)
+    return fitted(x, y, degree=degree, intercept=intercept, errors="textbook"), values, errors
 
 
 @pytest.mark.parametrize("path", sorted(NIST.glob("*.dat")), ids=lambda path: path.stem)
@@ -64,7 +66,7 @@ def test_ridge_on_the_coefficients_as_shown(degree, penalty, intercept, ridge):
     design = np.vander(X, degree + 1, increasing=True)[:, not intercept :]
     gamma = np.eye(design.shape[1]) if penalty == "plain" else np.diff(np.eye(design.shape[1]), axis=0)
     settings = {"penalty": penalty, "gamma": tuple(map(tuple, gamma)), "intercept": intercept}
-    result = fitted(X, Y, w=W, degree=degree, ridge=ridge, **settings)
+    result = fitted(X, Y, w=W, degree=degree, ridge=ridge, errors="textbook", **settings)
     gain, _ = closed_form(design, W, ridge * gamma.T @ gamma)
     parameters, sse = np.trace(design @ gain), W @ (Y - design @ gain @ Y) ** 2
     assert_allclose(result.values, gain @ Y, rtol=1e-7)
