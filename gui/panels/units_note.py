@@ -1,5 +1,6 @@
 """The units of a table's rows, in a line below it, where there is no room for their column."""
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from gui.widgets.cells import UNIT
@@ -15,7 +16,8 @@ class UnitsNote(QWidget):
         super().__init__()
         self._sheet, self.label = sheet, text_label(muted=True, wrap=True)
         self.setLayout(column(self.label))
-        sheet.columns_changed.connect(self._refresh)
+        # Columns change while the panel is being laid out, and Qt would then overlook a new line.
+        sheet.columns_changed.connect(self._refresh, Qt.ConnectionType.QueuedConnection)
         sheet.table.dataChanged.connect(self._refresh)
         self.hide()
 

@@ -75,6 +75,13 @@ def test_the_panels_give_way_as_the_window_narrows(user):
     assert not faults(user.window)
 
 
+def test_units_that_a_scroll_bar_pushes_out_of_their_column_get_room(small):
+    small.example("Weight loss")
+    small.push(small.window.results.intervals)
+    small.push(small.window.results.metrics.parent().more)
+    assert not faults(small.window)
+
+
 def test_the_first_screen_fits(small):
     assert not faults(small.window)
 
