@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from core.text.models import model_name
 _DASHES = ("solid", "dash", "dashdot", "dot")
 _PIXELS_A_STEP = 3
 _MOST_STEPS_A_PIXEL = 8
+_FADING = 0.75  # of its opacity, for a band that fills the plot
 _DRAWS = 10  # from the posterior
 _PHASES = 24  # at which a wave too fine to draw is sampled for its envelope
 
@@ -51,10 +53,12 @@ def curve_shapes(
         error, critical, level = result.curve.error_at(inputs), result.critical_value, f"{100 * result.fit.level:g}%"
         if view.prediction:
             half_width = prediction_half_width(result, inputs, y, error)
-            shapes.append(_band(projection, x, y - half_width, y + half_width, 0.09, f"{level} prediction"))
+            shapes.append(
+                _faded(_band(projection, x, y - half_width, y + half_width, 0.09, f"{level} prediction"), frame)
+            )
         if view.confidence:
             name, half_width = f"{level} {'posterior' if result.fit.bayes else 'confidence'}", critical * error
-            shapes.append(_band(projection, x, y - half_width, y + half_width, 0.18, name))
+            shapes.append(_faded(_band(projection, x, y - half_width, y + half_width, 0.18, name), frame))
     if view.basis and not dense:
         shapes += _terms(projection, result, x)
     if result.fit.bayes and view.draws and fresh and not dense:
@@ -115,6 +119,14 @@ def _band(projection: Projection, x: Floats, low: Floats, high: Floats, alpha: f
     axis = projection.vertical
     low = np.maximum(low, 1e-300) if axis.log else low
     return Band(x, axis.place(low), axis.place(high), "curve", alpha, label)
+
+
+def _faded(band: Band, frame: Frame) -> Band:
+    """The more of the plot it covers the fainter it is, or that of a poor model would tint everything."""
+    bottom, top = frame.y_range
+    heights = np.fmax(np.minimum(band.high, top) - np.maximum(band.low, bottom), 0)
+    covered = float(heights.sum()) / len(heights) / (top - bottom)
+    return replace(band, alpha=round(band.alpha * (1 - _FADING * covered**2), 2))
 
 
 def _envelope(projection: Projection, result: Result, x: Floats, alpha: float, label: str) -> Band:

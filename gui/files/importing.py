@@ -20,6 +20,7 @@ from core.errors import Refusal
 from core.files.importing import Ambiguous, Data, ReadOptions, read_table
 from core.files.opening import document_of
 from core.files.project import Project, is_project
+from core.scene.first_view import first_view
 from core.series.adding import with_series_added
 from core.series.layout import series_of
 from core.series.suggestion import with_suggested_series
@@ -202,7 +203,7 @@ class Importing(QObject):
             self._latest = found
             if previewed and self._loses_nothing(found):
                 self._origin = found.origin
-                self._session.load(Project(found.document))
+                self._session.load(Project(found.document, first_view(found.document)))
             else:
                 self.imported.emit(found.document, found.origin)
 

@@ -18,6 +18,7 @@ from core.files.importing import read_file
 from core.files.opening import document_of
 from core.files.overwriting import fingerprint
 from core.files.project import Project, is_project, open_project
+from core.scene.first_view import first_view
 from gui.dialogs.prompts import ask, complain
 from gui.files.importing import Adjust, Importing, Origin
 from gui.files.reader import Reader
@@ -38,7 +39,9 @@ class Opening(QObject):
         self._window, self._session, self._saving = window, session, saving
         self._reader = Reader(window, saving.when_idle)
         self.importing = Importing(window, session, self._reader)
-        self.importing.imported.connect(lambda document, origin: self._offer(Project(document), origin))
+        self.importing.imported.connect(
+            lambda document, origin: self._offer(Project(document, first_view(document)), origin)
+        )
         self.importing.file_received.connect(self.open)
 
     def new(self) -> None:

@@ -45,6 +45,7 @@ class Influence:
         return self._given * self.robust_weight if self.result.robustness else self._given
 
     @cached_property
+    @np.errstate(invalid="ignore")  # at a point that is left out, the model may be undefined
     def _coordinates(self) -> Floats:
         """Each point in the directions that make the hat matrix diagonal, (directions, points)."""
         return self.result.solution.inverse.T @ self._design

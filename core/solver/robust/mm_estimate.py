@@ -87,7 +87,7 @@ def _m_step(start: Start, points: Sample, solve: Solver, tolerance: float) -> tu
     basis, coefficients, scale, _ = start
     for _ in range(_MOST_ROUNDS):
         weights = bisquare_weights(scaled_residuals(basis, coefficients, points) / (_EFFICIENT_TUNING * scale))
-        if not (weights * points.w).any():
+        if not (weights * points.w > 0).any():
             weights[:] = 1  # a penalty that holds the curve away from every point leaves nothing to prefer
         reduction, solution = solve(points.reweighted(weights))
         before = reduction.basis.carried_over(basis, coefficients)

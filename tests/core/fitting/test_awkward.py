@@ -1,10 +1,13 @@
+from contextlib import suppress
 from itertools import cycle
 
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
+from core.analysis.review import review
 from core.errors import Refusal
+from core.export.report import report_html
 from core.fitting.pipeline import fit_document
 from tests.core.fitting.awkward import DATA, MODELS, OPTIONS, U, Y, exercise
 from tests.core.fitting.support import errors_of, fitted, table
@@ -86,3 +89,11 @@ def test_a_huge_weight_pins_the_line_to_its_point(heavy, ratio):
 def test_level_data_give_their_level(data, model, option):
     result = fitted(**DATA[data], **MODELS[model] | OPTIONS[option])
     assert_allclose(result.predict((np.array([0.3, 2]),)), DATA[data]["y"][0], rtol=1e-9)
+
+
+@pytest.mark.parametrize(("data", "kind", "robust"), [("far x", "power", True), ("gaps", "logarithm", False)])
+def test_a_curve_that_is_undefined_in_places_is_fitted_or_refused(data, kind, robust):
+    with suppress(Refusal):
+        result = fit_document(table(**DATA[data], kind=kind, robust=robust))
+        exercise(result)
+        assert "Coefficients" in report_html(review(result), "")
