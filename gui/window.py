@@ -73,6 +73,7 @@ class Window(QMainWindow):
         self.drawer.export_wanted.connect(partial(self.exporting.choose, ".series.csv"))
         self.data.series.files_wanted.connect(self.opening.add_series)
         self.data.series.paste_wanted.connect(self.importing.add_pasted)
+        self.notice.outliers_wanted.connect(partial(self.drawer.open, "Outliers"))
         self.notice.reading_wanted.connect(self.importing.preview)
         self.notice.models_wanted.connect(self.model.open_gallery)
         self.notice.codes_wanted.connect(self.importing.keep_all)

@@ -36,8 +36,7 @@ def warnings_of(result: Result, found: InfluenceSummary | None = None) -> list[s
         )
     if not result.resolved.penalised and result.condition > _ILL_CONDITIONED:
         notes.append("The data can hardly tell some terms apart, so trust the curve but not its coefficients.")
-    # So far above its mean that no quantile, and so no slow import, is needed to know that χ² is too large.
-    if result.fit.known_noise and dof >= 1 and result.sse > max(dof + 7 * dof**0.5 + 5, 2 * dof):
+    if exceeds_sigma(result):
         notes.append(
             f"The points scatter {short((result.sse / dof) ** 0.5, 2)} times as much as their σ allows, "
             "so the errors are too small. Check the model and the outliers, or take the noise from the scatter."
@@ -45,9 +44,15 @@ def warnings_of(result: Result, found: InfluenceSummary | None = None) -> list[s
     return [*notes, *(result.found.notes if linear else ()), *result.notes]
 
 
+def exceeds_sigma(result: Result) -> bool:
+    """Whether χ² is so far above its mean that no quantile, and so no slow import, is needed to tell."""
+    dof = result.count - result.effective_parameters
+    return result.fit.known_noise and dof >= 1 and result.sse > max(dof + 7 * dof**0.5 + 5, 2 * dof)
+
+
 def is_too_flexible(result: Result, found: InfluenceSummary | None) -> bool:
     """Whether the warnings advise a simpler model."""
-    exact = result.count - result.effective_parameters < NO_DOF
+    exact = result.count - result.effective_parameters < NO_DOF or bool(result.undetermined)
     return result.count > _TOO_FEW_TO_SIMPLIFY if exact else bool(found and _overfits(result, found))
 
 

@@ -13,7 +13,7 @@ from core.document.edits import excluded_on_import
 from core.document.naming import likely_sigma
 from core.fitting.points import sigma_source
 from core.formatting import counted
-from core.text.notes import is_too_flexible, warnings_of
+from core.text.notes import exceeds_sigma, is_too_flexible, warnings_of
 from core.text.series import layout_sentence
 from gui.state import series
 from gui.state.session import Change, Session
@@ -38,6 +38,7 @@ class Notice(QWidget):
 
     skipped_wanted = Signal()
     models_wanted = Signal()
+    outliers_wanted = Signal()
     reading_wanted = Signal()
     codes_wanted = Signal()  # the cells that were left empty because they hold a code
 
@@ -67,10 +68,16 @@ class Notice(QWidget):
         self.separate.clicked.connect(lambda: series.separate_replicates(session))
         self.models = flat_button("Try other models…", "See which models follow these points best.")
         self.models.clicked.connect(self.models_wanted)
+        self.rescale = flat_button("Use the scatter", "Keep the weights, and take the noise’s size from the scatter.")
+        self.rescale.clicked.connect(lambda: session.change_fit("Rescale the errors", rescale=True))
+        self.group = flat_button("Show them", "List the points that are shifted together.")
+        self.group.clicked.connect(self.outliers_wanted)
         layout = row(
             self.label,
             self.label.more,
             self.models,
+            self.rescale,
+            self.group,
             self.resume,
             self.pool,
             self.separate,
@@ -142,7 +149,7 @@ class Notice(QWidget):
         self.restore.setVisible(bool(restorable))
         self.pool.setVisible(bool(document.fit.group))
         self.separate.setVisible(bool(document.fit.replicates))
-        self.models.setVisible(self._advises_another_model())
+        self._offer_remedies()
         self.resume.setVisible(fitter.stopped)
         self.use_sigma.setText(f"Use {menu_text(self._sigma[:20])} as σ")
         self.use_sigma.setVisible(bool(self._sigma))
@@ -164,12 +171,13 @@ class Notice(QWidget):
         found = warnings_of(fitter.result, fitter.influence) if fitter.result else []
         return [*found, *filter(None, [self._verdict(minor=False)])]
 
-    def _advises_another_model(self) -> bool:
+    def _offer_remedies(self) -> None:
         fitter = self._session.fitter
-        if self._passing or fitter.refusal or fitter.stopped or fitter.result is None:
-            return False
-        misfit = fitter.findings is not None and fitter.findings.review.outliers.finding in _MISFITS
-        return (misfit and bool(self._verdict(minor=False))) or is_too_flexible(fitter.result, fitter.influence)
+        result = None if self._passing or fitter.refusal or fitter.stopped else fitter.result
+        finding = fitter.findings.review.outliers.finding if result and fitter.findings else None
+        self.models.setVisible(finding in _MISFITS or bool(result and is_too_flexible(result, fitter.influence)))
+        self.rescale.setVisible(bool(result and exceeds_sigma(result)))
+        self.group.setVisible(finding is Verdict.GROUP)
 
     def _verdict(self, minor: bool) -> str:
         """A pattern in residuals that are a sliver of the data is worth a remark, but no alarm."""

@@ -142,10 +142,10 @@ class Handle(_Draggable):
 
     def _recolor(self) -> None:
         colors = self.canvas.colors
-        self.item.setPen(pg.mkPen(colors("curve"), width=2))
-        self.item.setHoverPen(pg.mkPen(colors("curve"), width=2))
+        self.item.setPen(pg.mkPen(colors("ink"), width=2))
+        self.item.setHoverPen(pg.mkPen(colors("ink"), width=2))
         self.item.setBrush(colors("ink" if self._filled else "paper"))
-        self.item.setHoverBrush(colors("curve"))
+        self.item.setHoverBrush(colors("ink"))
 
     def _move_item(self) -> None:
         shown = bool(self.canvas.frame.holds(*self.place)) or self._before is not None

@@ -135,3 +135,21 @@ def test_points_coloured_by_a_diagnostic_get_a_key(line):
     line.menu("View", "Colour points by", "Nothing")
     line.canvas.grab()
     assert key.box.isEmpty()
+
+
+def test_errors_that_are_too_small_are_rescaled_by_one_click(user):
+    x = np.arange(30.0)
+    user.load(x=x, y=x + np.random.default_rng(0).normal(0, 1, 30), s=np.full(30, 0.1))
+    user.session.change_fit("Change weights", weighting="sigma", weight_column="s")
+    user.wait()
+    user.push("Use the scatter")
+    assert user.session.document.fit.rescale and not user.window.notice.rescale.isVisible()
+
+
+def test_a_shifted_group_is_shown_by_one_click(user):
+    x = np.linspace(0, 10, 60)
+    user.load(x=x, y=np.sin(x) + np.random.default_rng(0).normal(0, 0.1, 60) + 0.8 * (np.abs(x - 5) < 0.5))
+    user.session.change_fit("Change model", kind="rbf")
+    user.wait()
+    user.push("Show them")
+    assert user.window.drawer.tabs.key == "Outliers"
