@@ -57,6 +57,8 @@ def compare(separate: Sequence[Result], results: Sequence[Result]) -> Comparison
     )
     allowing = any(each.allowed_for.covariance for each in separate)
     variance, freedom = _effective_variance(separate, first.fit.share) if allowing else (scatter / dof, dof)
+    if math.isnan(variance):
+        return None
     f = max(simple_sse - sse, 0) / extra / variance
     p = distributions.f_tail(f, extra, freedom)
 
@@ -70,6 +72,7 @@ def compare(separate: Sequence[Result], results: Sequence[Result]) -> Comparison
     return Comparison(labels, f, (extra, freedom), p, delta, p < 1 - first.fit.level, allowing, patterned)
 
 
+@np.errstate(all="ignore")
 def _effective_variance(separate: Sequence[Result], names: Sequence[str]) -> tuple[float, float]:
     """That of plain noise which would leave the tested parameters as uncertain, and its degrees of freedom.
 
@@ -80,12 +83,14 @@ def _effective_variance(separate: Sequence[Result], names: Sequence[str]) -> tup
         tested = [each.name in names or not names for each in result.raw_coefficients]
         gradients = result.basis.to_user[result.shown][tested]
         textbook, found = gradients @ result.error_root, gradients @ result.curve.covariance_root
-        if result.error_dof > 0 and (sizes := np.hypot.reduce(textbook, axis=1, keepdims=True, initial=0)).any():
+        known = result.error_dof > 0 and np.isfinite(textbook).all() and np.isfinite(found).all()
+        if known and (sizes := np.hypot.reduce(textbook, axis=1, keepdims=True, initial=0)).any():
             sizes[sizes == 0] = 1
             spread, _, rank, _ = np.linalg.lstsq(textbook / sizes, found / sizes)
             variances.append(float(np.sum(spread**2) / rank))
             dofs.append(min(result.error_dof, result.count))
-    total = sum(variances)
+    if not 0 < (total := sum(variances)) < math.inf:
+        return math.nan, math.nan
     return total / len(variances), 1 / sum((each / total) ** 2 / dof for each, dof in zip(variances, dofs, strict=True))
 
 

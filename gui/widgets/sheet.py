@@ -41,7 +41,8 @@ class Sheet(CellTable):
         self._columns: list[tuple[Cell, ...]] = []
         self._widths: dict[int, int] = {}  # that the columns need
         self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
-        self.table.modelReset.connect(self._widths.clear)
+        # Qt resizes the table within a reset, when the old columns must no longer be touched.
+        self.table.modelAboutToBeReset.connect(self._widths.clear)
 
     def fill(
         self, headings: Sequence[Cell], count: int, make: Callable[[int], Sequence[Cell]], stale: bool = False
