@@ -191,6 +191,8 @@ class Fitter(QObject):
             self._display(result)
 
     def _display(self, result: Result) -> None:
+        if not suits(result, self.document):
+            return  # it was under way while the columns changed
         self.result = result
         self.influence = (
             summarise_influence(result)
