@@ -9,8 +9,10 @@ import numpy as np
 from core.arrays import Mask, Rows
 from core.document.column import Column, Heading
 from core.document.document import INCLUDED, Document
+from core.document.naming import sources_of
 from core.document.series import Series
 from core.document.states import owner_of
+from core.errors import Refusal
 from core.formatting import shortened
 from core.series.groups import BLANK, MAX_SERIES, groups_of, too_many
 
@@ -26,6 +28,10 @@ def series_of(document: Document) -> tuple[Series, ...]:
     sets: dict[str, list[_Run]] = defaultdict(list)
     for name, y, x in zip(fit.replicates or outputs, outputs, inputs, strict=True):
         sets[name].append((y, x))
+    replicates = {y for runs in sets.values() if len(runs) > 1 for y, _ in runs}
+    read = {*(x for each in inputs for x in each), *fit.weight_columns} if replicates else set()
+    if both := replicates & {*read, *(source for name in read for source in sources_of(document, name))}:
+        raise Refusal(f"“{min(both)}” cannot be a replicate of y, and an input or a weight as well.")
     groups: dict[str, Rows | None] = dict(groups_of(document.column(fit.group))) if fit.group else {}
     if len(sets) * (len(groups) or 1) > MAX_SERIES:
         raise too_many("These columns would give")
