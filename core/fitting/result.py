@@ -291,7 +291,7 @@ class Result:
         return [
             Parameter(
                 name, label, value, error, unit, "", name in basis.fixed, tested, self.error_dof, self.fit.level,
-                None if self.fit.model.linear else partial(self._profile.interval, index),
+                None if self.fit.model.linear or index in self.undetermined else partial(self._profile.interval, index),
             )
             for index, (name, label, value, error, unit) in enumerate(described)
         ]  # fmt: skip

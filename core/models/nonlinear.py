@@ -180,7 +180,9 @@ class Jacobian(ModelBasis):
         few = few if len(few) > min(sample.count, _TYPICAL_POINTS) // 10 else sample.subset(_TYPICAL_POINTS)
         curve, jacobian = found.function.linearised(few.x, found.outcome.values)
         sizes = np.fmax.reduce(np.abs(np.vstack([jacobian, curve])), axis=1)
-        return cls(spans, found, tuple(np.where((sizes > 0) & (sizes < np.inf), sizes, 1).tolist()))
+        # A derivative that has underflowed is sized by its parameter, or a value such as 1e218 would seem exact.
+        instead = np.append(1 / np.maximum(np.abs(found.outcome.values), 1), 1)
+        return cls(spans, found, tuple(np.where((sizes > 0) & (sizes < np.inf), sizes, instead).tolist()))
 
     @property
     def _function(self) -> Function:

@@ -12,6 +12,7 @@ from core.document.document import Document
 from core.document.settings import Fit
 from core.fitting.pipeline import fit_document
 from core.models import MODELS
+from core.text.notes import warnings_of
 from tests.core.fitting.support import errors_of, example, table
 
 
@@ -119,3 +120,9 @@ def test_models_are_tried_without_the_errors_in_x():
     document = Document.of(list(columns), Fit(weighting="sigma", weight_column="s", sigma_x="s"))
     tried = try_model(document, MODELS["power"]).best.fit
     assert (tried.weight_column, tried.sigma_x) == ("s", "")
+
+
+def test_a_parameter_that_has_run_off_is_undetermined():
+    document = example("puromycin")
+    result = fit_document(document, document.fit.with_changes(kind="substrate-inhibition", start=(("Ki", 1e218),)))
+    assert warnings_of(result) and not result.coefficients[-1].interval[1] < 2 * result.values[-1]
