@@ -10,6 +10,7 @@ from core.files.importing.cells.timestamps import is_timestamp
 from core.files.importing.cells.units import is_unit, name_and_unit, unbracketed
 from core.files.importing.structure.blocks import Region
 from core.files.importing.structure.layout import COMMENT, Layout
+from core.files.importing.structure.replicates import spanned, under_groups
 
 # Commands to Grace, gnuplot and QDP.
 _DIRECTIVE = re.compile(
@@ -65,7 +66,9 @@ def find_header(layout: Layout, region: Region, top: int) -> Header:
         named, key=lambda line: len(set(filter(None, stack[line]))) * (_NEAREST_LINE_BONUS if line == named[0] else 1)
     )
     below = [stack[other] for other in reversed(stack) if other > line]
-    header = header_of(line, stack[line], next(filter(_are_units, below), below[0] if below else []))
+    below = [cells for cells in below if under_groups(layout.cells(line), cells) == cells]  # A, B and C are no units
+    names = under_groups(layout.cells(line - 1), stack[line]) if line > top else stack[line]
+    header = header_of(line, names, next(filter(_are_units, below), below[0] if below else []))
     return replace(header, row_names=not stack[line][0] and len(stack[line]) == len(layout.cells(line)) + 1)
 
 
@@ -109,9 +112,10 @@ def _header_lines(layout: Layout, region: Region, lines: list[int]) -> dict[int,
             break  # the last of a list of settings
         unnamed_index = len(used) == 2 and not cells[0] and len(filled) == 1
         units = len(cells) > 1 and _are_units(cells)
-        if len(filled) < max(min(2, len(used)), len(used) / 2) and not (units or unnamed_index):
-            break
         named = stack and not _are_units(stack[min(stack)])
+        sparse = len(filled) < max(min(2, len(used)), len(used) / 2) and not (units or unnamed_index)
+        if sparse and (named or len(cells) != region.signature.fields or not (cells := spanned(cells))):
+            break
         if named and ((len(used) < 3 and not units) or line + 1 not in stack):
             break
         stack[line] = cells
