@@ -1,13 +1,15 @@
 """Headings that span their replicates, as merged cells do when a sheet is copied or saved as text."""
 
 import re
+from collections.abc import Iterator
 from itertools import accumulate, pairwise
 
 _COUNTER = re.compile(r"(?:(?:rep(?:licate|eat)?|trial|[ny#])[ _.#]*)?\d{1,2}|[a-h]", re.IGNORECASE)
 
 
 def _filled_rightwards(cells: list[str]) -> list[str]:
-    return list(accumulate(cells, lambda before, cell: cell or before))
+    filled: Iterator[str] = accumulate(cells, lambda before, cell: cell or before)
+    return list(filled)
 
 
 def spanned(cells: list[str]) -> list[str]:
