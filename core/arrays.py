@@ -16,11 +16,11 @@ EPSILON = float(np.finfo(np.float64).eps)
 NO_ROWS: Rows = np.empty(0, np.intp)
 
 
-def blocks(count: int) -> Iterator[slice]:
+def blocks(count: int, size: int = BLOCK) -> Iterator[slice]:
     """Slices that cover `count` rows. Between them, the work reports progress and can be cancelled."""
-    for start in range(0, count, BLOCK):
+    for start in range(0, count, size):
         checkpoint(start / count)
-        yield slice(start, min(start + BLOCK, count))
+        yield slice(start, min(start + size, count))
 
 
 def union(*rows: Rows) -> Rows:
@@ -33,3 +33,9 @@ def among(rows: Rows, sorted_rows: Rows) -> Mask:
     if not len(sorted_rows):
         return np.zeros(len(rows), bool)
     return np.asarray(sorted_rows[np.minimum(np.searchsorted(sorted_rows, rows), len(sorted_rows) - 1)] == rows)
+
+
+def finite(values: Floats) -> Floats:
+    """The finite ones. They are copied only if there are others."""
+    known = np.isfinite(values)
+    return values if known.all() else values[known]

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from core.arrays import BLOCK
+from core.arrays import BLOCK, Rows
 from core.bad_rows import BadRows
 from core.document.document import Document
 from core.document.naming import inputs_of, variables_of
@@ -136,6 +136,12 @@ def refit(result: Result, sample: Sample, previous: Reduction | None = None) -> 
     """The least-squares fit of some of a result's points. The basis is held, but an automatic λ is found again."""
     estimator = Estimator.of(result.document, result.fit, result.found, result.basis)
     return _least_squares(estimator.converged(sample), sample, previous)
+
+
+def without_rows(result: Result, rows: Rows) -> Result:
+    """The fit of the other points, under the same λ. For a nonlinear model it is one Gauss–Newton step."""
+    assert result.reduction
+    return Estimator.holding(result).estimate(result.reduction.without(rows), step=True)
 
 
 def with_noise(ordinary: Result, sample: Sample) -> Result:

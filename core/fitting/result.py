@@ -318,7 +318,7 @@ class _Profile:
     def _ends(self) -> Floats | None:
         if self.reduction is None or not self.dof > 0:
             return None
-        return self.basis.profile(self.reduction.sample, self.level, self.noise, self.dof)
+        return self.basis.profile(self.reduction, self.level, self.noise, self.dof)
 
     def interval(self, index: int, undetermined: bool) -> tuple[float, float]:
         """A profile cannot leave a value at which the derivative has underflowed, which says nothing of its limits."""

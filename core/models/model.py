@@ -21,6 +21,7 @@ from core.solver.curve import Curve
 from core.solver.parameter import Parameter
 from core.solver.robust.s_estimate import Start
 from core.solver.sample import Inputs, Sample
+from core.solver.triangle import Reduction
 
 MAX_TERMS = 1001
 MAX_WORK = 1e11  # points × terms², which bounds both the time of a fit and the memory of its triangles
@@ -324,7 +325,7 @@ class ModelBasis(Basis):
     def resistant_start(self, sample: Sample, known_noise: bool) -> Start | None:
         return None
 
-    def profile(self, sample: Sample, level: float, noise: float | Floats, dof: float) -> Floats | None:
+    def profile(self, reduction: Reduction, level: float, noise: float | Floats, dof: float) -> Floats | None:
         """The ends of each parameter's profile interval."""
         return None
 

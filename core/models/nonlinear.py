@@ -29,6 +29,7 @@ from core.solver.nonlinear.profile import profile_intervals
 from core.solver.nonlinear.resistant import resistant_start
 from core.solver.robust.s_estimate import Start
 from core.solver.sample import Inputs, Sample
+from core.solver.triangle import Reduction
 
 _TYPICAL_POINTS = 1000  # enough to tell the size of each column
 _STEPS_IN_A_FRAME = 12
@@ -218,6 +219,10 @@ class Jacobian(ModelBasis):
         if not np.isfinite(out[1:-1].sum()):
             np.nan_to_num(out[1:-1], copy=False, nan=0, posinf=0, neginf=0)
 
+    def combined(self, x: Inputs, coefficients: Floats) -> Floats:
+        at_minimum = np.array_equal(coefficients, self.anchor)  # which needs no derivatives
+        return self._function(x, self.found.outcome.values) if at_minimum else super().combined(x, coefficients)
+
     @cached_property
     def to_user(self) -> Floats:
         steps = np.diag([1.0, *(1 / np.array(self.sizes[:-1]))])
@@ -253,9 +258,13 @@ class Jacobian(ModelBasis):
         basis = Jacobian.of(replace(found, outcome=Outcome(values, math.nan, True)), self.spans, sample)
         return Start(basis, basis.anchor, scale, floor)
 
-    def profile(self, sample: Sample, level: float, noise: float | Floats, dof: float) -> Floats:
+    def profile(self, reduction: Reduction, level: float, noise: float | Floats, dof: float) -> Floats:
         found = self.found
-        return profile_intervals(self._function, sample, found.outcome, found.constraints, level, noise, dof)
+        # The column of a parameter on its bound has been emptied.
+        jacobian = None if found.outcome.on_bound else reduction.triangle.r[:, 1 : self.terms] * self.sizes[:-1]
+        return profile_intervals(
+            self._function, reduction.sample, found.outcome, found.constraints, level, noise, dof, jacobian
+        )
 
     # For drawing
 

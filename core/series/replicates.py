@@ -11,6 +11,7 @@ from core.fitting.estimate import NO_DOF
 from core.fitting.pipeline import refit
 from core.fitting.result import Result
 from core.solver import distributions
+from core.solver.binning import tied_rows
 from core.solver.sample import Sample
 
 
@@ -57,12 +58,13 @@ def lack_of_fit(result: Result) -> LackOfFit | None:
     """The means' scatter about the curve, against the replicates' about their means."""
     if result.sample is None or result.robustness or result.fit.sigma_x:
         return None
-    if (replicates := replicates_of(result.sample)) is None:
+    tied = result.sample[tied_rows(result.sample)]
+    if (replicates := replicates_of(tied)) is None:
         return None
     if (noise := result.allowed_for).uneven and noise.level:
         return lack_of_fit(refit(result, noise.level.evened(result.sample)))
-    parameters = result.effective_parameters
-    pure, dof, extra = float(replicates.squares.sum()), result.count - len(replicates.x), len(replicates.x) - parameters
+    pure, dof = float(replicates.squares.sum()), len(tied) - len(replicates.x)
+    extra = result.count - dof - result.effective_parameters
     if extra < NO_DOF or not EPSILON * result.sse < pure < math.inf:
         return None
     f = max(result.sse - pure, 0) / extra / (pure / dof)

@@ -16,9 +16,6 @@ from core.progress import checkpoint
 from core.solver.basis import Basis
 from core.solver.sample import Sample
 
-# NumPy's QR copies its matrix twice, which costs as much as factoring a narrow one. SciPy's works in place, and from
-# this many rows on that repays importing it.
-IN_PLACE_ROWS = 200_000
 _NARROW, _WIDE = 32, 100  # columns
 _SLAB_ROWS = 2048  # a few milliseconds of work
 
@@ -77,24 +74,24 @@ def reduce(basis: Basis, sample: Sample, previous: Reduction | None = None) -> R
     offset = _typical(sample)
     if previous is None or previous.basis != basis or previous.parts[0].offset != offset:
         return reduce_together(basis, [sample])[0]
-    parts, in_place = [], len(sample) >= IN_PLACE_ROWS
+    parts = []
     for index, block in enumerate(blocks(len(sample))):
         same = sample[block].same_as(previous.sample[block.start : block.start + BLOCK])  # its last may be longer
-        parts.append(previous.parts[index] if same else factor(basis, sample[block].used(), offset, in_place))
+        parts.append(previous.parts[index] if same else factor(basis, sample[block].used(), offset))
     return Reduction(basis, sample, tuple(parts))
 
 
 def reduce_together(basis: Basis, samples: Sequence[Sample]) -> list[Reduction]:
     """Reduce several outputs that share their inputs and weights, with one factorisation."""
-    offsets, in_place = [_typical(sample) for sample in samples], len(samples[0]) >= IN_PLACE_ROWS
+    offsets = [_typical(sample) for sample in samples]
     together = zip(*(sample.used_blocks() for sample in samples), strict=True)
-    parts = [_factor(basis, block, offsets, in_place) for block in together]
+    parts = [_factor(basis, block, offsets) for block in together]
     return [Reduction(basis, s, own) for s, own in zip(samples, zip(*parts, strict=True), strict=True)]
 
 
-def factor(basis: Basis, sample: Sample, offset: float, in_place: bool = False) -> Triangle:
+def factor(basis: Basis, sample: Sample, offset: float) -> Triangle:
     """The triangle of a few thousand used points."""
-    return _factor(basis, [sample], [offset], in_place)[0]
+    return _factor(basis, [sample], [offset])[0]
 
 
 def merge(parts: Sequence[Triangle]) -> Triangle:
@@ -104,7 +101,7 @@ def merge(parts: Sequence[Triangle]) -> Triangle:
     return Triangle(upper_triangle(np.concatenate([part.r for part in parts])), totals, parts[0].offset)
 
 
-def _factor(basis: Basis, samples: Sequence[Sample], offsets: Sequence[float], in_place: bool) -> list[Triangle]:
+def _factor(basis: Basis, samples: Sequence[Sample], offsets: Sequence[float]) -> list[Triangle]:
     size, w = basis.size, samples[0].w
     columns = np.empty((size + len(samples), len(w)))
     basis.fill(samples[0].x, columns[:size])
@@ -114,7 +111,7 @@ def _factor(basis: Basis, samples: Sequence[Sample], offsets: Sequence[float], i
     if (w != 1).any():
         columns *= np.sqrt(w)
         totals[1:] = w.sum(), np.log(w).sum()
-    r = upper_triangle(columns.T, in_place)
+    r = upper_triangle(columns.T)
     triangles = []
     for output, offset in enumerate(offsets, size):
         own = r[: size + 1, : size + 1].copy()
@@ -123,14 +120,10 @@ def _factor(basis: Basis, samples: Sequence[Sample], offsets: Sequence[float], i
     return triangles
 
 
-def upper_triangle(matrix: Floats, in_place: bool = False) -> Floats:
+def upper_triangle(matrix: Floats) -> Floats:
     """The square R of a QR. Wide matrices go in slabs, to let other threads run."""
-    height, width = matrix.shape
-    if in_place and width <= _NARROW and height >= width:
-        from scipy.linalg.lapack import dgeqrf
-
-        return np.triu(np.asarray(dgeqrf(matrix, overwrite_a=True)[0], float)[:width])
-    slab = max(_SLAB_ROWS if width <= _WIDE else _SLAB_ROWS // 2, width)
+    width = matrix.shape[1]
+    slab = max(BLOCK if width <= _NARROW else _SLAB_ROWS if width <= _WIDE else _SLAB_ROWS // 2, width)
     r = np.asarray(np.linalg.qr(matrix[:slab], mode="r"))
     for start in range(slab, len(matrix), slab):
         checkpoint()

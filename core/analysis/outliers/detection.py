@@ -17,7 +17,7 @@ from core.analysis.outliers.leaps import Runs, leaping_points
 from core.arrays import NO_ROWS, Floats, Mask, Rows, among, blocks, union
 from core.errors import Refusal
 from core.fitting.noise import assessed, scatter_level
-from core.fitting.pipeline import guarded, refit, resistant_start, retuned, with_noise
+from core.fitting.pipeline import guarded, refit, resistant_start, retuned, with_noise, without_rows
 from core.fitting.result import Result
 from core.solver import distributions
 from core.solver.binning import order_along_x
@@ -158,15 +158,17 @@ def _against_pattern(ordinary: Result, sample: Sample, start: Start, rate: float
         # Points have no neighbours in a row here, so only those far beyond the model's own error stand.
         misfit = max(np.quantile(np.abs(residuals[sample.w > 0]), _MISFIT_QUANTILE), start.floor)
         scores = residuals / misfit * distributions.quantile(_MISFIT_QUANTILE, math.inf)
-        rows = np.flatnonzero(np.abs(scores) > _BEYOND_PATTERN)
+        rows = _beyond(scores, _BEYOND_PATTERN)
         return Outliers(rows, scores[rows])
     order = order_along_x(sample)
-    points, residuals = sample[order], residuals[order]
-    places, t, dof = leaping_points(points.x[0], residuals, points.y - residuals / np.sqrt(points.w), start.floor)
+    residuals = residuals[order]
+    places, t, dof = leaping_points(sample, order, residuals, start.floor)
+    del residuals
     rejected = _discoveries(distributions.two_sided(t, dof), sample.count, rate)
     # A run with large steps of its own is still plain if it lies far beyond the whole pattern.
-    scores = scaled_residuals(start.basis, start.coefficients, points) / start.scale
-    if len(far := np.flatnonzero(np.abs(scores) > _BEYOND_PATTERN)):
+    scores = scaled_residuals(start.basis, start.coefficients, sample)[order]
+    scores /= start.scale
+    if len(far := _beyond(scores, _BEYOND_PATTERN)):
         runs = Runs.of(scores, far, 1)
         far = far[runs.abrupt & (runs.length > 1)]
     scores[places[rejected]] = t[rejected]
@@ -179,9 +181,10 @@ def _against_curve(ordinary: Result, sample: Sample, start: Start, rate: float, 
     unmasked = sample.count > _MANY_POINTS and ordinary.sse / sample.count < (_UNMASKED * start.scale) ** 2
     suspects, floor = NO_ROWS if unmasked else _first_suspects(start, sample), start.floor
     clean = _refit(ordinary, sample, suspects, ordinary)
+    tested = _off_the_curve(clean, sample, floor)
     for _ in range(_MOST_ROUNDS):
         dof = max(_dof(clean, len(suspects)) - spent, _LEAST_DOF)
-        rows, scores = _scores(clean, sample, suspects, floor)
+        rows, scores = _scores(clean, sample, tested, suspects, floor)
         p = distributions.two_sided(scores, dof)
         rejected = _discoveries(p, sample.count, rate)
         # Once outliers are certain, a suspect that just misses the mark stays out too, or it would mask them again.
@@ -189,7 +192,12 @@ def _against_curve(ordinary: Result, sample: Sample, start: Start, rate: float, 
         aside = rows[rejected | (certain & among(rows, suspects) & (p < rate * _DOUBTFUL))]
         if len(union(aside, suspects)) - np.count_nonzero(among(aside, suspects)) <= len(aside) // _SETTLED:
             break
-        suspects, clean = aside, _refit(ordinary, sample, aside, clean)
+        suspects = aside
+        if unmasked:  # the curve hardly moves
+            clean = without_rows(ordinary, suspects)
+        else:
+            clean = _refit(ordinary, sample, suspects, clean)
+            tested = _off_the_curve(clean, sample, floor)
     if clean.resolved.penalised and dof < 2:
         return Outliers(finding=Verdict.TOO_FEW)
     rows, scores = rows[rejected], scores[rejected]
@@ -205,7 +213,11 @@ def _are_gradual(clean: Result, sample: Sample, rows: Rows) -> Mask:
     order, suspected = order_along_x(sample), np.zeros(len(sample), bool)
     suspected[rows] = True
     places = np.flatnonzero(suspected[order])
-    residuals = scaled_residuals(clean.basis, clean.solution.coefficients, sample)[order]
+    residuals, near = (
+        np.zeros(len(order)),
+        union(places, np.maximum(places - 1, 0), np.minimum(places + 1, len(order) - 1)),
+    )
+    residuals[near] = scaled_residuals(clean.basis, clean.solution.coefficients, sample[order[near]])
     return Runs.of(residuals, places, math.sqrt(clean.sse / clean.count)).gradual[np.argsort(order[places])]
 
 
@@ -236,20 +248,23 @@ def _dof(clean: Result, suspects: int) -> float:
     return spare - (suspects != 1) - (clean.resolved != clean.fit)
 
 
-def _scores(clean: Result, sample: Sample, outside: Rows, floor: float) -> tuple[Rows, Floats]:
-    """The rows that are at all far from the curve through the other clean points, and each one's t."""
+def _off_the_curve(clean: Result, sample: Sample, floor: float) -> Rows:
+    """The rows that are worth a test."""
+    near = _NEVER_BELOW_AMONG_MANY * math.sqrt(clean.sse / clean.count) if sample.count > _MANY_POINTS else 0.0
+    return _beyond(scaled_residuals(clean.basis, clean.solution.coefficients, sample), max(near, floor))
+
+
+def _scores(clean: Result, sample: Sample, rows: Rows, outside: Rows, floor: float) -> tuple[Rows, Floats]:
+    """Those of the rows that are at all far from the curve through the other clean points, and each one's t."""
     solution = clean.solution
     dof = clean.count - clean.effective_parameters
     if dof <= _LEAST_DOF:
         return NO_ROWS, np.empty(0)
     scatter = math.sqrt(solution.sse / dof)
-    near = _NEVER_BELOW_AMONG_MANY * scatter if sample.count > _MANY_POINTS else 0.0
-    residuals = scaled_residuals(clean.basis, solution.coefficients, sample)
-    rows = np.flatnonzero((residuals > max(near, floor)) | (residuals < -max(near, floor)))
     scores = np.empty(len(rows))
     for part in blocks(len(rows)):
         points = Influence(clean, sample[rows[part]])
-        residual, h = residuals[rows[part]], points.sample.w * points.variance
+        residual, h = np.sqrt(points.sample.w) * points.residual, points.sample.w * points.variance
         inside = ~among(rows[part], outside)
         share = np.where(inside, np.where(h < FULL_LEVERAGE, 1 - h, np.inf), 1 + h)
         noise = np.where(inside, points.others_noise, scatter)
@@ -262,6 +277,10 @@ def _scores(clean: Result, sample: Sample, outside: Rows, floor: float) -> tuple
             scores[part][clean.curve.is_undetermined(clean.basis.design(points.sample.x))] = 0
     far = np.abs(scores) > _NEVER_BELOW
     return rows[far], scores[far]
+
+
+def _beyond(values: Floats, size: float) -> Rows:
+    return np.flatnonzero((values > size) | (values < -size))
 
 
 def _discoveries(p: Floats, tests: int, rate: float) -> Mask:

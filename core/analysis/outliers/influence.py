@@ -145,7 +145,7 @@ def summarise_influence(result: Result) -> InfluenceSummary:
         if result.count >= _HIGH_LEVERAGE * parameters
         else np.inf
     )
-    for rows in blocks(len(sample)):
+    for rows in blocks(len(sample), result.basis.rows_at_once):
         influence = Influence(result, sample[rows])
         used = influence.sample.w > 0
         deleted += np.sum(influence.deleted**2, where=used)

@@ -31,9 +31,9 @@ class NoiseLevel:
 
     def at(self, x: Inputs) -> Floats:
         variances = np.ones(len(x[0]))
-        for rows in blocks(0 if self.function is CONSTANT else len(variances)):
+        for rows in blocks(0 if self.function is CONSTANT else len(variances), self.basis.rows_at_once):
             part = tuple(values[rows] for values in x)
-            signal = np.maximum(np.abs(self.basis.design(part) @ self.coefficients), self.least_signal)
+            signal = np.maximum(np.abs(self.basis.combined(part, self.coefficients)), self.least_signal)
             variances[rows] = self.function.at(part, signal)
         return np.asarray(np.maximum(np.sqrt(self.factor * variances), self.floor))
 

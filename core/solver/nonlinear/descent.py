@@ -71,8 +71,7 @@ def linearisation(function: Function, sample: Sample, region: Region) -> Callabl
 
 def triangle_of(blocks: Iterable[Floats]) -> Floats:
     """Of a matrix that comes in blocks, each transposed."""
-    # In place is quicker, but imports SciPy, which only long data repay.
-    parts = [upper_triangle(columns.T, in_place=index > 0) for index, columns in enumerate(blocks)]
+    parts = [upper_triangle(columns.T) for columns in blocks]
     return parts[0] if len(parts) == 1 else upper_triangle(np.concatenate(parts))
 
 

@@ -29,8 +29,12 @@ _MOST_DOUBTED = 6  # each costs three descents
 
 def unit_covariance_root(function: Function, sample: Sample, region: Region, values: Floats) -> Floats:
     """L, with a row for each parameter, such that L·Lᵀ is their covariance for unit noise. Huge where undetermined."""
-    r = linearisation(function, sample, region)(values)[:-1, :-1]
-    root = np.zeros((len(values), len(r)))
+    return covariance_root_of(linearisation(function, sample, region)(values)[:-1, :-1], region)
+
+
+def covariance_root_of(r: Floats, region: Region) -> Floats:
+    """The same, from the triangle of the free parameters' Jacobian."""
+    root = np.zeros((len(region.lower), len(r)))
     if len(r) and np.isfinite(r).all():
         norms = np.maximum(np.hypot.reduce(r, axis=0), 1e-150)
         _, singular, directions = np.linalg.svd(r / norms)

@@ -12,11 +12,12 @@ from core.solver.distributions import quantile
 from core.solver.nonlinear.condensed import condensed, in_order
 from core.solver.nonlinear.constraints import NO_CONSTRAINTS, Constraints
 from core.solver.nonlinear.descent import descend
-from core.solver.nonlinear.doubts import unit_covariance_root
+from core.solver.nonlinear.doubts import covariance_root_of, unit_covariance_root
 from core.solver.nonlinear.function import Function
 from core.solver.nonlinear.outcome import Outcome
 from core.solver.nonlinear.search import MANY_POINTS
 from core.solver.sample import Sample
+from core.solver.triangle import upper_triangle
 
 _MOST_POINTS = 4000
 _STAND_INS = 500
@@ -34,12 +35,14 @@ def profile_intervals(
     level: float = 0.95,
     noise: float | Floats | None = None,
     dof: float | None = None,
+    jacobian: Floats | None = None,
 ) -> Floats:
     """A row of (low, high) for each parameter, where the least SSE has risen by (t·noise)².
 
     By default the noise comes from the residuals, on n − p degrees of freedom. For a known σ, pass a noise of 1 and
     infinite dof. An end that does not exist is infinite, and one that meets a bound is the bound. Both are NaN
-    for a fixed parameter, or if nothing is known of the noise.
+    for a fixed parameter, or if nothing is known of the noise. `jacobian`, which saves a pass over the points, is any
+    matrix whose columns have the inner products of those of √w·J.
     """
     region, values = constraints.region(function), best.values
     ends = np.full((len(values), 2), math.nan)
@@ -47,7 +50,10 @@ def profile_intervals(
     if dof <= 0:
         return ends
     rises = np.broadcast_to(math.sqrt(best.sse / dof) if noise is None else noise, len(values)) * quantile(level, dof)
-    root = unit_covariance_root(function, sample, region, values)
+    if jacobian is None:
+        root = unit_covariance_root(function, sample, region, values)
+    else:
+        root = covariance_root_of(upper_triangle(jacobian[:, region.free]), region)
     errors = np.hypot.reduce(root, axis=1)
     points, least, stretch = sample.used() if sample.count <= _MOST_POINTS else None, best.sse, np.ones(len(values))
     if points is None:

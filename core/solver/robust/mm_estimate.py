@@ -47,9 +47,9 @@ class Robustness:
 def scaled_residuals(basis: Basis, coefficients: Floats, sample: Sample) -> Floats:
     """√w·r in every row, and 0 in unused ones."""
     residuals = np.empty(len(sample))
-    for rows in blocks(len(sample)):
+    for rows in blocks(len(sample), basis.rows_at_once):
         block = sample[rows]
-        np.subtract(block.y, basis.design(block.x) @ coefficients, out=residuals[rows])
+        np.subtract(block.y, basis.combined(block.x, coefficients), out=residuals[rows])
         if (block.w != 1).any():
             residuals[rows] = np.where(block.w > 0, np.sqrt(block.w) * residuals[rows], 0)
     return residuals

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from core.arrays import Floats
+from core.arrays import Floats, finite
 from core.document.column import SECONDS_IN, Column
 from core.files.importing.cells.units import is_time_name
 
@@ -73,18 +73,21 @@ def responses(columns: Sequence[Column], x: int, candidates: list[int]) -> list[
 
 def run_numbers(x: Floats) -> Floats | None:
     """1, 2, … for each row, if x runs one way and then starts over from about its first value."""
-    rows = np.flatnonzero(np.isfinite(x))
+    known = finite(x)
+    rises, falls = known[1:] > known[:-1], known[1:] < known[:-1]
+    if not (moves := rises | falls).any():
+        return None
+    first = int(np.argmax(moves))
+    back = falls if rises[first] else rises
+    if not 0 < np.count_nonzero(back) < len(known) / _MIN_RUN:
+        return None
+    restarts = np.flatnonzero(back) + 1
     with np.errstate(over="ignore"):
-        steps = np.diff(x[rows])
-        if not steps.any():
-            return None
-        first = steps[np.argmax(steps != 0)]
-        restarts = np.flatnonzero(steps < 0 if first > 0 else steps > 0) + 1
-        if not len(restarts) or np.diff(np.r_[0, restarts, len(rows)]).min() < _MIN_RUN:
-            return None
-        if (np.abs(x[rows[restarts]] - x[rows[0]]) > abs(first) / 2).any():
-            return None
-    return np.searchsorted(rows[restarts], np.arange(len(x)), "right").astype(np.float64) + 1
+        near = np.abs(known[restarts] - known[0]) <= abs(known[first + 1] - known[first]) / 2
+    if not near.all() or np.diff(np.r_[0, restarts, len(known)]).min() < _MIN_RUN:
+        return None
+    starts = np.flatnonzero(np.isfinite(x))[restarts]
+    return np.searchsorted(starts, np.arange(len(x)), "right").astype(np.float64) + 1
 
 
 def could_be_sigma(column: Column, y: Column) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from core.arrays import BLOCK, Floats, Mask
+from core.arrays import BLOCK, Floats, Mask, finite
 from core.document.column import Column
 from core.files.importing.table import Exclusion
 
@@ -56,7 +56,7 @@ def _summary(columns: Sequence[Floats], count: int, row: int) -> str:
     if not filled:
         return ""
     with np.errstate(all="ignore"):
-        sums = [values for values in filled if abs(np.nansum(values[:count]) / values[row] - 1) < _ROUNDING]
+        sums = [values for values in filled if abs(finite(values[:count]).sum() / values[row] - 1) < _ROUNDING]
         if len(sums) == len(filled) > 1 or any(
             _shows_total(values[:count], values[row])
             for values in sums[-1:]
@@ -79,7 +79,7 @@ def _shows_total(values: Floats, total: float) -> bool:
 
 def _is_mean(values: Floats, candidate: float) -> bool:
     """To the candidate's last decimal if it has more than the values, and otherwise exactly."""
-    known = values[np.isfinite(values)]
+    known = finite(values)
     if len(known) < _MIN_SUMMED or not (spread := np.ptp(known)):
         return False
     error, decimals = abs(known.mean() - candidate), _decimals(candidate)

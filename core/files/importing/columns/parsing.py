@@ -1,9 +1,8 @@
 """The second pass: from a table's lines to one array for each column."""
 
-from collections.abc import Iterator
+import struct
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -35,48 +34,42 @@ def parse(text: Text, start: int, rows: Mask, splitter: RowSplitter, formats: li
     marks = {form.mark if isinstance(form, NumberFormat) else "" for form in formats}
     mark = marks.pop() if len(marks) == 1 else ""
     first = 0
-    for lines in _batches(text, start, rows):
-        part = slice(first, first + len(lines))
-        if mark and (block := _clean_block(lines, splitter, mark)) is not None:
+    for chunk, lines in text.chosen(start, rows):
+        part = slice(first, first + lines)
+        if mark and (block := _clean_block(chunk, lines, splitter, mark)) is not None:
             for column, values in zip(parsed.columns, block.T, strict=True):
                 column[part] = values
         else:
-            _read_by_column(parsed, part, splitter.columns(lines), formats)
+            _read_by_column(parsed, part, splitter.columns(chunk.split("\n")[:-1]), formats)
         first = part.stop
     return parsed
 
 
-def _batches(text: Text, start: int, rows: Mask) -> Iterator[list[str]]:
-    for first, lines in text.between(start, start + len(rows)):
-        wanted = rows[first - start : first - start + len(lines)]
-        if wanted.any():
-            yield lines if wanted.all() else list(compress(lines, wanted.tolist()))
-
-
-def _clean_block(lines: list[str], splitter: RowSplitter, mark: str) -> Floats | None:
-    """The lines as a matrix, if they hold finite numbers and nothing else."""
+def _clean_block(chunk: str, lines: int, splitter: RowSplitter, mark: str) -> Floats | None:
+    """The chunk as a matrix, if it holds finite numbers and nothing else."""
     if mark == ",":
-        text = "\n".join(lines)
-        if "." in text or splitter.separator == ",":
+        if "." in chunk or splitter.separator == ",":
             return None
-        lines = text.replace(",", ".").split("\n")
+        chunk = chunk.replace(",", ".")
     for read in _as_json, _by_numpy:
         with suppress(ValueError):
-            block = read(lines, splitter)
-            return block if block.shape == (len(lines), splitter.width) and np.isfinite(block).all() else None
+            block = read(chunk, splitter)
+            return block if block.shape == (lines, splitter.width) and np.isfinite(block).all() else None
     return None
 
 
-def _as_json(lines: list[str], splitter: RowSplitter) -> Floats:
-    """Three times as fast as NumPy, where the numbers are written as JSON allows: not as +1, .5 or 007."""
-    cells, separator = "\n".join(lines).encode(), splitter.separator.encode()
-    if cells.translate(None, _IN_NUMBERS) + b"\n" != (separator * (splitter.width - 1) + b"\n") * len(lines):
+def _as_json(chunk: str, splitter: RowSplitter) -> Floats:
+    """Four times as fast as NumPy, where the numbers are written as JSON allows: not as +1, .5 or 007."""
+    cells, separator = chunk.encode(), splitter.separator.encode()
+    rest, line = cells.translate(None, _IN_NUMBERS), separator * (splitter.width - 1) + b"\n"
+    if rest != line * (len(rest) // len(line)):
         raise ValueError("Not a full table of bare numbers")
-    values = orjson.loads(b"[" + cells.translate(bytes.maketrans(separator + b"\n", b",,")) + b"]")
-    return np.fromiter(values, float, len(values)).reshape(len(lines), splitter.width)
+    values = orjson.loads(b"[%b]" % cells[:-1].translate(bytes.maketrans(separator + b"\n", b",,")))
+    return np.frombuffer(struct.Struct(f"{len(values)}d").pack(*values)).reshape(-1, splitter.width)
 
 
-def _by_numpy(lines: list[str], splitter: RowSplitter) -> Floats:
+def _by_numpy(chunk: str, splitter: RowSplitter) -> Floats:
+    lines = chunk.split("\n")[:-1]
     return np.loadtxt(lines, delimiter=splitter.separator.strip(" ") or None, comments=None, quotechar='"', ndmin=2)
 
 

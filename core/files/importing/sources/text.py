@@ -5,8 +5,12 @@ import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import compress
 from typing import BinaryIO, cast
 
+import numpy as np
+
+from core.arrays import Mask
 from core.errors import Refusal
 from core.files.importing.limits import MAX_BYTES, MAX_LINE, within
 from core.files.importing.table import Note
@@ -93,7 +97,7 @@ class Text:
             if not (chunk := self._next_chunk()):
                 return
             self._places.append(place)
-            self._starts.append(self._starts[-1] + chunk.count("\n"))
+            self._starts.append(self._starts[-1] + _count_lines(chunk))
             checkpoint(min(1, self._bytes.tell() / self._size) / 4)
             yield chunk
 
@@ -101,23 +105,30 @@ class Text:
         index = bisect_right(self._starts, number) - 1
         return self._lines(index)[number - self._starts[index]]
 
-    def between(self, start: int, stop: int) -> Iterator[tuple[int, list[str]]]:
-        """The lines in a range, a chunk at a time, each with the number of its first line."""
+    def chosen(self, start: int, wanted: Mask) -> Iterator[tuple[str, int]]:
+        """The lines that are wanted, from line `start` on, as chunks like those of `scan`, each with its length."""
+        stop = start + len(wanted)
         for index in range(bisect_right(self._starts, start) - 1, bisect_right(self._starts, stop - 1)):
-            first = self._starts[index]
-            checkpoint(1 / 4 + 3 / 4 * max(0, first - start) / (stop - start))
-            yield max(first, start), self._lines(index)[max(0, start - first) : stop - first]
+            first, end = self._starts[index : index + 2]
+            checkpoint(1 / 4 + 3 / 4 * max(0, first - start) / len(wanted))
+            kept = wanted[max(0, first - start) : end - start]
+            if (count := int(np.count_nonzero(kept))) == end - first:
+                yield self._chunk(index), count
+            elif count:
+                yield "\n".join(compress(self._lines(index)[max(0, start - first) :], kept.tolist())) + "\n", count
 
     def _lines(self, index: int) -> list[str]:
         if index not in self._recent:
-            self._stream.seek(self._places[index])
-            lines = self._next_chunk().split("\n")
-            count = self._starts[index + 1] - self._starts[index]
-            if len(lines) <= count:
-                raise Refusal("The file changed while it was being read. Open it again.")
-            del lines[count:]  # a logger may have added some
-            self._recent = dict(list(self._recent.items())[-2:]) | {index: lines}
+            self._recent = dict(list(self._recent.items())[-2:]) | {index: self._chunk(index).split("\n")[:-1]}
         return self._recent[index]
+
+    def _chunk(self, index: int) -> str:
+        self._stream.seek(self._places[index])
+        chunk = self._next_chunk()
+        added = _count_lines(chunk) - (self._starts[index + 1] - self._starts[index])  # as by a logger
+        if added < 0:
+            raise Refusal("The file changed while it was being read. Open it again.")
+        return chunk.rsplit("\n", added + 1)[0] + "\n" if added else chunk
 
     def _next_chunk(self) -> str:
         if not (chunk := self._stream.read(CHUNK)):
@@ -135,6 +146,10 @@ class Text:
         if not chunk.endswith("\n"):
             chunk += "\n"
         return self._rewrite(_unwrapped(chunk) if quoted else chunk)
+
+
+def _count_lines(chunk: str) -> int:
+    return int(np.count_nonzero(np.frombuffer(chunk.encode(), np.uint8) == ord("\n")))  # thrice as fast as `count`
 
 
 def _unwrapped(chunk: str) -> str:
