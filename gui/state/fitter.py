@@ -22,7 +22,7 @@ from core.fitting.result import Result
 from core.series.sharing import SharedResult, alone, followed
 from core.series.split import Split, identity
 from core.solver import distributions
-from gui.state.findings import Findings
+from gui.state.findings import Findings, HeldStart
 from gui.state.live_fit import FEW_POINTS, LiveFit
 from gui.state.pins import Pins
 from gui.state.series_fitter import SeriesFitter, suits
@@ -30,6 +30,7 @@ from gui.state.worker import Worker
 
 _MOST_LIVE_TERMS = 100  # with more, even a pass over few points is too slow for a frame
 _GESTURE_PAUSE_MS = 60  # between background jobs while a gesture lasts
+_REST_MS = 150  # without a move, after which a drag is reviewed in full
 
 
 class Fitter(QObject):
@@ -55,6 +56,10 @@ class Fitter(QObject):
         self._worker.stopped.connect(self.stop)
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self._submit)
+        self._start: HeldStart | None = None
+        self._to_flag: Result | None = None  # the latest frame's
+        self._flag_timer = QTimer(self, singleShot=True, interval=_GESTURE_PAUSE_MS)
+        self._flag_timer.timeout.connect(self._flag_quickly)
 
     @property
     def fresh(self) -> bool:
@@ -65,9 +70,8 @@ class Fitter(QObject):
         """Whether the findings are current too. On few points they trail a drag by less than anyone can see."""
         if self.findings is None or not self.fresh:
             return False
-        return self.findings.review.result.document is self.document or (
-            self._gesture and len(self.document) <= FEW_POINTS
-        )
+        current = self.findings.review.result.document is self.document and not self.findings.provisional
+        return current or (self._gesture and len(self.document) <= FEW_POINTS)
 
     @property
     def reviewed_result(self) -> Result | None:
@@ -120,11 +124,36 @@ class Fitter(QObject):
         if result:
             self._show(result)
         pins_follow = self.pins.follow(document)
+        self._to_flag = result if gesture and result and pins_follow and self._can_wait_for_rest(result) else None
         if not gesture:
             self._worker.cancel()
             self._timer.start(0)  # after the paint, which the worker would only slow down
+        elif self._to_flag:
+            self._timer.start(_REST_MS)
+            if not self._flag_timer.isActive():
+                self._flag_timer.start()
         elif (few or not result or not pins_follow) and not self._timer.isActive():
             self._timer.start(_GESTURE_PAUSE_MS if result else 0)
+
+    def _can_wait_for_rest(self, result: Result) -> bool:
+        """Whether the frames bring this fit to its minimum, so that only its flags need the worker."""
+        fit, held = result.fit, self._start
+        exact = not fit.robust and (result is self.live_fit.base or not fit.model.linear)
+        return exact and held is not None and held.document.fit == fit and len(result.document) <= FEW_POINTS
+
+    def _flag_quickly(self) -> None:
+        """A full review takes ten times as long, and the frames would share the interpreter with it."""
+        if self._to_flag is None or self._start is None or self._worker.job:
+            return
+        if (result := self._start.lent_to(self._to_flag)) is None:
+            self._submit()
+            return
+
+        def work() -> Callable[[], None]:
+            findings = replace(Findings.of(result, summarise_influence(result)), provisional=True)
+            return partial(setattr, self, "findings", findings)
+
+        self._worker.submit(work, self._take)
 
     def _from_series(self, document: Document) -> Result | None:
         if (known := self.series.result(self._active)) is None or known.document is not document:
@@ -151,6 +180,7 @@ class Fitter(QObject):
 
     def _stop_own_work(self) -> None:
         self._timer.stop()
+        self._flag_timer.stop()
         self._worker.cancel()
 
     @property
@@ -234,6 +264,9 @@ class Fitter(QObject):
 
     def _take_result(self, result: Result) -> None:
         self.live_fit.adopt(result)
+        if result.start:
+            few = len(result.document) <= FEW_POINTS
+            self._start = HeldStart(result.document, result.start) if few else None
         if self.findings and len(result.document) > FEW_POINTS:
             self.findings = self.findings.without_points()
         if not self.refusal and (result.document is self.document or not self.fresh):
