@@ -46,7 +46,8 @@ class Holdout:
             estimator = Estimator.of(document, fit, base.found, base.basis)
         result = estimator.estimate(triangle, None, base.robustness, step=True)
         ordinary = self._ordinary.refit(document) if self._ordinary else None
-        return holding_noise(replace(result, ordinary=ordinary, notes=base.notes if fit == base.fit else ()), base)
+        notes, inflation = (base.notes, base.inflation_to_hold) if fit == base.fit else ((), None)
+        return holding_noise(replace(result, ordinary=ordinary, notes=notes, held_inflation=inflation), base)
 
     @guarded()
     def without(self) -> Result | None:

@@ -6,6 +6,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -30,6 +31,24 @@ from core.solver.robust.mm_estimate import Robustness
 from core.solver.robust.s_estimate import Start
 from core.solver.sample import Inputs, Sample
 from core.solver.triangle import Reduction
+
+_MOST_STRETCH = 1e-3  # of the textbook's errors, up to which their inflation is held; they are shown to two digits
+
+
+class HeldInflation(NamedTuple):
+    """One fit's inflation, for others in its basis. Finding it anew would take a third of a frame."""
+
+    inverse_root: Floats
+    inflation: Inflation
+
+    def turned_to(self, root: Floats) -> Inflation | None:
+        """For another root of nearly the same covariance, which differs from this one by a rotation."""
+        if root.shape != self.inverse_root.T.shape:
+            return None
+        turn = self.inverse_root @ root
+        if not np.abs(turn.T @ turn - np.eye(len(turn))).max() < 2 * _MOST_STRETCH:
+            return None
+        return self.inflation._replace(matrix=turn.T @ self.inflation.matrix @ turn)
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,6 +77,7 @@ class Result:
     scatter: NoiseModel = PLAIN_NOISE
     start: Start | None = None  # the resistant fit, if `scatter` was found from these points and is not merely held
     weights_from: NoiseLevel | None = None  # for weights that follow the curve
+    held_inflation: HeldInflation | None = None  # that of the full fit from which this one was followed
 
     # The points
 
@@ -142,7 +162,13 @@ class Result:
     def _inflation(self) -> Inflation | None:
         if self.fit.errors == "textbook" or not self.scatter.covariance or not self.noise > 0:
             return None
+        if self.held_inflation and (held := self.held_inflation.turned_to(self.error_root)):
+            return held
         return self.scatter.covariance.inflation(self.basis, self.error_root, self.scatter.reference)
+
+    @cached_property
+    def inflation_to_hold(self) -> HeldInflation | None:
+        return self._inflation and HeldInflation(np.asarray(np.linalg.pinv(self.error_root)), self._inflation)
 
     @property
     def allowed_for(self) -> NoiseModel:
