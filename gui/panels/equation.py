@@ -19,14 +19,16 @@ class EquationView(QWidget):
         self.setObjectName("equation")
         self.document = QTextDocument(self, undoRedoEnabled=False, documentMargin=USUAL, defaultFont=self.font())
         self._result: Result | None = None
-        self._held = False
+        self._html, self._held = "", False
         self._settle()
 
     def show_result(self, result: Result | None) -> None:
         self._result = result
-        self.document.setHtml("<br>".join(typeset_equation(result)) if result else "")
+        if (html := "<br>".join(typeset_equation(result)) if result else "") != self._html:
+            self._html = html
+            self.document.setHtml(html)
+            self.update()
         self._settle()
-        self.update()
 
     def hold(self, held: bool) -> None:
         """During a drag the height stays, or what is below would move under the pointer."""

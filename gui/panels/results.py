@@ -133,14 +133,15 @@ class ResultsPanel(QWidget):
         headings, rows = cells.with_units(result.coefficients, len(headings) if intervals else 3, headings, rows)
         if len(self._session.split) > 1 and not intervals:
             headings, rows = cells.with_sharing(result, self._session.document.fit.share, headings, rows)
-        self.coefficients.fill(headings, len(result.coefficients), rows, stale)
+        hurried = self._session.dragging_points
+        self.coefficients.fill(headings, len(result.coefficients), rows, stale, hurried)
         self.derived.show_result(result, stale, intervals)
         columns = [
             all_metrics(result, fitter.influence, distributions.is_loaded()),
             *([self._metrics_of(ghost)] if ghost else []),
         ]
         titles = [Cell("Metric"), *(number_heading("") for _ in columns)]
-        self.metrics.fill_rows(titles, cells.metric_rows(result, lack_of_fit, *columns), stale)
+        self.metrics.fill(titles, *cells.metric_rows(result, lack_of_fit, *columns), stale, hurried)
 
     def _show_result(self, result: Result, stale: bool) -> None:
         self.equation.show_result(result)

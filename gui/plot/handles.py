@@ -105,6 +105,9 @@ class _Target(pg.TargetItem):  # type: ignore[misc]
     def __init__(self, click: Callable[[], None]) -> None:
         super().__init__(size=_HANDLE_SIZE, symbol="d")
         self._click = click
+        # pyqtgraph would pass each move on to a ViewBox, which this item is not in.
+        self.setFlag(QGraphicsItem.GraphicsItemFlag.ItemSendsGeometryChanges, False)
+        self.setFlag(QGraphicsItem.GraphicsItemFlag.ItemSendsScenePositionChanges, False)
 
     def mouseClickEvent(self, event: Any) -> None:
         event.accept()

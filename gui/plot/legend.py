@@ -1,10 +1,11 @@
 """A plot's legend. Its labels are painted as plain text."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, QSizeF, Qt
-from PySide6.QtGui import QFontMetricsF, QPainter, QPen
+from PySide6.QtGui import QFont, QFontMetricsF, QPainter, QPen, QPixmap
 
 from core.scene.series import Style
 from core.scene.shapes import Band, Frame, Label, Line, Marks, Shape
@@ -72,6 +73,43 @@ def _paint_series(painter: QPainter, style: Style, line: QRectF, colors: Colors)
 
 
 def paint_legend(painter: QPainter, box: QRectF, entries: Sequence[LegendItem], colors: Colors) -> None:
+    _paint_swatches(painter, box, entries, colors)
+    _paint_labels(painter, box, entries, colors)
+
+
+def paint_screen_legend(painter: QPainter, box: QRectF, entries: Sequence[LegendItem], colors: Colors) -> None:
+    """The markers of several series are kept as an image, since painting them would take a tenth of a frame."""
+    if all(isinstance(entry, Style) for entry in entries):
+        ratio = painter.device().devicePixelRatioF()
+        place = box.x(), box.y(), box.width(), box.height()
+        painter.drawPixmap(*_swatch_image(place, tuple(entries), colors, painter.font(), ratio))
+    else:
+        _paint_swatches(painter, box, entries, colors)
+    _paint_labels(painter, box, entries, colors)
+
+
+@lru_cache(maxsize=2)
+def _swatch_image(
+    place: tuple[float, float, float, float], entries: tuple[Style, ...], colors: Colors, font: QFont, ratio: float
+) -> tuple[QPointF, QPixmap]:
+    """With its corner, which lies on a whole pixel of the screen."""
+    box = QRectF(*place)
+    pixels = QRectF(box.topLeft() * ratio, box.size() * ratio).toAlignedRect().adjusted(-2, -2, 2, 2)
+    corner, image = QPointF(pixels.topLeft()) / ratio, QPixmap(pixels.size())
+    image.setDevicePixelRatio(ratio)
+    image.fill(Qt.GlobalColor.transparent)
+    with QPainter(image) as painter:
+        painter.setFont(font)
+        painter.translate(-corner)
+        _paint_swatches(painter, box, entries, colors)
+    return corner, image
+
+
+def _middle(box: QRectF, number: int, metrics: QFontMetricsF) -> float:
+    return box.top() + 4 + (number + 0.5) * metrics.height()
+
+
+def _paint_swatches(painter: QPainter, box: QRectF, entries: Sequence[LegendItem], colors: Colors) -> None:
     metrics = QFontMetricsF(painter.font())
     painter.save()
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -79,7 +117,7 @@ def paint_legend(painter: QPainter, box: QRectF, entries: Sequence[LegendItem], 
     painter.setBrush(colors("paper", 0.85))
     painter.drawRoundedRect(box, 3, 3)
     for number, entry in enumerate(entries):
-        left, y = box.left() + 6, box.top() + 4 + (number + 0.5) * metrics.height()
+        left, y = box.left() + 6, _middle(box, number, metrics)
         if isinstance(entry, Style):
             _paint_series(
                 painter,
@@ -95,7 +133,15 @@ def paint_legend(painter: QPainter, box: QRectF, entries: Sequence[LegendItem], 
         else:
             radius = min(float(np.median(entry.radius)), 5)
             paint_symbol(painter, QPointF(left + 12, y), colors, entry.kind, entry.color, entry.alpha, radius)
+    painter.restore()
+
+
+def _paint_labels(painter: QPainter, box: QRectF, entries: Sequence[LegendItem], colors: Colors) -> None:
+    metrics = QFontMetricsF(painter.font())
+    left, room, drop = box.left() + 6 + _SWATCH, box.width() - _SWATCH - 9, metrics.capHeight() / 2
+    painter.save()
+    for number, entry in enumerate(entries):
         painter.setPen(colors("muted" if isinstance(entry, Style) and entry.hidden else "ink"))
-        label = metrics.elidedText(entry.label, Qt.TextElideMode.ElideRight, box.width() - _SWATCH - 9)
-        painter.drawText(QPointF(left + _SWATCH, y + metrics.capHeight() / 2), label)
+        label = metrics.elidedText(entry.label, Qt.TextElideMode.ElideRight, room)
+        painter.drawText(QPointF(left, _middle(box, number, metrics) + drop), label)
     painter.restore()

@@ -55,11 +55,6 @@ class ShapePainter:
     def __init__(self, painter: QPainter, frame: Frame, colors: Colors, vector: bool = False) -> None:
         self.painter, self.frame, self.colors, self.vector = painter, frame, colors, vector
         self._ratio = painter.device().devicePixelRatioF()
-        (left, right), (bottom, top) = frame.x_range, frame.y_range
-        self._maps = (
-            (left, frame.width / (right - left), frame.left, frame.width),
-            (top, frame.height / (bottom - top), frame.top, frame.height),
-        )
 
     @np.errstate(all="ignore")
     def paint(self, shapes: Iterable[Shape]) -> None:
@@ -87,11 +82,12 @@ class ShapePainter:
     def _pixels(self, x: ArrayLike, y: ArrayLike, far: float = _FAR) -> Floats:
         """Columns and lines, stacked. This is `Frame.pixel_x` and `pixel_y` in place, cut off `far` outside."""
         points: Floats = np.array((x, y), float)
-        for each, (origin, scale, edge, size) in zip(points, self._maps, strict=True):
-            each -= origin
-            each *= scale
-            each += edge
-            np.minimum(np.maximum(each, edge - far, out=each), edge + size + far, out=each)
+        origin, scale, edge, least, most = _mapping(self.frame, far)
+        both = points.reshape(2, -1)
+        both -= origin
+        both *= scale
+        both += edge
+        np.minimum(np.maximum(both, least, out=both), most, out=both)
         return points
 
     def _line(self, line: Line) -> None:
@@ -200,6 +196,20 @@ class ShapePainter:
             self.painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, picture.table == "field")
             self.painter.drawImage(target, _image(_ByIdentity(picture.levels), picture.table, self.colors))
             self.painter.setOpacity(1)
+
+
+@lru_cache(maxsize=8)
+def _mapping(frame: Frame, far: float) -> tuple[Floats, ...]:
+    """The origin, scale, edge and limits, each as a column of two: across, and down."""
+    (left, right), (bottom, top) = frame.x_range, frame.y_range
+    edge, size = np.array([[frame.left], [frame.top]], float), np.array([[frame.width], [frame.height]], float)
+    return (
+        np.array([[left], [top]], float),
+        size / [[right - left], [bottom - top]],
+        edge,
+        edge - far,
+        edge + size + far,
+    )
 
 
 def line_pen(line: Line, colors: Colors) -> QPen:

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QGraphicsScene
 from core.scene.shapes import Axis, Frame, Shape
 from gui.plot.axes import paint_axes
 from gui.plot.layers import AxesLayer, Depth, Layer, ViewBox
-from gui.plot.legend import LegendItem, entry_at, legend_box, legend_entries, paint_legend
+from gui.plot.legend import LegendItem, entry_at, legend_box, legend_entries, paint_screen_legend
 from gui.plot.painter import ShapePainter, rectangle
 from gui.theme import Colors, colors_for
 
@@ -167,7 +167,7 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
                     key,
                     legend_box(QFontMetricsF(self.font()), frame, entries, [*self._backdrop, *self.shapes]),
                 )
-            paint_legend(painter, self._legend[1], entries, self.colors)
+            paint_screen_legend(painter, self._legend[1], entries, self.colors)
         if self.message:
             painter.setPen(self.colors("muted"))
             flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap

@@ -17,6 +17,7 @@ from gui.widgets.sheet_model import Cell, number_heading
 Maker = Callable[[int], Sequence[Cell]]
 _PENDING = Cell("…", math.nan, "Being worked out.", "muted")
 _TELLING = "rmse", "loo_rmse", "r2", "reduced_chi2", "lack_of_fit", "log_evidence", "residual_sd"
+_METRIC_ORDER = *_TELLING, *(key for key in METRICS if key not in _TELLING)
 _FIX_HINT = "Tick to hold the parameter where it is, and untick to free it."
 _TUG_HINT = "Drag the value, or double-click to type one, to fix it. Right-click for bounds."
 _SHARE_HINT = "Tick to give this parameter one value for all the series, and to test whether it differs."
@@ -137,24 +138,23 @@ def metric_cell(key: str, value: float | None, color: str = "ink") -> Cell:
     return Cell(metric_text(key, value), value, entry.meaning, color)
 
 
-def metric_rows(result: Result, test: LackOfFit | None, *columns: Mapping[str, float]) -> list[list[Cell]]:
+def metric_rows(result: Result, test: LackOfFit | None, *columns: Mapping[str, float]) -> tuple[int, Maker]:
     """The most telling come first. The first column is the result's own; one that it lacks is being worked out."""
-    keys = [
-        k
-        for k in METRICS
-        if k in columns[0] or k in ("loo_rmse", "max_error") or (k == "chi2_p" and "chi2" in columns[0])
-    ]
-    rows = {
-        key: [
+    present = {*columns[0], "loo_rmse", "max_error"}
+    present |= {key for key, shown in (("chi2_p", "chi2" in columns[0]), ("lack_of_fit", test)) if shown}
+    keys = [key for key in _METRIC_ORDER if key in present]
+
+    def make(line: int) -> list[Cell]:
+        key = keys[line]
+        if test and key == "lack_of_fit":
+            return _lack_of_fit_row(test, result.fit.level, 1 + len(columns))
+        return [
             Cell(metric_label(key, result), hint=METRICS[key].meaning),
             metric_cell(key, columns[0].get(key)),
             *(metric_cell(key, other[key], "accent") if key in other else Cell("") for other in columns[1:]),
         ]
-        for key in keys
-    }
-    if test:
-        rows["lack_of_fit"] = _lack_of_fit_row(test, result.fit.level, 1 + len(columns))
-    return [*(rows.pop(key) for key in _TELLING if key in rows), *rows.values()]
+
+    return len(keys), make
 
 
 def component_rows(result: Result) -> list[list[Cell]]:

@@ -39,19 +39,27 @@ class Sheet(CellTable):
         self._style_header()
         self._stretch = stretch
         self._columns: list[tuple[Cell, ...]] = []
+        self._most_shown = _MEASURED_ROWS
         self._widths: dict[int, int] = {}  # that the columns need
         self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         # Qt resizes the table within a reset, when the old columns must no longer be touched.
         self.table.modelAboutToBeReset.connect(self._widths.clear)
 
     def fill(
-        self, headings: Sequence[Cell], count: int, make: Callable[[int], Sequence[Cell]], stale: bool = False
+        self,
+        headings: Sequence[Cell],
+        count: int,
+        make: Callable[[int], Sequence[Cell]],
+        stale: bool = False,
+        hurried: bool = False,
     ) -> None:
+        """When `hurried`, as in a drag, rows that are folded away are neither made nor measured."""
         table, before = self.table, self._columns
         if reshaped := (count, len(headings)) != (table.rowCount(), table.columnCount()):
             before = []
         table.fill(headings, count, make)
-        self._columns = list(zip(headings, *map(table.cells, range(min(count, _MEASURED_ROWS))), strict=True))
+        measured = min(count, _MEASURED_ROWS, self._most_shown if hurried and not reshaped else count)
+        self._columns = list(zip(headings, *map(table.cells, range(measured)), strict=True))
         self.set_stale(stale)
         if count > _MEASURED_ROWS or not before:
             self.viewport().update()
@@ -61,7 +69,7 @@ class Sheet(CellTable):
         for number, (cells, old) in enumerate(zip_longest(self._columns, before, fillvalue=())):
             if list(map(_appearance, cells)) != list(map(_appearance, old)):
                 if [len(cell.text) for cell in cells] != [len(cell.text) for cell in old]:
-                    self._fit_column(number, max(self.text_width(cell.text) for cell in cells))
+                    self._fit_column(number, max(self.text_width(cell.text) for cell in cells), measured == count)
                 height = self.viewport().height()
                 self.viewport().update(self.columnViewportPosition(number), 0, self.columnWidth(number), height)
         if widths != self._widths or optional != [cell.optional for cell in headings]:
@@ -80,12 +88,12 @@ class Sheet(CellTable):
     def fill_rows(self, headings: Sequence[Cell], rows: Sequence[Sequence[Cell]], stale: bool = False) -> None:
         self.fill(headings, len(rows), rows.__getitem__, stale)
 
-    def _fit_column(self, number: int, widest: int) -> None:
+    def _fit_column(self, number: int, widest: int, of_all_rows: bool) -> None:
         """A column grows at once, but shrinks only by much, so that it stands still during a drag."""
         needed, width = widest + CELL_MARGINS, self._widths.get(number, 0)
         if number < self.table.columnCount() - 1:  # the last pushes no other out of view
             needed = min(needed, _WIDEST_COLUMN)
-        if needed > width or (needed < width - _SPARE_WIDTH and self.table.rowCount() <= _MEASURED_ROWS):
+        if needed > width or (needed < width - _SPARE_WIDTH and of_all_rows):
             self._widths[number] = max(needed, _NARROWEST_COLUMN)
 
     def widen(self, column: int, width: int) -> None:
@@ -121,6 +129,7 @@ class Sheet(CellTable):
         header, bar = 0 if self.horizontalHeader().isHidden() else self.line_height + 2, self.horizontalScrollBar()
         below = bar.sizeHint().height() if bar.maximum() else 0
         self.setFixedHeight(header + self.line_height * min(self.table.rowCount(), most) + below)
+        self._most_shown = most
 
     def column_cells(self, column: int, lines: range) -> list[Cell]:
         return [self.table.cells(line)[column] for line in lines]
