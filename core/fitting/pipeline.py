@@ -30,7 +30,7 @@ from core.solver.chebyshev import Chebyshev
 from core.solver.noise.model import NoiseLevel
 from core.solver.problem import Solution
 from core.solver.refine import refine, worth_refining
-from core.solver.robust.mm_estimate import reweight
+from core.solver.robust.mm_estimate import representative, reweight, scaled_residuals
 from core.solver.robust.s_estimate import Start, resistant_fit
 from core.solver.sample import Sample
 from core.solver.triangle import Reduction, reduce, reduce_together
@@ -243,12 +243,14 @@ def _refined(result: Result, sample: Sample) -> Result:
 
 
 def _robust(ordinary: Result, sample: Sample) -> Result:
-    result = _reweighted(ordinary, sample)
+    tuned = ordinary
     if ordinary.resolved != ordinary.fit:
         # Outliers mislead the automatic settings too, so those are found again without them.
-        assert result.reduction is not None
-        result = _reweighted(retuned(ordinary, sample, result.reduction.sample), sample)
-    return replace(result, ordinary=ordinary)
+        rough = _reweighted(ordinary, representative(sample))
+        assert rough.robustness
+        weights = rough.robustness.weights(scaled_residuals(rough.basis, rough.solution.coefficients, sample))
+        tuned = retuned(ordinary, sample, sample.reweighted(weights)) if weights @ sample.w else ordinary
+    return replace(_reweighted(tuned, sample), ordinary=ordinary)
 
 
 def _reweighted(ordinary: Result, sample: Sample) -> Result:

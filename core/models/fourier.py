@@ -25,9 +25,8 @@ from core.solver.noise.likelihood import CLEAR
 from core.solver.parameter import Parameter
 from core.solver.periodogram import WinsorisedTrend, resolvable_cycles, strongest_tones
 from core.solver.problem import least_squares
-from core.solver.robust.mm_estimate import scaled_residuals
 from core.solver.sample import Inputs, Sample
-from core.solver.search import gauss_newton, rounded
+from core.solver.search import Linearised, TrialFit, gauss_newton, linearised, rounded
 
 MAX_HARMONICS = 100
 _MOST_KNOTS = 200_000  # bounds the work of finding roots and of the curvature penalty
@@ -201,9 +200,18 @@ class Waves(ModelBasis):
     def sensitivity(self, coefficients: Floats) -> Floats | None:
         if not self.estimated or not coefficients[self.waves].any():
             return None
+        return np.concatenate([np.zeros(self.terms), self._turned(coefficients)])
+
+    def _turned(self, coefficients: Floats) -> Floats:
+        """The coefficients of the waves that, times u, are the curve's derivative in the period."""
         cos, sin = coefficients[self.waves].reshape(-1, 2).T
-        turned = np.stack([-sin, cos], axis=1).ravel() * self._rates / self.period
-        return np.concatenate([np.zeros(self.terms), turned])
+        return np.asarray(np.stack([-sin, cos], axis=1).ravel() * self._rates / self.period)
+
+    def tried(self, points: Sample) -> Linearised:
+        """A quick fit, with its step in the period."""
+        fit = TrialFit(self, points)
+        u, turned = self.spans[0].unit(points.x[0]), self._turned(fit.coefficients)
+        return fit.linearised(lambda rows, block: u[rows] * (block[:, self.waves] @ turned))
 
     @property
     def drawing_step(self) -> float:
@@ -350,7 +358,7 @@ class _Search:
     trend: int
     harmonics: int
     fastest: float
-    ordered: bool = True  # by rising x, so that the noise's correlation can be seen
+    final: bool = False  # of all the points, exactly. Otherwise they rise in x, so that the noise's correlation shows.
 
     @property
     def slowest(self) -> float:
@@ -370,15 +378,21 @@ class _Search:
         # Harmonics too fast for the sampling fold back onto slow tones, and would let a false period claim them.
         harmonics = harmonics or max(min(self.harmonics, int(self.fastest / cycles)), 1)
         length = 2 * self.span.half
+
+        def fit_at(period: float) -> Linearised:
+            waves = Waves((self.span,), harmonics, period, self.trend, estimated=self.final)
+            if self.final:
+                return linearised(waves, self.sample)
+            return waves.tried(self.sample) if steps > 1 else Linearised(TrialFit(waves, self.sample).sse, 0.0)
+
         period, sse = gauss_newton(
-            lambda p: Waves((self.span,), harmonics, p, self.trend, estimated=steps > 1),
-            self.sample, length / cycles, length / cycles / max(4 * cycles * harmonics, 4),
+            fit_at, length / cycles, length / cycles / max(4 * cycles * harmonics, 4),
             (length / self.fastest, length / self.slowest), steps, tolerance,
         )  # fmt: skip
         dof = self.sample.count - self.trend - 2 * self.harmonics - 2
         cycles, left = length / period, max(sse / self.trend_sse, _ROUNDING)
         gain = plain_gain = -dof / 2 * math.log(left)
-        if self.ordered and self.trend_correlation and not (left < 1 - _PLAIN_SHARE and cycles > _PLAIN_CYCLES):
+        if not self.final and self.trend_correlation and not (left < 1 - _PLAIN_SHARE and cycles > _PLAIN_CYCLES):
             # Drifting noise has slow waves of its own. Only what AR(1) noise would not predict counts as explained.
             correlation = _misfit(Waves((self.span,), harmonics, period, self.trend), self.sample).correlation
             gain -= dof / 2 * math.log((1 - correlation**2) / (1 - self.trend_correlation**2))
@@ -395,7 +409,10 @@ class _Search:
         ranked = _by_merit(self.refine(each.cycles) for each in _distinct(rough)[:_FINALISTS])
         # Twice the true period fits as well. Its idle harmonics gain no more than this, but for one time in a hundred.
         best, idle_gain = ranked[0], self.harmonics + 3 * math.sqrt(self.harmonics) + 3
-        for k in range(min(self.harmonics, int(self.fastest / best.cycles)), 1, -1):
+        # A true period has a tone among its first harmonics, so higher multiples are tried only near a start.
+        multiples = {*range(_DEEPEST_SUBHARMONIC + 1), *(round(cycles / best.cycles) for cycles in starts)}
+        most = min(self.harmonics, self.fastest / best.cycles)
+        for k in sorted((k for k in multiples if 1 < k <= most), reverse=True):
             shorter = self.refine(best.cycles * k)
             gains = (shorter.gain, best.gain), (shorter.plain_gain, best.plain_gain)
             if any(own > max(rival - idle_gain, rival / 2) for own, rival in gains):
@@ -409,7 +426,7 @@ class _Misfit(NamedTuple):
 
 
 def _misfit(basis: Basis, ordered: Sample) -> _Misfit:
-    residuals = scaled_residuals(basis, least_squares(basis, ordered).coefficients, ordered)
+    residuals = TrialFit(basis, ordered).residuals
     sse, steps = float(residuals @ residuals), np.diff(residuals)
     # From the steps, as Durbin and Watson have it, which the ends of a drift do not bias.
     return _Misfit(sse, max(1 - float(steps @ steps) / (2 * sse), 0) if sse else 0.0)
@@ -468,7 +485,10 @@ def _find_period(model: Fourier, data: Data) -> _FoundPeriod:
         return replace(smooth, others=rivals)
 
     steps, tolerance = (12, 1e-8) if few.count == sample.count else (4, 0.02)
-    last = replace(search, sample=sample, ordered=False).refine(best.cycles, steps, harmonics, tolerance)
+    close = best
+    if sample.count > 2 * _MOST_POINTS > 2 * few.count:  # then one step on all of them is enough
+        close = replace(search, sample=trend.winsorise(sample.subset(_MOST_POINTS // 2))).refine(best.cycles, 2)
+    last = replace(search, sample=sample, final=True).refine(close.cycles, steps, harmonics, tolerance)
     # Least squares on all the points decides, unless wild ones drown the signal.
     cycles = last.cycles if last.merit > min(2 * chance, best.merit / 2) else best.cycles
     notes: tuple[str, ...] = ()

@@ -29,6 +29,7 @@ MAX_CENTERS = MAX_TERMS - 1
 _TINY = np.finfo(float).tiny
 _NEGLIGIBLE = 200  # r², beyond which a Gaussian is nothing, and subnormal numbers would slow every later step
 _STEEPEST = 3  # no kernel's slope is above this many heights, over a width or over the data, whichever is less
+_KNOTS_PER_WIDTH, _FEWEST_WIDTHS = 4, 8  # the second in half of the range, since wide bumps add up to polynomials
 _CANDIDATE_POINTS = 4000  # from which centres in several inputs are chosen
 
 Centers = tuple[tuple[float, ...], ...]  # (inputs, centres), in the user's units
@@ -165,11 +166,16 @@ class Bumps(ModelBasis):
     def from_scaled(self) -> Floats:
         return np.diag(1 / self.to_user.diagonal())
 
-    @property
+    @cached_property
     def knots(self) -> Floats:
         span = self.spans[0]
         near = self._columns[0] + self.scales[0] * np.array([-3, -1, 0, 1, 3])
-        return np.unique(np.clip(np.append(near, super().knots), span.low, span.high))
+        knots = np.unique(np.clip(np.append(near, super().knots), span.low, span.high))
+        if not _KERNELS[self.kernel].has_width:
+            return knots  # each centre is a corner in some derivative
+        # However many smooth bumps overlap, they hold no detail much finer than their width.
+        cells = (knots[:-1] - span.low) // (min(self.scales[0], span.half / _FEWEST_WIDTHS) / _KNOTS_PER_WIDTH)
+        return np.append(knots[:-1][np.diff(cells, prepend=-1) > 0], knots[-1])
 
     @property
     def drawing_step(self) -> float:

@@ -74,6 +74,8 @@ PERIODIC = {
     "square": ({"wave": square, "times": "even", "count": 200}, {"harmonics": 7}),
     "sawtooth": ({"wave": sawtooth}, {"harmonics": 5}),
     "pulses": ({"wave": pulses, "count": 300, "noise": 0.05}, {"harmonics": 8}),
+    "pulses, 20 harmonics": ({"wave": pulses, "count": 600, "noise": 0.05}, {"harmonics": 20}),
+    "sine, 12 harmonics": ({"count": 400, "cycles": 4}, {"harmonics": 12}),
     "strong overtone": ({"wave": overtone}, {}),
     "weak": ({"count": 1000, "noise": 3}, {"harmonics": 1}),
     "weak, 3 harmonics": ({"count": 1000, "noise": 3}, {}),

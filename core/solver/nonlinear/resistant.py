@@ -15,7 +15,7 @@ from core.solver.nonlinear.constraints import NO_CONSTRAINTS, Constraints
 from core.solver.nonlinear.exploration import FEW_POINTS, Exploration
 from core.solver.nonlinear.function import Function
 from core.solver.robust.noise_floor import arithmetic_noise, reading_noise
-from core.solver.robust.s_estimate import BREAKDOWN_TUNING, bisquare_loss, bisquare_weights
+from core.solver.robust.s_estimate import BREAKDOWN_TUNING, EXACT_SCALE, ROUGH_SCALE, bisquare_weights, m_scales
 from core.solver.sample import Sample
 
 _MOST_POINTS = 1000
@@ -44,21 +44,15 @@ def resistant_start(
     small, large = exploration.batch, exploration.batch.on(few)
     count, size = len(small.sample), len(small.region.free)
 
-    def scales(batch: Batch, residuals: Floats, steps: int) -> Floats:
-        points = residuals.shape[1]
-        share = (max(points - size, 1) + 0.5) / (2 * points)
-        sizes, half = np.fmin(np.abs(residuals), math.inf), min((points + size - 1) // 2, points - 1)
-        scale = np.maximum(np.partition(sizes, half, axis=1)[:, half : half + 1] / 0.675, floor / batch.unit)
-        for _ in range(steps):
-            loss = bisquare_loss(sizes / (BREAKDOWN_TUNING * scale)).mean(axis=1, keepdims=True)
-            scale = np.maximum(scale * np.sqrt(loss / share), floor / batch.unit)
-        return np.where(np.isfinite(sizes).all(axis=1, keepdims=True), scale, math.inf)
+    def scales(batch: Batch, residuals: Floats, steps: int = ROUGH_SCALE) -> Floats:
+        defined = np.isfinite(residuals).all(axis=1, keepdims=True)
+        return np.where(defined, m_scales(residuals, size, floor / batch.unit, steps), math.inf)
 
     def improved(batch: Batch, candidates: Floats, keep: int, steps: int) -> Floats:
-        candidates = candidates[np.argsort(scales(batch, batch.residuals(candidates), 3)[:, 0], kind="stable")[:keep]]
+        candidates = candidates[np.argsort(scales(batch, batch.residuals(candidates))[:, 0], kind="stable")[:keep]]
         for _ in range(steps):
             residuals = batch.residuals(candidates)
-            weights = bisquare_weights(residuals / (BREAKDOWN_TUNING * scales(batch, residuals, 3)))
+            weights = bisquare_weights(residuals / (BREAKDOWN_TUNING * scales(batch, residuals)))
             candidates = batch.descended(candidates, 1, np.sqrt(np.nan_to_num(weights)), damping=1e-5).values
         return candidates
 
@@ -72,7 +66,7 @@ def resistant_start(
     if len(few) > size > 0:
         best = best_from(best, improved(large, best, 1, 2))
         residuals = large.residuals(best)
-        gross = np.abs(residuals[0]) > _GROSS * scales(large, residuals, 3)[0]
+        gross = np.abs(residuals[0]) > _GROSS * scales(large, residuals)[0]
         # Outliers may have drawn least squares to another minimum, so the search is made again without them.
         doubted = [rows for rows in (gross, _spikes(few)) if rows.any() and len(few) - rows.sum() > size]
         if doubted:
@@ -80,7 +74,7 @@ def resistant_start(
             best = best_from(np.vstack(others), best)
     residuals = large.residuals(best)
     floor = max(floor, reading_noise(few, residuals[0] * large.unit / np.sqrt(few.w), floor))
-    return ResistantStart(best[0], float(scales(large, residuals, 30)[0, 0]) * large.unit, floor)
+    return ResistantStart(best[0], float(scales(large, residuals, EXACT_SCALE)[0, 0]) * large.unit, floor)
 
 
 def _subsets(count: int, size: int, random: np.random.Generator) -> Mask:

@@ -13,14 +13,16 @@ import numpy as np
 from core.arrays import Floats, blocks
 from core.solver.basis import Basis
 from core.solver.problem import Solution
+from core.solver.robust.acceleration import gain, step_ahead
 from core.solver.robust.s_estimate import Start, bisquare_weights
 from core.solver.sample import Sample
 from core.solver.triangle import Reduction
 
 _EFFICIENT_TUNING = 4.685061  # 95% as precise as least squares, on normal noise
 _MANY_POINTS, _SUBSET = 50_000, 30_000
-_MOST_ROUNDS = 200  # a few dozen are usual
-_SETTLED, _ROUGHLY_SETTLED, _SETTLED_ON_MANY = 1e-7, 0.01, 0.05  # a round's move, in standard errors
+_MANY_TERMS = 200
+_MOST_ROUNDS = 200  # a handful are usual
+_SETTLED, _ROUGHLY_SETTLED, _SETTLED_IF_LARGE = 1e-7, 0.01, 0.05  # a round's move, in standard errors
 _CONSISTENCY = 0.8280771  # the mean of a normal deviate's square, weighted by the bisquare
 # A residual's SD is √(1 − a·h)·(1 − b·h) times the noise. The two are those of R's robustbase.
 _LEVERAGE_TERMS = 0.9473684, 0.0900833
@@ -55,25 +57,32 @@ def scaled_residuals(basis: Basis, coefficients: Floats, sample: Sample) -> Floa
     return residuals
 
 
+def representative(sample: Sample) -> Sample:
+    """Enough of the points to bring a robust fit close."""
+    return sample.subset(_SUBSET) if sample.count > _MANY_POINTS else sample
+
+
 def reweight(start: Start, sample: Sample, solve: Solver, parameters: float) -> tuple[Reduction, Robustness]:
     """The reduction under the robust weights, once they have settled. `solve` fits reweighted points."""
     # On large data a subset gets close first, and the rest stops well within the coefficients' errors.
-    many = sample.count > _MANY_POINTS
-    few = sample.subset(_SUBSET) if many else sample
+    few = representative(sample)
+    large = few is not sample or start.basis.size > _MANY_TERMS
     # The least of many scales is too small on few points, and a good point left out by it would stay out.
     widening = min(_SMALL_SAMPLE / max(sample.count - parameters, 1) ** 2, _WIDEST)
     first = start._replace(scale=start.scale * (1 + widening))
-    reduction, solution, _ = _m_step(first, few, solve, _ROUGHLY_SETTLED if many else _SETTLED)
+    reduction, solution, _, _ = _m_step(first, few, few, solve, _ROUGHLY_SETTLED if large else _SETTLED)
     scale = max(_design_adaptive_scale(reduction, solution, few), start.floor)
     start = Start(reduction.basis, solution.coefficients, scale, start.floor)
-    reduction, solution, weights = _m_step(start, sample, solve, _SETTLED_ON_MANY if many else _SETTLED)
+    reduction, solution, weights, residuals = _m_step(
+        start, sample, few, solve, _SETTLED_IF_LARGE if large else _SETTLED
+    )
 
     # With v the weight, the bisquare has ψ² = r²v² and ψ′ = 5v − 4√v.
     used = weights if sample.count == len(sample) else weights[sample.w > 0]
     slopes = 5 * used - 4 * np.sqrt(used)
     slope = max(float(slopes.mean()), _LEAST_SLOPE)
     slope /= 1 + solution.parameters / sample.count * float(slopes.var()) / slope**2  # Huber's, for few points
-    pulls = scaled_residuals(reduction.basis, solution.coefficients, sample) * weights
+    pulls = residuals * weights * (_EFFICIENT_TUNING * scale)
     dof = sample.count - solution.parameters
     if dof < 1e-9:
         return reduction, Robustness(scale, math.nan, sample.count)
@@ -83,19 +92,37 @@ def reweight(start: Start, sample: Sample, solve: Solver, parameters: float) -> 
     return reduction, Robustness(scale, noise, sample.count, trust)
 
 
-def _m_step(start: Start, points: Sample, solve: Solver, tolerance: float) -> tuple[Reduction, Solution, Floats]:
+def _m_step(
+    start: Start, points: Sample, few: Sample, solve: Solver, tolerance: float
+) -> tuple[Reduction, Solution, Floats, Floats]:
+    """Also gives the last weights, and the residuals that they rest on, in units of the cutoff.
+
+    Between the rounds on all the points, `few` of them foresee where further rounds would lead.
+    """
     basis, coefficients, scale, _ = start
+    cutoff, settled = _EFFICIENT_TUNING * scale, tolerance / _EFFICIENT_TUNING
+    residuals = scaled_residuals(basis, coefficients, points) / cutoff
     for _ in range(_MOST_ROUNDS):
-        weights = bisquare_weights(scaled_residuals(basis, coefficients, points) / (_EFFICIENT_TUNING * scale))
-        if not (weights * points.w > 0).any():
+        weights = bisquare_weights(residuals)
+        if hopeless := not (weights * points.w > 0).any():
             weights[:] = 1  # a penalty that holds the curve away from every point leaves nothing to prefer
         reduction, solution = solve(points.reweighted(weights))
         before = reduction.basis.carried_over(basis, coefficients)
-        basis, coefficients = reduction.basis, solution.coefficients
-        moved = np.linalg.norm(reduction.triangle.r[:-1, :-1] @ (coefficients - before))
-        if moved < tolerance * scale or moved < 1e-14 * np.hypot.reduce(reduction.triangle.r[:, -1]):
+        moved = np.linalg.norm(reduction.triangle.r[:-1, :-1] @ (solution.coefficients - before))
+        if moved < 1e-14 * np.hypot.reduce(reduction.triangle.r[:, -1]):
             break
-    return reduction, solution, weights
+        earlier = residuals if few is points else scaled_residuals(basis, coefficients, few) / cutoff
+        basis, step = reduction.basis, np.zeros(len(solution.filters))
+        if not hopeless:
+            step = step_ahead(basis, solution, few, earlier, cutoff, few.count / points.count, settled)
+        if moved / cutoff + np.linalg.norm(step) < settled:
+            break
+        earlier, coefficients = residuals, solution.coefficients + solution.inverse @ step * cutoff
+        residuals = scaled_residuals(basis, coefficients, points) / cutoff
+        if not gain(step, earlier, residuals) >= 0:
+            coefficients = solution.coefficients
+            residuals = scaled_residuals(basis, coefficients, points) / cutoff
+    return reduction, solution, weights, residuals
 
 
 def _design_adaptive_scale(reduction: Reduction, solution: Solution, points: Sample) -> float:

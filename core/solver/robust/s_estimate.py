@@ -27,7 +27,7 @@ _LEAST_FILTER = 1e-6  # a direction that the data decide less than this is left 
 _EFFORT = ((2, 60, 5), (16, 200, 5), (30, 20, 3), (math.inf, 2, 1))
 _FIRST_STEPS, _LAST_STEPS = 2, 6  # of reweighting: for every subset, as in fast-S, and for the best two
 _MEDIAN_STEPS = 8  # towards least absolute deviations
-_ROUGH_SCALE, _EXACT_SCALE = 3, 30  # fixed-point steps
+ROUGH_SCALE, EXACT_SCALE = 3, 30  # fixed-point steps
 _BATCH_WORK = 1e7  # multiplications in one call, so that other threads get their turn
 
 
@@ -38,6 +38,18 @@ def bisquare_weights(scaled: Floats) -> Floats:
 def bisquare_loss(scaled: Floats) -> Floats:
     inside = 1 - np.minimum(np.square(scaled), 1)
     return np.asarray(1 - inside * inside * inside)
+
+
+def m_scales(residuals: Floats, parameters: int, floor: float, steps: int = ROUGH_SCALE) -> Floats:
+    """The bisquare M-scale of each row of residuals, as a column."""
+    count = residuals.shape[1]
+    # Half of the points beyond those that any curve can meet may be outliers, even if that is one of four.
+    share, half = (max(count - parameters, 1) + 0.5) / (2 * count), min((count + parameters - 1) // 2, count - 1)
+    scale = np.maximum(np.partition(np.abs(residuals), half, axis=1)[:, half : half + 1] / NORMAL_MAD, floor)
+    for _ in range(steps):
+        loss = bisquare_loss(residuals / (BREAKDOWN_TUNING * scale)).mean(axis=1, keepdims=True)
+        scale = np.maximum(scale * np.sqrt(loss / share), floor)
+    return np.asarray(scale)
 
 
 class Start(NamedTuple):
@@ -67,7 +79,7 @@ def resistant_fit(problem: Problem, ordinary: Solution, sample: Sample, known_no
     coefficients[0] += problem.offset
     residuals = regression.residuals(best)
     floor = max(floor, reading_noise(few, residuals[0] / root, floor))
-    scale = replace(regression, floor=floor).scales(residuals, _EXACT_SCALE)
+    scale = m_scales(residuals, regression.parameters, floor, EXACT_SCALE)
     return Start(problem.basis, coefficients, float(scale[0, 0]), floor)
 
 
@@ -97,23 +109,16 @@ class _Regression:
     def residuals(self, candidates: Floats) -> Floats:
         return self.y - candidates @ self.design.T
 
-    def scales(self, residuals: Floats, steps: int = _ROUGH_SCALE) -> Floats:
-        count = len(self.y)
-        # Half of the points beyond those that any curve can meet may be outliers, even if that is one of four.
-        share, half = (max(count - self.parameters, 1) + 0.5) / (2 * count), (count + self.parameters - 1) // 2
-        scale = np.maximum(np.partition(np.abs(residuals), half, axis=1)[:, half : half + 1] / NORMAL_MAD, self.floor)
-        for _ in range(steps):
-            loss = bisquare_loss(residuals / (BREAKDOWN_TUNING * scale)).mean(axis=1, keepdims=True)
-            scale = np.maximum(scale * np.sqrt(loss / share), self.floor)
-        return np.asarray(scale)
+    def _scales(self, residuals: Floats) -> Floats:
+        return m_scales(residuals, self.parameters, self.floor)
 
     def _best(self, candidates: Floats, keep: int) -> Floats:
-        return candidates[np.argsort(self.scales(self.residuals(candidates))[:, 0], kind="stable")[:keep]]
+        return candidates[np.argsort(self._scales(self.residuals(candidates))[:, 0], kind="stable")[:keep]]
 
     def _refined(self, candidates: Floats, steps: int) -> Floats:
         for _ in range(steps):
             residuals = self.residuals(candidates)
-            candidates = self._reweighted(bisquare_weights(residuals / (BREAKDOWN_TUNING * self.scales(residuals))))
+            candidates = self._reweighted(bisquare_weights(residuals / (BREAKDOWN_TUNING * self._scales(residuals))))
         return candidates
 
     def _least_absolute(self) -> Floats:
