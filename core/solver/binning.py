@@ -1,5 +1,8 @@
 """Points in order along the first input, and bins of them that stand for many."""
 
+from collections.abc import Callable
+from typing import NamedTuple
+
 import numpy as np
 
 from core.arrays import Floats, Mask, Rows, blocks
@@ -7,7 +10,6 @@ from core.solver.basis import Span
 from core.solver.sample import Sample
 
 _CELLS = 2**16  # of equal width, which are gathered into bins of equal count with no sorting
-_SUMMED_ROWS = 2 * _CELLS  # at a time, since each round costs as much as a row for every cell
 
 
 def order_along_x(sample: Sample) -> Rows:
@@ -38,38 +40,49 @@ def _nearly_ordered(sample: Sample) -> tuple[Rows, Mask]:
     last_bits = (1 << len(sample).bit_length()) - 1
     keys = (x - x.min()).view(np.int64)  # floats above 0 are in the order of their bits
     keys &= np.iinfo(np.int64).max - last_bits
-    keys |= np.arange(len(x)) if rows is None else rows
+    for part in blocks(len(x), _CELLS):
+        keys[part] |= np.arange(part.start, part.stop) if rows is None else rows[part]
     keys.sort()
-    level = (keys[1:] ^ keys[:-1]) <= last_bits
-    tied[1:] = level
-    tied[:-1] |= level
+    for part in blocks(len(x) - 1, _CELLS):
+        level = (keys[1:][part] ^ keys[part]) <= last_bits
+        tied[part] |= level
+        tied[1:][part] |= level
     keys &= last_bits
     return keys, tied
 
 
-def binned(sample: Sample, most: int) -> Sample:
-    """By rising x, the weighted means of the points at each x or, if those are too many, in narrow bins.
+class Bins(NamedTuple):
+    means: Sample  # by rising x, each with the sum of its points' weights
+    squares: float  # Σ w·y² of the points
+    points: int
 
-    Every row has to be finite, even if its weight is 0.
+
+def binned(sample: Sample, most: int, changed: Callable[[Sample], Sample] = lambda points: points) -> Bins:
+    """The weighted means of the used points at each x or, if those are too many, in narrow bins.
+
+    A stretch at a time, their y and their weights are `changed` first.
     """
-    x, w = sample.x[0], sample.w
     if sample.count <= most:
-        used = sample.used()
+        used = changed(sample.used()).used()
         places, bins = np.unique(used.x[0], return_inverse=True)
         weights = _sums(bins, used.w)
-        return Sample((places,), _sums(bins, used.w * used.y) / weights, weights)
-    span, by_cell = Span(float(x.min()), float(x.max())), np.zeros((4, _CELLS + 1))
-    for rows in blocks(len(x), _SUMMED_ROWS):
-        cells = (x[rows] - span.low) * (_CELLS / 2 / span.half)
+        return Bins(
+            Sample((places,), _sums(bins, used.w * used.y) / weights, weights), float(used.w @ used.y**2), len(used)
+        )
+    span, by_cell, squares, points = Span(*sample.ranges[0]), np.zeros((4, _CELLS + 1)), 0.0, 0
+    for rows in blocks(len(sample), _CELLS):
+        part = changed(sample[rows].used())
+        cells, weighted = (part.x[0] - span.low) * (_CELLS / 2 / span.half), part.w * part.y
         index = cells.astype(np.intp)
-        for total, values in zip(by_cell, (None, w[rows], w[rows] * cells, w[rows] * sample.y[rows]), strict=True):
+        for total, values in zip(by_cell, (None, part.w, part.w * cells, weighted), strict=True):
             total += np.bincount(index, values, _CELLS + 1)
+        squares, points = squares + float(weighted @ part.y), points + part.count
     counts = by_cell[0].astype(np.intp)
-    bins = (np.cumsum(counts) - counts) // -(-len(x) // most)
+    bins = (np.cumsum(counts) - counts) // -(-sample.count // most)
     weights, places, sums = (_sums(bins, each) for each in by_cell[1:])
     filled = weights > 0
-    weights = weights[filled]
-    return Sample((span.low + places[filled] / weights * (2 * span.half / _CELLS),), sums[filled] / weights, weights)
+    x = span.low + places[filled] / weights[filled] * (2 * span.half / _CELLS)
+    return Bins(Sample((x,), sums[filled] / weights[filled], weights[filled]), squares, points)
 
 
 def _sums(bins: Rows, values: Floats) -> Floats:

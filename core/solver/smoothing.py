@@ -38,7 +38,7 @@ def stand_ins(sample: Sample) -> Sample:
     if (
         sample.count > _MOST_POINTS
         and len(sample.x) == 1
-        and len(bins := binned(sample.used(), _MOST_POINTS)) > _FEWEST_BINS
+        and len(bins := binned(sample, _MOST_POINTS).means) > _FEWEST_BINS
     ):
         return bins
     few = sample.subset(_MOST_POINTS)

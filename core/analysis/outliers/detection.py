@@ -102,9 +102,9 @@ def _find(ordinary: Result, rate: float) -> Outliers:
     )
     start, noise = fit.start, fit.scatter
     assert start is not None
-    if noise.patterned or noise.bent or (noise.correlated and sample.count > _TAILS_SHOW):
+    if not noise.faint and (noise.patterned or noise.bent or (noise.correlated and sample.count > _TAILS_SHOW)):
         found = _against_pattern(fit, sample, start, rate)
-        found = replace(found, finding=_advice(fit, sample, found.rows), scatter_is_local=True)
+        found = replace(found, finding=_advice(fit, found.rows), scatter_is_local=True)
     else:
         if level := scatter_level(fit):
             ordinary, sample, start = _evened(fit, sample, level)
@@ -113,6 +113,8 @@ def _find(ordinary: Result, rate: float) -> Outliers:
             )
         else:
             found = _against_curve(fit, sample, start, rate)
+        if noise.faint and found.finding is Verdict.NONE:
+            found = replace(found, finding=_advice(fit, found.rows))
         if found.finding is not Verdict.WRONG_MODEL and (not len(found.rows) or fit.basis.only_approximates):
             group = pulling_group(ordinary, sample)
             # A smoother that follows part of a run makes outliers of the good points beside it.
@@ -137,10 +139,10 @@ def _unswayed(ordinary: Result, sample: Sample) -> Result:
     return assessed(again, sample, resistant_start(again, sample))
 
 
-def _advice(fit: Result, sample: Sample, outliers: Rows) -> Verdict:
+def _advice(fit: Result, outliers: Rows) -> Verdict:
     if not (fit.scatter.bent or fit.scatter.patterned):
         return Verdict.NONE
-    if _refit(fit, sample, outliers, fit).sse < _OVERSHADOWED * fit.sse:
+    if _refit(fit, whole_sample(fit), outliers, fit).sse < _OVERSHADOWED * fit.sse:
         return Verdict.NONE
     return Verdict.WRONG_MODEL if fit.scatter.bent else Verdict.PATTERN
 
@@ -153,20 +155,20 @@ def _evened(ordinary: Result, sample: Sample, level: NoiseLevel) -> tuple[Result
 
 
 def _against_pattern(ordinary: Result, sample: Sample, start: Start, rate: float) -> Outliers:
-    residuals = scaled_residuals(ordinary.basis, ordinary.solution.coefficients, sample)
     if len(sample.x) > 1:
+        residuals = scaled_residuals(ordinary.basis, ordinary.solution.coefficients, sample)
         # Points have no neighbours in a row here, so only those far beyond the model's own error stand.
         misfit = max(np.quantile(np.abs(residuals[sample.w > 0]), _MISFIT_QUANTILE), start.floor)
         scores = residuals / misfit * distributions.quantile(_MISFIT_QUANTILE, math.inf)
         rows = _beyond(scores, _BEYOND_PATTERN)
         return Outliers(rows, scores[rows])
     order = order_along_x(sample)
-    residuals = residuals[order]
+    residuals = scaled_residuals(ordinary.basis, ordinary.solution.coefficients, sample, order)
     places, t, dof = leaping_points(sample, order, residuals, start.floor)
     del residuals
     rejected = _discoveries(distributions.two_sided(t, dof), sample.count, rate)
     # A run with large steps of its own is still plain if it lies far beyond the whole pattern.
-    scores = scaled_residuals(start.basis, start.coefficients, sample)[order]
+    scores = scaled_residuals(start.basis, start.coefficients, sample, order)
     scores /= start.scale
     if len(far := _beyond(scores, _BEYOND_PATTERN)):
         runs = Runs.of(scores, far, 1)
@@ -217,7 +219,7 @@ def _are_gradual(clean: Result, sample: Sample, rows: Rows) -> Mask:
         np.zeros(len(order)),
         union(places, np.maximum(places - 1, 0), np.minimum(places + 1, len(order) - 1)),
     )
-    residuals[near] = scaled_residuals(clean.basis, clean.solution.coefficients, sample[order[near]])
+    residuals[near] = scaled_residuals(clean.basis, clean.solution.coefficients, sample, order[near])
     return Runs.of(residuals, places, math.sqrt(clean.sse / clean.count)).gradual[np.argsort(order[places])]
 
 

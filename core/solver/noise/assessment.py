@@ -11,7 +11,7 @@ import numpy as np
 
 from core.arrays import EPSILON, Floats
 from core.solver.basis import Basis
-from core.solver.binning import binned, order_along_x
+from core.solver.binning import Bins, binned, order_along_x
 from core.solver.chebyshev import Chebyshev
 from core.solver.noise.correlation import NoiseSpectrum, fit_spectrum
 from core.solver.noise.likelihood import CLEAR, PER_PARAMETER, excess_gain, leading_directions
@@ -29,6 +29,7 @@ _MOST_BINS = 2048
 _MOST_REFITTED = 40  # directions; a curve with more follows each region on its own, whatever the weights elsewhere
 _DECIDED = 0.3  # a direction that the data decide less than this, squared, is left to the penalty
 _PATTERNED = 0.5  # the correlation of neighbouring residuals at which a pattern is plain to see
+_FAINT = 0.5  # SD of one point; if no bin is off by more, single points are as good as independent
 _OUTLYING = 3.5  # SD; points beyond are left out of the search for correlation, which a run of them would fake
 _WIDEST_GAP = 4  # mean spacings; random x leave a wider gap once in 50
 _MORE_POWERS = 5
@@ -67,8 +68,11 @@ def assess_noise(
             found = found._replace(between_neighbours=max(found.between_neighbours, rival.between_neighbours))
     if found.score > 0:
         patterned = found.between_neighbours > _PATTERNED
-        level = fit.level_of_steps(sized) if patterned else fit.level_of_means(sized)
-        return replace(fit.correlated(level), bent=bends[closest] > found.score, patterned=patterned)
+        if found.faint:
+            level = fit.level(uneven if uneven.score > even.score else even)
+        else:
+            level = fit.level_of_steps(sized) if patterned else fit.level_of_means(sized)
+        return replace(fit.correlated(level), bent=bends[closest] > found.score, patterned=patterned, faint=found.faint)
 
     if bent and closest is not uneven:
         return NoiseModel(fit.level(even), bent=True)
@@ -96,6 +100,7 @@ def _may_be_a_bend(even: Mixture) -> bool:
 class _Correlation(NamedTuple):
     score: float = -math.inf
     between_neighbours: float = 0.0
+    faint: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -162,19 +167,18 @@ class _Linearised:
         """The evidence that neighbours are alike, or that points at one x or in one bin share an error."""
         if len(self.sample.x) > 1:
             return _Correlation()
-        scores = self._standardised(level)
-        if trimmed:
-            scores = scores.reweighted(scores.w * scores.y**2 < _OUTLYING**2)
-        if not scores.count or not (found := self._spectrum(scores)):
+        bins, squares, count = self._binned_residuals(level, trimmed)
+        if not count or not (found := self._spectrum(bins)):
             return _Correlation()
-        bins, spectrum = found
+        spectrum, misses = found
         if spectrum.white.factor * np.median(level.at(bins.x)) ** 2 <= self.floor**2:
             return _Correlation()
-        within = float(scores.w @ scores.y**2 - bins.w @ bins.y**2)
-        gain = excess_gain(spectrum.white.sse, spectrum.white.dof, within, scores.count - len(bins))
+        within = float(squares - bins.w @ bins.y**2)
+        gain = excess_gain(spectrum.white.sse, spectrum.white.dof, within, count - len(bins))
         shared = spectrum.white.residuals**2 @ np.cos(np.pi * np.arange(len(bins)) / len(bins))
         score = max(spectrum.score, gain - CLEAR - PER_PARAMETER)
-        return _Correlation(score, float(shared / spectrum.white.sse))
+        faint = np.max(misses**2) * len(bins) / count < _FAINT**2
+        return _Correlation(score, float(shared / spectrum.white.sse), bool(faint))
 
     def level_of_steps(self, sized: bool) -> NoiseLevel:
         """A pattern looks uneven, so the size of the noise is judged by the steps between neighbours."""
@@ -185,7 +189,7 @@ class _Linearised:
 
     def level_of_means(self, sized: bool) -> NoiseLevel:
         """Points that share an error would pass for a quiet stretch, or for outliers, so each x counts once."""
-        means = replace(self, sample=binned(self.sample.used(), _MOST_BINS))
+        means = replace(self, sample=binned(self.sample, _MOST_POINTS).means)
         even = plain(means.residuals).settled()
         uneven = (None if sized else uneven_mixture(even)) or even
         return means.level(uneven if uneven.score > even.score else even)
@@ -193,29 +197,38 @@ class _Linearised:
     def correlated(self, level: NoiseLevel) -> NoiseModel:
         """With every point, since an excursion is part of such noise."""
         function = level.function
-        scores = self._standardised(level)
-        if not (found := self._spectrum(scores)):
+        bins, squares, count = self._binned_residuals(level, trimmed=False)
+        if not (found := self._spectrum(bins)):
             return PLAIN_NOISE
-        bins, spectrum = found
+        spectrum = found[0]
         sd, signal = level.at(bins.x), np.abs(self.basis.design(bins.x) @ level.coefficients)
         gradients = function.gradients(bins.x, np.maximum(signal, level.least_signal))
         slack = np.full(len(bins), len(self.few) / len(bins))
         covariance = Covariance(bins.reweighted(sd**2), sd, gradients, slack, spectrum)
         # The curve has taken up the slowest part of the noise, which a new point will have too.
-        variance = (scores.w @ scores.y**2 + spectrum.variances @ (1 - spectrum.slack)) / scores.count
+        variance = (squares + spectrum.variances @ (1 - spectrum.slack)) / count
         level = replace(level, factor=float(level.factor * variance), floor=self.floor * math.sqrt(variance))
         return NoiseModel(level, covariance, function is not CONSTANT)
 
-    def _standardised(self, level: NoiseLevel) -> Sample:
-        """All the residuals, each with the inverse of its variance for a weight."""
-        used = self.sample.used()
-        residuals = scaled_residuals(self.basis, level.coefficients, replace(used, w=np.broadcast_to(1.0, len(used))))
-        sd = level.at(tuple(x[:1] for x in used.x) if level.function is CONSTANT else used.x)
-        return Sample(used.x, residuals, used.w / sd**2)
+    def _binned_residuals(self, level: NoiseLevel, trimmed: bool) -> Bins:
+        """Of all the points, each with the inverse of its variance for a weight."""
 
-    def _spectrum(self, scores: Sample) -> tuple[Sample, NoiseSpectrum] | None:
-        bins = binned(scores, _MOST_BINS)
+        def standardised(points: Sample) -> Sample:
+            residuals = scaled_residuals(self.basis, level.coefficients, points)
+            sd = level.at(tuple(x[:1] for x in points.x) if level.function is CONSTANT else points.x)
+            w = points.w / sd**2
+            if trimmed:
+                w[~(np.abs(residuals) < _OUTLYING * sd)] = 0
+            return Sample(points.x, residuals / np.sqrt(points.w), w)
+
+        return binned(self.sample, _MOST_BINS, standardised)
+
+    def _spectrum(self, bins: Sample) -> tuple[NoiseSpectrum, Floats] | None:
+        """And √w times each bin's distance from the curve that fits the bins best."""
         root = np.sqrt(bins.w)
         design = self.basis.design(bins.x) @ self.directions[1] * root[:, None]
         design = leading_directions(design, 1e-9 * float(np.linalg.norm(design)))[0]
-        return (bins, fit_spectrum(design, root * bins.y)) if len(bins) - design.shape[1] >= _FEWEST_DOF else None
+        if len(bins) - design.shape[1] < _FEWEST_DOF:
+            return None
+        values = root * bins.y
+        return fit_spectrum(design, values), values - design @ (design.T @ values)

@@ -6,6 +6,7 @@ The transform makes stationary noise all but independent, with its spectrum for 
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -61,6 +62,7 @@ def fit_spectrum(design: Floats, residuals: Floats) -> NoiseSpectrum:
     return NoiseSpectrum(fit.factor * spectra[chosen], gradients, fit.slack, float(score), plain)
 
 
+@lru_cache(maxsize=16)
 def _candidates(count: int) -> Floats:
     """Rows of corner, order and white. The lowest corner is that of noise that wanders over the whole range."""
     corners = np.geomspace(2 / count, _HIGHEST_CORNER, _CORNERS)

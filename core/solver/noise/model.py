@@ -100,6 +100,7 @@ class NoiseModel:
     uneven: bool = False
     bent: bool = False  # a few more powers of x explain the residuals
     patterned: bool = False  # they are correlated so strongly that it is plain to see
+    faint: bool = False  # the pattern shows only in the means of many points
 
     reference: float = math.nan  # the textbook's noise when this was found; a later fit scales it by its own
 

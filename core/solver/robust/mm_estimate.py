@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.arrays import Floats, blocks
+from core.arrays import Floats, Rows, blocks
 from core.solver.basis import Basis
 from core.solver.problem import Solution
 from core.solver.robust.acceleration import gain, step_ahead
@@ -46,11 +46,11 @@ class Robustness:
         return bisquare_weights(residuals / (_EFFICIENT_TUNING * self.scale))
 
 
-def scaled_residuals(basis: Basis, coefficients: Floats, sample: Sample) -> Floats:
-    """√w·r in every row, and 0 in unused ones."""
-    residuals = np.empty(len(sample))
-    for rows in blocks(len(sample), basis.rows_at_once):
-        block = sample[rows]
+def scaled_residuals(basis: Basis, coefficients: Floats, sample: Sample, chosen: Rows | None = None) -> Floats:
+    """√w·r in every row, or in those that are chosen, and 0 in unused ones."""
+    residuals = np.empty(len(sample if chosen is None else chosen))
+    for rows in blocks(len(residuals), basis.rows_at_once):
+        block = sample[rows if chosen is None else chosen[rows]]
         np.subtract(block.y, basis.combined(block.x, coefficients), out=residuals[rows])
         if (block.w != 1).any():
             residuals[rows] = np.where(block.w > 0, np.sqrt(block.w) * residuals[rows], 0)

@@ -168,3 +168,38 @@ def test_the_first_loud_points_after_a_quiet_stretch_are_seldom_flagged():
     x = np.arange(100)
     sets = (fitted(x, x + np.where(x < 56, 0.1, 1) * noise(100, seed)) for seed in range(10))
     assert sum(bool(flagged(each)) for each in sets) <= 2
+
+
+def slightly_missed(count=400_000):
+    """A line through a wave far smaller than the noise, which only the means of many points show."""
+    x = np.random.default_rng(1).uniform(0, 10, count)
+    return x, x + 0.15 * np.sin(3 * x) + noise(count)
+
+
+def test_a_faint_pattern_hides_no_outlier_and_makes_no_noise_uneven():
+    x, y = slightly_missed()
+    planted = np.arange(0, len(x), 1000)
+    y[planted] += 9
+    result = fitted(x, y)
+    found = find_outliers(result)
+    assert result.scatter.correlated and not result.scatter.uneven
+    assert set(planted) <= set(found.rows) and len(found.rows) < 1.04 * len(planted)
+    assert found.finding in (Verdict.PATTERN, Verdict.WRONG_MODEL)
+
+
+def test_a_narrow_missed_peak_among_many_points_is_no_faint_pattern():
+    x, y = slightly_missed()
+    assert len(find_outliers(fitted(x, y + 8 * np.exp(-(((x - 5) / 0.02) ** 2)))).rows) < 3
+
+
+def test_among_many_points_a_nonlinear_fit_scores_outliers_as_a_full_refit_would():
+    x = np.linspace(0, 10, 30_000)
+    y = 20 + 5 * np.exp(-x / 2) + 0.1 * noise(len(x))
+    y[100:1100:100] += 1
+    found = find_outliers(fitted(x, y, kind="exponential"))
+    others = np.delete(np.arange(len(x)), found.rows)
+    clean = fitted(x[others], y[others], kind="exponential")
+    at = (x[found.rows],)
+    expected = (y[found.rows] - clean.predict(at)) / np.hypot(clean.noise, clean.curve.error_at(at))
+    assert sorted(found.rows) == list(range(100, 1100, 100))
+    assert_allclose(found.scores, expected, rtol=1e-5)

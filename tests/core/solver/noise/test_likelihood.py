@@ -53,6 +53,6 @@ def test_the_spectrum_of_autoregressive_noise(correlation):
 def test_bins_keep_the_weighted_sums(most):
     x, y, w = np.random.default_rng(0).random((3, 5000))
     x = x.round(3) ** 3
-    bins = binned(Sample((x,), y, w), most)
+    bins = binned(Sample((x,), y, w), most).means
     assert len(bins) <= most and (np.diff(bins.x[0]) > 0).all()
     assert_allclose([bins.w.sum(), bins.w @ bins.x[0], bins.w @ bins.y], [w.sum(), w @ x, w @ y])
