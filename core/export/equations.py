@@ -1,11 +1,14 @@
 """The equation at full precision, for people, spreadsheets and programs."""
 
+import math
 import re
 import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, time
 from functools import partial
+
+import numpy as np
 
 from core.document.column import SECONDS_IN, Clock, Column
 from core.document.naming import formula_of, sources_of
@@ -16,9 +19,9 @@ from core.export.conventions import STANDARD, Conventions
 from core.export.provenance import MAKER, declaration, one_line, origin, valid_range
 from core.fitting.result import Result
 from core.formatting import exact
-from core.formula.equation import FUNCTION, Equation, Function
+from core.formula.equation import FUNCTION, Equation, Function, total
 from core.formula.notation import ATOM, symbol
-from core.formula.tree import Apply, Node, Variable, substituted, variables_in
+from core.formula.tree import Apply, Node, Variable, evaluate, substituted, variables_in
 from core.text.equation import clock_text, equation_of
 
 FORMATS = {"text": "Text", "spreadsheet": "Spreadsheet formula", "latex": "LaTeX", "python": "Python", "c": "C"}
@@ -117,13 +120,39 @@ def _spreadsheet(result: Result, program: _Program, conventions: Conventions) ->
     names |= {name: write(step, ATOM) for name, step in program.equation.steps.items()}
     notes = _notes(result, f"{result.output.title}, where {', '.join(meanings)}.")
     strings = (part for note in notes for part in textwrap.wrap(note.replace('"', "”"), _LONGEST_STRING))
-    text = "=" + "".join(write.pieces(program.equation.terms)) + "".join(f'+N("{string}")' for string in strings)
+    curve = "".join(write.pieces(program.equation.terms))
+    if (limit := _limit_at_zero(program)) is not None:
+        x = names["x"]
+        curve = f"IF({conventions.list_separator.join([f'{x}=0', write(limit), curve])})"
+    text = f"={curve}" + "".join(f'+N("{string}")' for string in strings)
     if len(text) > _LONGEST_FORMULA:
         raise Refusal(
             f"This formula would have {len(text):,} characters, and a spreadsheet takes {_LONGEST_FORMULA:,}. "
             "Use fewer terms, or export the curve as a table."
         )
     return text
+
+
+def _limit_at_zero(program: _Program) -> float | None:
+    """Where the curve passes through infinity to a finite value, as (EC50/x)^hill does at a dose of 0.
+
+    Programs follow it there, but a spreadsheet stops with #DIV/0!.
+    """
+    equation = program.equation
+    if len(program.arguments) > 1 or equation.function:
+        return None
+    values = {"x": np.zeros(1)}
+    for name, step in equation.steps.items():
+        values[name] = evaluate(step, values) * np.ones(1)
+
+    def overflows(node: Node) -> bool:
+        return isinstance(node, Apply) and (
+            np.isinf(evaluate(node, values)).any() or any(map(overflows, node.arguments))
+        )
+
+    curve = total(equation.terms)
+    limit = float(np.ravel(evaluate(curve, values))[0])
+    return limit if math.isfinite(limit) and any(map(overflows, (curve, *equation.steps.values()))) else None
 
 
 def _column_letters(number: int) -> str:

@@ -10,15 +10,21 @@ from datetime import date
 import numpy as np
 import pytest
 
+from core.document.column import Column
+from core.document.document import Document
 from core.document.naming import sources_of
+from core.document.settings import Fit
 from core.errors import Refusal
+from core.export.conventions import DECIMAL_COMMA
 from core.export.equations import FORMATS, equation_as
+from core.fitting.pipeline import fit_document
 from core.formula.notation import symbol
 from core.formula.parsing import parse
 from core.formula.tree import OPERATIONS, evaluate
 
 COMPILER = shutil.which("gcc") or shutil.which("clang")
 needs_compiler = pytest.mark.skipif(not COMPILER, reason="There is no C compiler.")
+needs_gnumeric = pytest.mark.skipif(not shutil.which("ssconvert"), reason="There is no Gnumeric to calculate with.")
 needs_latex = pytest.mark.skipif(not shutil.which("pdflatex"), reason="There is no pdflatex.")
 
 
@@ -82,21 +88,41 @@ def test_the_spreadsheet_formula_is_the_curve(result):
     bare = re.sub(r'\+N\("[^"]{1,255}"\)', "", formula[1:])
     assert not re.search(r"(^|[-+*/(^])-[\w.]+\^", bare), "A spreadsheet would negate before it raises."
     scope = {name.upper(): function for name, function in OPERATIONS.items() if name not in ("cbrt", "log2")}
-    scope |= {"PI": lambda: np.pi, "DATE": lambda *day: (date(*day) - date(1899, 12, 30)).days}
+    bare = bare.replace("=0,", "==0,")
+    scope |= {"IF": np.where, "PI": lambda: np.pi, "DATE": lambda *day: (date(*day) - date(1899, 12, 30)).days}
     scope |= {f"{letter}2": cell_values(column) for letter, column in zip("AB", arguments(result), strict=False)}
     assert_is_the_curve(eval(bare.replace("^", "**"), scope) + np.zeros(result.count), result, 1e-9)
 
 
-@pytest.mark.skipif(not shutil.which("ssconvert"), reason="There is no Gnumeric to calculate with.")
+def calculated(formula, row, folder):
+    with (folder / "in.csv").open("w", newline="", encoding="utf-8") as file:
+        csv.writer(file).writerows([["head"] * (len(row) + 1), [*row, formula]])
+    subprocess.run(["ssconvert", "--recalc", "in.csv", "out.csv"], cwd=folder, check=True, capture_output=True)
+    return float((folder / "out.csv").read_text().split()[-1].split(",")[-1])
+
+
+@needs_gnumeric
 def test_a_real_spreadsheet_agrees(result, tmp_path):
     at = len(result.document) * 2 // 5 - 3
     row = [float(cell_values(column)[at]) for column in arguments(result)]
-    with (tmp_path / "in.csv").open("w", newline="", encoding="utf-8") as file:
-        csv.writer(file).writerows([["head"] * (len(row) + 1), [*row, equation_as(result, "spreadsheet")]])
-    subprocess.run(["ssconvert", "--recalc", "in.csv", "out.csv"], cwd=tmp_path, check=True, capture_output=True)
-    found = float((tmp_path / "out.csv").read_text().split()[-1].split(",")[-1])
+    found = calculated(equation_as(result, "spreadsheet"), row, tmp_path)
     expected = result.predict(tuple(column.values.array[at : at + 1] for column in result.inputs))[0]
     assert found == pytest.approx(expected, rel=0, abs=1e-8)
+
+
+@needs_gnumeric
+@pytest.mark.parametrize("hill", [1.3, -0.8])
+def test_a_spreadsheet_gives_the_plateau_at_a_dose_of_0(hill, tmp_path):
+    dose = np.geomspace(0.1, 1000, 12)
+    columns = [Column.of("x", dose), Column.of("y", 5 + 90 / (1 + (10 / dose) ** hill))]
+    formula = equation_as(fit_document(Document.of(columns, Fit().with_changes(kind="dose-response"))), "spreadsheet")
+    assert [calculated(formula, [x], tmp_path) for x in (0, 10)] == pytest.approx([5 if hill > 0 else 95, 50])
+
+
+def test_only_a_curve_that_needs_it_has_a_case_for_0(fit_of):
+    assert equation_as(fit_of(kind="hill"), "spreadsheet", DECIMAL_COMMA).startswith("=IF(A2=0;")
+    for kind in "polynomial", "michaelis-menten", "logarithm":
+        assert "IF(" not in equation_as(fit_of(kind=kind), "spreadsheet")
 
 
 def typeset(text, folder):
