@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 import numpy as np
 from PySide6.QtCore import QPoint, QPointF, Qt
-from PySide6.QtGui import QKeySequence, QNativeGestureEvent, QPointingDevice, QWheelEvent
+from PySide6.QtGui import QContextMenuEvent, QKeySequence, QNativeGestureEvent, QPointingDevice, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QApplication, QDialog, QFileDialog, QLineEdit
 
@@ -80,7 +80,8 @@ class User:
         return self.folder / name
 
     def export(self, kind, name):
-        self.keys("Ctrl+E")
+        if not self.dialog():
+            self.keys("Ctrl+E")
         dialog = self.dialog()
         dialog.kinds.setCurrentItem(dialog.kinds.findItems(kind, Qt.MatchFlag.MatchExactly)[0])
         with choosing(self.folder / name):
@@ -120,6 +121,29 @@ class User:
     def click(self, at, modifiers=PLAIN, plot=None):
         QTest.mouseClick((plot or self.canvas).viewport(), LEFT, modifiers, at)
         self.wait()
+
+    def double_click(self, widget, at):
+        QTest.mouseClick(widget, LEFT, PLAIN, at)
+        QTest.mouseDClick(widget, LEFT, PLAIN, at)
+        QTest.mouseRelease(widget, LEFT, PLAIN, at)
+        self.wait()
+
+    def axis_title(self, vertical):
+        canvas = self.canvas
+        at = QPoint(12, canvas.height() // 2) if vertical else QPoint(canvas.width() // 2, canvas.height() - 10)
+        self.double_click(canvas.viewport(), at)
+
+    def right_click(self, view, line, entry):
+        """On a table's row, and then on the entry of its menu that starts so."""
+        at = self.cell(view, line, 0)
+        event = QContextMenuEvent(QContextMenuEvent.Reason.Mouse, at, view.viewport().mapToGlobal(at))
+        QApplication.sendEvent(view.viewport(), event)
+        menu = QApplication.activePopupWidget()
+        action = next(each for each in menu.actions() if each.text().startswith(entry))
+        QTest.mouseClick(menu, LEFT, PLAIN, menu.actionGeometry(action).center())
+        self.wait()
+        if not self.dialog():
+            self.activate()
 
     def hover(self, at):
         QTest.mouseMove(self.canvas.viewport(), at + QPoint(1, 0))
@@ -178,6 +202,13 @@ class User:
     def pick_model(self, kind):
         self.push(self.open_gallery().cards[kind])
 
+    def snatch_model(self, kind):
+        """From the gallery, without waiting for its pictures."""
+        panel = self.window.model
+        QTest.mouseClick(panel.family.buttons["others"], LEFT)
+        QTest.mouseClick(panel.gallery.cards[kind], LEFT)
+        self.activate()
+
     def handle(self, name):
         return self.pixel(*self.window.handles.shown[name].place)
 
@@ -227,7 +258,9 @@ class User:
         self.type(self.window.findChild(QLineEdit, setting), str(value))
         self.canvas.setFocus()
 
-    def answer(self, text):
+    def answer(self, text, second=None):
+        if second is not None:
+            self.type(self.dialog().findChildren(QLineEdit)[1], second, enter=False)
         self.type(self.dialog().findChild(QLineEdit), text)
         if not self.dialog():
             self.activate()
@@ -253,6 +286,11 @@ class User:
     @property
     def metrics(self):
         return dict(zip(self.cells("metrics", 0), self.cells("metrics", 1), strict=True))
+
+    @property
+    def copied(self):
+        """The clipboard's cells."""
+        return [line.split("\t") for line in QApplication.clipboard().text().splitlines()]
 
     @property
     def verdict(self):

@@ -16,8 +16,10 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from core.analysis.outliers.influence import InfluenceSummary, summarise_influence
 from core.arrays import NO_ROWS, Rows
 from core.document.document import Document
+from core.document.renaming import is_renamed
 from core.errors import Refusal
 from core.fitting.pipeline import fit_document
+from core.fitting.renaming import under_new_names
 from core.fitting.result import Result
 from core.series.sharing import SharedResult, alone, followed
 from core.series.split import Split, identity
@@ -101,6 +103,7 @@ class Fitter(QObject):
     def follow(self, document: Document, gesture: bool, split: Split, active: int) -> None:
         """`document` is the active series of the split, as any gesture has changed it."""
         other = document.source is not self.document.source or identity(document) != identity(self.document)
+        renamed = self._renamed(document)
         if other:
             self.live_fit, self.pins = LiveFit(), Pins()
         moved = document.fit.differences(self.document.fit) & {"x", "y"}
@@ -114,7 +117,9 @@ class Fitter(QObject):
             self._refuse(document, Refusal(self.series.refusal))
             return
         try:
-            result = self._from_series(document) or self.live_fit.now(document)
+            if renamed:
+                self.live_fit.adopt(renamed)
+            result = renamed or self._from_series(document) or self.live_fit.now(document)
         except Refusal as refusal:
             self._stop_own_work()
             self._refuse(document, refusal)
@@ -154,6 +159,13 @@ class Fitter(QObject):
             return partial(setattr, self, "findings", findings)
 
         self._worker.submit(work, self._take)
+
+    def _renamed(self, document: Document) -> Result | None:
+        """The last full fit, if only names have changed since."""
+        base = self.live_fit.base
+        if base is None or document.series is not None or not is_renamed(self.document, document):
+            return None
+        return under_new_names(base, document)
 
     def _from_series(self, document: Document) -> Result | None:
         if (known := self.series.result(self._active)) is None or known.document is not document:
