@@ -263,6 +263,7 @@ def _view(parts: WindowParts) -> Iterator[MenuItem]:
     yield _switch(parts, "draws", "Curves &drawn from the posterior")
     yield _switch(parts, "basis", "Weighted &basis functions")
     yield _switch(parts, "sticks", "Residual &sticks")
+    yield _switch(parts, "mark_unknowns", "Marks of &unknowns")
     yield _switch(parts, "residuals", "&Residual plot")
     yield Menu("R&eplicates", means, live=True)
     yield Menu("Si&ze points by", partial(quantities, "size_by", "Weight"), live=True)

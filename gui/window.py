@@ -35,7 +35,7 @@ from gui.widgets.toolbar import Toolbar
 _USUAL_SIZE = QSize(1366, 800)
 _FRAME_HEIGHT = 60  # pixels that the system's title bar and borders may need
 # The rest are in lines of text, so that they follow the font.
-_LEAST_PANEL_WIDTHS, _ROOMY_PANEL_WIDTHS = (16, 18), (17, 23)  # left and right
+_LEAST_PANEL_WIDTHS, _ROOMY_PANEL_WIDTHS = (16, 18.5), (17, 23)  # left and right
 _ROOMY_WINDOW_WIDTH = 85
 _RESIDUALS_HEIGHT, _DRAWER_HEIGHT = 6, 17
 _BELOW_PLOT = 15  # left free at first, and the least that the drawer then opens with
@@ -98,9 +98,9 @@ class Window(QMainWindow):
             column(self.welcome, self.notice, self._rows, row(self.drawer.tabs, 1, margin=TIGHT), spacing=0)
         )
         self._columns = QSplitter(childrenCollapsible=False, handleWidth=3)
-        self._columns.addWidget(SidePanel(left, _LEAST_PANEL_WIDTHS[0] * text))
+        self._columns.addWidget(SidePanel(left, round(_LEAST_PANEL_WIDTHS[0] * text)))
         self._columns.addWidget(middle)
-        self._right = SidePanel(self.results, _LEAST_PANEL_WIDTHS[1] * text)
+        self._right = SidePanel(self.results, round(_LEAST_PANEL_WIDTHS[1] * text))
         self._columns.addWidget(self._right)
         self._columns.setStretchFactor(1, 1)
         self.setCentralWidget(self._columns)
@@ -109,7 +109,8 @@ class Window(QMainWindow):
         if room.height() < _USUAL_SIZE.height() + _FRAME_HEIGHT:
             self.setWindowState(Qt.WindowState.WindowMaximized)
         panels = _ROOMY_PANEL_WIDTHS if self.width() > _ROOMY_WINDOW_WIDTH * text else _LEAST_PANEL_WIDTHS
-        self._columns.setSizes([panels[0] * text, self.width() - sum(panels) * text, panels[1] * text])
+        sides = [round(width * text) for width in panels]
+        self._columns.setSizes([sides[0], self.width() - sum(sides), sides[1]])
         self._rows.setSizes([self.height() - _BELOW_PLOT * text, _RESIDUALS_HEIGHT * text, _BELOW_PLOT * text])
         for key, (_, restore) in self._remembered.items():
             if isinstance(state := settings.value(key), QByteArray):

@@ -16,12 +16,14 @@ class View:
     draws: bool = True  # curves from the posterior, in a Bayesian fit
     sticks: bool = True
     basis: bool = False
+    apart: bool = True  # whether each peak is drawn by itself
     residuals: bool = True
     locked: bool = False
     size_by: str = ""  # a per-point quantity; by default, the weight
     color_by: str = ""
     wanted_x: str = ""  # as typed in the Predict view
     unknowns: str = ""  # the same, for y
+    mark_unknowns: bool = True  # on the plot and the figure
     average_unknowns: bool = False  # whether readings on one line, or under one label, are replicates
     dilution: float = 1.0  # of the unknowns that state none of their own
     series: str = ""  # the name of the active one; by default the first

@@ -141,10 +141,13 @@ def unknowns_warning(rows: Sequence[SolvedX]) -> str:
     for row in rows:
         for warning in filter(None, (row.flag, row.note if row.explanation or not row.readable else "")):
             named.setdefault(warning, []).append(shortened(row.label or row.text, _LONGEST_NAME))
-    return " ".join(
-        f"{listed(names) if len(names) <= _MOST_NAMED else f'{len(names):,} unknowns'}: {warning}."
-        for warning, names in named.items()
-    )
+    return " ".join(f"{_some_named(names)}: {warning}." for warning, names in named.items())
+
+
+def _some_named(names: Sequence[str]) -> str:
+    """Replicates share a label."""
+    distinct = list(dict.fromkeys(names))
+    return listed(distinct) if len(distinct) <= _MOST_NAMED else f"{len(names):,} unknowns"
 
 
 def _solutions(result: Result, unknown: SolvedX, roots: Roots) -> Iterator[SolvedX]:

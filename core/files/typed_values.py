@@ -85,7 +85,9 @@ def read_unknowns(view: View, column: Column) -> list[Unknown]:
 def unknowns_to_mark(view: View, column: Column) -> Sequence[tuple[str, float]]:
     """The label and the reading of each, for a plot."""
     few = 0 < len(view.unknowns) <= _LONGEST_MARKED
-    return _marked(view.unknowns, view.average_unknowns, view.dilution, column.clock) if few else ()
+    return (
+        _marked(view.unknowns, view.average_unknowns, view.dilution, column.clock) if few and view.mark_unknowns else ()
+    )
 
 
 @lru_cache(maxsize=4)

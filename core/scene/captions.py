@@ -21,10 +21,11 @@ def log_axis_note(projection: Projection) -> str:
     if not (log_x or log_y):
         return ""
     count = 0
-    for rows in blocks(len(projection.document)):
-        x, y = projection.values(rows)
-        hidden = (log_x & (x <= 0)) | (log_y & (y <= 0))
-        count += int(np.count_nonzero(hidden & ~np.isnan(x) & ~np.isnan(y)))
+    for series in projection.with_others():
+        for rows in blocks(len(series.document)):
+            x, y = series.values(rows)
+            hidden = (log_x & (x <= 0)) | (log_y & (y <= 0))
+            count += int(np.count_nonzero(hidden & ~np.isnan(x) & ~np.isnan(y)))
     return f"{counted(count, 'point')} at or below 0 cannot be shown on a log axis." if count else ""
 
 

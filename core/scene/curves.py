@@ -13,7 +13,7 @@ from core.scene.contour import contour_shapes
 from core.scene.points import CROWD
 from core.scene.projection import Projection
 from core.scene.shapes import Band, Frame, Label, Line, Marks, Shape
-from core.text.models import model_name
+from core.text.pins import distinct_names
 
 _DASHES = ("solid", "dash", "dashdot", "dot")
 _PIXELS_A_STEP = 3
@@ -59,21 +59,22 @@ def curve_shapes(
         if view.confidence:
             name, half_width = f"{level} {'posterior' if result.fit.bayes else 'confidence'}", critical * error
             shapes.append(_faded(_band(projection, x, y - half_width, y + half_width, 0.18, name), frame))
-    if view.basis and not dense:
+    if (view.apart if result.fit.model.addable else view.basis) and not dense:
         shapes += _terms(projection, result, x)
     if result.fit.bayes and view.draws and fresh and not dense:
         shapes += [Line(x, place(drawn), "curve", alpha=0.35) for drawn in result.curve.draws(inputs, _DRAWS)]
 
-    for number, other in enumerate(pinned):
-        if comparable(other, result) and other.fit != result.fit:
-            dash, name = _DASHES[number // 5 % len(_DASHES)], model_name(other.resolved)
-            shapes.append(Line(x, place(other.predict(inputs)), f"pin{number % 5}", 1.5, dash, label=name))
+    others = {number: each for number, each in enumerate(pinned) if comparable(each, result) and each.fit != result.fit}
+    name, *names = distinct_names([result, *others.values()])
+    for (number, other), label in zip(others.items(), names, strict=True):
+        dash = _DASHES[number // 5 % len(_DASHES)]
+        shapes.append(Line(x, place(other.predict(inputs)), f"pin{number % 5}", 1.5, dash, label=label))
     if result.ordinary and not dense:
         shapes.append(Line(x, place(result.ordinary.predict(inputs)), "muted", 1.5, alpha=0.7, label="Least squares"))
     if ghost and not dense:
         shapes.append(Line(x, place(ghost[0].predict(inputs)), "ink", 1.0, "dash", 0.9))
         shapes.append(Label(*frame.place(frame.left + frame.width / 2 - 70, frame.top + 22), f"╌ {ghost[1]}", "ink"))
-    alpha, name = 1 if fresh else 0.3, model_name(result.resolved)
+    alpha = 1 if fresh else 0.3
     if dense:
         shapes.append(_envelope(projection, result, x, alpha, name))
     else:
@@ -141,4 +142,5 @@ def _terms(projection: Projection, result: Result, x: Floats) -> list[Shape]:
         terms = result.basis.parts_to_draw(projection.inputs_at(projection.horizontal.value(x)), result.values)
     except np.linalg.LinAlgError:
         return []
-    return [Line(x, projection.vertical.place(term), f"pin{i % 5}", alpha=0.55) for i, term in enumerate(terms[:200])]
+    alpha = 0.9 if result.fit.model.addable else 0.55  # peaks are few, and are what is being measured
+    return [Line(x, projection.vertical.place(term), f"pin{i % 5}", alpha=alpha) for i, term in enumerate(terms[:200])]

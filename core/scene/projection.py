@@ -100,10 +100,13 @@ class Projection:
         x, y = self.values(rows)
         return self.horizontal.place(x), self.vertical.place(y)
 
+    def with_others(self) -> list[Projection]:
+        """That of each series on these axes."""
+        return [self, *(Projection(document, self.view, None) for document in self.others)]
+
     def extent(self) -> tuple[tuple[float, float], tuple[float, float]]:
         """The ranges that show every point with its error bar. The curve has no say."""
-        every = self, *(Projection(document, self.view, None) for document in self.others)
-        ends = [each._ends() for each in every]
+        ends = [each._ends() for each in self.with_others()]
         x, y = (np.concatenate(axis) for axis in zip(*ends, strict=True))
         x_range, y_range = _shown_range(x, _SIDE_MARGIN, self.horizontal), _shown_range(y, _END_MARGIN, self.vertical)
         unknown_x, unknown_y = self.view.log_x and x_range == (0, 10), self.view.log_y and y_range == (0, 10)

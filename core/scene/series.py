@@ -93,5 +93,6 @@ def axis_columns(split: Split) -> list[list[Column]]:
 
 def among_others(projection: Projection, split: Split, others: Iterable[int]) -> Projection:
     """With axes that are named for every series, and that have room for these."""
-    x, y = map(common_title, axis_columns(split))
-    return replace(projection, titles=(x, y), others=tuple(split[place] for place in others))
+    across, up = axis_columns(split)
+    titles = common_title(across), common_title(up, split.table.fit.replicates)
+    return replace(projection, titles=titles, others=tuple(split[place] for place in others))

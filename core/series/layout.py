@@ -52,19 +52,20 @@ def common_name(columns: tuple[str, ...]) -> str:
     return stem if stem and stem.count("(") == stem.count(")") else shortened(", ".join(columns), _LONGEST_NAME)
 
 
-def common_title(columns: Sequence[Column]) -> str:
+def common_title(columns: Sequence[Column], replicates: Sequence[str] = ()) -> str:
     """For an axis that all these columns lie on."""
-    return str(common_heading(columns))
+    return str(common_heading(columns, replicates))
 
 
-def common_heading(columns: Sequence[Column]) -> Heading:
+def common_heading(columns: Sequence[Column], replicates: Sequence[str] = ()) -> Heading:
+    """Columns that are replicates go by the names of their sets."""
     names, units = tuple(dict.fromkeys(c.name for c in columns)), {column.unit for column in columns}
     given, unit = {column.quantity for column in columns}, columns[0].unit if len(units) == 1 else ""
     if len(names) > 1 and len(given) == 1 and columns[0].quantity:
         return Heading(columns[0].quantity, unit)
     if len(names) == 1 or len(units) > 1:
         return Heading(shortened(", ".join(dict.fromkeys(column.title for column in columns)), _LONGEST_NAME))
-    return Heading(common_name(names), unit)
+    return Heading(common_name(tuple(dict.fromkeys(replicates)) if len(set(replicates)) > 1 else names), unit)
 
 
 def _series(document: Document, name: str, label: str, runs: list[_Run], rows: Rows | None) -> Series:

@@ -64,7 +64,8 @@ def shared_axis(table: Document, columns: Sequence[Column]) -> Nameable:
     """Its name leaves those of the columns to the legend, and its unit is that of them all."""
     if len(columns) == 1:
         return table_column(table, columns[0].name)
-    names, before = [column.name for column in columns], common_heading(columns)
+    names = [column.name for column in columns]
+    before = common_heading(columns, table.fit.replicates if names[0] in table.fit.outputs else ())
 
     def edit(now: Document, new: Heading) -> Document:
         marked = (replace(c, quantity=new.name) if c.name in names else c for c in now.columns)

@@ -84,8 +84,8 @@ def _undetermined(result: Result) -> str:
     )
 
 
-def error_basis(result: Result) -> str:
-    """What the errors and intervals rest on."""
+def error_basis(result: Result, intervals: bool = True) -> str:
+    """What the errors rest on, and any intervals that are shown."""
     fit = result.resolved
     if fit.known_noise:
         source = "Poisson statistics" if fit.weighting == "counts" else "the known σ"
@@ -101,7 +101,7 @@ def error_basis(result: Result) -> str:
         else "Standard error"
     )
     estimated = listed([f"the {each.label}" for each in result.shape_parameters if not each.fixed])
-    profiled = "" if fit.model.linear else " Intervals are from the profile of the SSE."
+    profiled = "" if fit.model.linear or not intervals else " Intervals are from the profile of the SSE."
     return f"{kind}, from {source}{estimated and f', with the uncertainty of {estimated}'}.{profiled}"
 
 
@@ -117,9 +117,9 @@ def scatter_note(result: Result) -> str:
     return f"The scatter {found}, which these textbook errors ignore."
 
 
-def range_text(result: Result) -> str:
+def range_text(result: Result, digits: int = 8) -> str:
     x = result.inputs[0]
-    low, high = (None if end is None else cell_text(x, end, 8) for end in result.fit.x_range)
+    low, high = (None if end is None else cell_text(x, end, digits) for end in result.fit.x_range)
     name = isolated(x.name)
     return f"{low} ≤ {name} ≤ {high}" if low and high else f"{name} ≥ {low}" if low else f"{name} ≤ {high}"
 

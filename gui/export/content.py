@@ -57,7 +57,7 @@ class Content:
         ]
         self._bands, plain = (
             len(styles) <= MOST_BANDS,
-            replace(view, sticks=False, x_range=(0, 1), y_range=(0, 1), figure=FigureStyle()),
+            replace(view, sticks=False, apart=False, x_range=(0, 1), y_range=(0, 1), figure=FigureStyle()),
         )
         self._style = next(style for style in styles if style.place == active)
         others = [style for style in styles if style is not self._style]

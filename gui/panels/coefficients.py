@@ -6,12 +6,12 @@ from functools import partial
 
 from PySide6.QtCore import QEvent, QPoint, Qt
 from PySide6.QtGui import QContextMenuEvent, QFocusEvent, QKeyEvent, QMouseEvent
-from PySide6.QtWidgets import QMenu
 
 from core.errors import Refusal
 from core.formatting import exact, short
 from core.solver.parameter import Parameter
 from gui.dialogs.prompts import ask_text
+from gui.panels.copying import estimate_menu
 from gui.plot.pointer import Drag, Press
 from gui.state import parameters, series
 from gui.state.session import Session
@@ -87,13 +87,16 @@ class Coefficients(Sheet):
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         self._cancel()
         by_key = event.reason() == QContextMenuEvent.Reason.Keyboard
-        if parameter := self._parameter(self.currentIndex().row() if by_key else self.rowAt(event.pos().y())):
-            menu = QMenu(self)
+        line, result = self.currentIndex().row() if by_key else self.rowAt(event.pos().y()), self._session.fitter.result
+        if result is None or not 0 <= line < len(result.coefficients):
+            return
+        menu = estimate_menu(self, result.coefficients[line])
+        if parameter := self._parameter(line):
+            menu.addSeparator()
             menu.addAction("Free" if parameter.fixed else "Fix here", partial(self._toggle, parameter))
             menu.addAction("Fix at…", partial(self._ask_value, parameter))
             menu.addAction("Bounds…", partial(self._ask_bounds, parameter))
-            menu.aboutToHide.connect(menu.deleteLater)
-            menu.popup(event.globalPos())
+        menu.popup(event.globalPos())
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         parameter = self._parameter(self.currentIndex().row())

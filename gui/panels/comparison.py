@@ -5,10 +5,12 @@ from PySide6.QtCore import QObject, Signal
 from core.formatting import counted, shortened
 from core.text.series import comparison_method
 from gui.state.session import Session
-from gui.widgets.controls import TIGHT, Choice, column, flat_button, holder, row
+from gui.widgets.controls import TIGHT, Choice, button, column, flat_button, holder, row
 from gui.widgets.text import heading, text_label, tip
 
 _LONGEST_NAME = 60
+_WHICH = "Tick Share beside a parameter to test it alone."
+_STILL_SHARED = "The curves and values shown are still the shared fit’s."
 
 
 class ComparisonPanel(QObject):
@@ -32,7 +34,9 @@ class ComparisonPanel(QObject):
         font.setBold(True)
         self.verdict.setFont(font)
         self.above = holder(row(heading("Series"), self.active, self.table))
-        self.below = holder(column(self.verdict, self.doubtful, spacing=TIGHT))
+        self.advice = text_label(muted=True, wrap=True)
+        self.apart = button("Fit them apart", "Share nothing.", lambda: session.change_fit("Share nothing", share=()))
+        self.below = holder(column(self.verdict, self.advice, row(self.apart, 1), self.doubtful, spacing=TIGHT))
 
     def refresh(self) -> None:
         session, series = self._session, self._session.fitter.series
@@ -51,6 +55,10 @@ class ComparisonPanel(QObject):
         self.verdict.setToolTip(tip(comparison_method(test) if test else ""))
         self.verdict.setEnabled(overview is not None and series.is_current(overview.fits))
         self.verdict.setVisible(bool(self.verdict.text()))
+        differs, shared = bool(test and test.differs), bool(test and test.shared)
+        self.advice.setText(_STILL_SHARED if shared else _WHICH)
+        self.advice.setVisible(differs)
+        self.apart.setVisible(differs and shared)
         count = sum(map(bool, series.doubts.values()))
         self.doubtful.setText(f"{counted(count, 'fit')} of {len(session.split):,} to check: see All.")
         self.doubtful.setVisible(count > 0)

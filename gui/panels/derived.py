@@ -1,12 +1,13 @@
 """The quantities that follow from the parameters. There is nothing to see until a model has some, or one is typed."""
 
-from PySide6.QtCore import QModelIndex
+from PySide6.QtCore import QModelIndex, QPoint, Qt
 from PySide6.QtWidgets import QWidget
 
 from core.errors import Refusal
 from core.fitting.result import Result
 from core.solver.parameter import Parameter
 from gui.dialogs.quantities import ask_area, ask_derived
+from gui.panels.copying import copy_table, estimate_menu
 from gui.panels.units_note import UnitsNote
 from gui.state.session import Session
 from gui.widgets import cells
@@ -27,9 +28,13 @@ class DerivedQuantities(QWidget):
         self.table = Sheet("Derived quantities", header=False)
         self.table.setObjectName("derived")
         self.add = flat_button("Add…", "A formula of the parameters, with its error. Double-click one to change it.")
+        self.copy = flat_button("Copy", "These values and errors, with every digit, for a spreadsheet.")
+        self.copy.clicked.connect(lambda: copy_table(self.table))
+        self.table.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self.table.customContextMenuRequested.connect(self._offer_copies)
         self.setLayout(
             column(
-                row(heading("Derived"), 1, self.add),
+                row(heading("Derived"), 1, self.copy, self.add),
                 Folding(self.table, _MOST_ROWS),
                 UnitsNote(self.table),
                 spacing=TIGHT,
@@ -45,6 +50,8 @@ class DerivedQuantities(QWidget):
         except Refusal:  # the full fit is about to say why
             self._shown = []
         self.setVisible(bool(self._shown) or bool(result and not result.fit.model.linear))
+        self.copy.setVisible(bool(self._shown))
+        self.copy.setEnabled(not stale)
 
         def make(line: int) -> list[Cell]:
             each = self._shown[line]
@@ -57,6 +64,10 @@ class DerivedQuantities(QWidget):
         headings = [Cell(""), *(number_heading("") for _ in range(3 if intervals else 2))]
         headings, rows = cells.with_units(self._shown, len(headings), headings, make)
         self.table.fill(headings, len(self._shown), rows, stale)
+
+    def _offer_copies(self, at: QPoint) -> None:
+        if 0 <= (line := self.table.rowAt(at.y())) < len(self._shown):
+            estimate_menu(self.table, self._shown[line]).popup(self.table.viewport().mapToGlobal(at))
 
     def _edit(self, index: QModelIndex) -> None:
         name, fit = self._shown[index.row()].name, self._session.document.fit

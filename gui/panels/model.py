@@ -105,7 +105,7 @@ class ModelPanel(QWidget):
         fit, result = session.document.fit, session.fitter.result
         result = result if result and result.fit.model.kind == fit.model.kind else None
         found, view = result.resolved if result else fit, session.view
-        shown = fit, found, view.confidence, view.prediction, view.basis, session.adding, session.gesture or result
+        shown = fit, found, view.confidence, view.prediction, view.apart, session.adding, session.gesture or result
         if shown == self._shown:
             return
         self._shown = shown

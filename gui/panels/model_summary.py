@@ -29,7 +29,7 @@ class ModelSummary(QWidget):
         self.add = flat_button("Add", "Then click on the plot where it should be.", checkable=True)
         self.add.setAutoRaise(False)
         self.add.clicked.connect(lambda: session.arm_adding(self.add.isChecked()))
-        self.apart = check("Draw apart", "Draw each one by itself.", lambda on: session.change_view(basis=on))
+        self.apart = check("Draw apart", "Draw each one by itself.", lambda on: session.change_view(apart=on))
         self._parts = holder(row(self.add, 1, self.apart))
         title = row(self.name, self.edit)
         title.setStretch(0, 1)
@@ -47,7 +47,7 @@ class ModelSummary(QWidget):
         self.add.setText(f"Add a {model.addable}")
         self.add.setAccessibleName(self.add.text())
         self.add.setChecked(self._session.adding)
-        self.apart.setChecked(self._session.view.basis)
+        self.apart.setChecked(self._session.view.apart)
 
 
 class Constraints(QWidget):

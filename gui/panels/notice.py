@@ -13,6 +13,7 @@ from core.document.edits import excluded_on_import
 from core.document.naming import likely_sigma
 from core.fitting.points import sigma_source
 from core.formatting import counted
+from core.scene.first_view import suits_log_x
 from core.text.notes import exceeds_sigma, is_too_flexible, warnings_of
 from core.text.series import layout_sentence
 from gui.state import series
@@ -23,7 +24,6 @@ from gui.widgets.message import Message
 from gui.widgets.text import menu_text, tip
 
 _PASSING_MS = 6000
-_MISFITS = Verdict.WRONG_MODEL, Verdict.PATTERN
 
 
 def _sigma_to_offer(document: Document) -> str:
@@ -72,12 +72,17 @@ class Notice(QWidget):
         self.rescale.clicked.connect(lambda: session.change_fit("Rescale the errors", rescale=True))
         self.group = flat_button("Show them", "List the points that are shifted together.")
         self.group.clicked.connect(self.outliers_wanted)
+        self.log_x = flat_button(
+            "Log x axis", "Spread out the points that are heaped up near 0. The fit stays the same."
+        )
+        self.log_x.clicked.connect(lambda: session.change_view(log_x=True))
         layout = row(
             self.label,
             self.label.more,
             self.models,
             self.rescale,
             self.group,
+            self.log_x,
             self.resume,
             self.pool,
             self.separate,
@@ -124,6 +129,10 @@ class Notice(QWidget):
         self._make_room(self._wanted_height)
         if Change.LOADED in change:
             self.label.more.setChecked(False)
+        if change & (Change.DOCUMENT | Change.VIEW) and not self._session.gesture:
+            session = self._session  # a log axis would bend a straight line, so it is offered for the laws alone
+            pointless = session.view.log_x or session.document.fit.model.linear
+            self.log_x.setVisible(not pointless and suits_log_x(session.document))
         if Change.RESULT not in change:
             return
         fitter, document = self._session.fitter, self._session.document
@@ -175,7 +184,10 @@ class Notice(QWidget):
         fitter = self._session.fitter
         result = None if self._passing or fitter.refusal or fitter.stopped else fitter.result
         finding = fitter.findings.review.outliers.finding if result and fitter.findings else None
-        self.models.setVisible(finding in _MISFITS or bool(result and is_too_flexible(result, fitter.influence)))
+        self.models.setVisible(
+            bool(result and fitter.findings and fitter.findings.misfit)
+            or bool(result and is_too_flexible(result, fitter.influence))
+        )
         self.rescale.setVisible(bool(result and exceeds_sigma(result)))
         self.group.setVisible(finding is Verdict.GROUP)
 

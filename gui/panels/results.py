@@ -9,6 +9,7 @@ from core.analysis.outliers.influence import summarise_influence
 from core.analysis.review import all_metrics
 from core.fitting.result import Result
 from core.formatting import counted
+from core.series.sharing import SharedResult
 from core.solver import distributions
 from core.text.notes import error_basis
 from gui.panels.coefficients import Coefficients
@@ -93,7 +94,10 @@ class ResultsPanel(QWidget):
         self.comparison.refresh()
         self._follow_profiles()
         self.remedies.refresh()
-        lack_of_fit = fitter.findings.lack_of_fit if fitter.findings and result else None
+        # The findings are those of a series' separate fit, whose test would flatter a curve with shared parameters.
+        findings = fitter.findings if result else None
+        lack_of_fit = findings.lack_of_fit if findings and not isinstance(result, SharedResult) else None
+        missed = bool(findings and findings.misfit and not findings.close)
         shown = (
             result,
             stale,
@@ -105,6 +109,7 @@ class ResultsPanel(QWidget):
             fitter.stopped,
             self._profiled,
             lack_of_fit,
+            missed,
             self._session.document.fit.share,
             len(self._session.split),
         )
@@ -114,7 +119,7 @@ class ResultsPanel(QWidget):
         self._state.setText("" if not stale or fitter.refusal else "stopped" if fitter.stopped else "updating…")
         self._what_if.setText(f"now │ {what_if.label.lower()}" if ghost else "")
         self.copy.setEnabled(not stale)
-        self.scatter.show_result(result)
+        self.scatter.show_result(result, missed)
         self._components.setVisible(result is not None and result.components is not None)
         if result is None:
             self.equation.show_result(None)
@@ -128,6 +133,8 @@ class ResultsPanel(QWidget):
         if ghost and len(ghost.coefficients) != len(result.coefficients):
             ghost = None
         intervals = self.intervals.isChecked() and distributions.is_loaded()
+        robust = " Metrics use the robust weights." if result.fit.robust else ""
+        self._basis.setText(error_basis(result, intervals) + robust)
         headings = cells.coefficient_headings(result, what_if.heading if ghost else "", intervals)
         rows = cells.coefficient_rows(result, ghost, intervals, result is self._profiled)
         headings, rows = cells.with_units(result.coefficients, len(headings) if intervals else 3, headings, rows)
@@ -146,7 +153,6 @@ class ResultsPanel(QWidget):
     def _show_result(self, result: Result, stale: bool) -> None:
         self.equation.show_result(result)
         self.equation.setEnabled(not stale)
-        self._basis.setText(error_basis(result) + (" Metrics use the robust weights." if result.fit.robust else ""))
         if result.components:
             self._components_title.setText(result.components.key.upper())
             self._components_remark.setText(result.components.remark)

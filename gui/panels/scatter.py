@@ -27,13 +27,14 @@ class ScatterNote(QWidget):
         self.setLayout(column(self.label, row(self.textbook, 1), row(self.weigh, 1), spacing=TIGHT))
         self.hide()
 
-    def show_result(self, result: Result | None) -> None:
+    def show_result(self, result: Result | None, missed: bool) -> None:
         note = scatter_note(result) if result else ""
         self.setVisible(bool(note))
         if result and note:
             self.label.setText(note)
             self.textbook.setChecked(result.fit.errors == "textbook")
-            self.weigh.setVisible(result.scatter.uneven and result.fit.weighting == "equal")
+            # What a wrong model leaves is no scatter, and weights from it would only hide the miss.
+            self.weigh.setVisible(result.scatter.uneven and result.fit.weighting == "equal" and not missed)
 
     def _switch(self) -> None:
         self._session.change_fit("Change errors", errors="textbook" if self.textbook.isChecked() else "auto")

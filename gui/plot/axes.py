@@ -65,4 +65,10 @@ def paint_axes(
     if label_x:
         title(across.title, frame.width, (left + right) / 2, bottom + text + 7, 0)
     indent = max(max(widths, default=0) + text + 12, 4 * text)
-    title(up.title, frame.height, max(left - indent, _MINOR_TICK), (top + bottom) / 2, -90)
+    title(
+        up.title,
+        min(frame.height, frame.height + 2 * (top - text)),
+        max(left - indent, _MINOR_TICK),
+        (top + bottom) / 2,
+        -90,
+    )

@@ -13,7 +13,7 @@ from core.formatting import isolated
 from core.scene.captions import log_axis_note
 from core.scene.points import radii, strength
 from core.scene.shapes import Frame, Label, Line, Marks, Shape, padded_range
-from gui.plot.legend import LegendItem, legend_entries
+from gui.plot.legend import LegendItem, corners_of, hidden_by, legend_entries
 from gui.plot.other_series import OtherSeries
 from gui.plot.painter import rectangle
 from gui.plot.points_plot import PointsPlot
@@ -147,8 +147,15 @@ class FitPlot(PointsPlot):
             shapes.append(Marks(np.array([x]), np.array([y]), "handle", "accent", 8.0))
         self._update_log_note()
         if self._log_note:
-            shapes.append(Label(*frame.place(frame.left + 4, frame.top + frame.height - 6), self._log_note, "ink"))
+            shapes.append(self._at_the_foot(self._log_note, frame, shapes))
         return shapes
+
+    def _at_the_foot(self, text: str, frame: Frame, shapes: Sequence[Shape]) -> Label:
+        """On the side where it hides less."""
+        size = self.fontMetrics().size(0, text).toSizeF()
+        *_, at_right, at_left = corners_of(frame, size)
+        left = min(at_left, at_right, key=lambda box: hidden_by(box, frame, shapes)).left()
+        return Label(*frame.place(max(left - 5, frame.left), frame.top + frame.height - 6), text, "ink")
 
     def _update_log_note(self) -> None:
         projection, key = self.session.projection, self.placing_key()

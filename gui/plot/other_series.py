@@ -35,7 +35,7 @@ class OtherSeries:
 
     def _projection(self, place: int) -> Projection:
         session = self._session
-        view = replace(session.view, sticks=False, basis=False, draws=False, size_by="", color_by="")
+        view = replace(session.view, sticks=False, basis=False, apart=False, draws=False, size_by="", color_by="")
         return Projection(session.split[place], view, session.fitter.series.result(place))
 
     def shapes(self, frame: Frame, ratio: float) -> Sequence[Shape]:

@@ -45,7 +45,7 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
             font.setPointSizeF(font.pointSizeF() * _COMPACT_FONT)
             self.setFont(font)
         text = self.fontMetrics().height()
-        self._left_margin = round((4.2 if compact else 4.8) * text)
+        self._left_margin = round((4.2 if compact else 5.4) * text)
         self._bottom_margin = 2 * text + 12 if label_x else _TOP_MARGIN
         self.setMinimumSize(150, 50 + self._bottom_margin)
 

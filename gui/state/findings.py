@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.analysis.outliers.detection import find_outliers
+from core.analysis.outliers.detection import Verdict, find_outliers
 from core.analysis.outliers.influence import InfluenceSummary
 from core.analysis.review import Review
 from core.arrays import Rows
@@ -60,6 +60,11 @@ class Findings:
         """To free their memory, once only the flags are wanted until new ones come."""
         result = replace(self.review.result, sample=None, reduction=None, ordinary=None)
         return replace(self, review=replace(self.review, result=result))
+
+    @property
+    def misfit(self) -> bool:
+        """Whether the residuals suggest another model."""
+        return self.review.outliers.finding in (Verdict.WRONG_MODEL, Verdict.PATTERN)
 
     @cached_property
     def close(self) -> bool:

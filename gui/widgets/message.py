@@ -30,7 +30,7 @@ class Message(QLabel):
         self.more.toggled.connect(self._fit)
 
     def show_text(self, text: str, urgent: bool) -> None:
-        """The first paragraph of an urgent message is shown whole, however many lines it takes."""
+        """The first sentence is shown whole however many lines it takes, and of an urgent one the first paragraph."""
         self._urgent = urgent
         self.setText(text)
         self._fit()
@@ -41,7 +41,7 @@ class Message(QLabel):
     def _fit(self) -> None:
         text, button = self.text().strip(), self.more.sizeHint().width() + USUAL
         width = self.width() + (0 if self.more.isHidden() else button)
-        first = text.partition("\n")[0] if self._urgent else ""
+        first = text.partition("\n")[0] if self._urgent else next(_openings(text, _BOUNDARY.Sentence), "")
         folded = text != first and self._height_of(text, width) > self.usual_height
         width -= button if folded else 0
         needed = self._height_of(text if self.more.isChecked() else first, width)

@@ -17,6 +17,7 @@ from core.fitting.result import Result
 from core.formatting import short
 from core.text.glossary import METRICS
 from core.text.models import model_name
+from core.text.pins import distinct_names
 from gui.drawer.page import Page
 from gui.state import fits
 from gui.state.session import Change, Session
@@ -68,11 +69,12 @@ def _tabulate(present: Result, pinned: Mapping[Fit, Result | None]) -> Tabled:
         f, p = f_test(result, present) or (math.nan, math.nan)
         return Cell(short(p, 2), p, f"F = {short(f)}\n{_F_HINT}") if math.isfinite(p) else Cell("", p, _F_HINT)
 
-    rows = [
-        [Cell(f"━ {model_name(present.resolved)} (present)", color="curve"), *_cells(score(present)), last(present)]
-    ]
+    fitted = {present.fit: present} | {fit: each for fit, each in pinned.items() if each and fit.y == present.fit.y}
+    names = dict(zip(fitted, distinct_names(list(fitted.values())), strict=True))
+    rows = [[Cell(f"━ {names[present.fit]} (present)", color="curve"), *_cells(score(present)), last(present)]]
     for place, (fit, result) in enumerate(pinned.items()):
-        name = model_name(result.resolved if result else fit) + ("" if fit.y == present.fit.y else f" ({fit.y})")
+        name = names.get(fit) or model_name(result.resolved if result else fit)
+        name += "" if fit.y == present.fit.y else f" ({fit.y})"
         numbers = [*_cells(score(result)), last(result)] if result else [*_cells(None), Cell("")]
         rows.append([Cell(f"━ {name}", color=f"pin{place % 5}"), *numbers])
     heading = number_heading("Σ |error| %", _PERCENT_HINT) if weightings else number_heading("F test p", _F_HINT)

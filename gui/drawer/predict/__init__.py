@@ -30,6 +30,8 @@ class PredictPage(Page):
         self._query = self.query("Predicting", self._show)
         self.tabs = Segments("Predict view", _MODES)
         self.values = named(QPlainTextEdit(tabChangesFocus=True), "Values to predict for")
+        self.values.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)  # or one sample would look like several
+        self.values.setTabStopDistance(self.fontMetrics().horizontalAdvance("000"))
         self.table, self.remark = Sheet("Predictions", stretch=None), text_label(muted=True, wrap=True)
         self.copy = button("Copy table", "With every digit, for a spreadsheet.", self._copy)
         self.limits = button("Area limits…", "The area is then kept with the results.", lambda: ask_area(self, session))
@@ -40,6 +42,8 @@ class PredictPage(Page):
             lambda on: session.change_view(average_unknowns=on),
         )
         hint = "Results are multiplied by it. End a line with x10 to give that unknown a factor of its own."
+        self.mark = check("Mark on the plot", "And on the figure.", lambda on: session.change_view(mark_unknowns=on))
+        self.mark.hide()
         self.dilution = named(NumberField("Dilution", _DILUTION_WIDTH), "Dilution", hint)
         self.dilution.entered.connect(self._dilute)
         self.dilution.rejected.connect(session.complain)
@@ -50,7 +54,9 @@ class PredictPage(Page):
         self.warning = text_label(wrap=True)
         self.warning.hide()
         sides = row(column(self.values, self._options, spacing=2), self.table)
-        self.setLayout(column(row(self.tabs, 1, self.limits, self.copy), sides, self.warning, self.remark, margin=6))
+        self.setLayout(
+            column(row(self.tabs, 1, self.mark, self.limits, self.copy), sides, self.warning, self.remark, margin=6)
+        )
         self.setFocusProxy(self.values)
         self.tabs.show_key("y")
         self.tabs.chosen.connect(self._choose)
@@ -60,6 +66,7 @@ class PredictPage(Page):
         self.tabs.show_key(mode)
         self.values.setVisible(mode in _KEPT_IN)
         self._options.setVisible(mode == "x")
+        self.mark.setVisible(mode == "x")
         self.limits.setVisible(mode == "features")
         self.refresh(Change.VIEW)
         self.setFocusProxy(self.values if mode in _KEPT_IN else self.table)
@@ -87,12 +94,14 @@ class PredictPage(Page):
         fitter, view, mode = self.session.fitter, self.session.view, self.tabs.key
         result, text = fitter.result, getattr(view, _KEPT_IN[mode]) if mode in _KEPT_IN else ""
         self.average.setChecked(view.average_unknowns)
+        self.mark.setChecked(view.mark_unknowns)
         self.dilution.show_value(view.dilution)
         if text != self.values.toPlainText():
             self.values.setPlainText(text)
         if result:
             asked = "; ".join(each.name for each in result.inputs) if mode == "y" else result.output.name
-            self.values.setPlaceholderText(f"Type or paste values of {asked}, one on each line")
+            each = "a line for each sample, after any label" if mode == "x" else "one on each line"
+            self.values.setPlaceholderText(f"Type or paste values of {asked}, {each}")
         ready = result if fitter.fresh and distributions.is_loaded() else None
         key = mode, ready, text, view.average_unknowns, view.dilution
         self._query.ask(ready and key, lambda: ready and _TABLES[mode](ready, view))

@@ -43,7 +43,9 @@ def test_an_amount_has_no_negative_axis():
     [
         (np.geomspace(1e-9, 1e-4, 9), True),
         (np.geomspace(1, 1000, 9), False),
-        (np.r_[0, np.geomspace(1e-9, 1e-4, 9)], False),
+        (np.r_[0, np.geomspace(1e-9, 1e-4, 9)], True),
+        (np.r_[0, 0, 0, 0, np.geomspace(1e-9, 1e-4, 9)], False),
+        (np.r_[-1e-9, np.geomspace(1e-9, 1e-4, 9)], False),
         (np.linspace(1e-6, 1, 9), False),
         (np.r_[1:9, 1e6], False),
         (np.empty(0), False),

@@ -22,3 +22,15 @@ def test_unknowns_are_averaged_diluted_marked_flagged_and_saved(line):
     line.keys("Ctrl+N")
     line.open(path)
     assert page.average.isChecked() and page.dilution.text() == "10" and line.cells(page.table, 6) == [2, 1]
+
+
+def test_the_marks_can_be_hidden_and_replicates_are_named_once(line):
+    page = line.page("Predict")
+    line.push("x from y")
+    line.paste("Blank 2.1 2.2 2.3\n")
+    assert page.warning.text().startswith("Blank: below")
+    for marked in False, True:
+        line.push("Mark on the plot")
+        assert any(getattr(shape, "label", "") == "Unknowns" for shape in line.canvas.shapes) == marked
+        assert ("Unknowns" in line.export("Figure, SVG", f"{marked}.svg").read_text("utf-8")) == marked
+        assert len(line.cells(page.table, 0)) == 3

@@ -5,6 +5,7 @@ import pytest
 from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QLineEdit, QToolBar
 
+from gui.drawer.compare.scores import Pinned
 from gui.panels.units_note import UnitsNote
 from gui.theme import DARK, LIGHT
 
@@ -96,6 +97,13 @@ def test_a_long_note_ends_with_a_sentence_and_unfolds(user):
     assert message.shown == message.text().strip()
 
 
+def test_a_long_first_sentence_is_never_cut(line):
+    message, first = line.window.notice.label, "This was read" + " in a way that takes long to tell" * 8 + "."
+    message.show_text(f"{first} More follows{', and more' * 40}.", urgent=False)
+    line.wait()
+    assert message.shown == first and message.more.isVisible()
+
+
 def test_a_long_warning_is_shown_whole(line):
     warning = "This is wrong, and here is what to do about it. " * 8 + "The end."
     line.session.complain(warning)
@@ -153,3 +161,38 @@ def test_a_shifted_group_is_shown_by_one_click(user):
     user.wait()
     user.push("Show them")
     assert user.window.drawer.tabs.key == "Outliers"
+
+
+def test_weights_are_not_offered_for_what_a_wrong_model_leaves(user):
+    x = np.linspace(0, 10, 300)
+    user.load(x=x, y=np.exp(-((x - 5) ** 2)) + np.random.default_rng(0).normal(0, 0.01, 300))
+    assert user.session.fitter.result.scatter.uneven and user.window.notice.models.isVisible()
+    assert not user.window.results.scatter.weigh.isVisible()
+
+
+def test_a_log_axis_is_offered_for_a_law_on_heaped_points(user):
+    dose = 3.0 ** np.arange(8)
+    user.load(dose=dose, y=100 * dose / (dose + 40) + np.random.default_rng(0).normal(0, 1, 8))
+    assert not user.session.view.log_x and not user.window.notice.log_x.isVisible()
+    user.session.change_fit("Change model", kind="hill")
+    user.wait()
+    user.push("Log x axis")
+    assert user.canvas.horizontal.log and not user.window.notice.log_x.isVisible()
+
+
+def test_seven_digits_leave_room_for_the_axis_title(line):
+    metrics = line.canvas.fontMetrics()
+    assert line.canvas.frame.left >= metrics.horizontalAdvance("1500000") + metrics.height() + 9
+
+
+def test_pins_that_differ_only_by_range_have_an_entry_each(line):
+    line.keys("Ctrl+P")
+    for x_range in (2.0, 7.0), (5.0, None):
+        line.session.change_fit("Change range", x_range=x_range)
+        line.wait()
+        line.keys("Ctrl+P")
+    names = ["Linear fit, x ≥ 5", "Linear fit, no range", "Linear fit, 2 ≤ x ≤ 7"]
+    assert [entry.label for entry in line.canvas.legend(line.canvas.shapes)] == names
+    line.page("Compare")
+    line.push("Pinned")
+    assert line.cells(line.window.findChild(Pinned).table, 0)[1:3] == [f"━ {name}" for name in names[1:]]

@@ -122,9 +122,10 @@ def test_a_click_adds_a_peak_and_each_is_drawn_on_the_baseline(user):
     assert user.coefficients[[2, 5]] == pytest.approx([3, 7], abs=0.02)
     assert (len(user.session.document), user.undo_name, user.session.adding) == (150, "Undo add peak", False)
 
-    user.push("Draw apart")
     parts = [each for each in user.canvas.shapes if isinstance(each, Line) and each.color.startswith("pin")]
     assert [each.y.max() for each in parts] == pytest.approx([100, 105, 102], abs=0.1)
+    user.push("Draw apart")
+    assert not any(isinstance(each, Line) and each.color.startswith("pin") for each in user.canvas.shapes)
 
     user.drag(start := user.handle("fwhm2"), start + QPoint(30, 0))
     assert list(user.session.document.fit.model.fixed_values) == ["fwhm2"]
