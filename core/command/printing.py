@@ -2,11 +2,12 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from itertools import chain
+from itertools import chain, repeat
 from typing import Any
 
 import numpy as np
 
+from core.command.number_columns import aligned, lines_of
 from core.export.point_results import PointResults
 from core.fitting.result import Result
 from core.formatting import UNDEFINED, counted, isolated, name_rows, short, with_error
@@ -117,12 +118,9 @@ def _points(points: PointResults) -> Iterator[str]:
         widths = [max(len(label), _NUMBER_WIDTH) for label in labels]
         if number == 0:
             yield "\n\n" + "  ".join(["row".ljust(_ROW_WIDTH), *map(str.rjust, labels, widths)])
-        values = np.array([*inputs, block["y"], *quantities.values()]) + 0.0
-        values[~np.isfinite(values)] = np.nan
-        marks = np.where(block["included"], "", "  excluded").tolist()
-        line = f"\n%-{_ROW_WIDTH}d" + "".join(f"  %{width}.{_DIGITS}g" for width in widths) + "%s"
-        lines = map(line.__mod__, zip(block["row"].tolist(), *values.tolist(), marks, strict=True))
-        yield "".join(lines).replace("nan", UNDEFINED.rjust(len("nan"))).replace("-", "−")
+        columns = map(aligned, [*inputs, block["y"], *quantities.values()], repeat(_DIGITS), (w + 2 for w in widths))
+        rows = np.strings.ljust(block["row"].astype(bytes), _ROW_WIDTH)
+        yield lines_of([rows, *columns, np.where(block["included"], b"", b"  excluded")])
 
 
 def _float(value: float | None) -> float:

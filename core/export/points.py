@@ -51,7 +51,8 @@ class Points:
         x = self.sample.x[0][rows]
         outside = ~within_range(self.result.fit, x) & np.isfinite(x)
         cases = [self.sample.w[rows] > 0, status == DELETED, (status >= EXCLUDED) | unweighted, outside]
-        return list(np.select(cases, ["included", "deleted", "excluded", "out of range"], "skipped").tolist())
+        words = np.array(["included", "deleted", "excluded", "out of range", "skipped"], object)
+        return list(words[np.select(cases, range(len(cases)), len(cases))].tolist())
 
     def kinds_of_change(self, rows: Rows) -> list[tuple[str, ...]]:
         kinds: list[tuple[str, ...]] = [()] * len(rows)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -15,12 +16,16 @@ from core.fitting.result import Result
 from core.formatting import short
 from core.formula.tree import Apply, Node, variables_in
 from core.progress import checkpoint
+from core.solver.basis import Basis
+from core.solver.curve import Curve
 
 _MOST_STANDARDS = 10_000
 _GRID_POINTS = 2000  # at least, between which the curve and its band are taken as monotone
 _FARTHEST = 1e6  # half-ranges of x; an error or an interval that goes so far has no end
 _HALVINGS = 56  # which take a bracket to its last bit
-_NEWTON_STEPS = 30
+_SECANT_STEPS = 40
+_SETTLED, _SHORT_CHORD = 1e-11, 1e-6  # half-ranges of x
+_ROUNDING = 32 * EPSILON
 _DETECTION, _QUANTITATION = 3.3, 10  # standard deviations, as in ICH Q2
 
 
@@ -39,7 +44,7 @@ def solve_for(result: Result, readings: Sequence[float], replicates: int = 1) ->
     if len(result.inputs) > 1:
         raise Refusal("Solving for x needs a model with one input.")
     x, y = _monotone_stretches(result)
-    rounding = 32 * EPSILON * float(np.nanmax(np.abs(y)))
+    rounding = _ROUNDING * float(np.nanmax(np.abs(y)))
     found, notes = [], []
     for reading in readings:
         checkpoint()
@@ -103,20 +108,21 @@ def _remark(reading: float, roots: Floats, curve: Floats) -> str:
 
 def _monotone_stretches(result: Result) -> tuple[Floats, Floats]:
     """Points of the curve over the data's range, its turning points among them."""
-    x = np.union1d(_grid(result), turning_points(result))
+    x = np.union1d(_grid(result.basis), turning_points(result.curve))
     return x, result.predict((x,))
 
 
-def turning_points(result: Result) -> Floats:
-    x = _grid(result)
-    rising = np.sign(result.curve.slope_at((x,)))
+@lru_cache(maxsize=1)  # a long table asks for them again with each block of rows
+def turning_points(curve: Curve) -> Floats:
+    x = _grid(curve.basis)
+    rising = np.sign(curve.slope_at((x,)))
     x, rising = x[rising != 0], rising[rising != 0]
     turns = np.flatnonzero(rising[:-1] * rising[1:] < 0)
-    return _bisect(lambda at: result.curve.slope_at((at,)), x[turns], x[turns + 1])
+    return _bisect(lambda at: curve.slope_at((at,)), x[turns], x[turns + 1])
 
 
-def _grid(result: Result) -> Floats:
-    knots, span = result.basis.knots, result.spans[0]
+def _grid(basis: Basis) -> Floats:
+    knots, span = basis.knots, basis.spans[0]
     x = np.interp(np.linspace(0, len(knots) - 1, max(8 * len(knots), _GRID_POINTS)), np.arange(len(knots)), knots)
     return np.unique(np.clip(x, span.low, span.high))
 
@@ -139,11 +145,11 @@ def _errors(result: Result, roots: Floats, readings: Floats, replicates: int) ->
 
 @np.errstate(all="ignore")
 def back_calculate(result: Result, rows: Rows) -> tuple[Floats, Floats]:
-    """For each standard, the x that its own y gives, nearest its own x, and the error of that in percent."""
+    """For each standard, the x that its own y gives on its own branch of the curve, and that error in percent."""
     nominal, y = result.inputs[0].values.take(rows), result.output.values.take(rows)
     if len(result.inputs) > 1:
         return nominal * np.nan, nominal * np.nan
-    x = _nearest_roots(result, y, nominal)
+    x = _roots_on_branch(result.curve, y, nominal)
     return x, np.where(nominal != 0, 100 * (x / nominal - 1), np.nan)
 
 
@@ -159,25 +165,50 @@ def extrapolate(result: Result, reading: float, replicates: int = 1) -> Roots:
     """For a reading that the curve does not reach: its x a little beyond the nearer end of the data, if it has one."""
     span = result.spans[0]
     ends = np.array([span.low, span.high])
-    x = _nearest_roots(result, np.array([reading]), ends[[np.argmin(np.abs(result.predict((ends,)) - reading))]])
+    x = _roots_on_branch(
+        result.curve, np.array([reading]), ends[[np.argmin(np.abs(result.predict((ends,)) - reading))]]
+    )
     x = x[np.abs(x - span.middle) < 2 * span.half]
     readings = np.full(len(x), reading)
-    intervals = _inverted_band(result, x, readings, _grid(result), replicates)
+    intervals = _inverted_band(result, x, readings, _grid(result.basis), replicates)
     return Roots(reading, x, _errors(result, x, readings, replicates), intervals)
 
 
-def _nearest_roots(result: Result, y: Floats, start: Floats) -> Floats:
-    """By Newton's method; NaN where it does not settle."""
-    x, half = start.copy(), result.spans[0].half
-    unsettled = np.arange(len(x))
-    for _ in range(_NEWTON_STEPS):
-        at = x[unsettled]
-        step = np.clip((y[unsettled] - result.predict((at,))) / result.curve.slope_at((at,)), -half, half)
-        x[unsettled] += step
-        if not len(unsettled := unsettled[np.abs(step) > 1e-11 * half + 4 * np.spacing(np.abs(at))]):
+@lru_cache(maxsize=1)
+def _branches(curve: Curve) -> tuple[Floats, Floats]:
+    """The x and the y at which the curve turns, between infinite x that have no y."""
+    span, turns = curve.basis.spans[0], turning_points(curve)
+    y = curve.at((np.r_[span.low, turns, span.high],))
+    level = np.abs(np.diff(y)) <= _ROUNDING * np.abs(y[1:])  # a plateau turns by rounding alone
+    real = ~(level[:-1] | level[1:])
+    return np.r_[-np.inf, turns[real], np.inf], np.r_[np.nan, y[1:-1][real], np.nan]
+
+
+def _roots_on_branch(curve: Curve, y: Floats, start: Floats) -> Floats:
+    """By the secant method, between the turning points on either side of each start. NaN where there is none."""
+    (turns, heights), half = _branches(curve), curve.basis.spans[0].half
+    branch = np.clip(np.searchsorted(turns, start), 1, len(turns) - 1)
+    miss, rounding = y - curve.at((start,)), _ROUNDING * np.abs(y)
+    roots, step = np.where(np.abs(miss) <= rounding, start, np.nan), miss / curve.slope_at((start,))
+    # A y beyond the turn that the first step heads for is never reached.
+    beyond = (y - heights[branch - (step < 0)]) * np.sign(miss) > rounding
+    rows = np.flatnonzero(~beyond & np.isnan(roots))
+    first, at, step, miss = np.abs(miss), start[rows], step[rows], miss[rows]
+    for _ in range(_SECANT_STEPS):
+        low, high = turns[branch[rows] - 1], turns[branch[rows]]
+        to = at + np.clip(step, np.maximum((low - at) / 2, -half), np.minimum((high - at) / 2, half))
+        moved, left, grain = to - at, y[rows] - curve.at((to,)), 4 * np.spacing(np.abs(to))
+        met, defined = (np.abs(left) <= rounding[rows]) | (moved == 0), np.isfinite(left)
+        step = np.where(met, 0, np.where(defined, moved * left / (miss - left), moved / 2))
+        # A long chord from where the curve is steep gives a short step anywhere.
+        sure = met | (np.abs(moved) < _SHORT_CHORD * half + grain) | (np.abs(left) <= _SHORT_CHORD * first[rows])
+        settled = defined & sure & (np.abs(step) <= _SETTLED * half + grain)
+        roots[rows[settled]] = (to + step)[settled]
+        if not (going := np.flatnonzero(~settled & np.isfinite(step))).size:
             break
-    x[unsettled] = np.nan
-    return x
+        at, miss = np.where(defined, to, at)[going], np.where(defined, left, miss)[going]
+        rows, step = rows[going], step[going]
+    return roots
 
 
 @dataclass(frozen=True)

@@ -21,7 +21,7 @@ class Extreme(NamedTuple):
 @np.errstate(all="ignore")
 def extremes_of(result: Result) -> list[Extreme]:
     """Only turning points count: a curve that keeps rising has none."""
-    if len(result.inputs) > 1 or not len(x := turning_points(result)):
+    if len(result.inputs) > 1 or not len(x := turning_points(result.curve)):
         return []
     curve, step = result.curve, _BEND_STEP * 2 * result.spans[0].half / len(result.basis.knots)
     y, rounding = curve.at((x,)), 1e-12 * (result.spread + abs(result.mean))

@@ -72,3 +72,47 @@ def test_a_detection_limit_rests_on_one_reading_near_the_blank():
     x = np.geomspace(1, 1000, 60)
     y = 2 * x + np.hypot(0.5, 0.1 * x) * np.random.default_rng(0).standard_normal(60)
     assert detection_limits(fitted(x, y)).sigma == pytest.approx(0.5, rel=0.4)
+
+
+def test_each_standard_is_read_on_its_own_branch():
+    random = np.random.default_rng(0)
+    x = random.uniform(0, 20, 3000)
+    y = np.sin(x) + 0.1 * random.standard_normal(len(x))
+    result = fitted(x, y, kind="fourier", harmonics=1, period=2 * np.pi, trend=0)
+    level, a, b = result.values
+    phase = np.arctan2(b, a)
+    half_turns = np.floor((x - phase) / np.pi)
+    with np.errstate(invalid="ignore"):
+        expected = phase + half_turns * np.pi + np.arccos((y - level) / np.hypot(a, b) * (-1) ** half_turns)
+    inner = (x > 2) & (x < 17)
+    assert 100 < np.isnan(expected).sum() < 1000
+    assert_allclose(back_calculate(result, np.arange(len(x)))[0][inner], expected[inner], atol=1e-8)
+
+
+def test_a_standard_at_the_very_top_of_an_exact_curve_is_read():
+    x = np.arange(11.0)
+    assert_allclose(back_calculate(fitted(x, x * (10 - x), degree=2), np.arange(11))[0], x, atol=1e-6)
+
+
+def test_a_standard_on_a_plateau_gets_no_x_that_misses_its_y():
+    x = np.linspace(0, 60, 200)
+    result = fitted(x, 5 - 4 * np.exp(-x) + 0.01 * np.random.default_rng(0).standard_normal(200), kind="exponential")
+    found = back_calculate(result, np.arange(200))[0]
+    assert np.isfinite(found[:10]).all()
+    assert_allclose(result.predict((found[np.isfinite(found)],)), result.sample.y[np.isfinite(found)])
+
+
+def test_low_doses_are_read_although_a_step_may_leave_the_curves_domain():
+    dose = np.repeat(np.geomspace(1e-9, 1e-4, 8), 3)
+    y = 5 + 90 / (1 + 3e-7 / dose) + 3 * np.random.default_rng(2).standard_normal(24)
+    result = fitted(dose, y, kind="dose-response")
+    bottom, top = result.predict((np.array([1e-30, 1e-3]),))
+    reached = (y > bottom) & (y < top)
+    assert_allclose(result.predict((back_calculate(result, np.arange(24))[0],))[reached], y[reached])
+
+
+def test_standards_far_from_zero_are_read():
+    x = np.linspace(0, 10, 30)
+    y = x - 0.02 * x * x + 0.1 * np.random.default_rng(0).standard_normal(30)
+    near, far = (back_calculate(fitted(x + origin, y, degree=2), np.arange(30))[0] - origin for origin in (0, 1.7e9))
+    assert_allclose(far, near, atol=1e-5)
