@@ -23,11 +23,11 @@ from core.failures import OUT_OF_MEMORY
 from gui.dialogs.prompts import complain
 from gui.failed_start import explain_failed_start
 from gui.files.recovery import data_folder
+from gui.state.memory import share_one_heap
 from gui.theme import apply_theme
 from resources import FOLDER
 
 _MOST_LOG_BYTES = 1_000_000
-_MALLOC_OPTIONS = {-8: 1, -3: 4_000_000, -1: 8_000_000}  # glibc's M_ARENA_MAX, M_MMAP_THRESHOLD, M_TRIM_THRESHOLD
 _SWITCH_SECONDS = 0.0005  # the GUI thread waits this long for the interpreter each time that a worker has it
 _COLLECT_EVERY_MS = 1000
 _IMPORT_SIZED = 15_000  # so many new objects are a library's, there for good
@@ -88,10 +88,7 @@ def prepare(app: QApplication) -> None:
     use_theme()
     app.styleHints().colorSchemeChanged.connect(use_theme)
     sys.setswitchinterval(_SWITCH_SECONDS)
-    if sys.platform == "linux":
-        # Or each worker thread keeps its own heap of freed columns: 30 MB at a million points.
-        for option, value in _MALLOC_OPTIONS.items():
-            ctypes.CDLL(None).mallopt(option, value)
+    share_one_heap()
     # The cycle collector must not run on a worker, where it would destroy Qt objects in the wrong thread.
     gc.disable()
     collector = QTimer(app, interval=_COLLECT_EVERY_MS)

@@ -15,7 +15,7 @@ from core.progress import checkpoint
 from core.scene.shapes import DENSEST, EXCLUDED_LEVEL, FLAGGED_LEVEL, OUTSIDE_LEVEL, SELECTED_LEVEL, Frame, Picture
 
 MOST_SYMBOLS = 1500  # more could not be painted anew in every frame
-_CHUNK = 65_536  # rows at a time, few enough to stay in the cache
+_CHUNK = 32_768  # rows at a time, few enough to stay in the cache
 _DOT_RADIUS = 2  # pixels
 _LEAST_FULL_COUNT = 8  # points in a pixel for the densest shade, so that two which overlap do not look dense
 

@@ -1,6 +1,7 @@
 """Paints shapes, on the screen or on a page. Coordinates become pixels first, so Qt never sees 1e-34 or 1e9."""
 
 import math
+import weakref
 from collections.abc import Iterable
 from functools import lru_cache
 from itertools import cycle, pairwise
@@ -14,7 +15,6 @@ from shiboken6 import Shiboken
 
 from core.arrays import Floats, Mask
 from core.scene.cloud import Levels
-from core.scene.series import MOST_IN_LEGEND
 from core.scene.shapes import DENSEST, Band, Frame, Label, Line, Marks, Picture, Segments, Shape
 from gui.theme import Colors, blend
 
@@ -194,7 +194,7 @@ class ShapePainter:
         if target.width() < 1e5 and target.height() < 1e5:
             self.painter.setOpacity(picture.alpha)
             self.painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, picture.table == "field")
-            self.painter.drawImage(target, _image(_ByIdentity(picture.levels), picture.table, self.colors))
+            self.painter.drawImage(target, _image(picture.levels, picture.table, self.colors))
             self.painter.setOpacity(1)
 
 
@@ -285,25 +285,20 @@ def _sprite(ratio: float, colors: Colors, kind: str, role: str, alpha: float, co
     return sprite
 
 
-class _ByIdentity:
-    """An array as a cache key, by identity."""
-
-    def __init__(self, levels: Levels) -> None:
-        self.levels = levels
-
-    def __hash__(self) -> int:
-        return id(self.levels)
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, _ByIdentity) and other.levels is self.levels
+_images: dict[int, dict[tuple[str, Colors], QImage]] = {}  # by the identity of their levels, while those live
 
 
-@lru_cache(maxsize=MOST_IN_LEGEND + 4)
-def _image(key: _ByIdentity, table: str, colors: Colors) -> QImage:
-    height, width = key.levels.shape
-    image = QImage(key.levels.data, width, height, width, QImage.Format.Format_Indexed8)
-    image.setColorTable(_color_table(table, colors))
-    return image.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied)
+def _image(levels: Levels, table: str, colors: Colors) -> QImage:
+    if id(levels) not in _images:
+        _images[id(levels)] = {}
+        weakref.finalize(levels, _images.pop, id(levels))
+    images = _images[id(levels)]
+    if (table, colors) not in images:
+        height, width = levels.shape
+        indexed = QImage(levels.data, width, height, width, QImage.Format.Format_Indexed8)
+        indexed.setColorTable(_color_table(table, colors))
+        images[table, colors] = indexed.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied)
+    return images[table, colors]
 
 
 @lru_cache

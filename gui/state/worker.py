@@ -14,8 +14,10 @@ from PySide6.QtCore import QObject, Qt, Signal
 from core.errors import Refusal
 from core.failures import as_refusal
 from core.progress import Cancelled, watched
+from gui.state.memory import release_freed_memory
 
 _END = object()
+_LONG_SECONDS = 0.02  # a shorter job has freed too little to matter
 
 
 @dataclass(eq=False)
@@ -98,6 +100,8 @@ class Worker(QObject):
             last = as_refusal(error) if job.refused else error.with_traceback(None)
         except Exception as error:
             last = error
+        if time.monotonic() - job.started > _LONG_SECONDS:
+            release_freed_memory()
         self._post(job, last)
 
     def _post(self, job: _Job, message: object) -> None:

@@ -4,7 +4,7 @@ from PySide6.QtCore import QEvent, QObject, QPoint
 from PySide6.QtGui import QImage, QPainter
 
 from core.scene.shapes import Band, Frame, Label, Line, Marks, Segments
-from gui.plot.painter import ShapePainter
+from gui.plot.painter import ShapePainter, _image, _images
 from gui.theme import LIGHT
 
 X, Y = np.array([1.0, 4, 9]), np.array([2.0, 8, 3])
@@ -84,3 +84,12 @@ def test_symbols_are_the_same_in_bulk_and_one_by_one(qapp, ratio):
         return image
 
     assert painted([slice(20)]) == painted([slice(10), slice(10, 20)]) != painted([])
+
+
+def test_a_picture_is_converted_once_and_its_image_goes_with_it(application):
+    levels = np.zeros((4, 4), np.uint8)
+    assert _image(levels, "cloud", LIGHT) is _image(levels, "cloud", LIGHT)
+    key = id(levels)
+    assert key in _images
+    del levels
+    assert key not in _images
