@@ -38,12 +38,14 @@ def replicates_of(sample: Sample) -> Replicates | None:
     x = used.x[0]
     if (x[1:] > x[:-1]).all() or np.diff(np.sort(x)).all():
         return None
-    used = used[np.lexsort(used.x[::-1])]
+    if len(used.x) > 1 or (x[1:] < x[:-1]).any():
+        used = used[np.lexsort(used.x[::-1])]
     starts = np.flatnonzero(np.append(True, np.any([each[1:] != each[:-1] for each in used.x], axis=0)))
     count, weight = np.diff(starts, append=len(used)), np.add.reduceat(used.w, starts)
     shifted = used.y - np.repeat(used.y[starts], count)
     mean = np.add.reduceat(used.w * shifted, starts) / weight
-    squares = np.add.reduceat(used.w * (shifted - np.repeat(mean, count)) ** 2, starts)
+    shifted -= np.repeat(mean, count)
+    squares = np.add.reduceat(used.w * np.square(shifted, out=shifted), starts)
     return Replicates(used.x[0][starts], used.y[starts] + mean, count, weight, squares) if count.max() > 1 else None
 
 

@@ -14,21 +14,27 @@ _CELLS = 2**16  # of equal width, which are gathered into bins of equal count wi
 
 def order_along_x(sample: Sample) -> Rows:
     """The used rows by rising x. Ties fall in an order that neither y nor the row order decides."""
-    order, tied = _nearly_ordered(sample)
+    order, tied = _sorted(sample)
     rows = order[tied]
-    ties = sample[rows]
-    order[tied] = rows[np.lexsort((ties.fingerprints(), ties.x[0]))]
+    # One key, of the rank of x and then the fingerprint, sorts five times as fast as the two.
+    x, bits = sample.x[0][rows], len(rows).bit_length()
+    keys = np.zeros(len(rows), np.uint64)
+    np.cumsum(x[1:] != x[:-1], out=keys[1:])
+    del x
+    for part in blocks(len(rows), _CELLS):
+        keys[part] = keys[part] << (64 - bits) | sample[rows[part]].fingerprints() >> bits
+    order[tied] = rows[np.argsort(keys)]
     return order
 
 
 def tied_rows(sample: Sample) -> Rows:
     """By rising x, every used row whose x is another's too, and a few whose x all but is."""
-    order, tied = _nearly_ordered(sample)
+    order, tied = _sorted(sample)
     return order[tied]
 
 
-def _nearly_ordered(sample: Sample) -> tuple[Rows, Mask]:
-    """The used rows in the order of the leading digits of x, and the places where those are the same.
+def _sorted(sample: Sample) -> tuple[Rows, Mask]:
+    """The used rows by rising x, and the places where its leading digits are a neighbour's too.
 
     Each row's number is put in place of the last bits of its x: a sort is three times as fast as an argsort.
     """
@@ -48,6 +54,9 @@ def _nearly_ordered(sample: Sample) -> tuple[Rows, Mask]:
         tied[part] |= level
         tied[1:][part] |= level
     keys &= last_bits
+    near = sample.x[0][keys[tied]]
+    if (near[1:] < near[:-1]).any():
+        keys[tied] = keys[tied][np.argsort(near)]
     return keys, tied
 
 
