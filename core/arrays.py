@@ -12,6 +12,7 @@ Rows = NDArray[np.intp]
 Mask = NDArray[np.bool_]
 
 BLOCK = 4096
+_CACHED_COLUMNS = 36  # of one block: about a megabyte
 EPSILON = float(np.finfo(np.float64).eps)
 NO_ROWS: Rows = np.empty(0, np.intp)
 
@@ -21,6 +22,11 @@ def blocks(count: int, size: int = BLOCK) -> Iterator[slice]:
     for start in range(0, count, size):
         checkpoint(start / count)
         yield slice(start, min(start + size, count))
+
+
+def cached_rows(columns: int) -> int:
+    """How many rows a pass takes at once. Calls cost less in longer stretches, as long as those stay in the cache."""
+    return BLOCK * max(1, _CACHED_COLUMNS // columns)
 
 
 def union(*rows: Rows) -> Rows:

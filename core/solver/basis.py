@@ -8,10 +8,8 @@ from typing import ClassVar
 
 import numpy as np
 
-from core.arrays import BLOCK, Floats
+from core.arrays import Floats
 from core.solver.sample import Inputs
-
-_CACHED_COLUMNS = 36  # of one block, about a megabyte
 
 
 @dataclass(frozen=True)
@@ -125,11 +123,6 @@ class Basis(ABC):
     def combined(self, x: Inputs, coefficients: Floats) -> Floats:
         """The curve that has these working coefficients."""
         return self.design(x) @ coefficients
-
-    @property
-    def rows_at_once(self) -> int:
-        """For a pass over the points. Calls cost less in longer blocks, as long as the design stays in the cache."""
-        return BLOCK * max(1, _CACHED_COLUMNS // self.size)
 
     def user_design(self, x: Inputs) -> Floats:
         """The design matrix in the user's terms, (points, terms)."""

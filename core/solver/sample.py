@@ -9,9 +9,10 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from core.arrays import Floats, Mask, Rows, blocks
+from core.arrays import BLOCK, Floats, Mask, Rows, blocks, cached_rows
 
 Inputs = tuple[Floats, ...]
+_HASHED_COLUMNS = 4  # that a fingerprint is read from and worked out in
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,8 +44,8 @@ class Sample:
     def used(self) -> Sample:
         return self if self.count == len(self) else self[self.w > 0]
 
-    def used_blocks(self) -> Iterator[Sample]:
-        return (self[block].used() for block in blocks(len(self)))
+    def used_blocks(self, size: int = BLOCK) -> Iterator[Sample]:
+        return (self[block] if self.count == len(self) else self[block].used() for block in blocks(len(self), size))
 
     @cached_property
     def ranges(self) -> tuple[tuple[float, float], ...]:
@@ -74,7 +75,9 @@ class Sample:
         if self.count <= size:
             return chosen
         limit = np.uint64(2**64 * size // self.count)
-        drawn = chosen & np.concatenate([self[block].fingerprints() < limit for block in blocks(len(self))])
+        drawn = chosen & np.concatenate(
+            [self[block].fingerprints() < limit for block in blocks(len(self), cached_rows(_HASHED_COLUMNS))]
+        )
         # Points that repeat exactly are drawn or passed over together, which can leave too few.
         return drawn if np.count_nonzero(drawn) > size // 2 else chosen
 

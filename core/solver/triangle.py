@@ -11,7 +11,7 @@ from functools import cached_property
 
 import numpy as np
 
-from core.arrays import BLOCK, Floats, Rows, blocks
+from core.arrays import BLOCK, Floats, Rows, blocks, cached_rows
 from core.progress import checkpoint
 from core.solver.basis import Basis
 from core.solver.sample import Sample
@@ -123,7 +123,7 @@ def _factor(basis: Basis, samples: Sequence[Sample], offsets: Sequence[float]) -
 def upper_triangle(matrix: Floats) -> Floats:
     """The square R of a QR. Wide matrices go in slabs, to let other threads run."""
     width = matrix.shape[1]
-    slab = max(BLOCK if width <= _NARROW else _SLAB_ROWS if width <= _WIDE else _SLAB_ROWS // 2, width)
+    slab = max(cached_rows(width) if width <= _NARROW else _SLAB_ROWS if width <= _WIDE else _SLAB_ROWS // 2, width)
     r = np.asarray(np.linalg.qr(matrix[:slab], mode="r"))
     for start in range(slab, len(matrix), slab):
         checkpoint()

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from core.arrays import EPSILON, Floats, Rows, blocks
+from core.arrays import EPSILON, Floats, Rows, blocks, cached_rows
 from core.fitting.estimate import NO_DOF
 from core.fitting.metrics import is_exact
 from core.fitting.result import Result
@@ -145,7 +145,7 @@ def summarise_influence(result: Result) -> InfluenceSummary:
         if result.count >= _HIGH_LEVERAGE * parameters
         else np.inf
     )
-    for rows in blocks(len(sample), result.basis.rows_at_once):
+    for rows in blocks(len(sample), cached_rows(result.basis.size)):
         influence = Influence(result, sample[rows])
         used = influence.sample.w > 0
         deleted += np.sum(influence.deleted**2, where=used)

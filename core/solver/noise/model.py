@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.arrays import Floats, blocks
+from core.arrays import Floats, blocks, cached_rows
 from core.solver.basis import Basis
 from core.solver.noise.correlation import NoiseSpectrum, cosine_transform
 from core.solver.noise.likelihood import satterthwaite_dof
@@ -31,7 +31,7 @@ class NoiseLevel:
 
     def at(self, x: Inputs) -> Floats:
         variances = np.ones(len(x[0]))
-        for rows in blocks(0 if self.function is CONSTANT else len(variances), self.basis.rows_at_once):
+        for rows in blocks(0 if self.function is CONSTANT else len(variances), cached_rows(self.basis.size)):
             part = tuple(values[rows] for values in x)
             signal = np.maximum(np.abs(self.basis.combined(part, self.coefficients)), self.least_signal)
             variances[rows] = self.function.at(part, signal)

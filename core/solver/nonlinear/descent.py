@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.arrays import BLOCK, EPSILON, Floats
+from core.arrays import EPSILON, Floats, cached_rows
 from core.progress import checkpoint
 from core.solver.nonlinear.constraints import NO_CONSTRAINTS, Constraints, Region, names_of
 from core.solver.nonlinear.function import Function
@@ -28,6 +28,7 @@ RANK_TOLERANCE = 1e-13  # directions that move the curve less than this, of the 
 _FIRST_DAMPING, _LEAST_DAMPING, _MOST_DAMPING = 1e-3, 1e-12, 1e30
 _FAR_OFF = 1.2  # a start's misfit, over what the best linear parameters would leave
 _AS_FORESEEN = 0.75
+_STEPS_PER_COLUMN = 2  # arrays that a formula holds on its way to each column
 _CREEPING = 1e-11  # a gain in the misfit, as a share of it, that is not worth a damped step
 
 
@@ -57,7 +58,8 @@ def linearisation(function: Function, sample: Sample, region: Region) -> Callabl
     """Gives the triangle of [√w·J | √w·r] at any values, with a column for each of the region's free parameters."""
     program = function.program(names_of(function, region.free))
     weighted = bool(((sample.w != 1) & (sample.w != 0)).any())
-    short = [sample.used()] if len(sample) <= BLOCK else None
+    stretch = cached_rows(_STEPS_PER_COLUMN * (len(region.free) + 1))
+    short = [sample.used()] if len(sample) <= stretch else None
 
     def rows(block: Sample, values: Floats) -> Floats:
         columns = function.stacked(program, block.x, values)
@@ -66,7 +68,7 @@ def linearisation(function: Function, sample: Sample, region: Region) -> Callabl
             columns *= np.sqrt(block.w)
         return columns
 
-    return lambda values: triangle_of(rows(block, values) for block in short or sample.used_blocks())
+    return lambda values: triangle_of(rows(block, values) for block in short or sample.used_blocks(stretch))
 
 
 def triangle_of(blocks: Iterable[Floats]) -> Floats:

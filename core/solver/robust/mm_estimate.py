@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.arrays import Floats, Rows, blocks
+from core.arrays import Floats, Rows, blocks, cached_rows
 from core.solver.basis import Basis
 from core.solver.problem import Solution
 from core.solver.robust.acceleration import gain, step_ahead
@@ -49,7 +49,7 @@ class Robustness:
 def scaled_residuals(basis: Basis, coefficients: Floats, sample: Sample, chosen: Rows | None = None) -> Floats:
     """√w·r in every row, or in those that are chosen, and 0 in unused ones."""
     residuals = np.empty(len(sample if chosen is None else chosen))
-    for rows in blocks(len(residuals), basis.rows_at_once):
+    for rows in blocks(len(residuals), cached_rows(basis.size)):
         block = sample[rows if chosen is None else chosen[rows]]
         np.subtract(block.y, basis.combined(block.x, coefficients), out=residuals[rows])
         if (block.w != 1).any():
