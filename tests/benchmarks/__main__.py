@@ -120,6 +120,9 @@ def headline(bench):
         compared("cold fit, 1M points", "`Polynomial.fit`", fits["cold"], peers["cold"]),
         compared("with leverage and Cook's distance", "statsmodels", fits["influence"], peers["influence"]),
         compared("with automatic λ", "`RidgeCV`, 50 candidates", fits["ridge"], peers["ridge"]),
+        compared("with a model of the noise", "`Polynomial.fit`, with none", fits["noise"], peers["cold"]),
+        compared("a decay with no starts, 1M points", "`curve_fit` from 5% off", fits["decay"], peers["decay"]),
+        compared("two peaks", "the same", fits["two peaks"], peers["two peaks"]),
         compared("`tugfit fit`, 1M-row CSV", "pandas and statsmodels", command, script),
         compared("the same", "polars and `Polynomial.fit`", command, fastest_script),
         compared(

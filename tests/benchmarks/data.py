@@ -3,11 +3,21 @@
 import numpy as np
 
 LAYOUTS = ("sorted", "shuffled", "clustered")
+DECAY, TWO_PEAKS = (5, 2.2, 1), (1, 5, 4, 1, 3, 5.5, 1.5)
+
+
+def decay(x, height, tau, level):
+    return height * np.exp(-x / tau) + level
+
+
+def two_peaks(x, level, *peaks):
+    return level + sum(h * np.exp(-np.log(16) * ((x - c) / w) ** 2) for h, c, w in (peaks[:3], peaks[3:]))
 
 
 SHAPES = {
     "wave": lambda x: np.sin(1.3 * x) + 0.3 * x,
-    "decay": lambda x: 5 * np.exp(-x / 2.2) + 1,
+    "decay": lambda x: decay(x, *DECAY),
+    "two peaks": lambda x: two_peaks(x, *TWO_PEAKS),
     "quick wave": lambda x: np.sin(2 * x) + 0.3 * x,  # which degree 10 misses slightly
 }
 

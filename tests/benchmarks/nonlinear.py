@@ -77,21 +77,7 @@ def counting(seed, each):
 
 
 def speed():
-    def decay(x, height, tau, level):
-        return height * np.exp(-x / tau) + level
-
-    def two_peaks(x, level, *peaks):
-        return level + sum(h * np.exp(-np.log(16) * ((x - c) / w) ** 2) for h, c, w in (peaks[:3], peaks[3:]))
-
-    random, x = np.random.default_rng(0), np.linspace(0, 10, 1_000_000)
-    for curve, truth, fit in (
-        (decay, [5, 2, 1], LIBRARY["exponential"].fit),
-        (two_peaks, [1, 5, 4, 1, 3, 5.5, 1.5], lambda sample: fit_peaks(sample, 2)),
-    ):
-        y = curve(x, *truth) + random.normal(0, 0.1, len(x))
-        own = min(timed(fit, sample_of(x, y))[1] for _ in range(3))
-        theirs = min(timed(curve_fit, curve, x, y, np.multiply(truth, 1.05))[1] for _ in range(3))
-        print(f"{curve.__name__}, 1M points: {own:.0f} ms; curve_fit from 5% off {theirs:.0f} ms; {theirs / own:.1f}×")
+    random = np.random.default_rng(0)
     for function, truth in (
         (LIBRARY["exponential"].function(), np.array([5.0, 2, 1])),
         (peaks_curve(2).function(), np.array([1, 5, 4, 1, 3, 5.5, 1.5])),
