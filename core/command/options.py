@@ -1,7 +1,7 @@
 """The command line's options."""
 
 import argparse
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import partial
 from typing import Any, NoReturn
 
@@ -10,6 +10,7 @@ from core.command.presentation import add_presentation_options
 from core.command.reading import add_reading_options
 from core.command.series import add_series_options
 from core.command.targets import add_overwrite_option
+from core.command.values import typed
 from core.document.settings import ERRORS, WEIGHTINGS_BY_CURVE, WEIGHTINGS_BY_RULE
 from core.errors import Refusal
 from core.models import MODELS
@@ -48,19 +49,7 @@ def _joined(arguments: Iterable[str]) -> list[str]:
     return words
 
 
-def _typed(parse: Callable[[str], Any]) -> Callable[[str], Any]:
-    """For argparse, which would otherwise hide what a ValueError says."""
-
-    def convert(text: str) -> Any:
-        try:
-            return parse(text)
-        except ValueError as error:
-            raise argparse.ArgumentTypeError(str(error)) from None
-
-    return convert
-
-
-_number = _typed(finite_number)
+_number = typed(finite_number)
 
 
 def _number_or_automatic(text: str) -> Any:
@@ -89,7 +78,7 @@ def _add_model_options(parser: argparse.ArgumentParser) -> None:
         repeats = isinstance(setting, Repeated)
         usual = "" if repeats else f" Default: {AUTOMATIC if default is None else default}"
         add(
-            f"--{key.replace('_', '-')}", action="append" if repeats else "store", type=_typed(setting.parse),
+            f"--{key.replace('_', '-')}", action="append" if repeats else "store", type=typed(setting.parse),
             metavar="|".join(words), help=f"{setting.meaning}{choices}{usual}",
         )  # fmt: skip
     add("--intercept", action=argparse.BooleanOptionalAction, help="keep or drop the constant term")
@@ -166,7 +155,7 @@ def _parser(prog: str, files: str, description: str) -> argparse.ArgumentParser:
     add("--bayes", action=argparse.BooleanOptionalAction, help="the Bayesian fit")
     add("--prior-sd", type=_number_or_automatic, metavar="S", help="default: of greatest evidence")
     add("--noise-sd", type=_number_or_automatic, metavar="N", help="default: of greatest evidence")
-    add("--derive", action="append", type=_typed(partial(named_value, form="NAME=FORMULA")), metavar="NAME=FORMULA",
+    add("--derive", action="append", type=typed(partial(named_value, form="NAME=FORMULA")), metavar="NAME=FORMULA",
         help="a formula of the parameters, with its error; repeats")  # fmt: skip
     add("--area", metavar="A:B", help="the integral of the curve; an empty end is that of the data")
     add("--level", type=_share, metavar="P", help="of the intervals (default: 95%%)")

@@ -4,9 +4,10 @@ from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, N
 from dataclasses import fields, replace
 from typing import Any
 
+from core.command.values import typed
 from core.document.presentation import LEGEND_PLACES, PRESETS, FigureStyle, ReportHeading
 from core.document.view import View
-from core.models.settings import Limits, limits
+from core.models.settings import limits
 
 
 def add_presentation_options(parser: ArgumentParser) -> None:
@@ -16,7 +17,7 @@ def add_presentation_options(parser: ArgumentParser) -> None:
     add("--title", metavar="TEXT", help="of a figure or a report")
     for axis in "xy":
         add(f"--{axis}-label", metavar="TEXT", help=f"the title of the {axis} axis")
-        add(f"--{axis}-limits", type=_limits, metavar="A:B", help=f"the range of the {axis} axis")
+        add(f"--{axis}-limits", type=typed(limits), metavar="A:B", help=f"the range of the {axis} axis")
         add(f"--log-{axis}", action=BooleanOptionalAction, help=f"draw {axis} on a log axis")
     add("--font", metavar="NAME", help="(default: Arial)")
     add("--font-size", dest="font_points", type=float, metavar="PT", help="(default: 9)")
@@ -52,10 +53,3 @@ def _size(text: str) -> dict[str, float]:
         return dict(zip(("width_mm", "height_mm"), map(float, text.lower().split("x")), strict=True))
     except ValueError:
         raise ArgumentTypeError(f"“{text}” is not a size such as 85x70") from None
-
-
-def _limits(text: str) -> Limits:
-    try:
-        return limits(text)
-    except ValueError as error:
-        raise ArgumentTypeError(str(error)) from None

@@ -44,9 +44,9 @@ def fit_spectrum(design: Floats, residuals: Floats) -> NoiseSpectrum:
     design, residuals = transformed[:, :-1], transformed[:, -1]
     squared = (2 * np.sin(np.pi / 2 * np.arange(count) / count)) ** 2
     corner, order, white = _candidates(count).T[:, :, None]
-    red = 1 / (corner**2 + squared)
-    red = np.where(order == 2, red * red, red)
-    spectra = red + white
+    spectra = np.reciprocal(corner**2 + squared)
+    np.square(spectra, out=spectra, where=order == 2)
+    spectra += white
     handicaps = CLEAR + PER_PARAMETER * (2 * (white > 0) + (order > 1))[:, 0]
 
     fit = plain = WeightedFit.of(design, residuals, np.ones(count))
@@ -56,7 +56,7 @@ def fit_spectrum(design: Floats, residuals: Floats) -> NoiseSpectrum:
         if best == chosen:
             break
         chosen, fit = best, WeightedFit.of(design, residuals, spectra[best])
-    share = red[chosen] / spectra[chosen]
+    share = (corner[chosen] ** 2 + squared) ** -order[chosen] / spectra[chosen]
     gradients = np.stack([share, 1 - share, share * corner[chosen] ** 2 / (corner[chosen] ** 2 + squared)], axis=1)
     score = fit.log_likelihood - plain.log_likelihood - handicaps[chosen]
     return NoiseSpectrum(fit.factor * spectra[chosen], gradients, fit.slack, float(score), plain)
