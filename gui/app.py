@@ -23,7 +23,7 @@ from core.failures import OUT_OF_MEMORY
 from gui.dialogs.prompts import complain
 from gui.failed_start import explain_failed_start
 from gui.files.recovery import data_folder
-from gui.state.memory import share_one_heap
+from gui.state.memory import forget_sources, share_one_heap
 from gui.theme import apply_theme
 from resources import FOLDER
 
@@ -89,6 +89,7 @@ def prepare(app: QApplication) -> None:
     app.styleHints().colorSchemeChanged.connect(use_theme)
     sys.setswitchinterval(_SWITCH_SECONDS)
     share_one_heap()
+    forget_sources()
     # The cycle collector must not run on a worker, where it would destroy Qt objects in the wrong thread.
     gc.disable()
     collector = QTimer(app, interval=_COLLECT_EVERY_MS)
@@ -97,6 +98,7 @@ def prepare(app: QApplication) -> None:
 
 
 def _collect() -> None:
+    forget_sources()
     young, middle, old = gc.get_count()
     if young > _IMPORT_SIZED:
         # Each full collection would spend 30 ms on them.

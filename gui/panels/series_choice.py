@@ -3,6 +3,7 @@
 import numpy as np
 from PySide6.QtCore import Signal
 
+from core.arrays import Floats
 from core.document import edits
 from core.document.column import Column
 from core.document.document import Document
@@ -66,4 +67,10 @@ class SeriesChoice(Choice):
 def _could_group(column: Column) -> bool:
     """Text, or numbers that come again and again."""
     head = column.values.parts[0][~np.isnan(column.values.parts[0])]
-    return column.labels is not None or (not column.formula and 0 < 2 * len(np.unique(head)) <= len(head))
+    return column.labels is not None or (not column.formula and 0 < 2 * _count_distinct(head) <= len(head))
+
+
+def _count_distinct(values: Floats) -> int:
+    """np.unique would import numpy.ma, which adds 15 ms to a launch."""
+    ordered = np.sort(values)
+    return int(np.count_nonzero(ordered[1:] != ordered[:-1])) + bool(len(values))
