@@ -133,11 +133,14 @@ class User:
         at = QPoint(12, canvas.height() // 2) if vertical else QPoint(canvas.width() // 2, canvas.height() - 10)
         self.double_click(canvas.viewport(), at)
 
-    def right_click(self, view, line, entry):
-        """On a table's row, and then on the entry of its menu that starts so."""
+    def open_menu(self, view, line):
         at = self.cell(view, line, 0)
         event = QContextMenuEvent(QContextMenuEvent.Reason.Mouse, at, view.viewport().mapToGlobal(at))
         QApplication.sendEvent(view.viewport(), event)
+
+    def right_click(self, view, line, entry):
+        """On a table's row, and then on the entry of its menu that starts so."""
+        self.open_menu(view, line)
         menu = QApplication.activePopupWidget()
         action = next(each for each in menu.actions() if each.text().startswith(entry))
         QTest.mouseClick(menu, LEFT, PLAIN, menu.actionGeometry(action).center())

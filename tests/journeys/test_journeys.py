@@ -1,7 +1,9 @@
 """Whole jobs through the real window, checked against independent fits."""
 
+import json
 import re
 from datetime import datetime, timedelta
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -153,3 +155,17 @@ def test_a_time_constant_over_part_of_a_record_takes_five_actions(user):
     assert (user.cells("coefficients", 0)[1], user.cells("coefficients", 3)[1]) == ("tau", "s")
     assert user.coefficients[1] == pytest.approx(values[1]) == pytest.approx(8, rel=0.02)
     assert user.cells("coefficients", 2)[1] == pytest.approx(covariance[1, 1] ** 0.5, rel=1e-4)
+
+
+def test_a_project_of_the_first_release_opens_whole_and_is_saved_whole(user):
+    folder = Path(__file__).parents[1] / "data" / "projects"
+    curves = json.loads((folder / "version-1-models.json").read_text())
+    user.open(folder / "version-1-models.tugfit")
+    for _ in "as released", "as saved again":
+        fitter = user.session.fitter
+        shown = fitter.result, *(fitter.pins.results[fit] for fit in user.session.table.pinned)
+        np.testing.assert_allclose([each.predict((np.array(curves["x"]),)) for each in shown], curves["y"], rtol=1e-6)
+        assert not user.dialog() and not user.window.isWindowModified()
+        saved = user.save()
+        user.keys("Ctrl+N")
+        user.open(saved)
