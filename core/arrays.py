@@ -26,7 +26,7 @@ def blocks(count: int, size: int = BLOCK) -> Iterator[slice]:
 
 def cached_rows(columns: int) -> int:
     """How many rows a pass takes at once. Calls cost less in longer stretches, as long as those stay in the cache."""
-    return BLOCK * max(1, _CACHED_COLUMNS // columns)
+    return BLOCK * max(1, _CACHED_COLUMNS // max(columns, 1))
 
 
 def union(*rows: Rows) -> Rows:

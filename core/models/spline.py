@@ -9,7 +9,7 @@ from typing import Annotated
 
 import numpy as np
 
-from core.arrays import Floats
+from core.arrays import Floats, Rows
 from core.errors import Refusal
 from core.formatting import counted, distinct_texts
 from core.formula.equation import FUNCTION, Equation, Fitted, Function, times, total
@@ -25,6 +25,8 @@ _KNOT_AT_EACH_X, _MOST_AUTOMATIC = 50, 100
 _MOST_POINTS = 20_000  # enough to place the knots at quantiles
 _CLOSEST = 1e-6  # of the range of x; nearer knots would make the curvature penalty singular
 _STEPS_A_PIECE = 4
+_POINTS_A_PIECE = 12  # from which it pays to reduce each piece by itself
+_CACHED_NUMBERS = 40_000
 
 _PIECE = parse("t*(p + t*(q + t*r))", {name: name for name in "tpqr"})
 _PLACE_IN_PIECE = parse("min(max((x - c)/h, 0), 1)", {name: name for name in "xch"})
@@ -98,7 +100,7 @@ class Cardinal(ModelBasis):
 
     @cached_property
     def _pieces(self) -> Floats:
-        """(4, pieces, terms): each term on each piece, in powers of a t that runs from 0 to 1 along it."""
+        """(pieces, 4, terms): each term on each piece, in powers of a t that runs from 0 to 1 along it."""
         h, values = self._steps[:, None], np.eye(self.terms)
         values[:, 0] = 1
         inner = self._steps[1:-1] / 6
@@ -107,26 +109,53 @@ class Cardinal(ModelBasis):
         rises = np.diff(values, axis=0)
         second = np.pad(np.linalg.solve(band + np.triu(band, 1).T, np.diff(rises / h, axis=0)), ((1, 1), (0, 0)))
         left, right = second[:-1] * h**2, second[1:] * h**2
-        return np.stack([values[:-1], rises - left / 3 - right / 6, left / 2, (right - left) / 6])
+        return np.stack([values[:-1], rises - left / 3 - right / 6, left / 2, (right - left) / 6], axis=1)
 
-    def _locate(self, x: Floats) -> tuple[Floats, Floats]:
+    def _locate(self, x: Floats) -> tuple[Rows, Floats]:
         """The piece of each x, and its t, which is beyond 0 or 1 outside the knots."""
         piece = np.clip(np.searchsorted(self.knots, x) - 1, 0, self.terms - 2)
-        return self._pieces[:, piece], (x - self.knots[piece]) / np.diff(self.knots)[piece]
+        return piece, (x - self.knots[piece]) / np.diff(self.knots)[piece]
+
+    def _powers(self, x: Floats) -> tuple[Rows, Floats]:
+        """The piece of each x, and 1, t, t² and t³, which go straight on outside the knots: (points, 4)."""
+        piece, place = self._locate(x)
+        t = np.clip(place, 0, 1)
+        return piece, np.array([np.ones(len(x)), place, t * (2 * place - t), t * t * (3 * place - 2 * t)]).T
 
     def fill(self, x: Inputs, out: Floats) -> None:
         if self.terms > 1:
-            (constant, linear, square, cube), place = self._locate(x[0])
-            t = np.clip(place, 0, 1)[:, None]
-            out[:] = (constant + t * (linear + t * (square + t * cube))).T
-            if (beyond := place[:, None] - t).any():  # where it goes straight on
-                out += (beyond * (linear + t * (2 * square + 3 * t * cube))).T
+            piece, powers = self._powers(x[0])
+            step = max(_CACHED_NUMBERS // (4 * self.terms), 1)
+            for rows in (slice(start, start + step) for start in range(0, len(piece), step)):
+                out[:, rows] = (powers[rows, None] @ self._pieces[piece[rows]])[:, 0].T
         out[0] = 1
 
+    def combined(self, x: Inputs, coefficients: Floats) -> Floats:
+        if self.terms == 1:
+            return super().combined(x, coefficients)
+        piece, powers = self._powers(x[0])
+        return np.asarray(np.einsum("ij,ij->i", powers, (self._pieces @ coefficients)[piece]))
+
+    def weighted_rows(self, x: Inputs, outputs: Floats, w: Floats) -> Floats:
+        """On one piece every term is a cubic, so its points reduce to four rows, and one more for each output."""
+        if self.terms == 1 or len(w) < _POINTS_A_PIECE * self.terms:
+            return super().weighted_rows(x, outputs, w)
+        piece, powers = self._powers(x[0])
+        order, counts = np.argsort(piece.astype(np.uint16), kind="stable"), np.bincount(piece)
+        # All go through one stacked QR, in batches of equal height that each lie on one piece.
+        height = 2 * len(w) // np.count_nonzero(counts)
+        batches = -(-counts // height)
+        starts = np.repeat((np.cumsum(batches) - batches) * height - (np.cumsum(counts) - counts), counts)
+        stack = np.zeros((batches.sum() * height, 4 + len(outputs)))
+        stack[starts + np.arange(len(w))] = (np.hstack([powers, outputs.T]) * np.sqrt(w)[:, None])[order]
+        r = np.asarray(np.linalg.qr(stack.reshape(batches.sum(), height, -1), mode="r"))
+        terms = r[:, :, :4] @ self._pieces[np.repeat(np.arange(len(counts)), batches)]
+        return np.concatenate([terms, r[:, :, 4:]], axis=2).reshape(-1, self.terms + len(outputs))
+
     def second_derivative(self, x: Floats) -> Floats:
-        (_, _, square, cube), t = self._locate(x)
-        steps = self._steps[np.clip(np.searchsorted(self.knots, x) - 1, 0, self.terms - 2)]
-        return np.asarray((2 * square + 6 * t[:, None] * cube).T / steps**2)
+        piece, t = self._locate(x)
+        square, cube = self._pieces[piece, 2], self._pieces[piece, 3]
+        return np.asarray((2 * square + 6 * t[:, None] * cube).T / self._steps[piece] ** 2)
 
     @property
     def to_user(self) -> Floats:
@@ -144,7 +173,7 @@ class Cardinal(ModelBasis):
         terms: list[Node] = [Fitted(values[0], 1.0)]
         if self.terms == 1:
             return terms
-        x, rises, lengths = equation.inputs[0], (self._pieces[1:] @ values).T, np.diff(self.knots)
+        x, rises, lengths = equation.inputs[0], self._pieces[:, 1:] @ values, np.diff(self.knots)
         letters = {"c": "cmk", "h": "hwl", "p": "pad", "q": "qbf", "r": "rgn", "t": "tsz"}
         names = {key: equation.name(choices) for key, choices in letters.items()}
         meanings = {key: Variable(name) for key, name in names.items()} | {"x": x}

@@ -124,6 +124,15 @@ class Basis(ABC):
         """The curve that has these working coefficients."""
         return self.design(x) @ coefficients
 
+    def weighted_rows(self, x: Inputs, outputs: Floats, w: Floats) -> Floats:
+        """[√w·X | √w·outputs], or any fewer rows whose columns have the same inner products."""
+        columns = np.empty((self.size + len(outputs), len(w)))
+        self.fill(x, columns[: self.size])
+        columns[self.size :] = outputs
+        if (w != 1).any():
+            columns *= np.sqrt(w)
+        return columns.T
+
     def user_design(self, x: Inputs) -> Floats:
         """The design matrix in the user's terms, (points, terms)."""
         return self.design(x)[:, : self.terms] @ np.linalg.inv(self.to_user[:, : self.terms])

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -22,17 +23,18 @@ class Curve:
     null_space: Floats  # (size, m): the directions that neither the data nor a penalty determine
 
     def at(self, x: Inputs) -> Floats:
-        return self._along(x, lambda design: design @ self.coefficients)
+        return _in_blocks(x, partial(self.basis.combined, coefficients=self.coefficients))
 
     def error_at(self, x: Inputs) -> Floats:
         """The standard error of the curve; NaN where the data do not determine it."""
-        return self._along(x, self.errors_of)
+        return _in_blocks(x, lambda part: self.errors_of(self.basis.design(part)))
 
     def slope_at(self, x: Inputs, along: int = 0) -> Floats:
-        return self._along(x, lambda slopes: slopes @ self.coefficients, along)
+        varying = np.append(0, self.coefficients[1:])  # a large constant would only cost digits
+        return _in_blocks(x, partial(self._slopes, along, partial(self.basis.combined, coefficients=varying)))
 
     def slope_error_at(self, x: Inputs, along: int = 0) -> Floats:
-        return self._along(x, self.errors_of, along)
+        return _in_blocks(x, lambda part: self.errors_of(self._slopes(along, self.basis.design, part)))
 
     def weighted_sum(self, x: Inputs, weights: Floats) -> Floats:
         """The gradient, in the working coefficients, of Σ weight·f(x)."""
@@ -62,16 +64,7 @@ class Curve:
         drawn = self.coefficients[:, None] + (turn * sizes) @ (turn.T @ normal)
         return np.asarray((self.basis.design(x) @ drawn).T)
 
-    @np.errstate(all="ignore")
-    def _along(self, x: Inputs, of_design: Callable[[Floats], Floats], along: int | None = None) -> Floats:
-        """Of the design, or of its derivative along one input."""
-        out = np.empty(len(x[0]))
-        for rows in blocks(len(out)):
-            part = tuple(values[rows] for values in x)
-            out[rows] = of_design(self.basis.design(part) if along is None else self._slopes(part, along))
-        return out
-
-    def _slopes(self, x: Inputs, along: int) -> Floats:
+    def _slopes(self, along: int, of: Callable[[Inputs], Floats], x: Inputs) -> Floats:
         """By central differences, or one-sided ones where the curve ends, as a root does at 0."""
         span, at = self.basis.spans[along], x[along]
         step = np.full(len(at), _SLOPE_STEP * span.half / len(self.basis.knots))
@@ -79,8 +72,16 @@ class Curve:
             step = np.where(at > 0, np.minimum(step, _SLOPE_STEP * np.maximum(at, _NEAR_ZERO * span.half)), step)
         step = np.maximum(step, 4 * np.spacing(np.abs(at)))
         low, high = at - step, at + step
-        below, above = (self.basis.design((*x[:along], each, *x[along + 1 :])) for each in (low, high))
-        for place, design in (low, below), (high, above):
-            if (beyond := ~np.isfinite(design.sum(axis=1))).any():
-                place[beyond], design[beyond] = at[beyond], self.basis.design(tuple(each[beyond] for each in x))
-        return np.asarray((above - below) / (high - low)[:, None])
+        below, above = (of((*x[:along], each, *x[along + 1 :])) for each in (low, high))
+        for place, values in (low, below), (high, above):
+            if (beyond := ~np.isfinite(values.reshape(len(at), -1).sum(axis=1))).any():
+                place[beyond], values[beyond] = at[beyond], of(tuple(each[beyond] for each in x))
+        return np.asarray(((above - below).T / (high - low)).T)
+
+
+@np.errstate(all="ignore")
+def _in_blocks(x: Inputs, function: Callable[[Inputs], Floats]) -> Floats:
+    out = np.empty(len(x[0]))
+    for rows in blocks(len(out)):
+        out[rows] = function(tuple(values[rows] for values in x))
+    return out

@@ -103,15 +103,9 @@ def merge(parts: Sequence[Triangle]) -> Triangle:
 
 def _factor(basis: Basis, samples: Sequence[Sample], offsets: Sequence[float]) -> list[Triangle]:
     size, w = basis.size, samples[0].w
-    columns = np.empty((size + len(samples), len(w)))
-    basis.fill(samples[0].x, columns[:size])
-    for row, sample, offset in zip(columns[size:], samples, offsets, strict=True):
-        np.subtract(sample.y, offset, out=row)
-    totals = np.array([len(w), len(w), 0.0])
-    if (w != 1).any():
-        columns *= np.sqrt(w)
-        totals[1:] = w.sum(), np.log(w).sum()
-    r = upper_triangle(columns.T)
+    outputs = np.array([sample.y - offset for sample, offset in zip(samples, offsets, strict=True)])
+    totals = np.array([len(w), w.sum(), np.log(w).sum()] if (w != 1).any() else [len(w), len(w), 0.0])
+    r = upper_triangle(basis.weighted_rows(samples[0].x, outputs, w))
     triangles = []
     for output, offset in enumerate(offsets, size):
         own = r[: size + 1, : size + 1].copy()

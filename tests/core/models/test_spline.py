@@ -3,6 +3,8 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy.interpolate import CubicSpline, make_smoothing_spline
 
+from core.models.spline import Cardinal
+from core.solver.basis import Span
 from tests.core.fitting.support import fitted
 
 RANDOM = np.random.default_rng(0)
@@ -33,3 +35,15 @@ def test_knots_grow_slowly_with_the_points(count, knots):
 def test_x_that_all_but_coincide_share_a_knot():
     x = np.r_[X, X[5] + 1e-13]
     assert len(fitted(x, np.r_[Y, 0], kind="spline").coefficients) == len(X)
+
+
+@pytest.mark.parametrize("spread", [0.1, 2.0])
+def test_pieces_reduced_apart_give_the_products_of_the_whole_design(spread):
+    random = np.random.default_rng(0)
+    x, outputs, w = random.normal(0.5, spread, 900), random.normal(size=(2, 900)), random.uniform(0.5, 2, 900)
+    basis = Cardinal((Span(0, 1),), tuple(np.linspace(0, 1, 12) ** 2))
+    rows, whole = basis.weighted_rows((x,), outputs, w), np.c_[basis.design((x,)), outputs.T] * np.sqrt(w)[:, None]
+    assert len(rows) < len(whole) / 4
+    assert_allclose(rows.T @ rows, whole.T @ whole, atol=1e-12 * np.sum(whole**2))
+    coefficients = random.normal(size=12)
+    assert_allclose(basis.combined((x,), coefficients), basis.design((x,)) @ coefficients, atol=1e-9)
