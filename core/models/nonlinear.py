@@ -27,13 +27,14 @@ from core.solver.nonlinear.function import Function
 from core.solver.nonlinear.outcome import Outcome
 from core.solver.nonlinear.profile import profile_intervals
 from core.solver.nonlinear.resistant import resistant_start
+from core.solver.nonlinear.search import MANY_POINTS
 from core.solver.robust.s_estimate import Start
 from core.solver.sample import Inputs, Sample
 from core.solver.triangle import Reduction
 
 _TYPICAL_POINTS = 1000  # enough to tell the size of each column
 _STEPS_IN_A_FRAME = 12
-_SETTLED = 1e-8  # standard errors: as near as the robust weights have to settle
+_SETTLED, _SETTLED_AMONG_MANY = 1e-8, 1e-3  # standard errors: as near as the robust weights have to settle
 _GRID = 1025  # places at which the curve's bends are measured
 _CHORD_ERROR = 5e-4  # of the curve's range, which is less than a pixel
 _FEWEST_KNOTS, _MOST_KNOTS = 257, 20_000
@@ -240,7 +241,8 @@ class Jacobian(ModelBasis):
     # Other points
 
     def converged(self, sample: Sample) -> Jacobian:
-        return replace(self, found=self.found.descended(sample, tolerance=_SETTLED))
+        tolerance = _SETTLED if sample.count <= MANY_POINTS else _SETTLED_AMONG_MANY
+        return replace(self, found=self.found.descended(sample, tolerance=tolerance))
 
     def found_as(self, found: Found) -> Found:
         return self.found

@@ -24,6 +24,9 @@ _STAND_INS = 500
 _NEAR = 2e-3  # the miss in √rise, as a share, from which the end is interpolated
 _FARTHEST = 1e8  # in first steps: an end beyond this does not exist
 _MOST_PROBES = 50
+# A probe that is well inside after its first few steps would only creep on along a flat valley.
+_STEPS, _WELL_INSIDE = (6, 34), 0.5
+_NARROW = 1e-4  # of the distance from the centre, and from 0: a bracket at a leap in the profile
 
 
 @np.errstate(all="ignore")
@@ -69,8 +72,12 @@ def profile_intervals(
 
         def probe(start: Floats, index: int = index, points: Sample = points) -> tuple[Floats, float]:
             held = constraints.fixing(function.parameters[index], float(start[index]))
-            found = descend(function, points, start, held, 40, 0.01)
-            return found.values, math.sqrt(max(found.sse - least, 0)) / (rises[index] * stretch[index])
+            for steps in _STEPS:
+                found = descend(function, points, start, held, steps, 0.01)
+                start, height = found.values, math.sqrt(max(found.sse - least, 0)) / (rises[index] * stretch[index])
+                if found.converged or not _WELL_INSIDE < height < math.inf:
+                    break
+            return start, height
 
         trace = root @ (root[index] / errors[index]) / errors[index]
         for side, (sign, bound) in enumerate(((-1, region.lower[index]), (1, region.upper[index]))):
@@ -128,7 +135,7 @@ def profile_end(
         else:
             outside, above = place, height
         near = float(inside[index])
-        if abs(outside - near) <= 1e-6 * min(abs(near - centre), abs(near)):
+        if abs(outside - near) <= _NARROW * min(abs(near - centre), abs(near)):
             return near
         share = (1 - below) / (above - below)
         place = near + share * (outside - near)
