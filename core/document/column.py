@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -75,7 +76,7 @@ class Column:
         """By which it is found in the next file of its kind."""
         return Heading(*self.imported_as) if self.imported_as else self.heading
 
-    @property
+    @cached_property
     def numeric(self) -> bool:
         """Whether it can be fitted: it has a number, or has no rows yet."""
         return self.labels is None and (not len(self.values) or any(np.isfinite(p).any() for p in self.values.parts))

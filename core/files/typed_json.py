@@ -5,6 +5,7 @@ import typing
 from collections.abc import Callable, Mapping
 from dataclasses import fields, is_dataclass
 from datetime import datetime
+from functools import cache
 from typing import Any
 
 Readers = Mapping[type, Callable[[Any], Any]]  # for the types that read themselves
@@ -13,18 +14,27 @@ _NONE: Readers = {}
 
 def typed_fields(kind: type, entry: Mapping[str, Any], readers: Readers = _NONE) -> dict[str, Any]:
     """The values in a JSON object that a dataclass has fields for."""
+    return {name: typed(hint, entry[name], readers) for name, hint in _hints(kind).items() if name in entry}
+
+
+@cache  # evaluating annotations is slow, and a project may have thousands of columns
+def _hints(kind: type) -> dict[str, Any]:
     hints = typing.get_type_hints(kind)
-    return {f.name: typed(hints[f.name], entry[f.name], readers) for f in fields(kind) if f.name in entry}
+    return {each.name: hints[each.name] for each in fields(kind)}
 
 
 def typed(kind: Any, value: Any, readers: Readers = _NONE) -> Any:
     """A JSON value as the annotated type. Raises TypeError if it is anything else."""
+    if type(value) is kind:
+        return value
     origin, arguments = typing.get_origin(kind), typing.get_args(kind)
     if kind in readers:
         return readers[kind](value)
     if is_dataclass(kind) and isinstance(kind, type):
         return kind(**typed_fields(kind, value, readers))
     if origin in (types.UnionType, typing.Union):
+        if type(value) in arguments:
+            return value
         for option in arguments:
             try:
                 return typed(option, value, readers)
@@ -35,7 +45,7 @@ def typed(kind: Any, value: Any, readers: Readers = _NONE) -> Any:
         return tuple(typed(*pair, readers) for pair in zip(kinds, value, strict=True))
     elif kind is datetime:
         return datetime.fromisoformat(value)
-    elif type(value) is kind or (origin is typing.Literal and value in arguments):
+    elif origin is typing.Literal and value in arguments:
         return value
     elif kind is float and type(value) is int:
         return float(value)

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -173,7 +174,7 @@ def retuned(ordinary: Result, sample: Sample, trusted: Sample) -> Result:
 
 
 def data_of(document: Document, fit: Fit, sample: Sample) -> Data:
-    return Data(sample, inputs_of(document, fit), variables_of(document, fit), fit.intercept, fit.robust)
+    return Data(sample, inputs_of(document, fit), partial(variables_of, document, fit), fit.intercept, fit.robust)
 
 
 def usable_data(document: Document, fit: Fit) -> Data:

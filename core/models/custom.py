@@ -54,7 +54,7 @@ class Custom(Model):
         return self.terms.count(";") + 2
 
     def basis(self, data: Data) -> Terms:
-        return Terms(data.spans, data.inputs, parse_terms(self.terms, data.variables)).standardised(data.sample)
+        return Terms(data.spans, data.inputs, parse_terms(self.terms, data.variables())).standardised(data.sample)
 
     def candidates(self, inputs: int, resolve: Callable[[Self], Self | None]) -> Iterator[Iterable[Model]]:
         return iter(())

@@ -48,7 +48,7 @@ class Formula(Nonlinear):
         return len(set(re.findall(_NAME, self.formula))) + 1
 
     def _minimum(self, data: Data) -> Minimum:
-        tree, parameters = _parsed(self.formula, tuple(data.variables.items()))
+        tree, parameters = _parsed(self.formula, tuple(data.variables().items()))
         function, curve = Function(tree, data.inputs, parameters), NamedCurve(self.family, self.label, self.formula, "")
         return Minimum(
             model=self, curve=curve, function=function, outcome=search(function, data.sample, self.constraints)

@@ -33,7 +33,7 @@ class Data:
 
     sample: Sample
     inputs: tuple[str, ...]  # the names of the sample's inputs
-    variables: Mapping[str, str]  # each name that a formula may use, with the column that it stands for
+    variables: Callable[[], Mapping[str, str]]  # each name that a formula may use, with the column that it stands for
     intercept: bool = True
     robust: bool = False
 
