@@ -16,6 +16,7 @@ from itertools import product
 from pathlib import Path
 
 from tests.benchmarks import data
+from tests.benchmarks.corners import main as slow_corners
 
 MILLION = 1_000_000
 VEUSZ_MEGABYTES = 490  # quoted, not run here
@@ -34,16 +35,13 @@ COMMANDS = {
     "export a report": "--degree 10 --export {folder}/a.html",
     "export the points": "--degree 10 --export {folder}/a.csv",
 }
-CORNERS = [  # the slowest uses that are known
-    (MILLION, "wave", "--degree 10 --points"),
-    (MILLION, "wave", "--degree 10 --points --json"),
-    (MILLION, "wave", "--degree 10 --export {folder}/points.csv"),
-    (MILLION, "quick wave", "--degree 10 --robust"),
-    (MILLION, "quick wave", "--model fourier --robust"),
-    (2000, "quick wave", "--harmonics 40"),
-    (2000, "quick wave", "--harmonics 100"),
-    (2000, "quick wave", "--centers 1000 --width 0.1 --robust"),
-]
+JOBS = {  # of the window, each with its sizes
+    "nonlinear": (300, MILLION),
+    "peaks": (300, MILLION),
+    "series": (300, MILLION),
+    "plate": (384,),
+    "columns": (20_000,),
+}
 
 
 class Bench:
@@ -144,12 +142,7 @@ def headline(bench):
 
 
 def corners(bench):
-    plain, rows = bench.process_ms("main.py", "fit", bench.csv(MILLION), "--degree", 10), []
-    for count, shape, options in CORNERS:
-        arguments = options.format(folder=bench.folder).split()
-        spent = bench.process_ms("main.py", "fit", bench.csv(count, shape), *arguments, runs=1)
-        rows.append((f"`{options.replace('{folder}/', '')}`", f"{count:,}", ms(spent), f"{spent / plain:.1f}×"))
-    table(("options", "rows", "time", "of a plain fit of 1M rows"), *rows)
+    slow_corners(bench.folder)
 
 
 def width(bench):
@@ -163,6 +156,11 @@ def width(bench):
         for feature, by_count in worst.items()
     }
     table(("window: held / at rest, ms", *heads), *((feature, *row) for feature, row in cells.items()))
+
+    for job, sizes in JOBS.items():
+        found = [bench.ask("width", size, job) for size in sizes]
+        rows = [(name, *("{:,.0f} / {:,.0f}".format(*times[name]) for times in found)) for name in found[0]]
+        table((f"{job}: held / at rest, ms", *(f"{size:,}" for size in sizes)), *rows)
 
     def command(options, count):
         options = options.format(folder=bench.folder).split()
