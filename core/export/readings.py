@@ -173,7 +173,7 @@ def _is_level_at(result: Result, y: float) -> bool:
 
 
 def _around(middle: float, half_width: float) -> tuple[float, float]:
-    return float(middle - half_width), float(middle + half_width)
+    return middle - float(half_width), middle + float(half_width)  # plain floats overflow without a warning
 
 
 @dataclass(frozen=True)

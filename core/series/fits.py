@@ -100,6 +100,6 @@ def completed(drafts: SeriesFits) -> SeriesFits:
                 results[index] = fit_document(result.document, previous=result)
         elif noise and (noise is not result.scatter or result.start):
             results[index] = replace(result, scatter=noise, start=None)
-    if split.table.fit.share:
+    if split.table.fit.share and len(split) > 1:  # what was ticked is kept while the series are pooled
         results = dict(zip(results, shared_results(list(results.values())), strict=True))
     return SeriesFits(split, results, refusals, frozenset(noises))

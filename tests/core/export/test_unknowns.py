@@ -10,7 +10,7 @@ from core.command.run import run
 from core.document import edits
 from core.document.view import View
 from core.errors import Refusal
-from core.export.readings import unknowns_remark, unknowns_warning, x_from_y
+from core.export.readings import unknowns_remark, unknowns_warning, x_from_y, y_from_x
 from core.export.report import report_html
 from core.files.typed_values import unknowns_to_mark
 from core.fitting.pipeline import fit_document
@@ -119,3 +119,8 @@ def test_the_report_and_the_command_give_the_same(tmp_path, capsys):
     for form in [], ["--summary"]:
         assert run([*arguments, *form], None) == 0
         assert "below the detection limit" in capsys.readouterr().out
+
+
+def test_an_x_at_which_the_curve_overflows_gives_no_number(fit_of):
+    (row,) = y_from_x(fit_of(degree=2), "1e300")
+    assert not np.isfinite([row.y, *row.confidence, *row.prediction]).any()

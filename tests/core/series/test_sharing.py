@@ -177,3 +177,8 @@ def test_warm_starts_find_what_each_series_would_alone():
         alone = fit_document(fits.split[index])
         assert_allclose(result.values, alone.values, rtol=1e-6)
         assert result.found.notes == alone.found.notes
+
+
+def test_a_pooled_table_is_fitted_as_the_window_fits_it_whatever_was_shared():
+    table = stacked(decays(2), group="", share=("x",), ridge=0.1)
+    assert fit_series(Split(table)).results[0].values.tolist() == fit_document(table).values.tolist()
