@@ -75,7 +75,7 @@ class Opening(QObject):
         self._reader.cancel()
         table = read_file(FOLDER / "examples" / example.file)
         document = edits.change_fit(document_of(table, example.file), **example.settings)
-        source = replace(document.source, summary=f"{example.story} Data: {example.credit}.")
+        source = replace(document.source, summary=f"{example.story} Data: {example.credit}.", notes=())
         self._offer(Project(replace(document, source=source)))
 
     def open_arguments(self, options: Namespace) -> None:

@@ -68,7 +68,7 @@ EXAMPLES = (
     ),
     Example(
         "Two blended peaks", "peaks.csv", "Rust (1996), NIST’s generated set Gauss3",
-        "The peaks are counted for you. Tick Draw apart, or drag a top or a width.", {"kind": "peaks", "baseline": 3},
+        "The peaks are counted for you. Drag a top or a width, and the rest refit.", {"kind": "peaks", "baseline": 3},
     ),
     Example(
         "Stack loss: three inputs", "stackloss.csv", "Brownlee (1965)",
