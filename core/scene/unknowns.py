@@ -11,6 +11,7 @@ from core.scene.shapes import Frame, Label, Marks, Segments, Shape
 _MOST_MARKED = 400  # a plate's worth
 _MOST_NAMED = 8  # with more, their names and guide lines would bury the standards
 _LONGEST_LABEL = 16
+_LETTER, _LINE = 8, 14  # pixels, about, that a label takes
 
 
 @np.errstate(all="ignore")
@@ -48,4 +49,24 @@ def unknown_shapes(
         if label and frame.holds(at, height)
     ]
     left, foot = (np.full(len(which), limits[0]) for limits in (frame.x_range, frame.y_range))
-    return [Segments(left, up, across, up, "ink", 0.25), Segments(across, up, across, foot, "ink", 0.25), *names, marks]
+    return [
+        Segments(left, up, across, up, "ink", 0.25),
+        Segments(across, up, across, foot, "ink", 0.25),
+        *_legible(names, frame),
+        marks,
+    ]
+
+
+def _legible(labels: Sequence[Label], frame: Frame) -> list[Label]:
+    """Without those that would overprint an earlier one. Zooming in brings them back."""
+
+    def overlap(one: Label, other: Label) -> bool:
+        first, second = sorted((one, other), key=lambda label: frame.pixel_x(label.x))
+        near = frame.pixel_x(second.x) - frame.pixel_x(first.x) < _LETTER * len(first.text)
+        return bool(near and abs(frame.pixel_y(one.y) - frame.pixel_y(other.y)) < _LINE)
+
+    kept: list[Label] = []
+    for label in labels:
+        if not any(overlap(label, other) for other in kept):
+            kept.append(label)
+    return kept

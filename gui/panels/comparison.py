@@ -10,7 +10,7 @@ from gui.widgets.text import heading, text_label, tip
 
 _LONGEST_NAME = 60
 _WHICH = "Tick Share beside a parameter to test it alone."
-_STILL_SHARED = "The curves and values shown are still the shared fit’s."
+_STILL_SHARED = "What is shown is still the shared fit."
 
 
 class ComparisonPanel(QObject):

@@ -1,5 +1,6 @@
 """The line above the plot: why there is no fit, why to doubt it, or else how the data were read."""
 
+import numpy as np
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtGui import QPainter, QPaintEvent, QPalette
 from PySide6.QtWidgets import QWidget
@@ -70,8 +71,8 @@ class Notice(QWidget):
         self.models.clicked.connect(self.models_wanted)
         self.rescale = flat_button("Use the scatter", "Keep the weights, and take the noise’s size from the scatter.")
         self.rescale.clicked.connect(lambda: session.change_fit("Rescale the errors", rescale=True))
-        self.group = flat_button("Show them", "List the points that are shifted together.")
-        self.group.clicked.connect(self.outliers_wanted)
+        self.group = flat_button("Show them", "Select and list the points that are shifted together.")
+        self.group.clicked.connect(self._show_group)
         self.log_x = flat_button(
             "Log x axis", "Spread out the points that are heaped up near 0. The fit stays the same."
         )
@@ -115,6 +116,12 @@ class Notice(QWidget):
             self._session.apply("Restore rows", edits.include(self._session.document, self._excluded))
         else:
             self.codes_wanted.emit()
+
+    def _show_group(self) -> None:
+        """Once they are selected, the plot has the fit without them, and they can be excluded."""
+        if findings := self._session.fitter.findings:
+            self._session.select(np.sort(findings.review.outliers.group))
+        self.outliers_wanted.emit()
 
     def _pass_on(self, message: str, complaint: bool) -> None:
         self._passing = message, complaint

@@ -1,6 +1,6 @@
 import pytest
 
-from core.scene.shapes import Marks
+from core.scene.shapes import Label, Marks
 
 
 def test_unknowns_are_averaged_diluted_marked_flagged_and_saved(line):
@@ -34,3 +34,10 @@ def test_the_marks_can_be_hidden_and_replicates_are_named_once(line):
         assert any(getattr(shape, "label", "") == "Unknowns" for shape in line.canvas.shapes) == marked
         assert ("Unknowns" in line.export("Figure, SVG", f"{marked}.svg").read_text("utf-8")) == marked
         assert len(line.cells(page.table, 0)) == 3
+
+
+def test_labels_never_overprint(line):
+    line.page("Predict")
+    line.push("x from y")
+    line.paste("First 5\nSecond 5.02\nThird 7\n")
+    assert [shape.text for shape in line.canvas.shapes if isinstance(shape, Label)] == ["First", "Third"]

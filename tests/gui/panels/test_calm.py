@@ -161,6 +161,7 @@ def test_a_shifted_group_is_shown_by_one_click(user):
     user.wait()
     user.push("Show them")
     assert user.window.drawer.tabs.key == "Outliers"
+    assert user.session.selection.tolist() == np.flatnonzero(np.abs(x - 5) < 0.5).tolist()
 
 
 def test_weights_are_not_offered_for_what_a_wrong_model_leaves(user):
