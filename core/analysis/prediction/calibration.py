@@ -9,7 +9,7 @@ import numpy as np
 
 from core.analysis.outliers.influence import whole_sample
 from core.analysis.prediction.intervals import point_noise, predict
-from core.arrays import EPSILON, Floats, Rows
+from core.arrays import EPSILON, NO_ROWS, Floats, Rows
 from core.document.naming import formula_of
 from core.errors import Refusal
 from core.fitting.result import Result
@@ -45,15 +45,8 @@ def solve_for(result: Result, readings: Sequence[float], replicates: int = 1) ->
         raise Refusal("Solving for x needs a model with one input.")
     x, y = _monotone_stretches(result)
     rounding = _ROUNDING * float(np.nanmax(np.abs(y)))
-    found, notes = [], []
-    for reading in readings:
-        checkpoint()
-        miss = np.where(np.abs(y - reading) <= rounding, 0, y - reading)
-        roots = _roots(result, reading, x, miss, rounding) if miss.any() else x[:0]
-        found.append(roots)
-        notes.append(
-            _remark(reading, roots, y) if miss.any() else f"The curve is level at {short(reading, 6)}: every x fits."
-        )
+    found = _roots(result.curve, readings, x, y, rounding)
+    notes = [_remark(reading, roots, y, rounding) for reading, roots in zip(readings, found, strict=True)]
     counts = list(map(len, found))
     roots, levels = np.concatenate([x[:0], *found]), np.repeat(np.array(readings, float), counts)
     cuts = np.cumsum(counts)[:-1]
@@ -64,13 +57,21 @@ def solve_for(result: Result, readings: Sequence[float], replicates: int = 1) ->
     return list(map(Roots, readings, found, errors, intervals, notes))
 
 
-def _roots(result: Result, reading: float, x: Floats, miss: Floats, rounding: float) -> Floats:
-    crossed = np.flatnonzero(np.sign(miss[:-1]) * np.sign(miss[1:]) < 0)
-    crossings = _bisect(lambda at: result.predict((at,)) - reading, x[crossed], x[crossed + 1])
+def _roots(curve: Curve, readings: Sequence[float], x: Floats, y: Floats, rounding: float) -> list[Floats]:
+    """For each reading, where the curve through `x` and `y` meets it. All the crossings are narrowed down together."""
+    crossed, touched = [], []
+    for reading in readings:
+        checkpoint()
+        side = np.where(np.abs(y - reading) <= rounding, 0, np.sign(y - reading))
+        crossed.append(np.flatnonzero(side[:-1] * side[1:] < 0))
+        touched.append(x[(side == 0) & np.r_[side.any(), side[:-1] != 0]])
+    counts = list(map(len, crossed))
+    cells, levels = np.concatenate([NO_ROWS, *crossed]), np.repeat(np.array(readings, float), counts)
+    crossings = _bisect(lambda at: curve.at((at,)) - levels, x[cells], x[cells + 1])
     # A pole changes the sign too, but is no root.
-    real = np.abs(result.predict((crossings,)) - reading) <= np.abs(miss[crossed]) + rounding
-    touched = np.flatnonzero((miss == 0) & np.r_[True, miss[:-1] != 0])
-    return np.sort(np.concatenate([crossings[real], x[touched]]))
+    real = np.abs(curve.at((crossings,)) - levels) <= np.abs(y[cells] - levels) + rounding
+    owns = np.split(np.where(real, crossings, np.nan), np.cumsum(counts)[:-1])
+    return [np.sort(np.append(own[~np.isnan(own)], more)) for own, more in zip(owns, touched, strict=False)]
 
 
 def _inverted_band(result: Result, roots: Floats, readings: Floats, grid: Floats, replicates: int) -> Floats:
@@ -99,9 +100,11 @@ def _inverted_band(result: Result, roots: Floats, readings: Floats, grid: Floats
     return ends
 
 
-def _remark(reading: float, roots: Floats, curve: Floats) -> str:
+def _remark(reading: float, roots: Floats, curve: Floats, rounding: float) -> str:
     if len(roots):
         return ""
+    if (np.abs(curve - reading) <= rounding).all():
+        return f"The curve is level at {short(reading, 6)}: every x fits."
     covered = f"{short(np.nanmin(curve), 5)} to {short(np.nanmax(curve), 5)}"
     return f"No x gives {short(reading, 6)}: it is outside the calibrated range, over which the curve covers {covered}."
 
