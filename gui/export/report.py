@@ -19,6 +19,7 @@ _PAGE = QSizeF(210, 297) * PIXELS_A_MM
 _MARGIN = 15 * PIXELS_A_MM
 _BODY = _PAGE - QSizeF(2 * _MARGIN, 2 * _MARGIN)
 _IMAGE = "\ufffc"  # the character that stands for one in Qt's text
+_ROWS_ON_A_PAGE = 80  # at most
 _SMALLER = (0.95, 0.9, 0.85)  # to keep a report that only just overflows on one page
 
 
@@ -46,7 +47,7 @@ def first_page(review: Review, view: View, scale: float) -> QImage:
     image.fill(LIGHT("paper"))
     with QPainter(image) as painter:
         painter.scale(scale, scale)
-        _Pages(review, view).paint(painter, 0)
+        _Pages(review, view, _ROWS_ON_A_PAGE).paint(painter, 0)
     return image
 
 
@@ -61,7 +62,8 @@ def _figure(review: Review, view: View) -> Figure:
 class _Pages:
     """The text is laid out around a blank, over which the figure is painted so that it stays a drawing."""
 
-    def __init__(self, review: Review, view: View) -> None:
+    def __init__(self, review: Review, view: View, most_rows: int | None = None) -> None:
+        """The text may end after so many rows of tables, since no other thread runs while Qt lays them out."""
         self.figure, self.text = _figure(review, view), QTextDocument()
         blank = QImage(1, 1, QImage.Format.Format_RGB32)
         blank.fill(LIGHT("paper"))
@@ -69,9 +71,11 @@ class _Pages:
         self.text.setDefaultFont(font(11))
         self.text.setUseDesignMetrics(True)
         self.text.setDocumentMargin(0)
-        self.text.setHtml(report_html(review, "figure", for_browser=False, view=view))
+        parts = report_html(review, "figure", for_browser=False, view=view).split("</tr>")
+        self._whole = len(parts[:most_rows]) == len(parts)
+        self.text.setHtml("</tr>".join(parts[:most_rows]))
         self.scale, self.count = 1.0, self._paginated(1)
-        if self.count == 2:
+        if self.count == 2 and self._whole:
             self.scale = next((scale for scale in _SMALLER if self._paginated(scale) == 1), 1.0)
             self.count = self._paginated(self.scale)
 
@@ -94,7 +98,7 @@ class _Pages:
             painter.translate((body.width() - self.figure.width) / 2, blank.top())
             self.figure.paint(painter, devices.VECTOR_DETAIL)
         painter.restore()
-        if self.count > 1:
+        if self.count > 1 and self._whole:
             painter.setFont(font(10))
             painter.setPen(LIGHT("muted"))
             foot = QRectF(0, _PAGE.height() - _MARGIN, _PAGE.width(), _MARGIN)
