@@ -7,11 +7,11 @@ from core.solver.curve import Curve
 from core.solver.sample import Sample
 
 _MOST_STEPS = 60
-_SETTLED = 1e-9  # the step in x̂, in its σ: the slope has few more digits
+NEAR = 1e-9  # the step in x̂, in its σ: the slope has few more digits
 
 
 @np.errstate(all="ignore")
-def nearest_points(curve: Curve, points: Sample, sigma: Floats) -> tuple[Floats, Floats, Floats]:
+def nearest_points(curve: Curve, points: Sample, sigma: Floats, near: float = NEAR) -> tuple[Floats, Floats, Floats]:
     """Each point's x̂, effective weight and residual, by secant steps that are halved where they do not help."""
     x, y, w = points.x[0], points.y, points.w
     shift = np.zeros(len(x))  # (x̂ − x)/σx
@@ -20,7 +20,7 @@ def nearest_points(curve: Curve, points: Sample, sigma: Floats) -> tuple[Floats,
     for _ in range(_MOST_STEPS):
         pull = w[moving] * slope[moving] * miss[moving] - shift[moving]
         step = pull / stiffness[moving]
-        going = np.abs(step) > _SETTLED + 4 * EPSILON * np.abs(x[moving]) / sigma[moving]
+        going = np.abs(step) > near + 4 * EPSILON * np.abs(x[moving]) / sigma[moving]
         moving, pull, step = moving[going], pull[going], step[going]
         if not len(moving):
             break
