@@ -30,6 +30,7 @@ from core.solver.triangle import Triangle, reduce
 
 _SMALLEST_Y, _LARGEST_Y = 1e-140, 1e154  # whose squares exist, with all their digits
 _WORST_IDENTITY = 1e-4  # how far R·R⁻¹ may be from what it should be, before the curve has too few digits left
+_WORTH_SETTING_ASIDE = 200  # directions that the data do not bear on
 _WELL_CONDITIONED = 1e8  # half of the digits survive
 
 
@@ -95,14 +96,16 @@ class Problem:
         if basis.anchor is not None:
             z = z - r @ basis.anchor
         allowed = np.hstack([self._padded(allowed_directions(basis, objective.intercept)), self._extra])
-        left, self.singular_values, right = np.linalg.svd(r @ allowed)
+        whole = objective.intercept and allowed.shape == (basis.terms, basis.terms)  # so that it is the identity
+        left, self.singular_values, right = np.linalg.svd(r if whole else r @ allowed)
+        turn = right.T if whole else allowed @ right.T
         self._tolerance = EPSILON * max(4 * len(right), 2 * math.sqrt(triangle.count))
         significant = self.singular_values > self.singular_values.max(initial=0) * self._tolerance
         self.rank = rank = min(int(np.count_nonzero(significant)), triangle.count)
         self._left = left[:, :rank]
         self.rows, self.target = self._left.T @ r, self._left.T @ z
-        self.whiten = allowed @ right[:rank].T / self.singular_values[:rank]
-        self.undetermined = allowed @ right[rank:].T
+        self.whiten = turn[:, :rank] / self.singular_values[:rank]
+        self.undetermined = turn[:, rank:]
         self.floor = float(triangle.r[-1, -1] ** 2 + np.sum((left[:, rank:].T @ z) ** 2))
 
     @property
@@ -114,22 +117,25 @@ class Problem:
         if ridge == 0:
             gain = self._least_norm() if self.undetermined.size else self.whiten
             return self._solution(gain, self.whiten, np.ones(self.rank), self.floor)
-        shown = None
+        shown, unseen = None, np.empty((self.basis.size, 0))
         if self._suits_user_terms:
             shown, inverse, top = self._stacked_in_user_terms(ridge)
         else:
-            inverse, top = self._stacked(self._penalty, ridge)
+            penalty, unseen = self._seen_and_unseen
+            inverse, top = self._stacked(penalty, ridge)
         if (
             self.objective.penalty not in UNITLESS
             and np.abs(self.rows @ inverse - top).max(initial=0) > _WORST_IDENTITY
         ):
             raise Refusal("These terms differ too much in size for a penalty on them as shown. Use the scaled penalty.")
         left, kept, right = np.linalg.svd(top)
-        filters = np.append(kept**2, np.zeros(len(right) - len(kept)))
+        filters = np.append(kept**2, np.zeros(len(right) - len(kept) + unseen.shape[1]))
         missed = left.T @ self.target
         missed[: len(kept)] *= 1 - kept**2
         sse = self.floor + float(missed @ missed)
-        solution = self._solution(inverse @ top.T, inverse @ right.T, filters, sse)
+        solution = self._solution(
+            inverse @ top.T, np.hstack([inverse @ right.T, unseen / math.sqrt(ridge)]), filters, sse
+        )
         if shown is None:
             return solution
         return replace(solution, shown=self._solution(shown @ top.T, shown @ right.T, filters, sse))
@@ -170,7 +176,7 @@ class Problem:
 
     @cached_property
     def spectrum(self) -> Spectrum:
-        penalty = self._penalty
+        penalty = self._seen_and_unseen[0]
         left, free_sizes, _ = np.linalg.svd(self.rows @ penalty.free)
         others = left[:, len(free_sizes) :]
         spread = others.T @ self.rows @ penalty.spread
@@ -191,6 +197,17 @@ class Problem:
     @cached_property
     def _penalty(self) -> Penalty:
         return self._determined(penalty_of(self.basis, self.objective))
+
+    @cached_property
+    def _seen_and_unseen(self) -> tuple[Penalty, Floats]:
+        """The penalty along the directions that the data bear on, and the others, which then need no solving."""
+        penalty = self._penalty
+        if penalty.spread.shape[1] < self.rank + _WORTH_SETTING_ASIDE:
+            return penalty, penalty.spread[:, :0]
+        effects = (self.rows @ penalty.spread).T
+        order = np.argsort(-np.abs(effects).max(axis=1, initial=0))  # largest first, so that QR keeps the small ones
+        turned = penalty.spread[:, order] @ np.linalg.qr(effects[order], mode="complete")[0]
+        return Penalty(penalty.free, turned[:, : self.rank]), turned[:, self.rank :]
 
     def _determined(self, penalty: Penalty) -> Penalty:
         """The penalty in all working columns, less any free direction that the data do not determine."""
