@@ -168,7 +168,8 @@ class Split:
 
     def _with_rows_of(self, series: Series, before: Document, after: Document) -> Document:
         table = replace(self.table, reasons=after.reasons)
-        changed = after.rows_changed_since(before, max(len(after), len(before)))
+        every_cell = max(len(after), len(before)) * (len(after.columns) + 2)  # a row counts once for each that differs
+        changed = after.rows_changed_since(before, every_cell)
         assert changed is not None
         old = changed[changed < len(before)]
         rows = np.append(before.table_rows(old), np.arange(len(table), len(table) + len(after) - len(before)))

@@ -152,3 +152,11 @@ def test_what_a_table_opens_as():
     }
     assert suggested_series(read(columns("t,speed,height,mass", t1, y1, t2, y2))) == {}
     assert suggested_series(read(columns("t,y", np.r_[t1, t1], np.r_[y1, y2]))) == {"group": "block"}
+
+
+def test_every_point_of_a_series_can_move_when_y_is_a_formula():
+    table, y = edits.with_column(read("g,x,y\na,1,2\na,2,3\nb,1,4\nb,2,5", group="g"), "ln(y)")
+    split = Split(edits.change_fit(table, y=y))
+    moved = edits.set_values(split[1], np.arange(2), {"x": [7, 8], y: np.log([6, 9])})
+    table = split.edited(1, moved).table
+    assert_allclose([table.column(name).values.array for name in "xy"], [[1, 2, 7, 8], [2, 3, 6, 9]])
