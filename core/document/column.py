@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+import math
 import re
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -76,10 +76,12 @@ class Column:
         """By which it is found in the next file of its kind."""
         return Heading(*self.imported_as) if self.imported_as else self.heading
 
-    @cached_property
+    @property
     def numeric(self) -> bool:
         """Whether it can be fitted: it has a number, or has no rows yet."""
-        return self.labels is None and (not len(self.values) or any(np.isfinite(p).any() for p in self.values.parts))
+        if self.labels is not None or not len(self.values):
+            return self.labels is None
+        return math.isfinite(self.values[0]) or any(np.isfinite(part).any() for part in self.values.parts)
 
     def counted_in(self, unit: str) -> Column:
         """The same moments, as elapsed time in another unit."""

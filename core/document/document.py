@@ -62,6 +62,11 @@ class Document:
     def names(self) -> Mapping[str, Column]:
         return {column.name: column for column in self.columns}
 
+    @cached_property
+    def edited(self) -> list[Column]:
+        """The columns whose values may differ from the measured ones."""
+        return [column for column in self.columns if column.values is not column.measured]
+
     def column(self, name: str) -> Column:
         if name not in self.names:
             raise Refusal(f"There is no column “{name}”.")

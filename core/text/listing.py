@@ -1,7 +1,7 @@
 """The points as a table: which columns it has, and their values for any rows."""
 
-from dataclasses import dataclass
 from enum import Enum, auto
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,8 +22,7 @@ class ColumnKind(Enum):
     NOTE = auto()
 
 
-@dataclass(frozen=True)
-class TableColumn:
+class TableColumn(NamedTuple):
     kind: ColumnKind
     key: str = ""  # the column's name, or the quantity's
 
@@ -96,7 +95,6 @@ def row_note(document: Document, row: int, flagged: bool, skipped: bool) -> str:
         notes = ["outside the range"]
     if row >= document.imported > 0:
         notes.append("added")
-    edited = (column for column in document.columns if column.values is not column.measured)
-    if row < document.imported and any(repr(c.values[row]) != repr(c.measured[row]) for c in edited):
+    if row < document.imported and any(repr(c.values[row]) != repr(c.measured[row]) for c in document.edited):
         notes.append("moved")
     return ", ".join(notes)

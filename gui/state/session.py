@@ -28,6 +28,7 @@ from core.series.renaming import view_after_renaming
 from core.series.split import Split, identity
 from gui.state.fitter import Fitter
 from gui.state.what_if import WhatIf
+from gui.state.worker import ahead_of_workers
 
 BURST_SECONDS = 1.0  # repeats of one key or wheel within this time are one gesture
 
@@ -288,4 +289,5 @@ class Session(QObject):
             ghost = self.what_if.ghost
             self.what_if.follow(self.hover if len(self.hover) and len(self.selection) < 2 else self.selection)
             change |= Change.GHOST if ghost is not self.what_if.ghost else Change(0)
-        self.changed.emit(change)
+        with ahead_of_workers():
+            self.changed.emit(change)

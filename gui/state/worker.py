@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import threading
 import time
-from collections.abc import Callable, Generator
-from contextlib import suppress
+from collections.abc import Callable, Generator, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -17,6 +17,36 @@ from core.progress import Cancelled, watched
 from gui.state.memory import release_freed_memory
 
 _END = object()
+_LONGEST_PAUSE = 0.05  # seconds; the GUI thread may be showing a menu, or waiting for the worker itself
+
+
+class _Priority:
+    """Makes workers pause at their next checkpoint, until the GUI thread is done.
+
+    NumPy and Qt let go of the interpreter hundreds of times in a frame, and a running worker would take it each time.
+    """
+
+    def __init__(self) -> None:
+        self._done, self._deadline = threading.Event(), 0.0
+        self._done.set()
+
+    @contextmanager
+    def __call__(self) -> Iterator[None]:
+        if outermost := self._done.is_set():
+            self._deadline = time.monotonic() + _LONGEST_PAUSE
+            self._done.clear()
+        try:
+            yield
+        finally:
+            if outermost:
+                self._done.set()
+
+    def wait(self) -> None:
+        if not self._done.is_set():
+            self._done.wait(max(self._deadline - time.monotonic(), 0))
+
+
+ahead_of_workers = _Priority()
 _LONG_SECONDS = 0.02  # a shorter job has freed too little to matter
 
 
@@ -33,6 +63,7 @@ class _Job:
         if self.cancelled:
             raise Cancelled
         self.fraction = self.fraction if fraction is None else fraction
+        ahead_of_workers.wait()
 
 
 class Worker(QObject):
@@ -112,7 +143,8 @@ class Worker(QObject):
         (message,) = wrapped
         if isinstance(message, list):
             if not job.cancelled:
-                job.done(message[0])
+                with ahead_of_workers():
+                    job.done(message[0])
             return
         self.job = None
         self._start_next()

@@ -4,6 +4,7 @@ python -m tests.benchmarks.width COUNT FAMILY LAYOUT    prints milliseconds as J
 python -m tests.benchmarks.width COUNT JOB              the same for one of the JOBS
 """
 
+import gc
 import json
 import sys
 import tempfile
@@ -33,6 +34,7 @@ FAMILIES = {
 class Stopwatch:
     def __init__(self, user):
         self.user, self.times = user, {}
+        gc.freeze()  # as the launch does
 
     def busy(self):
         user = self.user
