@@ -119,6 +119,7 @@ def save_project(project: Project, path: Path) -> None:
 
 
 def _as_json(value: Any) -> object:
+    checkpoint()
     if isinstance(value, Model):
         return {"kind": value.kind} | value.values
     if is_dataclass(value):

@@ -317,7 +317,7 @@ class Result:
         return [
             Parameter(
                 name, label, value, error, unit, "", name in basis.fixed, tested, self.error_dof, self.fit.level,
-                None if self.fit.model.linear else partial(self._profile.interval, index, index in self.undetermined),
+                None if self.fit.model.linear else partial(self._profile.interval, index),
             )
             for index, (name, label, value, error, unit) in enumerate(described)
         ]  # fmt: skip
@@ -346,12 +346,7 @@ class _Profile:
             return None
         return self.basis.profile(self.reduction, self.level, self.noise, self.dof)
 
-    def interval(self, index: int, undetermined: bool) -> tuple[float, float]:
-        """A profile cannot leave a value at which the derivative has underflowed, which says nothing of its limits."""
-        low, high = self._interval(index)
-        return (math.nan, math.nan) if undetermined and math.isclose(low, high) else (low, high)
-
-    def _interval(self, index: int) -> Interval:
+    def interval(self, index: int) -> Interval:
         return (
             (math.nan, math.nan) if self._ends is None else (float(self._ends[index, 0]), float(self._ends[index, 1]))
         )

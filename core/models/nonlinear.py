@@ -23,6 +23,7 @@ from core.models.settings import Limits, ParameterRanges, ParameterValues
 from core.solver.basis import Span
 from core.solver.nonlinear.constraints import Constraints
 from core.solver.nonlinear.descent import descend
+from core.solver.nonlinear.doubts import reined_in
 from core.solver.nonlinear.function import Function
 from core.solver.nonlinear.outcome import Outcome
 from core.solver.nonlinear.profile import profile_intervals
@@ -35,6 +36,7 @@ from core.solver.triangle import Reduction
 _TYPICAL_POINTS = 1000  # enough to tell the size of each column
 _STEPS_IN_A_FRAME = 12
 _SETTLED, _SETTLED_AMONG_MANY = 1e-8, 1e-3  # standard errors: as near as the robust weights have to settle
+_LEAP = 100  # times a parameter's size
 _GRID = 1025  # places at which the curve's bends are measured
 _CHORD_ERROR = 5e-4  # of the curve's range, which is less than a pixel
 _FEWEST_KNOTS, _MOST_KNOTS = 257, 20_000
@@ -138,6 +140,9 @@ class Minimum(Found):
         outcome = descend(self.function, sample, self.outcome.values, self.constraints, steps, tolerance)
         if not math.isfinite(outcome.sse):
             raise Refusal("The formula is undefined at some of these points, with these values.")
+        if (np.abs(outcome.values) / _LEAP > np.abs(self.outcome.values)).any():
+            region = self.constraints.region(self.function)
+            outcome = replace(outcome, values=reined_in(self.function, sample.used(), region, outcome.values))
         return replace(self, outcome=outcome)
 
     def details(self, shape_parameters: object) -> dict[str, Any]:

@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from core.arrays import EPSILON, Floats
+from core.arrays import EPSILON, Floats, Mask
 from core.formula.tree import OPERATIONS, Apply, Node, evaluate
 from core.solver.nonlinear.batch import Batch
-from core.solver.nonlinear.constraints import Constraints, Region
+from core.solver.nonlinear.constraints import Constraints, Region, names_of
 from core.solver.nonlinear.descent import RANK_TOLERANCE, descend, linearisation
 from core.solver.nonlinear.function import Function
 from core.solver.nonlinear.natural import natural
@@ -24,6 +24,8 @@ _LOOSE = 0.3  # and one that may have no upper limit: its reciprocal is then wit
 _ROUNDING_POINTS = 100
 _DISTURBANCE = 1e-13  # far above the rounding, and yet small enough to act in proportion
 _NOTICEABLE = 1e-3  # of the noise
+UNDERFLOWING = 1e-290  # a derivative; its reciprocal is a value that is about to overflow
+_SHRINKAGES = 10.0 ** -np.arange(2, 308, 2)
 _MOST_DOUBTED = 6  # each costs three descents
 
 
@@ -36,7 +38,7 @@ def covariance_root_of(r: Floats, region: Region) -> Floats:
     """The same, from the triangle of the free parameters' Jacobian."""
     root = np.zeros((len(region.lower), len(r)))
     if len(r) and np.isfinite(r).all():
-        norms = np.maximum(np.hypot.reduce(r, axis=0), 1e-150)
+        norms = np.maximum(np.hypot.reduce(r, axis=0), UNDERFLOWING)
         _, singular, directions = np.linalg.svd(r / norms)
         root[region.free] = directions.T / np.maximum(singular, RANK_TOLERANCE) / norms[:, None]
     return root
@@ -68,8 +70,37 @@ def follows_rounding(function: Function, ordered: Sample, found: Outcome) -> boo
 
 
 def runaways(function: Function, ordered: Sample, constraints: Constraints, best: Outcome) -> tuple[str, ...]:
-    """The parameters that fit no worse when they are made much larger, but do when they are made much smaller."""
-    return _open_upwards(function, ordered, constraints, best, _VAGUE, (1e-4, 1e-2))
+    """The parameters that fit no worse when they are made much larger, but do when they are made much smaller.
+
+    So would one that has only been stopped by the end of the numbers.
+    """
+    free = constraints.region(function).free
+    stopped = names_of(function, free[np.abs(best.values[free]) > 1 / UNDERFLOWING])
+    return tuple(dict.fromkeys(stopped + _open_upwards(function, ordered, constraints, best, _VAGUE, (1e-4, 1e-2))))
+
+
+@np.errstate(all="ignore")
+def reined_in(function: Function, points: Sample, region: Region, values: Floats) -> Floats:
+    """The same curve to its last digits, with no parameter far larger than it takes to lose all effect.
+
+    A step along a vanishing derivative can leap to 1e200, from where nothing shows that smaller values fit worse.
+    """
+    few, values = points[:: len(points) // _ROUNDING_POINTS + 1], values.copy()
+    curve = function(few.x, values)
+
+    def are_same(index: int, sizes: Floats) -> Mask:
+        trials = np.tile(values, (len(sizes), 1))
+        trials[:, index] = sizes
+        same = (np.abs(function(few.x, trials) - curve) <= 4 * EPSILON * np.abs(curve)).all(axis=1)
+        return np.asarray(same & (region.lower[index] <= sizes) & (sizes <= region.upper[index]))
+
+    for index in region.nonlinear.tolist():
+        sizes = values[index] * _SHRINKAGES
+        if are_same(index, sizes[:1])[0] and not (same := are_same(index, sizes)).all():
+            trial = np.where(np.arange(len(values)) == index, sizes[np.argmin(same) - 1], values)
+            if np.allclose(function(points.x, trial), function(points.x, values), 8 * EPSILON, 0):
+                values = trial
+    return values
 
 
 def unlimited(function: Function, ordered: Sample, constraints: Constraints, best: Outcome) -> tuple[str, ...]:

@@ -12,7 +12,7 @@ from core.solver.distributions import quantile
 from core.solver.nonlinear.condensed import condensed, in_order
 from core.solver.nonlinear.constraints import NO_CONSTRAINTS, Constraints
 from core.solver.nonlinear.descent import descend
-from core.solver.nonlinear.doubts import covariance_root_of, unit_covariance_root
+from core.solver.nonlinear.doubts import UNDERFLOWING, covariance_root_of, unit_covariance_root
 from core.solver.nonlinear.function import Function
 from core.solver.nonlinear.outcome import Outcome
 from core.solver.nonlinear.search import MANY_POINTS
@@ -44,8 +44,8 @@ def profile_intervals(
 
     By default the noise comes from the residuals, on n − p degrees of freedom. For a known σ, pass a noise of 1 and
     infinite dof. An end that does not exist is infinite, and one that meets a bound is the bound. Both are NaN
-    for a fixed parameter, or if nothing is known of the noise. `jacobian`, which saves a pass over the points, is any
-    matrix whose columns have the inner products of those of √w·J.
+    for a parameter that is fixed or about to overflow, or if nothing is known of the noise. `jacobian`, which saves a
+    pass over the points, is any matrix whose columns have the inner products of those of √w·J.
     """
     region, values = constraints.region(function), best.values
     ends = np.full((len(values), 2), math.nan)
@@ -68,7 +68,7 @@ def profile_intervals(
         if best.on_bound:  # the points press against the bound, and those on the curve would not
             points, least, stretch = sample, best.sse, np.ones(len(values))
     rounding = 1e-13 * max(map(abs, sample.y_range)) * math.sqrt(sample.w.max())
-    for index in region.free.tolist():
+    for index in region.free[np.abs(values[region.free]) < 1 / UNDERFLOWING].tolist():
 
         def probe(start: Floats, index: int = index, points: Sample = points) -> tuple[Floats, float]:
             held = constraints.fixing(function.parameters[index], float(start[index]))

@@ -13,7 +13,7 @@ from core.errors import Refusal
 from core.solver.nonlinear.condensed import in_order
 from core.solver.nonlinear.constraints import NO_CONSTRAINTS, Constraints
 from core.solver.nonlinear.descent import CLOSE, EXACT, descend
-from core.solver.nonlinear.doubts import follows_rounding, rival_among, runaways, unlimited
+from core.solver.nonlinear.doubts import follows_rounding, reined_in, rival_among, runaways, unlimited
 from core.solver.nonlinear.exploration import MOST_ROUNDS, Exploration
 from core.solver.nonlinear.function import Function
 from core.solver.nonlinear.natural import natural
@@ -89,9 +89,10 @@ def _finished(
         best = replace(best, converged=not follows_rounding(function, ordered, minima[0]))
     if best.sse == math.inf:
         raise _undefined(function, sample, candidates)
-    runaway = runaways(function, ordered, constraints, best if whole else minima[0])
+    best, rough = (replace(m, values=reined_in(function, ordered, region, m.values)) for m in (best, minima[0]))
+    runaway = runaways(function, ordered, constraints, best if whole else rough)
     rival = rival_among(function, ordered, constraints, minima)
-    loose = () if runaway else unlimited(function, ordered, constraints, best if whole else minima[0])
+    loose = () if runaway else unlimited(function, ordered, constraints, best if whole else rough)
     return replace(best, runaway=runaway, unlimited=loose, rival=rival, converged=best.converged or bool(runaway))
 
 
