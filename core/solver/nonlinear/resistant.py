@@ -12,6 +12,7 @@ from core.arrays import Floats, Mask
 from core.solver.nonlinear.batch import Batch
 from core.solver.nonlinear.condensed import in_order
 from core.solver.nonlinear.constraints import NO_CONSTRAINTS, Constraints
+from core.solver.nonlinear.doubts import reined_in
 from core.solver.nonlinear.exploration import FEW_POINTS, Exploration
 from core.solver.nonlinear.function import Function
 from core.solver.robust.noise_floor import arithmetic_noise, reading_noise
@@ -74,7 +75,8 @@ def resistant_start(
             best = best_from(np.vstack(others), best)
     residuals = large.residuals(best)
     floor = max(floor, reading_noise(few, residuals[0] * large.unit / np.sqrt(few.w), floor))
-    return ResistantStart(best[0], float(scales(large, residuals, EXACT_SCALE)[0, 0]) * large.unit, floor)
+    values = reined_in(function, few, small.region, best[0])
+    return ResistantStart(values, float(scales(large, residuals, EXACT_SCALE)[0, 0]) * large.unit, floor)
 
 
 def _subsets(count: int, size: int, random: np.random.Generator) -> Mask:
