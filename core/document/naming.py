@@ -29,6 +29,12 @@ def sources_of(document: Document, name: str) -> tuple[str, ...]:
     return variables_in(formula_of(document, column)) if column.formula else (name,)
 
 
+def measured_behind(document: Document, y: str, x: tuple[str, ...]) -> list[str]:
+    """The measured columns behind y that are behind none of the inputs."""
+    inputs = {source for name in x for source in sources_of(document, name)}
+    return [name for name in sources_of(document, y) if name not in inputs]
+
+
 def variables_of(document: Document, fit: Fit) -> dict[str, str]:
     """The names in a model's formulas. `x` is its first input, and `x1`, `x2`… its inputs in order."""
     inputs = {f"x{number}": name for number, name in enumerate(fit.x, 1)}

@@ -12,7 +12,7 @@ from core.arrays import Rows, union
 from core.document import edits
 from core.document.block_array import BlockArray
 from core.document.document import DELETED, INCLUDED, Document, PointState
-from core.document.naming import sources_of
+from core.document.naming import measured_behind, sources_of
 from core.document.settings import Fit
 
 _ANY_OTHER = ""  # the key of the state that a y starts from
@@ -20,8 +20,7 @@ _ANY_OTHER = ""  # the key of the state that a y starts from
 
 def owner_of(document: Document, y: str, x: tuple[str, ...]) -> str:
     """The measured column behind y, so that its logarithm has the same points."""
-    inputs = {source for name in x for source in sources_of(document, name)}
-    measured = [name for name in sources_of(document, y) if name not in inputs]
+    measured = measured_behind(document, y, x)
     return measured[0] if len(measured) == 1 else y
 
 

@@ -5,7 +5,7 @@ import numpy as np
 from core.arrays import Floats, Mask, Rows
 from core.bad_rows import BadRows
 from core.document.document import INCLUDED, Document
-from core.document.naming import formula_of, inputs_of
+from core.document.naming import formula_of, inputs_of, measured_behind, sources_of
 from core.document.settings import WEIGHTINGS_BY_CURVE, Fit
 from core.formula.tree import slope, variables_in
 from core.solver.sample import Sample
@@ -80,8 +80,9 @@ def sigma_source(document: Document, fit: Fit) -> str:
     column = document.column(fit.y)
     if fit.weighting != "sigma" or not fit.carry_sigma or not column.formula:
         return ""
-    sources = variables_in(formula_of(document, column))
-    measured = [name for name in sources if name not in fit.x]
+    measured = [name for name in sources_of(document, fit.y) if name not in fit.x]
+    if len(measured) > 1:  # as in ln(k/T) against 1/T
+        measured = measured_behind(document, fit.y, fit.x)
     return measured[0] if len(measured) == 1 else ""
 
 
