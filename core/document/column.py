@@ -15,6 +15,13 @@ from core.arrays import Floats
 from core.document.block_array import BlockArray
 
 SECONDS_IN = {"s": 1, "min": 60, "h": 3600, "d": 86400}
+UNNAMED = "column"  # and its number: the name of one that has no heading
+RUNS = "block"  # the column in which the importer numbers stacked runs
+
+
+def is_unnamed(name: str) -> bool:
+    """Whether a name says only where its column stands, as “column 2” or a spreadsheet's “Column B” does."""
+    return bool(re.fullmatch(rf"{UNNAMED} (?:\d+|[a-z])", name, re.IGNORECASE))
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from core.arrays import NO_ROWS, Floats, Rows
 from core.document.block_array import BlockArray
-from core.document.column import Column
+from core.document.column import Column, is_unnamed
 from core.document.document import DELETED, EXCLUDED, INCLUDED, Document
 from core.document.inverse import solve_source
 from core.document.naming import find_column, formula_of, sources_of
@@ -199,7 +199,7 @@ def apply_settings(document: Document, template: Document) -> Document:
         try:
             document, found = with_column(document, f"[{name}]" if name.isdecimal() else name)
         except Refusal:
-            if column.formula or not name.lower().startswith("column "):
+            if column.formula or not is_unnamed(name):
                 raise
             document, found = with_column(document, str(template.columns.index(column) + 1))
         return found

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
-from core.document.column import Column, Heading
+from core.document.column import Column, Heading, is_unnamed
 from core.document.document import Document
 from core.document.naming import column_names, formula_of, unit_of_formula, variables_of
 from core.document.settings import Fit
@@ -192,7 +192,7 @@ def with_names_of(document: Document, template: Document) -> Document:
             continue
         name, unit = given.first_heading
         own = by_import.get(name) or by_import.get(name.casefold()) or document.names.get(given.name)
-        if own is None and name.lower().startswith("column ") and place < len(measured):
+        if own is None and is_unnamed(name) and place < len(measured):
             own = measured[place]
         if own is not None:
             # A file that states another unit than the first one did is believed.

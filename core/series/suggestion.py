@@ -11,7 +11,7 @@ import numpy as np
 
 from core.arrays import Floats, Rows
 from core.document import edits
-from core.document.column import Column
+from core.document.column import RUNS, UNNAMED, Column
 from core.document.document import Document
 from core.errors import Refusal
 from core.fitting.points import sample_of
@@ -19,7 +19,6 @@ from core.series.groups import MAX_SERIES, groups_of
 from core.series.layout import common_name, series_of
 from core.solver.sample import Sample
 
-RUNS = "block"  # the column in which the importer numbers stacked runs
 _GROUP_NAME = re.compile(
     r"(?:group|series|run|block|batch|well|sample|subject|animal|patient|trial|rep(?:licate)?|plate|treatment|"
     r"condition|experiment|channel|sensor|id)s?[ _.]?(?:#|no\.?|nr\.?|number|id)?",
@@ -30,7 +29,6 @@ _NAMED_REPEAT = re.compile(r"\brep(?:licate|eat)?s?(?:\b|\d)|_rep", re.IGNORECAS
 _NAMED_RUN = re.compile(r"run|well|sample|ch(?:annel)?|sensor|series|[A-P]", re.IGNORECASE)
 
 _LETTERS = tuple("ABCDEF")
-_UNNAMED = "column"  # as the importer calls one
 _MOST_CELLS = 2_000_000  # that are fitted unasked
 _EXAMINED = 20_000  # rows
 _MOST_CANDIDATES = 8  # columns
@@ -159,7 +157,7 @@ def _sets(columns: Sequence[Column]) -> list[list[Column]]:
     key = None
     for column in columns:
         stem, unit = _stem(column)
-        if stem != _UNNAMED or key is None:
+        if stem != UNNAMED or key is None:
             key = "" if column.name in _LETTERS else stem, unit
         sets.setdefault(key, []).append(column)
     return list(sets.values())
@@ -169,7 +167,7 @@ def replicate_names(document: Document, outputs: tuple[str, ...]) -> tuple[str, 
     """For y columns that are repeats, the series of each: one for each stem if they come in sets, or else one."""
     sets, names = _sets(list(map(document.column, outputs))), dict[str, str]()
     for columns in sets:
-        named = tuple(column.name for column in columns if _stem(column)[0] != _UNNAMED)
+        named = tuple(column.name for column in columns if _stem(column)[0] != UNNAMED)
         name = named[0] if len(named) == 1 else common_name(named) if named else "y"
         names |= dict.fromkeys((column.name for column in columns), name)
     in_sets = min(map(len, sets)) > 1 and len(set(names.values())) == len(sets)
@@ -251,7 +249,7 @@ def _like_columns(document: Document) -> dict[str, Any]:
     if all(map(_are_replicates, sets)):
         return {"outputs": outputs, "replicates": replicate_names(document, outputs)}
     stems = {_stem(column)[0] for column in offered}
-    numbered = len(stems) == 1 and len(outputs) > 2 and _UNNAMED not in stems
+    numbered = len(stems) == 1 and len(outputs) > 2 and UNNAMED not in stems
     return {"outputs": outputs} if numbered or all(map(_is_named_run, offered)) else {}
 
 

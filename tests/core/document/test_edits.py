@@ -124,3 +124,13 @@ def test_values_typed_into_a_new_column_are_no_change_to_measured_data():
     assert not changes_of(document)
     assert edits.restore(document, np.array([1])).column(name).values[1] == 0.2
     assert changes_of(edits.set_values(document, np.array([1]), {"y": 5})).moved.tolist() == [1]
+
+
+def test_only_a_column_without_a_name_is_found_by_its_place():
+    def template(y):
+        return Document.of([Column.of("t", np.ones(2)), Column.of(y, np.ones(2))], Fit(("t",), y))
+
+    new = table(t=[1, 2], flow=[3, 4])
+    assert edits.apply_settings(new, template("column 2")).fit.y == "flow"
+    with pytest.raises(Refusal, match="no column “Column pressure”"):
+        edits.apply_settings(new, template("Column pressure"))

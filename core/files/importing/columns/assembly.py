@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core.document.block_array import BlockArray
-from core.document.column import Column
+from core.document.column import RUNS, UNNAMED, Column
 from core.document.source import ReadOptions
 from core.files.importing.cells.numerals import NumberFormat
 from core.files.importing.cells.timeline import has, timeline, with_times
@@ -23,7 +23,7 @@ from core.files.importing.structure.headers import Header
 from core.files.importing.table import Ambiguous, Exclusion, NoTable, Note, Option, Table
 from core.progress import checkpoint
 
-_ADDED = ["date", "row", "block"]  # the names of the columns that a table can gain
+_ADDED = ["date", "row", RUNS]  # the names of the columns that a table can gain
 _MAX_SUMMED = 100  # columns that are tested for a total
 
 Locate = Callable[[int, int], tuple[str, str]]  # from a row and a column to words such as "line 5", and the cell's text
@@ -37,7 +37,7 @@ def assemble(parsed: Parsed, formats: list[Format], header: Header, options: Rea
     notes: list[Note] = []
     arrays = _dates_joined(parsed.columns, formats)
     nothing = np.broadcast_to(np.nan, len(arrays[0]))
-    names = _unique([header[place].name or f"column {place + 1}" for place in range(len(arrays))] + _ADDED)
+    names = _unique([header[place].name or f"{UNNAMED} {place + 1}" for place in range(len(arrays))] + _ADDED)
     date, row_number, block = names[len(arrays) :]
     columns, doubts = [], {}
     order, unreadable = options.dates, dict(parsed.unreadable)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from core.arrays import Floats, finite
-from core.document.column import SECONDS_IN, Column
+from core.document.column import SECONDS_IN, Column, is_unnamed
 from core.files.importing.cells.units import is_time_name
 
 _INDEX = re.compile(
@@ -152,7 +152,7 @@ def _tells_time(column: Column, x: Column) -> bool:
         return False
     # A second clock runs at the rate of x, in some unit of time. Named columns must say that they are times.
     rates = [_SECONDS[x.unit] / seconds for seconds in _SECONDS.values()]
-    unnamed = column.name.startswith("column ") and not column.header
+    unnamed = is_unnamed(column.name)
     timed = unnamed or _is_elapsed_time(column) or re.search(r"mill?is|micros|uptime|jd\b", column.name, re.IGNORECASE)
     return bool(timed) and any(np.ptp(values - rate * times) < _CLOCK_DRIFT * np.ptp(values) for rate in rates)
 
