@@ -31,7 +31,7 @@ from core.solver.chebyshev import Chebyshev
 from core.solver.noise.model import NoiseLevel
 from core.solver.problem import Solution
 from core.solver.refine import refine, worth_refining
-from core.solver.robust.mm_estimate import representative, reweight, scaled_residuals
+from core.solver.robust.mm_estimate import MANY_TERMS, representative, reweight, robust_weights, scaled_residuals
 from core.solver.robust.s_estimate import Start, resistant_fit
 from core.solver.sample import Sample
 from core.solver.triangle import Reduction, reduce, reduce_together
@@ -247,11 +247,19 @@ def _robust(ordinary: Result, sample: Sample) -> Result:
     tuned = ordinary
     if ordinary.resolved != ordinary.fit:
         # Outliers mislead the automatic settings too, so those are found again without them.
-        rough = _reweighted(ordinary, representative(sample))
-        assert rough.robustness
-        weights = rough.robustness.weights(scaled_residuals(rough.basis, rough.solution.coefficients, sample))
+        basis, coefficients, scale, _ = _rough_robust_fit(ordinary, sample)
+        weights = robust_weights(scaled_residuals(basis, coefficients, sample), scale)
         tuned = retuned(ordinary, sample, sample.reweighted(weights)) if weights @ sample.w else ordinary
     return replace(_reweighted(tuned, sample), ordinary=ordinary)
+
+
+def _rough_robust_fit(ordinary: Result, sample: Sample) -> Start:
+    """Enough to tell which points to trust. With many terms each round is dear, and the start has to do."""
+    if ordinary.basis.size > MANY_TERMS:
+        return ordinary.start or resistant_start(ordinary, sample)
+    rough = _reweighted(ordinary, representative(sample))
+    assert rough.robustness
+    return Start(rough.basis, rough.solution.coefficients, rough.robustness.scale, 0.0)
 
 
 def _reweighted(ordinary: Result, sample: Sample) -> Result:

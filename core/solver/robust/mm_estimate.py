@@ -20,7 +20,7 @@ from core.solver.triangle import Reduction
 
 _EFFICIENT_TUNING = 4.685061  # 95% as precise as least squares, on normal noise
 _MANY_POINTS, _SUBSET = 50_000, 30_000
-_MANY_TERMS = 200
+MANY_TERMS = 200
 _MOST_ROUNDS = 200  # a handful are usual
 _SETTLED, _ROUGHLY_SETTLED, _SETTLED_IF_LARGE = 1e-7, 0.01, 0.05  # a round's move, in standard errors
 _CONSISTENCY = 0.8280771  # the mean of a normal deviate's square, weighted by the bisquare
@@ -42,8 +42,12 @@ class Robustness:
     trust: float = 1.0  # the share of the degrees of freedom that the weights leave
 
     def weights(self, residuals: Floats) -> Floats:
-        """From 0 to 1, for each √w·r."""
-        return bisquare_weights(residuals / (_EFFICIENT_TUNING * self.scale))
+        return robust_weights(residuals, self.scale)
+
+
+def robust_weights(residuals: Floats, scale: float) -> Floats:
+    """From 0 to 1, for each √w·r."""
+    return bisquare_weights(residuals / (_EFFICIENT_TUNING * scale))
 
 
 def scaled_residuals(basis: Basis, coefficients: Floats, sample: Sample, chosen: Rows | None = None) -> Floats:
@@ -66,7 +70,7 @@ def reweight(start: Start, sample: Sample, solve: Solver, parameters: float) -> 
     """The reduction under the robust weights, once they have settled. `solve` fits reweighted points."""
     # On large data a subset gets close first, and the rest stops well within the coefficients' errors.
     few = representative(sample)
-    large = few is not sample or start.basis.size > _MANY_TERMS
+    large = few is not sample or start.basis.size > MANY_TERMS
     # The least of many scales is too small on few points, and a good point left out by it would stay out.
     widening = min(_SMALL_SAMPLE / max(sample.count - parameters, 1) ** 2, _WIDEST)
     first = start._replace(scale=start.scale * (1 + widening))

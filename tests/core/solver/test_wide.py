@@ -19,3 +19,15 @@ def test_directions_that_the_data_do_not_bear_on_are_set_aside_to_no_effect(monk
         results.append([each.predict(grid), each.curve.error_at(grid), errors_of(each), each.effective_parameters])
     for quick, slow in zip(*results, strict=True):
         assert_allclose(quick, slow, rtol=1e-6, atol=1e-9)
+
+
+def test_a_robust_fit_of_many_terms_is_tuned_as_if_the_outliers_were_absent():
+    random = np.random.default_rng(1)
+    x = random.uniform(0, 10, 500)
+    y, bad, settings = np.sin(x) + random.normal(0, 0.1, 500), np.arange(500) < 25, {"centers": 210, "width": 0.5}
+    robust, clean = (
+        fitted(x, y + 20 * bad, kind="rbf", robust=True, **settings),
+        fitted(x[~bad], y[~bad], kind="rbf", **settings),
+    )
+    assert robust.resolved.ridge == pytest.approx(clean.resolved.ridge, rel=0.3)
+    assert_allclose(robust.predict((x,)), clean.predict((x,)), atol=0.03)
