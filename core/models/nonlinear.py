@@ -35,6 +35,7 @@ from core.solver.triangle import Reduction
 
 _TYPICAL_POINTS = 1000  # enough to tell the size of each column
 _STEPS_IN_A_FRAME = 12
+_STEPS_IN_A_REFIT = 60  # from a minimum for nearly the same points; any more would creep along a flat valley
 _SETTLED, _SETTLED_AMONG_MANY = 1e-8, 1e-3  # standard errors: as near as the robust weights have to settle
 _LEAP = 100  # times a parameter's size
 _GRID = 1025  # places at which the curve's bends are measured
@@ -135,7 +136,7 @@ class Minimum(Found):
         found = replace(self, model=replace(self.model, fix=model.fix, bound=model.bound))
         return found.descended(data.sample, _STEPS_IN_A_FRAME)
 
-    def descended(self, sample: Sample, steps: int = 200, tolerance: float = 1e-3) -> Minimum:
+    def descended(self, sample: Sample, steps: int, tolerance: float = 1e-3) -> Minimum:
         """The nearest minimum for other points."""
         outcome = descend(self.function, sample, self.outcome.values, self.constraints, steps, tolerance)
         if not math.isfinite(outcome.sse):
@@ -247,7 +248,7 @@ class Jacobian(ModelBasis):
 
     def converged(self, sample: Sample) -> Jacobian:
         tolerance = _SETTLED if sample.count <= MANY_POINTS else _SETTLED_AMONG_MANY
-        return replace(self, found=self.found.descended(sample, tolerance=tolerance))
+        return replace(self, found=self.found.descended(sample, _STEPS_IN_A_REFIT, tolerance))
 
     def found_as(self, found: Found) -> Found:
         return self.found

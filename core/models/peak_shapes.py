@@ -82,6 +82,7 @@ def fit_peaks(
     degree: int = 0,
     constraints: Constraints = NO_CONSTRAINTS,
     places: Sequence[float] = (),
+    robust: bool = False,
 ) -> tuple[NamedCurve, Outcome]:
     """With no `count`, the peaks are counted, and may be none. A peak starts at each x in `places`.
 
@@ -89,6 +90,6 @@ def fit_peaks(
     """
     origin = far_origin(sample)
     found, bounds, outcome = search_peaks(
-        lambda number: peaks_curve(number, shape, degree, origin).function(), sample, count, constraints, places
+        lambda number: peaks_curve(number, shape, degree, origin).function(), sample, count, constraints, places, robust
     )
     return replace(peaks_curve(found, shape, degree, origin), bounds=bounds), outcome

@@ -71,7 +71,9 @@ class Peaks(Nonlinear):
 
     def _minimum(self, data: Data) -> Minimum:
         sample, shape = one_input(data, self.label), Shape(self.shape)
-        curve, outcome = fit_peaks(sample, self.peaks, shape, self.baseline, self.constraints, self.peak_at)
+        curve, outcome = fit_peaks(
+            sample, self.peaks, shape, self.baseline, self.constraints, self.peak_at, data.robust
+        )
         count = len(curve.derived)
         notes = (
             ("No peak stands out from the noise. Give their number, or add one.",)

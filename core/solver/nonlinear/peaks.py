@@ -23,6 +23,7 @@ from core.solver.nonlinear.descent import descend
 from core.solver.nonlinear.extremes import readings
 from core.solver.nonlinear.function import Function
 from core.solver.nonlinear.outcome import Outcome
+from core.solver.nonlinear.resistant import spikes
 from core.solver.nonlinear.search import MANY_POINTS, finish
 from core.solver.sample import Sample
 from core.solver.triangle import upper_triangle
@@ -57,13 +58,18 @@ def search_peaks(
     count: int | None,
     constraints: Constraints,
     places: Sequence[float] = (),
+    robust: bool = False,
 ) -> tuple[int, dict[str, tuple[float, float]], Outcome]:
     """`function_of` gives the model with so many peaks: the baseline's parameters first, and then each peak's.
 
     With no `count` they are counted. A peak starts at each of `places`, and there are never fewer peaks than those.
-    Returns the count, the bounds that were kept to, and the fit.
+    If `robust`, no peak is sought on a lone spike. Returns the count, the bounds that were kept to, and the fit.
     """
-    search = _Search(cache(function_of), sample, constraints)
+    ordered = sample.subset(MANY_POINTS)
+    if robust:
+        far = np.pad(spikes(ordered), 1)
+        ordered = ordered[~far[1:-1] | far[:-2] | far[2:]]
+    search = _Search(cache(function_of), ordered, constraints)
     fit = search.empty
     for place in places[: MOST_PEAKS if count is None else count]:
         fit = search.with_another(fit, place)
@@ -87,8 +93,8 @@ def search_peaks(
 
 
 class _Search:
-    def __init__(self, function_of: Callable[[int], Function], sample: Sample, constraints: Constraints) -> None:
-        self.function_of, self.ordered = function_of, sample.subset(MANY_POINTS)
+    def __init__(self, function_of: Callable[[int], Function], ordered: Sample, constraints: Constraints) -> None:
+        self.function_of, self.ordered = function_of, ordered
         self.few = condensed(self.ordered, _FEW_POINTS, averaged=True)
         baseline = function_of(0).parameters
         self.size = len(function_of(1).parameters) - len(baseline)

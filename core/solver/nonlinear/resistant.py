@@ -15,6 +15,7 @@ from core.solver.nonlinear.constraints import NO_CONSTRAINTS, Constraints
 from core.solver.nonlinear.doubts import reined_in
 from core.solver.nonlinear.exploration import FEW_POINTS, Exploration
 from core.solver.nonlinear.function import Function
+from core.solver.nonlinear.natural import natural
 from core.solver.robust.noise_floor import arithmetic_noise, reading_noise
 from core.solver.robust.s_estimate import BREAKDOWN_TUNING, EXACT_SCALE, ROUGH_SCALE, bisquare_weights, m_scales
 from core.solver.sample import Sample
@@ -69,13 +70,13 @@ def resistant_start(
         residuals = large.residuals(best)
         gross = np.abs(residuals[0]) > _GROSS * scales(large, residuals)[0]
         # Outliers may have drawn least squares to another minimum, so the search is made again without them.
-        doubted = [rows for rows in (gross, _spikes(few)) if rows.any() and len(few) - rows.sum() > size]
+        doubted = [rows for rows in (gross, spikes(few)) if rows.any() and len(few) - rows.sum() > size]
         if doubted:
             others = [Exploration(function, few[~rows], constraints).minima(rounds=1).values[:2] for rows in doubted]
             best = best_from(np.vstack(others), best)
     residuals = large.residuals(best)
     floor = max(floor, reading_noise(few, residuals[0] * large.unit / np.sqrt(few.w), floor))
-    values = reined_in(function, few, small.region, best[0])
+    values = reined_in(function, few, small.region, natural(function, few, small.region, best[0]))
     return ResistantStart(values, float(scales(large, residuals, EXACT_SCALE)[0, 0]) * large.unit, floor)
 
 
@@ -89,7 +90,7 @@ def _subsets(count: int, size: int, random: np.random.Generator) -> Mask:
     return kept
 
 
-def _spikes(ordered: Sample) -> Mask:
+def spikes(ordered: Sample) -> Mask:
     """The points that stand far from the median of their neighbours, whatever the model."""
     half_window = min(4, len(ordered) // 4)
     medians = np.median(
