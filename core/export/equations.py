@@ -68,13 +68,8 @@ class _Program:
         return [key for key in self.arguments if key not in used]
 
 
-def equation_as(result: Result, format: str, conventions: Conventions = STANDARD) -> str:
-    """Only a spreadsheet's formula follows the `conventions`."""
-    return equations_as([result], format, conventions)
-
-
 def equations_as(results: Sequence[Result], format: str, conventions: Conventions = STANDARD) -> str:
-    """One series after another. In code their functions are numbered."""
+    """One series after another. In code their functions are numbered. Only a spreadsheet follows `conventions`."""
     suffixes = [f"_{number}" for number in range(1, len(results) + 1)] if len(results) > 1 else [""]
     programs = [replace(_Program.of(result), suffix=suffix) for result, suffix in zip(results, suffixes, strict=True)]
     spreadsheet = partial(_spreadsheet, conventions=conventions)

@@ -32,16 +32,7 @@ class Custom(Model):
     featured = True
     removable_terms = True
 
-    terms: Annotated[
-        str,
-        FormulaText(
-            "Terms",
-            "Terms in x or the columns’ names, with ; between them.",
-            "TERMS",
-            prompt="Terms, with ; between them",
-            example="x^2; sin(x); exp(-x/3)",
-        ),
-    ] = "x"
+    terms: Annotated[str, FormulaText("Terms", "Terms in x or the columns’ names, with ; between them.", "TERMS")] = "x"
 
     @property
     def title(self) -> str:

@@ -29,12 +29,8 @@ class Formula(Nonlinear):
     description = "Any formula that you type. Its parameters are found with no starting values."
 
     formula: Annotated[
-        str,
-        FormulaText(
-            "Formula", "Any name that is not x, a column or a function is a parameter.", "FORMULA",
-            prompt="Formula", example="A*exp(-x/tau) + c",
-        ),
-    ] = "a + b*x"  # fmt: skip
+        str, FormulaText("Formula", "Any name that is not x, a column or a function is a parameter.", "FORMULA")
+    ] = "a + b*x"
 
     @property
     def title(self) -> str:

@@ -282,10 +282,6 @@ class ModelBasis(Basis):
     def is_straight_line(self) -> bool:
         return False
 
-    def contributions(self, x: Inputs, values: Floats) -> Floats:
-        """The parts that add up to the curve, (parts, points). Without a constant, `values` lack the first."""
-        return np.asarray((self.user_design(x)[:, -len(values) :] * values).T)
-
     @property
     def fixed(self) -> frozenset[str]:
         """The parameters whose values were given."""
@@ -332,7 +328,8 @@ class ModelBasis(Basis):
     # For drawing
 
     def parts_to_draw(self, x: Inputs, values: Floats) -> Floats:
-        return self.contributions(x, values)
+        """The parts that make up the curve, (parts, points). Without a constant, `values` lack the first."""
+        return np.asarray((self.user_design(x)[:, -len(values) :] * values).T)
 
     def grips(self, values: Floats) -> list[Grip]:
         return []

@@ -99,12 +99,9 @@ class OneOf(Setting):
         return "" if value in self.choices else f"one of {', '.join(self.choices)}, not “{value}”"
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class FormulaText(Setting):
     """Its mistakes show only beside a table, whose columns it may name."""
-
-    prompt: str
-    example: str
 
     def _demand(self, value: Any) -> str:
         return ""

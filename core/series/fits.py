@@ -36,9 +36,9 @@ class SeriesFits:
         return compare(list(map(alone, results)), results)
 
 
-def fit_series(split: Split, previous: SeriesFits | None = None) -> SeriesFits:
+def fit_series(split: Split) -> SeriesFits:
     """It is refused only if no series can be fitted, or their parameters cannot be shared."""
-    return completed(drafts_of(split, previous))
+    return completed(drafts_of(split))
 
 
 def drafts_of(split: Split, previous: SeriesFits | None = None) -> SeriesFits:

@@ -4,14 +4,14 @@ import pytest
 from core.document.view import View
 from core.errors import Refusal
 from core.export.readings import Standards, x_from_y, y_from_x
-from core.files.importing import read_text
+from core.files.importing import read_table
 from core.files.opening import document_of
 from core.files.typed_values import MOST_TYPED_VALUES, read_typed_values
 from core.fitting.pipeline import fit_document
 
 
 def fitted(rows):
-    return fit_document(document_of(read_text(f"x,y\n{rows}"), "data"))
+    return fit_document(document_of(read_table(f"x,y\n{rows}"), "data"))
 
 
 LINE = fitted("1,3\n2,5\n3,7\n4,9\n")

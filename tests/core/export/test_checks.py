@@ -8,7 +8,7 @@ import pytest
 from core.document.column import Column
 from core.document.document import Document
 from core.document.settings import Fit
-from core.export.equations import equation_as
+from core.export.equations import equations_as
 from core.fitting.pipeline import fit_document
 
 COMPILER = shutil.which("gcc")
@@ -17,8 +17,8 @@ STEPS = np.linspace(0, 10, 80)
 
 def code(x, noise, scale=1.0, **settings):
     y = scale * (np.sin(STEPS / 2) + np.random.default_rng(0).normal(0, noise, len(x)))
-    return equation_as(
-        fit_document(Document.of([Column.of("x", x), Column.of("y", y)], Fit().with_changes(**settings))), "c"
+    return equations_as(
+        [fit_document(Document.of([Column.of("x", x), Column.of("y", y)], Fit().with_changes(**settings)))], "c"
     )
 
 

@@ -16,7 +16,7 @@ from core.document.naming import sources_of
 from core.document.settings import Fit
 from core.errors import Refusal
 from core.export.conventions import DECIMAL_COMMA
-from core.export.equations import FORMATS, equation_as
+from core.export.equations import FORMATS, equations_as
 from core.fitting.pipeline import fit_document
 from core.formula.notation import symbol
 from core.formula.parsing import parse
@@ -26,6 +26,10 @@ COMPILER = shutil.which("gcc") or shutil.which("clang")
 needs_compiler = pytest.mark.skipif(not COMPILER, reason="There is no C compiler.")
 needs_gnumeric = pytest.mark.skipif(not shutil.which("ssconvert"), reason="There is no Gnumeric to calculate with.")
 needs_latex = pytest.mark.skipif(not shutil.which("pdflatex"), reason="There is no pdflatex.")
+
+
+def equation_as(result, *options):
+    return equations_as([result], *options)
 
 
 def arguments(result):

@@ -28,7 +28,7 @@ from core.document.view import View
 from core.errors import Refusal
 from core.export.summary import summarise
 from core.files.atomic import replacing
-from core.files.importing import ReadOptions, read_file
+from core.files.importing import ReadOptions, read_table
 from core.files.opening import document_of
 from core.files.project import VERSION, Project, open_project, save_project
 from core.fitting.pipeline import fit_document
@@ -123,7 +123,7 @@ def test_version_1_still_opens():
 
 @pytest.mark.parametrize("example", sorted((ROOT / "resources/examples").glob("*.csv")), ids=lambda path: path.stem)
 def test_imported_tables_come_back(example, tmp_path):
-    project = Project(document_of(read_file(example, ReadOptions()), example.name, example))
+    project = Project(document_of(read_table(example, ReadOptions()), example.name, example))
     assert contents(reopened(project, tmp_path)) == contents(project)
 
 

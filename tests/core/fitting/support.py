@@ -6,7 +6,7 @@ from core.document.column import Column
 from core.document.document import Document
 from core.document.edits import change_fit
 from core.document.settings import Fit
-from core.files.importing import ReadOptions, read_file
+from core.files.importing import ReadOptions, read_table
 from core.files.opening import document_of
 from core.fitting.pipeline import fit_document
 from resources import FOLDER
@@ -29,7 +29,7 @@ def fitted(x, y, **settings):
 
 
 def example(name, **settings):
-    document = document_of(read_file(FOLDER / "examples" / f"{name}.csv", ReadOptions()), name)
+    document = document_of(read_table(FOLDER / "examples" / f"{name}.csv", ReadOptions()), name)
     return change_fit(document, **settings)
 
 

@@ -40,7 +40,7 @@ def typed_settings(kind):
         Count: lambda setting: str(setting.least + 2),
         Length: lambda _: "2.5",
         OneOf: lambda setting: setting.choices[-1],
-        FormulaText: lambda setting: setting.example,
+        FormulaText: lambda _: "x^2; sin(x); exp(-x/3)" if MODELS[kind].linear else "A*exp(-x/tau) + c",
     }
     settings = MODELS[kind].settings().items()
     return {key: texts[type(setting)](setting) for key, setting in settings if type(setting) in texts}
@@ -61,7 +61,10 @@ def test_the_curve_leaves_the_reported_residuals(kind):
 @each_family
 def test_the_parts_add_up_to_the_curve(kind):
     result = fit_document(document_of(kind))
-    assert_allclose(result.basis.contributions((X,), result.values).sum(axis=0), result.predict((X,)), rtol=1e-8)
+    parts = result.basis.parts_to_draw((X,), result.values)
+    if not result.fit.model.linear:
+        parts[1:] -= parts[0]  # each stands on the baseline
+    assert_allclose(parts.sum(axis=0), result.predict((X,)), rtol=1e-8)
 
 
 @each_family

@@ -14,7 +14,7 @@ from core.document.settings import Fit
 from core.errors import Refusal
 from core.fitting.pipeline import fit_document
 from core.series.comparison import differences
-from core.series.fits import fit_series
+from core.series.fits import completed, drafts_of, fit_series
 from core.series.sharing import followed
 from core.series.split import Split
 from core.text.series import verdict_of
@@ -163,7 +163,7 @@ def test_a_point_added_to_one_well_leaves_the_fits_of_the_others():
     fit = Fit(y="w0", outputs=tuple(column.name for column in columns[1:])).with_changes(kind="dose-response")
     before = fit_series(Split(Document.of(columns, fit)))
     split = before.split.edited(1, edits.add_rows(before.split[1], 1, {"x": 3.0, "w1": 70.0}))
-    after, afresh = fit_series(split, before), fit_series(split)
+    after, afresh = completed(drafts_of(split, before)), fit_series(split)
     assert [after.results[k].basis is before.results[k].basis for k in range(3)] == [True, False, True]
     for index, result in after.results.items():
         assert_allclose([result.values, errors(result)], [afresh.results[index].values, errors(afresh.results[index])])

@@ -2,13 +2,13 @@ from pathlib import Path
 
 import numpy as np
 
-from core.files.importing import ReadOptions, read_text
+from core.files.importing import ReadOptions, read_table
 
 FIXTURES = Path(__file__).parent / "fixtures"
 
 
 def read(text, **options):
-    return read_text(text, ReadOptions(**options))
+    return read_table(text, ReadOptions(**options))
 
 
 def values(column):

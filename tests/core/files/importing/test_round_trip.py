@@ -5,7 +5,7 @@ import random
 import pytest
 
 from core.errors import Refusal
-from core.files.importing import ReadOptions, read_bytes, read_text
+from core.files.importing import ReadOptions, read_table
 from core.files.importing.preview import preview
 from core.files.importing.sources import text
 from tests.core.files.importing.support import values, xy
@@ -42,8 +42,8 @@ def test_a_table_comes_back_as_written(seed, monkeypatch):
     monkeypatch.setattr(text, "CHUNK", rng.choice([300, 1 << 17]))
     whole, names, columns = written_table(rng)
     data = whole.encode(rng.choice(["utf-8", "utf-8-sig", "utf-16"]))
-    table = read_bytes(data)
-    for reading in (table, read_bytes(data, table.options)):
+    table = read_table(data)
+    for reading in (table, read_table(data, table.options)):
         assert [column.name for column in reading.columns] == names
         assert [values(column) for column in reading.columns] == columns
 
@@ -65,7 +65,7 @@ def test_any_text_is_read_or_refused(seed):
     ]
     for _ in range(40):
         try:
-            table = read_text("".join(rng.choices(pieces, k=rng.randint(1, 40))))
+            table = read_table("".join(rng.choices(pieces, k=rng.randint(1, 40))))
         except Refusal:
             continue
         assert table.x != table.y
@@ -84,4 +84,4 @@ def test_any_pointing_is_refused_or_saved_so_that_it_reads_the_same_again(seed):
         choices |= {"unwrap": True, "header": rng.random() < 0.5, "anchor": (rng.randint(1, 12), "x")}
         table = preview(whole, ReadOptions(**dict(rng.sample(list(choices.items()), 2)))).outcome
         if not isinstance(table, Refusal):
-            assert xy(read_text(whole, table.overrides)) == xy(table)
+            assert xy(read_table(whole, table.overrides)) == xy(table)

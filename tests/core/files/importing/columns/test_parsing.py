@@ -3,13 +3,13 @@
 import numpy as np
 import pytest
 
-from core.files.importing import read_file
+from core.files.importing import read_table
 
 
 def columns_of(tmp_path, lines):
     path = tmp_path / "data.csv"
     path.write_text("\n".join(lines))
-    return [np.asarray(column.values) for column in read_file(path).columns]
+    return [np.asarray(column.values) for column in read_table(path).columns]
 
 
 @pytest.mark.parametrize("separator", [",", ";", "\t", " ", ", ", "   "])

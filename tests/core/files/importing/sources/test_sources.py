@@ -5,7 +5,7 @@ from datetime import datetime
 import pytest
 
 from core.errors import Refusal
-from core.files.importing import ReadOptions, head_lines, read_bytes, read_file
+from core.files.importing import ReadOptions, head_lines, read_table
 from core.files.importing.structure import shapes
 from core.progress import Cancelled, watched
 from tests.core.files.importing.support import FIXTURES, read, titles, values, xy
@@ -25,7 +25,7 @@ def altered(name, part, old, new):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_encodings(encoding):
-    table = read_bytes("T (°C)\td (µm)\r\n1\t3\r\n2\t5\r\n".encode(encoding))
+    table = read_table("T (°C)\td (µm)\r\n1\t3\r\n2\t5\r\n".encode(encoding))
     assert (titles(table), xy(table)) == (["T (°C)", "d (µm)"], ([1, 2], [3, 5]))
 
 
@@ -34,23 +34,23 @@ def test_encodings(encoding):
     ["t,v\n1,3\n2,−5\n".encode(), "t,v\n1,3\n2,-5\n".encode("utf-16-le"), "時間、,v\n1,3\n2,-5\n".encode("cp932")],
 )
 def test_numbers_survive_any_encoding(data):
-    assert xy(read_bytes(data)) == ([1, 2], [3, -5])
+    assert xy(read_table(data)) == ([1, 2], [3, -5])
 
 
 @pytest.mark.parametrize("name", ["cooling.xlsx", "cooling.xls", "cooling.ods"])
 def test_workbooks(name):
-    table = read_bytes((FIXTURES / name).read_bytes())
+    table = read_table((FIXTURES / name).read_bytes())
     assert (table.sheets, table.options.sheet) == (("Cover", "Data", "Second"), "Data")
     assert titles(table) == ["column 1", "When (h)", "Mass (g)", "Level"]
     assert xy(table) == ([0, 12, 42], [1.234, 0.3, None])
     assert table.columns[1].clock.origin == datetime(2024, 2, 1, 12)
     assert values(table.columns[3]) == [0.5, 1.5, 2.5]
     for sheet in ("second", "3"):
-        assert xy(read_file(FIXTURES / name, ReadOptions(sheet=sheet))) == ([0, 10, 30], [1, 2, 4])
+        assert xy(read_table(FIXTURES / name, ReadOptions(sheet=sheet))) == ([0, 10, 30], [1, 2, 4])
     with pytest.raises(Refusal, match="Cover, Data, Second"):
-        read_file(FIXTURES / name, ReadOptions(sheet="4"))
+        read_table(FIXTURES / name, ReadOptions(sheet="4"))
     with pytest.raises(Refusal, match="damaged"):
-        read_bytes((FIXTURES / name).read_bytes()[:700])
+        read_table((FIXTURES / name).read_bytes()[:700])
 
 
 @pytest.mark.parametrize(
@@ -63,7 +63,7 @@ def test_workbooks(name):
 )
 def test_workbooks_that_would_not_fit_in_memory_are_refused(name, part, old, new, cause):
     with pytest.raises(Refusal, match=cause):
-        read_bytes(altered(name, part, old, new))
+        read_table(altered(name, part, old, new))
 
 
 def test_limits(monkeypatch):
@@ -78,11 +78,11 @@ def test_limits(monkeypatch):
 
 def test_what_cannot_be_opened_is_refused(tmp_path):
     with pytest.raises(Refusal, match="does not exist"):
-        read_file(tmp_path / "gone.csv")
+        read_table(tmp_path / "gone.csv")
     with pytest.raises(Refusal, match="folder"):
-        read_file(tmp_path)
+        read_table(tmp_path)
     with pytest.raises(Refusal, match="neither text nor a spreadsheet"):
-        read_bytes(bytes(range(256)) * 4)
+        read_table(bytes(range(256)) * 4)
 
 
 def test_a_long_read_reports_progress_and_can_be_cancelled():
@@ -116,7 +116,7 @@ def test_a_file_that_shrinks_during_the_read_is_refused(tmp_path):
             path.write_text("x,y\n")
 
     with watched(shorten), pytest.raises(Refusal, match="changed"):
-        read_file(path)
+        read_table(path)
 
 
 def test_the_first_lines_as_they_stand(tmp_path):

@@ -5,7 +5,7 @@ from datetime import datetime, time
 import pytest
 
 from core.errors import Refusal
-from core.files.importing import ReadOptions, read_bytes, read_text
+from core.files.importing import ReadOptions, read_table
 from core.files.importing.preview import tables_in
 from core.files.importing.sources.clipboard import spreadsheet_text
 from core.files.importing.sources.workbooks import lines_of
@@ -56,7 +56,7 @@ POINTS = [(1, 3), (2, 5), (4, 9), (5, 8)]
 
 def test_a_cell_merged_over_replicates_belongs_to_each():
     merges = '<mergeCells><mergeCell ref="A2:A3"/><mergeCell ref="A4:A5"/></mergeCells>'
-    assert xy(read_bytes(xlsx([(1, 3), (None, 4), (2, 5), (None, 6)], after=merges))) == ([1, 1, 2, 2], [3, 4, 5, 6])
+    assert xy(read_table(xlsx([(1, 3), (None, 4), (2, 5), (None, 6)], after=merges))) == ([1, 1, 2, 2], [3, 4, 5, 6])
 
 
 def test_a_merged_title_is_not_repeated():
@@ -68,7 +68,7 @@ def test_a_merged_title_is_not_repeated():
 @pytest.mark.parametrize("style", [1, 2])
 @pytest.mark.parametrize("days", [[0, 0.5, 1, 2.25], [-0.25, 0, 0.5, 1]])
 def test_durations_keep_their_days_and_their_sign(style, days):
-    assert xy(read_bytes(xlsx(zip(days, [3, 5, 9, 8], strict=True), style=style)))[0] == [24 * day for day in days]
+    assert xy(read_table(xlsx(zip(days, [3, 5, 9, 8], strict=True), style=style)))[0] == [24 * day for day in days]
 
 
 def test_a_time_past_a_day_in_an_old_workbook_is_no_date():
@@ -76,30 +76,30 @@ def test_a_time_past_a_day_in_an_old_workbook_is_no_date():
 
 
 def test_a_date_displayed_as_a_time_stays_a_date():
-    table = read_bytes(xlsx([(45352.5, 3), (45353, 5), (45354.25, 9)], style=1))
+    table = read_table(xlsx([(45352.5, 3), (45353, 5), (45354.25, 9)], style=1))
     assert (xy(table)[0], table.columns[0].clock.origin.year) == ([0, 12, 42], 2024)
 
 
 def test_hidden_rows_come_in_excluded():
     data = xlsx(POINTS, hidden=[3])
-    assert excluded(read_bytes(data)) == {1: "hidden in the sheet"}
-    assert not read_bytes(data, ReadOptions(keep_all=True)).exclusions
+    assert excluded(read_table(data)) == {1: "hidden in the sheet"}
+    assert not read_table(data, ReadOptions(keep_all=True)).exclusions
 
 
 def test_formulas_with_no_stored_value_are_named():
-    assert "2 formulas" in said(read_bytes(xlsx([*POINTS, (6, "<f>A6*2</f><v/>"), (7, "<f>A7*2</f>")])))
+    assert "2 formulas" in said(read_table(xlsx([*POINTS, (6, "<f>A6*2</f><v/>"), (7, "<f>A7*2</f>")])))
     with pytest.raises(Refusal, match="No value is stored for 2 formulas"):
-        read_bytes(xlsx([("<f>1</f>", "<f>2</f>")]))
+        read_table(xlsx([("<f>1</f>", "<f>2</f>")]))
 
 
 def test_a_stray_cell_is_left_out_but_a_sheet_too_large_is_refused():
-    table = read_bytes(xlsx(POINTS, '<row r="1048576"><c r="Z1048576"><v>1</v></c></row>'))
+    table = read_table(xlsx(POINTS, '<row r="1048576"><c r="Z1048576"><v>1</v></c></row>'))
     assert (titles(table), xy(table)[1]) == (["x", "y"], [3, 5, 9, 8])
     assert "row 1048576" in said(table)
     columns = [a + b for a in "ABC" for b in "ABCDEFG"]
     far = "".join(f'<row r="{n}"><c r="{c}{n}"><v>1</v></c></row>' for n, c in enumerate(columns, 1_000_000))
     with pytest.raises(Refusal, match="cells in a sheet"):
-        read_bytes(xlsx(POINTS, far))
+        read_table(xlsx(POINTS, far))
 
 
 def test_merged_and_hidden_cells_of_an_ods_workbook():
@@ -117,7 +117,7 @@ def test_merged_and_hidden_cells_of_an_ods_workbook():
     parts["content.xml"] = (
         f'<office:document-content><table:table table:name="S">{body}</table:table></office:document-content>'
     )
-    table = read_bytes(zipped(parts))
+    table = read_table(zipped(parts))
     assert (xy(table), list(excluded(table))) == (([1, 1, 2], [3, 4, 9]), [2])
 
 
@@ -139,5 +139,5 @@ def test_excels_clipboard_gives_the_full_values():
     space = "urn:schemas-microsoft-com:office:spreadsheet"
     table = f"<Table><Row>{'</Row><Row>'.join(rows)}</Row></Table>"
     xml = f'<Workbook xmlns="{space}" xmlns:ss="{space}"><Worksheet>{table}</Worksheet></Workbook>\0'
-    assert xy(read_text(spreadsheet_text(xml.encode()))) == ([0, 0, 2], [1 / 3, 1.234, 2e-7])
+    assert xy(read_table(spreadsheet_text(xml.encode()))) == ([0, 0, 2], [1 / 3, 1.234, 2e-7])
     assert spreadsheet_text(xml[:90].encode()) == ""

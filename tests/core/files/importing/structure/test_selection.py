@@ -3,7 +3,7 @@
 import pytest
 
 from core.errors import Refusal
-from core.files.importing import read_text
+from core.files.importing import read_table
 from tests.core.files.importing.support import read, rows, said, titles, xy
 
 SIDE_BY_SIDE = "Run 7,,,,\nt,U,,,\n1,3,,f,gain\n2,5,,10,7\n3,6,,20,8\n4,9,,40,2\n5,8,,,\n"
@@ -50,9 +50,9 @@ def test_a_chosen_header(text, line, names):
 
 def test_the_choice_follows_its_header_into_a_longer_file():
     chosen = read(SIDE_BY_SIDE, lines=(4, 6), fields=(4, 5)).overrides
-    table = read_text("Operator,Jo\n\n" + SIDE_BY_SIDE.replace("5,8,,,", "5,8,,80,1"), chosen)
+    table = read_table("Operator,Jo\n\n" + SIDE_BY_SIDE.replace("5,8,,,", "5,8,,80,1"), chosen)
     assert (xy(table), table.notes) == (([10, 20, 40, 80], [7, 8, 2, 1]), ())
-    assert [note.serious for note in read_text(SIDE_BY_SIDE.replace("gain", "phase"), chosen).notes] == [True]
+    assert [note.serious for note in read_table(SIDE_BY_SIDE.replace("gain", "phase"), chosen).notes] == [True]
 
 
 @pytest.mark.parametrize(
