@@ -8,10 +8,9 @@ import sys
 from typing import Any
 
 from core.errors import Refusal
-from core.failures import as_refusal
+from core.failures import REFUSED, as_refusal
 
 _INTERRUPTED = 130  # as shells report Ctrl+C
-_REFUSED = 2
 _RARE_COLLECTIONS = 100_000  # imports make many objects, and no garbage
 
 
@@ -30,7 +29,7 @@ def main() -> int:
             from gui.failed_start import explain_failed_start
 
             explain_failed_start(str(as_refusal(error)))
-        return _REFUSED
+        return REFUSED
     except KeyboardInterrupt:
         return _INTERRUPTED
 

@@ -2,6 +2,7 @@
 
 from core.errors import Refusal
 
+REFUSED = 2  # the exit status
 OUT_OF_MEMORY = "There is not enough memory for that. Close other programs, or use fewer rows or terms."
 
 

@@ -44,6 +44,10 @@ def with_error(value: float, error: float) -> tuple[str, str]:
     return _tidy(f"{value:.{max(lead - place, 1)}e}"), _tidy(f"{error:.1e}")
 
 
+def percent(share: float) -> str:
+    return f"{100 * share:g}%"
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 

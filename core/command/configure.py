@@ -14,7 +14,7 @@ from core.document import edits
 from core.document.column import Column
 from core.document.document import Document
 from core.document.naming import sources_of
-from core.document.settings import Fit
+from core.document.settings import WEIGHTINGS_BY_COLUMN, Fit
 from core.document.states import excluded_throughout, for_new_outputs
 from core.errors import Refusal
 from core.files.opening import read_penalty, read_value
@@ -39,7 +39,7 @@ def configure(document: Document, options: Namespace) -> Document:
     changes: dict[str, Any] = {f.name: given[f.name] for f in fields(Fit) if f.name in given}
     x = tuple(dict.fromkeys(map(column, given.get("x", ()))))
     y = tuple(dict.fromkeys(map(column, given.get("y", ()))))
-    for weighting in ("weight", "sigma"):
+    for weighting in WEIGHTINGS_BY_COLUMN:
         if weighting in given:
             changes |= {"weighting": weighting, "weight_column": column(given[weighting])}
     group = column(given["group"]) if given.get("group") else ""

@@ -10,13 +10,13 @@ import numpy as np
 from core.command.number_columns import aligned, lines_of
 from core.export.point_results import PointResults
 from core.fitting.result import Result
-from core.formatting import UNDEFINED, counted, isolated, name_rows, short, with_error
+from core.formatting import UNDEFINED, counted, isolated, name_rows, percent, short, with_error
 from core.series.fits import SeriesFits
 from core.series.replicates import LackOfFit
 from core.text.equation import equation_text
 from core.text.glossary import METRICS, POINT_QUANTITIES, metric_label, metric_text
 from core.text.models import model_name
-from core.text.parameters import component_table, end_text, parameter_rows
+from core.text.parameters import component_table, end_text, parameter_rows, rough_error
 from core.text.series import comparison_method, difference_lines, lack_of_fit_sentence, parameter_lines, verdict_of
 
 _DIGITS = 6
@@ -37,7 +37,7 @@ def _joined(sections: list[str], before: str = "") -> str:
 
 
 def _results(result: Result, summary: dict[str, Any]) -> list[str]:
-    level, inputs = f"{100 * result.fit.level:g}%", ", ".join(isolated(column.title) for column in result.inputs)
+    level, inputs = percent(result.fit.level), ", ".join(isolated(column.title) for column in result.inputs)
     series = f"{isolated(summary['series'])}: " if summary.get("series", summary["y"]) != summary["y"] else ""
     subject = series + isolated(result.output.title)
     heading = [
@@ -139,7 +139,7 @@ def _range(interval: list[float | None] | None) -> str:
     low, high = (
         open_end if end is None else end for end, open_end in zip(interval, (-math.inf, math.inf), strict=True)
     )
-    return " to ".join(end_text(end, (high - low) / 4 if high - low < math.inf else math.nan) for end in (low, high))
+    return " to ".join(end_text(end, rough_error((low, high))) for end in (low, high))
 
 
 def _table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:

@@ -31,7 +31,7 @@ from core.export.conventions import DECIMAL_COMMA, STANDARD
 from core.export.provenance import one_line
 from core.export.subject import Several, active_place
 from core.export.summary import summarise
-from core.failures import as_refusal
+from core.failures import REFUSED, as_refusal
 from core.files.opening import read_value
 from core.files.project import Project, save_project
 from core.fitting.result import Result
@@ -42,8 +42,6 @@ from core.text.series import pooling_note
 
 # Writes one export. It is handed in, since figures need Qt and the core must not.
 Export = Callable[[Review, View, Path, Namespace], None]
-
-REFUSED = 2
 
 
 @dataclass

@@ -90,6 +90,9 @@ class Column:
             return self.labels is None
         return math.isfinite(self.values[0]) or any(np.isfinite(part).any() for part in self.values.parts)
 
+    def is_moved(self, row: int) -> bool:
+        return repr(self.values[row]) != repr(self.measured[row])  # as text, two NaN are the same
+
     def counted_in(self, unit: str) -> Column:
         """The same moments, as elapsed time in another unit."""
         if self.clock is None or self.clock.unit == unit:

@@ -126,8 +126,7 @@ def delete(document: Document, rows: Rows) -> Document:
 def restore(document: Document, rows: Rows) -> Document:
     """Put points back as they were measured, with no weight by hand."""
     imported = rows[rows < document.imported]
-    edited = [column for column in document.columns if column.values is not column.measured]
-    restored = put_values(document, imported, {column.name: column.measured.take(imported) for column in edited})
+    restored = put_values(document, imported, {c.name: c.measured.take(imported) for c in document.edited})
     return set_weights(restored, rows, 1.0)
 
 

@@ -4,16 +4,34 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass, field, fields, replace
-from typing import Any
+from typing import Any, NamedTuple
 
+from core.arrays import Floats
 from core.errors import Refusal
+from core.formatting import percent
 from core.models import MODELS
 from core.models.model import Model
 from core.models.settings import Limits, is_ordered
 from core.solver.penalty import PENALTIES, Objective
 
+
+class Rule(NamedTuple):
+    """A weight of one over x or y, or over its square."""
+
+    axis: str
+    squared: bool
+
+    def weights(self, values: Floats) -> Floats:
+        return 1 / (values * values if self.squared else values)
+
+
 WEIGHTINGS_BY_COLUMN = ("weight", "sigma")
-WEIGHTINGS_BY_RULE = ("1/x", "1/x2", "1/y", "1/y2")
+WEIGHTINGS_BY_RULE = {
+    "1/x": Rule("x", False),
+    "1/x2": Rule("x", True),
+    "1/y": Rule("y", False),
+    "1/y2": Rule("y", True),
+}
 WEIGHTINGS_BY_CURVE = ("scatter", "counts")
 WEIGHTINGS = ("equal", *WEIGHTINGS_BY_COLUMN, *WEIGHTINGS_BY_CURVE, *WEIGHTINGS_BY_RULE)
 ERRORS = ("auto", "textbook")
@@ -66,7 +84,7 @@ class Fit:
             raise Refusal(f"The ridge λ must be 0 or more, not {self.ridge:g}.")
         for name, value in ("level", self.level), ("false discovery rate", self.fdr):
             if not 0 < value < 1:
-                raise Refusal(f"The {name} must lie between 0 and 100%, not {100 * value:g}%.")
+                raise Refusal(f"The {name} must lie between 0 and 100%, not {percent(value)}.")
         if not self.x:
             raise Refusal("A fit needs an x column.")
         if any(each and len(each) != len(self.outputs) for each in (self.own_x, self.replicates)):
@@ -123,6 +141,10 @@ class Fit:
 
     def differences(self, other: Fit) -> set[str]:
         return {key for key in _COMPARED if getattr(self, key) != getattr(other, key)}
+
+    @property
+    def has_range(self) -> bool:
+        return self.x_range != (None, None)
 
     @property
     def has_series(self) -> bool:

@@ -112,6 +112,7 @@ def _spreadsheet(result: Result, program: _Program, conventions: Conventions) ->
             names[key], meaning = cell, f"{column.title}, where {clock_text(column)}" if clock else column.title
         meanings.append(f"{cell} is {meaning}")
     write = languages.Spreadsheet(names, program.equation.function, conventions)
+    # A cell cannot name a step. `write` shares `names`, and so writes each out wherever it is used.
     names |= {name: write(step, ATOM) for name, step in program.equation.steps.items()}
     notes = _notes(result, f"{result.output.title}, where {', '.join(meanings)}.")
     strings = (part for note in notes for part in textwrap.wrap(note.replace('"', "”"), _LONGEST_STRING))

@@ -13,7 +13,7 @@ from core.arrays import Floats, Rows, blocks
 from core.document.document import DELETED
 from core.fitting.result import Result
 from core.progress import watched
-from core.text.glossary import POINT_QUANTITIES
+from core.text.glossary import point_quantities
 
 _MOST_BACK_CALCULATED = 100_000  # more points are no set of standards, and solving for each is slow
 
@@ -36,8 +36,8 @@ class PointResults:
                 "x": x,
                 "y": part.y,
                 "included": part.w > 0,
+                "weight": part.w,
             }
-            table["weight"] = part.w
             if document.series and document.series.replicate is not None:
                 table["column"] = np.array(document.series.y, object)[document.series.replicate[rows[block]]]
             yield table | diagnostics(Influence(self.result, part), rows[block], len(rows) <= _MOST_BACK_CALCULATED)
@@ -46,7 +46,7 @@ class PointResults:
 @np.errstate(all="ignore")
 def diagnostics(influence: Influence, rows: Rows, back_calculated: bool = True) -> dict[str, Floats]:
     result = influence.result
-    found = {key: getattr(influence, key) for key in POINT_QUANTITIES if key != "robust_weight" or result.robustness}
+    found = {key: getattr(influence, key) for key in point_quantities(bool(result.robustness))}
     if back_calculated and len(result.inputs) == 1:
         with watched(lambda _: None):  # its many short passes are no measure of the whole table's progress
             found["back_calculated"], found["percent_error"] = back_calculate(result, rows)

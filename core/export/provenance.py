@@ -5,12 +5,12 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from core import __version__
-from core.arrays import NO_ROWS
+from core.arrays import NO_ROWS, Rows
 from core.document.changes import Changes, changes_of
 from core.document.display import moment
 from core.document.document import Document
 from core.fitting.result import Result
-from core.formatting import counted, exact, listed
+from core.formatting import counted, exact, listed, name_rows
 from core.text.models import model_name
 
 MAKER = f"Tugfit {__version__}"
@@ -37,9 +37,18 @@ def declaration(document: Document) -> str:
     return f"{what}: {changes}." if changes else ""
 
 
+def skipped_note(document: Document, skipped: Rows, most: int = 6) -> str:
+    """A sentence on the rows that lack a number, which names the first few."""
+    named = name_rows(document.table_rows(skipped), most)
+    return f"{counted(len(skipped), 'row')} skipped, for want of a number: {named}."
+
+
+def source_phrase(document: Document) -> str:
+    return f"from {document.source.name or 'a table'}" if document.imported else "entered by hand"
+
+
 def origin(result: Result) -> str:
-    document = result.document
-    source = f"from {document.source.name or 'a table'}" if document.imported else "entered by hand"
+    document, source = result.document, source_phrase(result.document)
     series = f" of the series “{document.series.name}”" if document.series else ""
     names = listed([each.label for each in result.raw_coefficients if each.shared])
     shared = f", with {names} shared between the series" if names else ""

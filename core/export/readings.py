@@ -8,7 +8,7 @@ import numpy as np
 
 from core.analysis.outliers.influence import whole_sample
 from core.analysis.prediction.calibration import (
-    Limits,
+    DetectionLimits,
     Roots,
     back_calculate,
     detection_limits,
@@ -113,7 +113,7 @@ def _independent(result: Result, unknown: SolvedX) -> int:
     return 1 if result.allowed_for.correlated else unknown.replicates
 
 
-def _flag(result: Result, limits: Limits, y: float) -> str:
+def _flag(result: Result, limits: DetectionLimits, y: float) -> str:
     """On the straight line, however far below the standards that is."""
     x = (y - result.predict((np.zeros(1),))[0]) / result.values[-1]
     if x < limits.detection:

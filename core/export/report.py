@@ -19,14 +19,14 @@ from core.document.view import View
 from core.errors import Refusal
 from core.export.markup import escaped, escaped_lines, heading, html_table, page, paragraph
 from core.export.points import Points
-from core.export.provenance import MAKER, valid_range
+from core.export.provenance import MAKER, skipped_note, source_phrase, valid_range
 from core.export.readings import limits_text, unknowns_remark, x_from_y, y_from_x
 from core.export.report_points import column_heading, number_text, points_section, value_text
 from core.export.subject import Several, active_place, results_in
 from core.fitting.pipeline import fit_document
 from core.fitting.points import skipped_rows
 from core.fitting.result import Result
-from core.formatting import UNDEFINED, counted, exact, isolated, name_rows, short, shortened, with_error
+from core.formatting import UNDEFINED, counted, exact, isolated, name_rows, percent, short, shortened, with_error
 from core.series.layout import common_title
 from core.series.sharing import SharedResult
 from core.solver.noise.model import PLAIN_NOISE
@@ -36,7 +36,7 @@ from core.text.glossary import METRICS, metric_label, metric_text
 from core.text.highlights import highlights
 from core.text.models import model_name, objective
 from core.text.notes import error_basis, remarks_of, warnings_of
-from core.text.parameters import component_table, end_text, parameter_rows
+from core.text.parameters import component_table, end_text, parameter_rows, rough_error
 from core.text.series import (
     comparison_method,
     difference_lines,
@@ -132,7 +132,7 @@ def _source(results: Sequence[Result]) -> str:
     document, series = results[0].document, f" in {len(results):,} series" if len(results) > 1 else ""
     if document.series and len(results) == 1:
         series = f" of the series “{document.series.name}”"
-    source = f"from {document.source.name or 'a table'}" if document.imported else "entered by hand"
+    source = source_phrase(document)
     reading = f" Read as: {document.source.summary.rstrip('.')}." if document.source.summary else ""
     return (
         f"{counted(sum(result.count for result in results), 'point')}{series} {source}, fitted with {MAKER}.{reading}"
@@ -158,7 +158,7 @@ def _model(result: Result) -> list[str]:
 
 
 def _coefficient_table(result: Result, beside: Result | None = None) -> str:
-    headings = ["Term", "Value", "± Error", f"{_level(result)} interval", "p"]
+    headings = ["Term", "Value", "± Error", f"{percent(result.fit.level)} interval", "p"]
     rows = parameter_rows(result.parameters)
     if beside:
         headings.append("Untouched data")
@@ -177,7 +177,10 @@ def _coefficients(result: Result, untouched: Result | None) -> list[str]:
     parts.append(paragraph(error_basis(result), "quiet"))
     if result.derived:
         rows = [row[:-1] for row in parameter_rows(result.derived)]
-        parts += [heading("Derived"), html_table(["Quantity", "Value", "± Error", f"{_level(result)} interval"], rows)]
+        parts += [
+            heading("Derived"),
+            html_table(["Quantity", "Value", "± Error", f"{percent(result.fit.level)} interval"], rows),
+        ]
     if components := result.components:
         headings, rows = component_table(components)
         parts += [
@@ -191,10 +194,6 @@ def _coefficients(result: Result, untouched: Result | None) -> list[str]:
 
 def _capitalised(text: str) -> str:
     return re.sub(r"\w", lambda letter: letter[0].upper(), text, count=1)
-
-
-def _level(result: Result) -> str:
-    return f"{100 * result.fit.level:g}%"
 
 
 def _read_off(title: str, tabulate: Callable[[], str], typed: str) -> list[str]:
@@ -224,17 +223,17 @@ def _unknowns(result: Result, view: View) -> str:
         for each in solved
     ]
     headings = [column_heading(result.output), "Mean", "Dilution", column_heading(x), "± Error"]
-    table = _readings([*headings, f"{_level(result)} interval"], rows)
+    table = _readings([*headings, f"{percent(result.fit.level)} interval"], rows)
     return table + paragraph(unknowns_remark(result, solved), "quiet")
 
 
 def _predictions(result: Result, typed: str) -> str:
-    y, level = result.output, _level(result)
+    y, level = result.output, percent(result.fit.level)
     rows = [
         [
             each.label,
             each.text,
-            _estimate(y, each.y, _rough_error(each.confidence)),
+            _estimate(y, each.y, rough_error(each.confidence)),
             *(_range(y, ends) for ends in (each.confidence, each.prediction)),
             each.note,
         ]
@@ -246,9 +245,10 @@ def _predictions(result: Result, typed: str) -> str:
 
 def _readings(headings: list[str], rows: list[list[str]]) -> str:
     """Each row has a label first and a remark last. Columns that are empty throughout are left out."""
-    columns = [column for column in zip(["Sample", *headings, "Remarks"], *rows, strict=True) if any(column[1:])]
-    words = [place for place, column in enumerate(columns) if column[0] in ("Sample", "Remarks")]
-    kept, *lines = zip(*columns, strict=True)
+    columns = list(zip(["Sample", *headings, "Remarks"], *rows, strict=True))
+    filled = [number for number, column in enumerate(columns) if any(column[1:])]
+    words = [place for place, number in enumerate(filled) if number in (0, len(columns) - 1)]
+    kept, *lines = zip(*(columns[number] for number in filled), strict=True)
     return html_table(kept, lines, words)
 
 
@@ -256,14 +256,10 @@ def _estimate(column: Column, value: float, error: float) -> str:
     return value_text(column, value) if column.clock else with_error(value, error)[0]
 
 
-def _rough_error(interval: Interval) -> float:
-    return (interval[1] - interval[0]) / 4
-
-
 def _range(column: Column, interval: Interval) -> str:
-    if math.isnan(error := _rough_error(interval)):
+    if math.isnan(interval[1] - interval[0]):
         return UNDEFINED
-    error = error if math.isfinite(error) else math.nan
+    error = rough_error(interval)
     return " to ".join(
         _estimate(column, end, error) if math.isfinite(end) else end_text(end, error) for end in interval
     )
@@ -297,9 +293,8 @@ def _notes(review: Review) -> list[str]:
     ]
     if len(outliers.rows):
         rows = result.document.table_rows(np.sort(outliers.rows))
-        rate = f"at a false discovery rate of {100 * result.fit.fdr:g}%"
+        rate = f"at a false discovery rate of {percent(result.fit.fdr)}"
         notes.append(f"Possible outliers, {rate}, and still in the fit: {name_rows(rows, 30)}.")
     if len(skipped := skipped_rows(result.document, result.fit)):
-        rows = result.document.table_rows(skipped)
-        notes.append(f"{counted(len(skipped), 'row')} skipped, for want of a number: {name_rows(rows, 12)}.")
+        notes.append(skipped_note(result.document, skipped, 12))
     return [heading("Notes"), *map(paragraph, notes)] if any(notes) else []

@@ -78,7 +78,7 @@ def number_text(value: float) -> str:
 
 def _remark(points: Points, row: int, kinds: tuple[str, ...], status: str) -> str:
     document = points.document
-    moved = (c for c in points.edited if "moved" in kinds and repr(c.values[row]) != repr(c.measured[row]))
+    moved = (c for c in points.edited if "moved" in kinds and c.is_moved(row))
     words = {
         "excluded": f"excluded: {document.reason(row) or 'no reason given'}",
         "moved": f"moved from {', '.join(f'{c.name} = {value_text(c, c.measured[row])}' for c in moved)}",

@@ -15,9 +15,10 @@ from core.arrays import Rows
 from core.document.changes import changes_of
 from core.document.document import Document
 from core.export.point_results import PointResults
+from core.export.provenance import declaration, skipped_note
 from core.fitting.points import skipped_rows
 from core.fitting.result import Result
-from core.formatting import counted, name_rows, short
+from core.formatting import short
 from core.solver.parameter import Interval, Parameter
 from core.text.notes import error_basis, remarks_of, warnings_of
 
@@ -35,11 +36,9 @@ def summarise(
     skipped, changes = skipped_rows(document, result.fit), changes_of(document)
     notes = [*document.source.notes, *warnings_of(result, reviewed.influence), *remarks_of(result)]
     if len(skipped):
-        notes.append(
-            f"{counted(len(skipped), 'row')} skipped, for want of a number: {name_rows(document.table_rows(skipped))}."
-        )
+        notes.append(skipped_note(document, skipped))
     if changes and document.imported:
-        notes.append(f"Points changed from the measured data: {changes}.")
+        notes.append(declaration(document))
     if reviewed.outliers.verdict:
         notes.append(reviewed.outliers.verdict)
     summary: dict[str, Any] = {"file": document.source.name, "x": [column.name for column in result.inputs]}
@@ -81,7 +80,7 @@ def _model(result: Result) -> dict[str, Any]:
     keys = ["intercept", "ridge", "penalty", "weighting", *(["weight_column"] if fit.weight_columns else [])]
     keys += ["robust", "bayes", "errors", "level", "fdr", *(["prior_sd", "noise_sd"] if fit.bayes else [])]
     settings = {"kind": fit.model.kind} | fit.model.values | {key: getattr(fit, key) for key in keys}
-    given = {"range": fit.x_range != (None, None) and fit.x_range, "sigma_x": fit.sigma_x, "area": fit.area}
+    given = {"range": fit.has_range and fit.x_range, "sigma_x": fit.sigma_x, "area": fit.area}
     settings |= {key: value for key, value in given.items() if value}
     return settings | result.found.details(result.shape_parameters) | result.basis.details
 
@@ -123,11 +122,11 @@ def _interval(value: float, half_width: float) -> list[float] | None:
 
 
 def _predictions(result: Result, at: Sequence[Sequence[float]], notes: list[str]) -> list[dict[str, Any]]:
-    found = predict(result, tuple(np.array(at, float).T))
+    inputs = tuple(np.array(at, float).T)
+    found = predict(result, inputs)
     if found.outside.any():
         places = "; ".join(", ".join(short(v, 6) for v in at[i]) for i in np.flatnonzero(found.outside)[:5])
         notes.append(f"Extrapolated, outside the range of the data: x = {places}.")
-    inputs = tuple(np.array(at, float).T)
     slopes, errors = (
         np.transpose([of(inputs, k) for k in range(len(inputs))])
         for of in (result.curve.slope_at, result.curve.slope_error_at)

@@ -114,7 +114,8 @@ def _by_series(reviewed: SeriesReview) -> Fields:
     fields: Fields = [("series", [quoted_cell(fits.name(index)) for index in places])]
     fields.append(("n", [str(fits.results[index].count) if index in fits.results else "" for index in places]))
     for name in table.columns:
-        values, errors = np.array([table.rows.get(index, {}).get(name, missing)[2:4] for index in places]).T
+        found = (table.rows.get(index, {}).get(name, missing) for index in places)
+        values, errors = np.array([(each.value, each.error) for each in found]).T
         fields += [(f"value[{name}]", values), (f"se[{name}]", errors)]
     metrics = [reviewed.reviews[index].metrics if index in fits.results else {} for index in places]
     fields += [(key, np.array([each.get(key, np.nan) for each in metrics])) for key in ("r2", "rmse")]
@@ -173,7 +174,7 @@ def _points(points: Points, rows: Rows) -> Fields:
         fields += _values(column, column.measured.take(rows), "measured ")
     if len(points.changes.reweighted):
         fields.append(("weight_by_hand", document.weight.take(rows)))
-    fields += [(key, values) for key, values in points.diagnostics(rows).items()]
+    fields += points.diagnostics(rows).items()
     return [*fields, ("possible_outlier", np.where(points.flagged[rows], "yes", "").tolist())]
 
 

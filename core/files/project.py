@@ -39,6 +39,8 @@ SUFFIX = ".tugfit"
 VERSION = 2
 MAX_BYTES = 8_000_000_000
 _MAX_INDEX_BYTES = 200_000_000
+_MAX_INFLATION, _ALWAYS_SAFE_BYTES = 100, 100_000_000  # it may unpack to so many times its size, and so much more
+_LABELS_AT_ONCE, _BLOCKS_AT_ONCE = 50_000, 64  # that are written
 _INDEX = "project.json"
 
 
@@ -103,8 +105,10 @@ def save_project(project: Project, path: Path) -> None:
                 _write_cells(archive, f"{number}/values", column.values)
             if column.labels is not None:
                 with archive.open(f"{number}/labels", "w", force_zip64=True) as member:
-                    for start in range(0, len(column.labels), 50_000):
-                        member.write(json.dumps(column.labels[start : start + 50_000].tolist()).encode() + b"\n")
+                    for start in range(0, len(column.labels), _LABELS_AT_ONCE):
+                        member.write(
+                            json.dumps(column.labels[start : start + _LABELS_AT_ONCE].tolist()).encode() + b"\n"
+                        )
         for number, state in enumerate(document.states.values(), 1):
             _write_cells(archive, f"states/{number}/status", state.status, "<u2")
             _write_cells(archive, f"states/{number}/weight", state.weight, unless=1)
@@ -156,9 +160,9 @@ def _write_cells(
 ) -> None:
     if unless is None or any((part != unless).any() for part in cells.parts):
         with archive.open(name, "w", force_zip64=True) as member:
-            for start in range(0, len(cells.parts), 64):
+            for start in range(0, len(cells.parts), _BLOCKS_AT_ONCE):
                 checkpoint()
-                joined = np.concatenate(cells.parts[start : start + 64])
+                joined = np.concatenate(cells.parts[start : start + _BLOCKS_AT_ONCE])
                 member.write(joined.astype(dtype, copy=False).data)
 
 
@@ -188,7 +192,10 @@ def _read(archive: ZipFile, packed: int) -> Project:
     if any(member.compress_type not in (ZIP_STORED, ZIP_DEFLATED) for member in archive.infolist()):
         raise ValueError("it is compressed in an unknown way")  # other methods cannot be stopped at a size
     unpacked = sum(member.file_size for member in archive.infolist())
-    if unpacked > min(MAX_BYTES, 100 * packed + 10**8) or archive.getinfo(_INDEX).file_size > _MAX_INDEX_BYTES:
+    if (
+        unpacked > min(MAX_BYTES, _MAX_INFLATION * packed + _ALWAYS_SAFE_BYTES)
+        or archive.getinfo(_INDEX).file_size > _MAX_INDEX_BYTES
+    ):
         raise Refusal(f"This project unpacks to {unpacked / 1e6:,.0f} MB, far more than its size or the limit allows.")
     raw = json.loads(_unpacked(archive, _INDEX))
     if raw["format"] != "tugfit":

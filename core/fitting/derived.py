@@ -15,8 +15,9 @@ from core.formula.tree import Node, substituted
 from core.solver.curve import Curve
 from core.solver.nonlinear.function import Function
 from core.solver.parameter import Parameter
+from core.solver.quadrature import gauss_legendre
 
-_NODES, _WEIGHTS = np.polynomial.legendre.leggauss(8)
+_NODES = 8  # in each panel
 _PANELS = 64  # besides those between the curve's own knots
 _HALVINGS = 30  # of the panel at each end, where a root or a logarithm may be steep
 
@@ -61,8 +62,7 @@ def area_under(curve: Curve, low: float | None, high: float | None) -> Parameter
     near = (end - start) / _PANELS / 2.0 ** np.arange(1, _HALVINGS)
     inner = knots[(knots > start) & (knots < end)]
     edges = np.unique(np.r_[np.linspace(start, end, _PANELS + 1), inner, start + near, end - near])
-    half = np.diff(edges)[:, None] / 2
-    x, weights = (edges[:-1, None] + half * (_NODES + 1)).ravel(), (half * _WEIGHTS).ravel()
+    x, weights = gauss_legendre(edges, _NODES)
     gradient = curve.weighted_sum((x,), weights if low <= high else -weights)
     value, error = float(gradient @ curve.coefficients), float(curve.errors_of(gradient[None])[0])
     meaning = f"The integral of the curve from x = {short(low, 8)} to {short(high, 8)}."

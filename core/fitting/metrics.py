@@ -17,13 +17,12 @@ def metrics_of(result: Result, probabilities: bool = True) -> dict[str, float]:
     triangle, fit = result.problem.triangle, result.resolved
     n, p, sse = np.float64(triangle.count), result.effective_parameters, np.float64(result.sse)
     dof = n - p if n - p > NO_DOF else np.float64(math.nan)
-    y = triangle.r[1:, -1] if fit.intercept else triangle.r[:, -1] + triangle.offset * triangle.r[:, 0]
+    y = triangle.r[1:, -1] if fit.intercept else triangle.whole_y
     unexplained = sse / (y @ y) if y.any() else math.nan
     deviance, estimated = float(sse), p
     if not fit.known_noise:
         deviance = math.nan if is_exact(result) else float(n * np.log(sse / n)) - triangle.log_weight
         estimated = p + 1
-    spare = n - estimated - 1
     metrics = {
         "sse": sse,
         "rmse": result.rmse,
@@ -31,7 +30,7 @@ def metrics_of(result: Result, probabilities: bool = True) -> dict[str, float]:
         "r2": 1 - unexplained,
         "adjusted_r2": 1 - unexplained * (n - fit.intercept) / dof,
         "gcv": sse / triangle.weight * (n / dof) ** 2,
-        "aicc": deviance + 2 * estimated * n / spare if spare > NO_DOF else math.nan,
+        "aicc": aicc(deviance, estimated, triangle.count),
         "bic": deviance + estimated * np.log(n),
         "effective_parameters": p,
         "condition": result.condition,
@@ -46,9 +45,14 @@ def metrics_of(result: Result, probabilities: bool = True) -> dict[str, float]:
     return {key: float(value) if np.isfinite(value) else math.nan for key, value in metrics.items()}
 
 
+def aicc(deviance: float, estimated: float, count: int) -> float:
+    """Akaike's criterion, corrected for few points. A noise that was estimated counts among the `estimated`."""
+    spare = count - estimated - 1
+    return deviance + 2 * estimated * count / spare if spare > NO_DOF else math.nan
+
+
 @np.errstate(all="ignore")
 def is_exact(result: Result) -> bool:
     """Whether the residuals are no more than the rounding of y."""
-    triangle = result.problem.triangle
-    size = np.hypot.reduce(triangle.r[:, -1] + triangle.offset * triangle.r[:, 0])
+    size = np.hypot.reduce(result.problem.triangle.whole_y)
     return bool(math.sqrt(result.sse) <= 16 * EPSILON * size)

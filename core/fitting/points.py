@@ -6,7 +6,7 @@ from core.arrays import Floats, Mask, Rows
 from core.bad_rows import BadRows
 from core.document.document import INCLUDED, Document
 from core.document.naming import formula_of, inputs_of, measured_behind, sources_of
-from core.document.settings import WEIGHTINGS_BY_CURVE, Fit
+from core.document.settings import WEIGHTINGS_BY_CURVE, WEIGHTINGS_BY_RULE, Fit
 from core.formula.tree import slope, variables_in
 from core.solver.sample import Sample
 
@@ -21,7 +21,7 @@ def sample_of(document: Document, fit: Fit, rows: Rows | None = None) -> Sample:
     usable = (document.status.take(rows) == INCLUDED) & (by_hand > 0)
     for values in (*x, y):
         usable &= np.isfinite(values)
-    if fit.x_range != (None, None):
+    if fit.has_range:
         usable &= within_range(fit, x[0])
     if fit.sigma_x:
         usable &= ~np.isnan(document.column(fit.sigma_x).values.take(rows))
@@ -67,12 +67,8 @@ def given_weights(document: Document, fit: Fit, rows: Rows | slice | None = None
             # A point added on the plot has no source value: its σ is taken as it stands.
             sigma = sigma * np.nan_to_num(slope(tree, values, source), nan=1.0)
         return np.asarray(1 / (sigma * np.abs(sigma)))
-    column = fit.x[0] if "x" in fit.weighting else fit.y
-    return weights_by_rule(fit.weighting, document.column(column).values.take(rows))
-
-
-def weights_by_rule(weighting: str, values: Floats) -> Floats:
-    return 1 / (values * values if weighting.endswith("2") else values)
+    rule = WEIGHTINGS_BY_RULE[fit.weighting]
+    return rule.weights(document.column(fit.x[0] if rule.axis == "x" else fit.y).values.take(rows))
 
 
 def sigma_source(document: Document, fit: Fit) -> str:
@@ -102,7 +98,8 @@ def _bad_weight(fit: Fit, rows: Rows) -> BadRows:
         return BadRows("σ must be above 0, and is not in", rows, "Correct it or exclude the point.")
     if fit.weighting == "counts":
         return BadRows("A count cannot be negative, as it is in", rows, "Fit the raw counts, or exclude the point.")
-    axis, need = fit.weighting[2], "other than 0" if fit.weighting.endswith("2") else "above 0"
+    axis, squared = WEIGHTINGS_BY_RULE[fit.weighting]
+    need = "other than 0" if squared else "above 0"
     return BadRows(
         f"{fit.weighting} weighting needs {axis} {need}, and it is not in", rows, "Exclude it, or weight otherwise."
     )

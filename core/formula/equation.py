@@ -109,8 +109,7 @@ def nonzero(terms: Sequence[Node]) -> list[Node]:
 
 def leading_factor(term: Node) -> Node:
     """The first factor of a product or quotient."""
-    is_product = isinstance(term, Apply) and term.operation in ("*", "/")
-    return leading_factor(term.arguments[0]) if is_product and isinstance(term, Apply) else term
+    return leading_factor(term.arguments[0]) if isinstance(term, Apply) and term.operation in ("*", "/") else term
 
 
 def signed(term: Node) -> tuple[str, Node]:

@@ -50,8 +50,9 @@ class Graph:
     def add(self, node: Node, meanings: Mapping[str, int] | None = None) -> int:
         """The step that gives a formula's value. `meanings` puts steps in the place of variables."""
         if isinstance(node, Variable):
-            known = meanings is not None and node.name in meanings
-            return meanings[node.name] if meanings and known else self._step(node.name, frozenset([node.name]))
+            if meanings and node.name in meanings:
+                return meanings[node.name]
+            return self._step(node.name, frozenset([node.name]))
         if isinstance(node, Apply):
             return self._apply(node.operation, *(self.add(argument, meanings) for argument in node.arguments))
         return self._step(float(node), frozenset())

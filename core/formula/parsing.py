@@ -22,7 +22,7 @@ _SYNONYMS = {"log": "ln", "arcsin": "asin", "arccos": "acos", "arctan": "atan"}
 _CONSTANTS = {"pi": math.pi, "π": math.pi, "e": math.e}
 _BINARY = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.Pow: "^"}
 _SPELLINGS = {"^": "**", "−": "-", "×": "*", "·": "*"}
-RAISED = {"²": 2.0, "³": 3.0}
+_SUPERSCRIPTS = {"²": 2.0, "³": 3.0}
 _NUMBER = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
 _WORD = r"[^\W\d²³][^\W²³]*"
 
@@ -64,7 +64,7 @@ def parse_model(text: str, variables: Mapping[str, str]) -> tuple[Node, tuple[st
     def meaning(word: str, rest: str) -> Node | None:
         if (name := _unbracketed(word, known)) in known:
             return Variable(known[name])
-        if word in ("pi", "PI", "π") or (word == "e" and rest.startswith(("^", "**", *RAISED))):
+        if word in ("pi", "PI", "π") or (word == "e" and rest.startswith(("^", "**", *_SUPERSCRIPTS))):
             return _CONSTANTS[word.lower()]
         # `min` and `max` are common names for plateaus.
         is_name = re.fullmatch(_WORD, word) and not rest.startswith("(") and _SYNONYMS.get(word, word) not in FUNCTIONS
@@ -86,8 +86,8 @@ def parse_model(text: str, variables: Mapping[str, str]) -> tuple[Node, tuple[st
 
 def parse_terms(text: str, variables: Mapping[str, str]) -> tuple[tuple[str, Node], ...]:
     """Read `x^2; sin(x)` into each term's text and tree."""
-    if len(text) > 10 * MAX_LENGTH:
-        raise FormulaError(f"The terms may have at most {10 * MAX_LENGTH} characters.", 10 * MAX_LENGTH, len(text))
+    if len(text) > MAX_MODEL_LENGTH:
+        raise FormulaError(f"The terms may have at most {MAX_MODEL_LENGTH} characters.", MAX_MODEL_LENGTH, len(text))
     terms = []
     for piece in re.finditer(r"[^;]*[^;\s][^;]*", text):
         try:
@@ -189,8 +189,8 @@ def _translate(text: str, variables: Mapping[str, str], meaning: _Meaning) -> tu
             atom = function
         elif (meant := meaning(word if word in variables else spelled.get(word.casefold(), word), rest)) is not None:
             atoms[atom] = meant
-        elif word in RAISED:
-            atoms[atom], atom = RAISED[word], f"** {atom}"
+        elif word in _SUPERSCRIPTS:
+            atoms[atom], atom = _SUPERSCRIPTS[word], f"** {atom}"
         elif word in _SPELLINGS or word in ("+", "-", "*", "/", "**"):
             atom = _SPELLINGS.get(word, word)
         elif word in ("(", ")"):

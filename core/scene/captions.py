@@ -44,7 +44,7 @@ def _sentences(projection: Projection, curves: Sequence[Shape]) -> Iterator[str]
         yield f"Points are means ± {view.means}, and the fit uses every replicate."
     elif projection.sigmas(NO_ROWS) is not None and len(projection.document) <= MOST_SYMBOLS:
         yield "Error bars are ±1 σ."
-    if result.fit.x_range != (None, None):
+    if result.fit.has_range:
         yield f"Only the points with {range_text(result)} are fitted; the others are grey."
     if result.fit.robust:
         yield "Hollow points are those that the robust fit sets aside."

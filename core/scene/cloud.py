@@ -78,7 +78,7 @@ def draw_cloud(
         chosen[at[own]], at[own] = SELECTED_LEVEL, outside
         if (excluded := document.status.take(part) >= EXCLUDED).any():
             levels[at[excluded]], at[excluded] = EXCLUDED_LEVEL, outside
-        if document.fit.x_range != (None, None):
+        if document.fit.has_range:
             unused = ~within_range(document.fit, document.column(document.fit.x[0]).values.take(part))
             levels[at[unused]], at[unused] = OUTSIDE_LEVEL, outside
         if shade is None:

@@ -4,10 +4,11 @@ import numpy as np
 
 from core.arrays import Floats
 from core.scene.projection import Projection
-from core.scene.shapes import Axis, Frame, Label, Picture, Segments, Shape
+from core.scene.shapes import STALE, Axis, Frame, Label, Picture, Segments, Shape
 from core.scene.ticks import ticks_of
 
 _COLUMNS, _LINES = 64, 48
+_COLOR_POINTS = 2000  # whose y set the range of the colours
 
 
 def contour_shapes(projection: Projection, frame: Frame, fresh: bool) -> list[Shape]:
@@ -18,13 +19,13 @@ def contour_shapes(projection: Projection, frame: Frame, fresh: bool) -> list[Sh
     heights = heights.reshape(x.shape)
     # The colours span the data, so that a wild corner does not wash out the rest.
     measured = projection.output.values.take(
-        np.arange(0, len(projection.document), len(projection.document) // 2000 + 1)
+        np.arange(0, len(projection.document), len(projection.document) // _COLOR_POINTS + 1)
     )
     low, high = np.fmin.reduce(measured), np.fmax.reduce(measured)
     if not high > low:
         return []
     levels = np.nan_to_num(1 + 254 * np.clip((heights - low) / (high - low), 0, 1)).astype(np.uint8)
-    shapes: list[Shape] = [Picture(levels, "field", frame.x_range, frame.y_range, 1 if fresh else 0.3)]
+    shapes: list[Shape] = [Picture(levels, "field", frame.x_range, frame.y_range, 1 if fresh else STALE)]
     ticks = ticks_of(Axis(""), (low - (high - low) / 4, high + (high - low) / 4), 14, 1)
     for level, text in zip(ticks.places, ticks.labels, strict=True):
         x0, y0, x1, y1 = _crossings(x, y, heights - level)

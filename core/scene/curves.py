@@ -9,16 +9,18 @@ import numpy as np
 from core.analysis.prediction.intervals import prediction_half_width
 from core.arrays import Floats
 from core.fitting.result import Result
+from core.formatting import percent
 from core.scene.contour import contour_shapes
 from core.scene.points import CROWD
 from core.scene.projection import Projection
-from core.scene.shapes import Band, Frame, Label, Line, Marks, Shape
+from core.scene.shapes import PIN_COLORS, STALE, Band, Frame, Label, Line, Marks, Shape, pin_color
 from core.text.pins import distinct_names
 
 _DASHES = ("solid", "dash", "dashdot", "dot")
 _PIXELS_A_STEP = 3
 _MOST_STEPS_A_PIXEL = 8
 _FADING = 0.75  # of its opacity, for a band that fills the plot
+_MOST_TERMS = 200  # that are drawn one by one
 _DRAWS = 10  # from the posterior
 _PHASES = 24  # at which a wave too fine to draw is sampled for its envelope
 
@@ -41,7 +43,7 @@ def curve_shapes(
     if projection.mode == "observed":
         x = np.linspace(*frame.x_range, 100)
         y = projection.vertical.place(projection.horizontal.value(x))
-        return [Line(x, y, "curve", 2, alpha=1 if fresh else 0.3, label="Observed = predicted")]
+        return [Line(x, y, "curve", 2, alpha=1 if fresh else STALE, label="Observed = predicted")]
 
     span = result.spans[projection.inputs.index(projection.along)]
     ends = projection.horizontal.place(np.array([span.low, span.high]))
@@ -50,7 +52,7 @@ def curve_shapes(
     y = result.predict(inputs)
     shapes: list[Shape] = []
     if bands and fresh and not dense and (view.confidence or view.prediction):
-        error, critical, level = result.curve.error_at(inputs), result.critical_value, f"{100 * result.fit.level:g}%"
+        error, critical, level = result.curve.error_at(inputs), result.critical_value, percent(result.fit.level)
         if view.prediction:
             half_width = prediction_half_width(result, inputs, y, error)
             shapes.append(
@@ -67,14 +69,14 @@ def curve_shapes(
     others = {number: each for number, each in enumerate(pinned) if comparable(each, result) and each.fit != result.fit}
     name, *names = distinct_names([result, *others.values()])
     for (number, other), label in zip(others.items(), names, strict=True):
-        dash = _DASHES[number // 5 % len(_DASHES)]
-        shapes.append(Line(x, place(other.predict(inputs)), f"pin{number % 5}", 1.5, dash, label=label))
+        dash = _DASHES[number // PIN_COLORS % len(_DASHES)]
+        shapes.append(Line(x, place(other.predict(inputs)), pin_color(number), 1.5, dash, label=label))
     if result.ordinary and not dense:
         shapes.append(Line(x, place(result.ordinary.predict(inputs)), "muted", 1.5, alpha=0.7, label="Least squares"))
     if ghost and not dense:
         shapes.append(Line(x, place(ghost[0].predict(inputs)), "ink", 1.0, "dash", 0.9))
         shapes.append(Label(*frame.place(frame.left + frame.width / 2 - 70, frame.top + 22), f"╌ {ghost[1]}", "ink"))
-    alpha = 1 if fresh else 0.3
+    alpha = 1 if fresh else STALE
     if dense:
         shapes.append(_envelope(projection, result, x, alpha, name))
     else:
@@ -118,8 +120,7 @@ def _steps(result: Result, projection: Projection, frame: Frame, ends: Floats) -
 
 def _band(projection: Projection, x: Floats, low: Floats, high: Floats, alpha: float, label: str) -> Band:
     axis = projection.vertical
-    low = np.maximum(low, 1e-300) if axis.log else low
-    return Band(x, axis.place(low), axis.place(high), "curve", alpha, label)
+    return Band(x, axis.floored(low), axis.place(high), "curve", alpha, label)
 
 
 def _faded(band: Band, frame: Frame) -> Band:
@@ -143,4 +144,7 @@ def _terms(projection: Projection, result: Result, x: Floats) -> list[Shape]:
     except np.linalg.LinAlgError:
         return []
     alpha = 0.9 if result.fit.model.addable else 0.55  # peaks are few, and are what is being measured
-    return [Line(x, projection.vertical.place(term), f"pin{i % 5}", alpha=alpha) for i, term in enumerate(terms[:200])]
+    return [
+        Line(x, projection.vertical.place(term), pin_color(i), alpha=alpha)
+        for i, term in enumerate(terms[:_MOST_TERMS])
+    ]

@@ -2,8 +2,6 @@
 
 from dataclasses import replace
 
-import numpy as np
-
 from core.errors import Refusal
 from core.fitting.points import sample_of
 from core.scene.cloud import MOST_SYMBOLS
@@ -36,6 +34,6 @@ def with_means(projection: Projection, points: list[Shape], keep_points: bool) -
         elif isinstance(shape, Marks) and keep_points:
             shapes.append(replace(shape, radius=_FAINT_RADIUS, alpha=_FAINT, label=""))
     x, place, bars = projection.horizontal.place(found.x), projection.vertical.place, found.bars(projection.view.means)
-    low = np.maximum(found.mean - bars, 1e-300) if projection.vertical.log else found.mean - bars
+    low = projection.vertical.floored(found.mean - bars)
     means = Marks(x, place(found.mean), "dot", "point", _RADIUS, label="Data")
-    return [*shapes, Segments(x, place(low), x, place(found.mean + bars), "point", cap=_CAP), means]
+    return [*shapes, Segments(x, low, x, place(found.mean + bars), "point", cap=_CAP), means]

@@ -9,7 +9,9 @@ from core.analysis.selection.ridge_path import RidgePath
 from core.analysis.selection.scores import Score
 from core.arrays import Floats
 from core.document.settings import Fit
-from core.scene.shapes import Line, Marks, Shape, padded_range
+from core.scene.shapes import Line, Marks, Shape, padded_range, pin_color
+
+_MOST_PATHS = 60  # of coefficients, that are drawn
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +56,7 @@ def size_chart(scores: Sequence[Score]) -> Chart:
 
 def ridge_charts(path: RidgePath) -> tuple[Chart, Chart]:
     x = np.log10(path.ridges)
-    lines = [Line(x, sizes, f"pin{term % 5}", 1.2) for term, sizes in enumerate(path.coefficients.T[:60])]
+    lines = [Line(x, sizes, pin_color(term), 1.2) for term, sizes in enumerate(path.coefficients.T[:_MOST_PATHS])]
     # The unpenalised end of a flexible fit can be huge, and would flatten everything else.
     typical = np.nanquantile(np.abs(path.coefficients).max(axis=1), 0.7)
     heights = np.clip(np.append(path.coefficients, 0), -2 * typical, 2 * typical)

@@ -86,17 +86,9 @@ def point_shapes(
     if result is not None and result.document is document:
         influence = Influence.of(result, rows)
         if view.sticks and projection.mode != "contour":
-            curve = _floored(projection, heights - influence.residual)
-            shapes.append(
-                Segments(
-                    x,
-                    np.where(influence.sample.w > 0, y, np.nan),
-                    x,
-                    curve,
-                    "point",
-                    0.35 if len(rows) <= CROWD else 0.15,
-                )
-            )
+            curve = projection.vertical.floored(heights - influence.residual)
+            used, alpha = np.where(influence.sample.w > 0, y, np.nan), 0.35 if len(rows) <= CROWD else 0.15
+            shapes.append(Segments(x, used, x, curve, "point", alpha))
         if view.size_by:
             sizes = strength(result, view.size_by, getattr(influence, view.size_by))
             dots = replace(dots, radius=strength_radius(sizes))
@@ -105,11 +97,10 @@ def point_shapes(
         if result.robustness:
             dots = replace(dots, fill=np.nan_to_num(influence.robust_weight, nan=1))
     if (sigma := projection.sigmas(rows)) is not None:
-        low, high = _floored(projection, heights - sigma), projection.vertical.place(heights + sigma)
+        low, high = projection.vertical.floored(heights - sigma), projection.vertical.place(heights + sigma)
         shapes += _error_bars(document, rows, Segments(x, low, x, high, "point", 0.9))
     if (sigma := projection.sigmas_of_x(rows)) is not None:
-        left = np.maximum(values - sigma, 1e-300) if projection.horizontal.log else values - sigma
-        left, right = projection.horizontal.place(left), projection.horizontal.place(values + sigma)
+        left, right = projection.horizontal.floored(values - sigma), projection.horizontal.place(values + sigma)
         shapes += _error_bars(document, rows, Segments(left, y, right, y, "point", 0.9, level=True))
     return [
         *shapes,
@@ -125,11 +116,6 @@ def _error_bars(document: Document, rows: Rows, bars: Segments) -> list[Shape]:
         return [bars]
     faint = replace(bars, x0=np.where(outside, bars.x0, np.nan), color="muted", alpha=_OUTSIDE_OPACITY)
     return [faint, replace(bars, x0=np.where(outside, np.nan, bars.x0))]
-
-
-def _floored(projection: Projection, heights: Floats) -> Floats:
-    """On a log axis, what reaches 0 runs off the bottom."""
-    return np.asarray(projection.vertical.place(np.maximum(heights, 1e-300) if projection.vertical.log else heights))
 
 
 def _measured_marks(projection: Projection, rows: Rows, x: Floats, y: Floats) -> list[Shape]:

@@ -13,10 +13,12 @@ from core.document.document import DELETED, Document
 from core.document.view import View
 from core.fitting.points import given_weights
 from core.fitting.result import Result
-from core.scene.shapes import Axis, Range, padded_range
+from core.scene.shapes import EMPTY_RANGE, Axis, Range, padded_range
 from core.solver.sample import Inputs
 
 _SIDE_MARGIN, _END_MARGIN = 0.06, 0.1  # beside the points, and above and below them, as shares of their range
+_EMPTY_DECADES = 0.0, 2.0  # a log axis with nothing on it runs from 1 to 100
+_MOST_BARS = 100_000  # points, up to which the first view has room for their error bars
 _ROOM_AT_ZERO = 0.25  # of the margin: about a symbol's width
 
 
@@ -109,12 +111,12 @@ class Projection:
         ends = [each._ends() for each in self.with_others()]
         x, y = (np.concatenate(axis) for axis in zip(*ends, strict=True))
         x_range, y_range = _shown_range(x, _SIDE_MARGIN, self.horizontal), _shown_range(y, _END_MARGIN, self.vertical)
-        unknown_x, unknown_y = self.view.log_x and x_range == (0, 10), self.view.log_y and y_range == (0, 10)
-        return (0.0, 2.0) if unknown_x else x_range, (0.0, 2.0) if unknown_y else y_range
+        unknown_x, unknown_y = self.view.log_x and x_range == EMPTY_RANGE, self.view.log_y and y_range == EMPTY_RANGE
+        return _EMPTY_DECADES if unknown_x else x_range, _EMPTY_DECADES if unknown_y else y_range
 
     def _ends(self) -> tuple[Floats, Floats]:
         x, y = self.values()
-        if (sigma := self.sigmas(None)) is not None and len(y) <= 100_000:
+        if (sigma := self.sigmas(None)) is not None and len(y) <= _MOST_BARS:
             heights = np.concatenate([y, y - sigma, y + sigma])
         else:
             heights = y

@@ -15,7 +15,7 @@ from core.scene.points import CROWD, point_shapes, radii, state_marks
 from core.scene.projection import Projection
 from core.scene.residuals import Residuals
 from core.scene.series import Style
-from core.scene.shapes import Frame, Line, Marks, Segments, Shape
+from core.scene.shapes import STALE, Frame, Line, Marks, Segments, Shape
 from core.scene.unknowns import unknown_shapes
 
 _SMALL_SYMBOLS = 0.75  # their size in the secondary plots, against that in the main one
@@ -62,7 +62,7 @@ class Scene:
         if self.projection.result is None:
             return list(cloud)
         zero = "muted" if self.style else "curve"
-        shapes = [*cloud, Line(np.array(frame.x_range), np.zeros(2), zero, alpha=1 if self.fresh else 0.3)]
+        shapes = [*cloud, Line(np.array(frame.x_range), np.zeros(2), zero, alpha=1 if self.fresh else STALE)]
         if (sigma := self.residual_bars) is not None:
             x, y = self._residuals
             shapes.append(Segments(np.where(frame.holds(x, y), x, np.nan), y - sigma, x, y + sigma, "point", 0.7))

@@ -12,6 +12,14 @@ from core.arrays import Floats
 from core.document.column import Clock
 
 Range = tuple[float, float]
+EMPTY_RANGE: Range = 0.0, 10.0  # of an axis with nothing on it
+STALE = 0.3  # the opacity of what a newer fit is about to replace
+PIN_COLORS = 5
+_NEAR_ZERO = 1e-300
+
+
+def pin_color(place: int) -> str:
+    return f"pin{place % PIN_COLORS}"
 
 
 @dataclass(frozen=True)
@@ -25,6 +33,10 @@ class Axis:
     def place(self, values: Any) -> Any:
         """Plot coordinates: the values, or on a log axis their logarithms, NaN where there is none."""
         return np.log10(np.where(values > 0, values, np.nan)) if self.log else values
+
+    def floored(self, values: Floats) -> Floats:
+        """The same, for the lower end of a bar or a band: on a log axis, one that reaches 0 runs off the plot."""
+        return np.asarray(self.place(np.maximum(values, _NEAR_ZERO) if self.log else values))
 
     def value(self, places: Any) -> Any:
         return 10.0 ** np.clip(places, -300, 300) if self.log else places
@@ -61,7 +73,7 @@ def padded_range(values: Floats, margin: float = 0.06) -> Range:
     low, high = np.fmin.reduce(values, initial=np.inf), np.fmax.reduce(values, initial=-np.inf)
     if not np.isfinite(high - low):
         finite = values[np.isfinite(values)]
-        return padded_range(np.clip(finite, -1e300, 1e300), margin) if finite.size else (0.0, 10.0)
+        return padded_range(np.clip(finite, -1e300, 1e300), margin) if finite.size else EMPTY_RANGE
     pad = (high - low) * margin if high - low > 1e-13 * abs(high) else abs(high) / 4 or 1.0
     return float(low - pad), float(high + pad)
 
@@ -103,7 +115,7 @@ class Segments:
 class Marks:
     x: Floats
     y: Floats
-    kind: str  # "dot", "square", "halo", "ring", "diamond", "cross", "triangle" or "handle"
+    kind: str  # "dot", "square", "halo", "ring", "diamond", "cross", "triangle", "handle" or a series' marker
     color: str
     radius: Floats | float = 4.0
     shade: Floats | None = None  # from 0 to 1 along the theme's ramp, instead of the colour

@@ -6,7 +6,7 @@ import numpy as np
 
 from core.formatting import isolated, shortened
 from core.scene.projection import Projection
-from core.scene.shapes import Frame, Label, Marks, Segments, Shape
+from core.scene.shapes import STALE, Frame, Label, Marks, Segments, Shape
 
 _MOST_MARKED = 400  # a plate's worth
 _MOST_NAMED = 8  # with more, their names and guide lines would bury the standards
@@ -39,7 +39,7 @@ def unknown_shapes(
     if not 0 < len(which) <= _MOST_MARKED:
         return []
     across, up = projection.horizontal.place(roots[kept]), projection.vertical.place(readings[which])
-    marks = Marks(across, up, "lozenge", "ink", 4.5, alpha=1 if fresh else 0.3, label="Unknowns")
+    marks = Marks(across, up, "lozenge", "ink", 4.5, alpha=1 if fresh else STALE, label="Unknowns")
     if len(which) > _MOST_NAMED:
         return [marks]
     labels = (unknowns[place][0] for place in which.tolist())

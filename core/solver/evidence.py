@@ -20,7 +20,7 @@ _DIGITS = 5
 def log_evidence(problem: Problem, ridges: Floats, variances: Floats) -> Floats:
     """For each λ and noise variance, both for the weights as given."""
     spectrum, triangle = problem.spectrum, problem.triangle
-    misfit = spectrum.rest + spectrum.target**2 @ spectrum.lost(ridges)
+    misfit = spectrum.penalised_sse(ridges)
     occam = -np.log(spectrum.lost(ridges)).sum(axis=0) + 2 * spectrum.free_log_size
     points = (triangle.count - spectrum.free) * np.log(math.tau * variances) - triangle.log_weight
     return np.asarray(-(points + occam + misfit / variances) / 2)
@@ -29,7 +29,7 @@ def log_evidence(problem: Problem, ridges: Floats, variances: Floats) -> Floats:
 def likeliest_variances(problem: Problem, ridges: Floats) -> Floats:
     """Of the noise, for each λ."""
     spectrum = problem.spectrum
-    misfit = spectrum.rest + spectrum.target**2 @ spectrum.lost(ridges)
+    misfit = spectrum.penalised_sse(ridges)
     least = (EPSILON * _size_of_y(problem)) ** 2
     return np.asarray(np.maximum(misfit / max(problem.triangle.count - spectrum.free, 1), least))
 

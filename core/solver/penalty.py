@@ -8,10 +8,12 @@ import numpy as np
 from core.arrays import BLOCK, EPSILON, Floats
 from core.errors import Refusal
 from core.solver.basis import Basis
+from core.solver.quadrature import gauss_legendre
 
 PENALTIES = ("scaled", "plain", "curvature", "matrix")
 # Penalties that leave the constant free and take the weights normalised to mean 1.
 UNITLESS = ("scaled", "curvature")
+_NODES, _NODES_AMONG_MANY, _MANY_KNOTS = 24, 8, 500  # of the curvature's quadrature, between two knots
 
 
 @dataclass(frozen=True)
@@ -94,11 +96,10 @@ def _curvature(basis: Basis) -> Floats:
     if len(basis.spans) > 1:
         raise Refusal("The curvature penalty is for one input. With several, use the scaled penalty.")
     knots = basis.knots
-    nodes, weights = np.polynomial.legendre.leggauss(8 if len(knots) > 500 else 24)
     if len(knots) < 2:
         return np.zeros((1, basis.terms))
-    half = np.diff(knots)[:, None] / 2
-    x, du = (knots[:-1, None] + half * (nodes + 1)).ravel(), (half * weights).ravel() / basis.spans[0].half
+    x, dx = gauss_legendre(knots, _NODES_AMONG_MANY if len(knots) > _MANY_KNOTS else _NODES)
+    du = dx / basis.spans[0].half
     pieces = [
         np.linalg.qr((basis.second_derivative(x[i : i + BLOCK]) * np.sqrt(du[i : i + BLOCK])).T, mode="r")
         for i in range(0, len(x), BLOCK)

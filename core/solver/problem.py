@@ -68,6 +68,10 @@ class Spectrum:
     def sse(self, ridges: Floats) -> Floats:
         return np.asarray(self.rest + self.target**2 @ self.lost(ridges) ** 2)
 
+    def penalised_sse(self, ridges: Floats) -> Floats:
+        """The least of SSE + λ‖Γβ‖²."""
+        return np.asarray(self.rest + self.target**2 @ self.lost(ridges))
+
     def parameters(self, ridges: Floats) -> Floats:
         return np.asarray(self.free + (1 - self.lost(ridges)).sum(axis=0))
 

@@ -17,6 +17,8 @@ Pair = tuple[Any, Any]
 # Beyond either, the steps would cost more than the fit itself many times over.
 _MOST_CELLS = 300_000
 _MOST_TERMS = 40
+_STEPS = 2
+_PAIR_ROUNDING = 1e-29  # relative: what lies below the precision of the pairs themselves is an exact zero
 
 
 def worth_refining(basis: Chebyshev, count: int) -> bool:
@@ -29,20 +31,19 @@ def refine(basis: Chebyshev, sample: Sample, solution: Solution) -> tuple[Floats
 
     design = _design(basis, sample)
     coefficients: Pair = solution.coefficients, np.zeros(basis.terms)
-    for step in range(3):
+    for step in range(_STEPS + 1):
         fitted = _total(_times(design, (coefficients[0][:, None], coefficients[1][:, None])), axis=0)
         residual = _plus((sample.y, 0.0), (-fitted[0], -fitted[1]))
-        if step < 2:
+        if step < _STEPS:
             gradient = _total(_times(design, _times(residual, (sample.w, 0.0))), axis=1)[0]
             coefficients = _plus(coefficients, (solution.inverse @ (solution.inverse.T @ gradient), 0.0))
     if not (np.isfinite(coefficients).all() and np.isfinite(basis.to_user @ coefficients[0]).all()):
         return None
     exact = np.array([Fraction(high) + Fraction(low) for high, low in zip(*coefficients, strict=True)])
     values = (basis.expansion(Fraction) @ exact).astype(float)
-    # What lies below the precision of the pairs themselves is an exact zero.
-    values[np.abs(values) < 1e-29 * np.abs(basis.to_user).sum(axis=1) * np.abs(coefficients[0]).max()] = 0
+    values[np.abs(values) < _PAIR_ROUNDING * np.abs(basis.to_user).sum(axis=1) * np.abs(coefficients[0]).max()] = 0
     sse = float(sample.w @ residual[0] ** 2)
-    return coefficients[0], values, sse if sse > 1e-58 * (sample.w @ sample.y**2) else 0.0
+    return coefficients[0], values, sse if sse > _PAIR_ROUNDING**2 * (sample.w @ sample.y**2) else 0.0
 
 
 def _design(basis: Chebyshev, sample: Sample) -> Pair:

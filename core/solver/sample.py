@@ -37,6 +37,12 @@ class Sample:
     def reweighted(self, factors: Floats | Mask) -> Sample:
         return Sample(self.x, self.y, self.w * factors)
 
+    def without(self, rows: Rows) -> Sample:
+        """They keep their places, with weight 0."""
+        kept = np.ones(len(self), bool)
+        kept[rows] = False
+        return self.reweighted(kept)
+
     @cached_property
     def count(self) -> int:
         return int(np.count_nonzero(self.w > 0))

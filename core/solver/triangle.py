@@ -38,6 +38,11 @@ class Triangle:
     def log_weight(self) -> float:
         return float(self.totals[2])
 
+    @property
+    def whole_y(self) -> Floats:
+        """The last column, with the offset put back."""
+        return np.asarray(self.r[:, -1] + self.offset * self.r[:, 0])
+
     def plus(self, basis: Basis, sample: Sample) -> Triangle:
         """The triangle of these points and some more."""
         more = [factor(basis, block, self.offset) for block in sample.used_blocks()]

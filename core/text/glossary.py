@@ -63,6 +63,10 @@ _R_SQUARED = ("r2", "adjusted_r2")
 _MOST_DIGITS = 16
 
 
+def point_quantities(robust: bool) -> list[str]:
+    return [key for key in POINT_QUANTITIES if robust or key != "robust_weight"]
+
+
 def metric_label(key: str, result: Result) -> str:
     label = METRICS[key].label
     if key in _R_SQUARED and not result.fit.intercept:

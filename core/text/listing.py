@@ -11,7 +11,7 @@ from core.document.document import DELETED, INCLUDED, Document
 from core.document.naming import sources_of
 from core.fitting.points import within_range
 from core.fitting.result import Result
-from core.text.glossary import POINT_QUANTITIES
+from core.text.glossary import point_quantities
 
 
 class ColumnKind(Enum):
@@ -32,13 +32,12 @@ def table_columns(document: Document) -> list[TableColumn]:
     fit = document.fit
     used = [*fit.x, fit.y, *fit.weight_columns]
     used = list(dict.fromkeys([*used, *(source for name in used for source in sources_of(document, name))]))
-    quantities = [key for key in POINT_QUANTITIES if key != "robust_weight" or fit.robust]
     others = [c.name for c in document.columns if c.name not in used and (c.labels is not None or c.numeric)]
     return [
         TableColumn(ColumnKind.ROW),
         *(TableColumn(ColumnKind.DATA, name) for name in used),
         TableColumn(ColumnKind.WEIGHT),
-        *(TableColumn(ColumnKind.QUANTITY, key) for key in quantities),
+        *(TableColumn(ColumnKind.QUANTITY, key) for key in point_quantities(fit.robust)),
         TableColumn(ColumnKind.NOTE),
         *(TableColumn(ColumnKind.DATA, name) for name in others),
     ]
@@ -76,7 +75,7 @@ def sorted_rows(document: Document, result: Result | None, field: TableColumn, d
 
 def outside_range(document: Document, rows: Rows) -> Mask:
     """Which of some rows have an x beyond the fit range."""
-    if document.fit.x_range == (None, None):
+    if not document.fit.has_range:
         return np.zeros(len(rows), bool)
     x = document.column(document.fit.x[0]).values.take(rows)
     return np.asarray(~within_range(document.fit, x) & ~np.isnan(x))
@@ -95,6 +94,6 @@ def row_note(document: Document, row: int, flagged: bool, skipped: bool) -> str:
         notes = ["outside the range"]
     if row >= document.imported > 0:
         notes.append("added")
-    if row < document.imported and any(repr(c.values[row]) != repr(c.measured[row]) for c in document.edited):
+    if row < document.imported and any(c.is_moved(row) for c in document.edited):
         notes.append("moved")
     return ", ".join(notes)

@@ -13,6 +13,8 @@ _ILL_CONDITIONED = 1e7  # about half of a coefficient's digits are then lost
 _TOO_FEW_TO_SIMPLIFY = 3  # points: the cure is then more of them
 _OVERFITTING = 3  # times the RMSE, that the leave-one-out error has to exceed
 _NOTICEABLE = 0.1  # of the SD of y, likewise
+_MORE_THAN_A_LINE = 2.5  # parameters, without which no fit is said to overfit
+_POINTS_PER_PARAMETER = 10  # nor is one that has more than these
 _MOST_NAMED = 6  # terms in a sentence
 
 
@@ -61,7 +63,7 @@ def _simplify(result: Result) -> str:
 
 
 def _overfits(result: Result, found: InfluenceSummary) -> bool:
-    flexible = result.effective_parameters > max(2.5, result.count / 10)  # more than a line, and much for so few
+    flexible = result.effective_parameters > max(_MORE_THAN_A_LINE, result.count / _POINTS_PER_PARAMETER)
     missed = found.loo_rmse > max(_OVERFITTING * result.rmse, _NOTICEABLE * result.spread)
     return flexible and result.sse > 0 and missed
 
@@ -93,13 +95,10 @@ def error_basis(result: Result, intervals: bool = True) -> str:
         source = "the noise SD"
     else:
         source = "the robust scatter" if fit.robust else "the scatter"
-    kind = (
-        "Posterior SD"
-        if result.has_posterior_errors
-        else "Sampling error of the shrunken estimate"
-        if fit.ridge
-        else "Standard error"
-    )
+    if result.has_posterior_errors:
+        kind = "Posterior SD"
+    else:
+        kind = "Sampling error of the shrunken estimate" if fit.ridge else "Standard error"
     estimated = listed([f"the {each.label}" for each in result.shape_parameters if not each.fixed])
     profiled = "" if fit.model.linear or not intervals else " Intervals are from the profile of the SSE."
     return f"{kind}, from {source}{estimated and f', with the uncertainty of {estimated}'}.{profiled}"
@@ -131,7 +130,7 @@ def remarks_of(result: Result) -> list[str]:
         remarks.append("The scatter is even, as far as these points show, so the weights are equal.")
     if source := sigma_source(result.document, result.fit):
         remarks.append(f"σ is taken as that of {source}, and carried through {result.fit.y}.")
-    if result.fit.x_range != (None, None):
+    if result.fit.has_range:
         remarks.append(f"Only the points with {range_text(result)} are fitted.")
     if result.fit.sigma_x:
         remarks.append(f"The errors in x, from {result.fit.sigma_x}, count as well as those in y.")

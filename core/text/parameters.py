@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from core.formatting import UNDEFINED, short, with_error
 from core.models.model import Components
-from core.solver.parameter import Parameter
+from core.solver.parameter import Interval, Parameter
 
 _SMALLEST_P = 1e-15  # a smaller one says only that the noise is not normal that far out
 
@@ -26,6 +26,12 @@ def end_texts(parameter: Parameter) -> list[str]:
 
 def end_text(end: float, error: float) -> str:
     return "∞" if end == math.inf else "−∞" if end == -math.inf else with_error(end, error)[0]
+
+
+def rough_error(interval: Interval) -> float:
+    """To which an interval with no stated error is rounded: about one standard error. NaN if an end is open."""
+    low, high = interval
+    return (high - low) / 4 if high - low < math.inf else math.nan
 
 
 def parameter_rows(parameters: Sequence[Parameter]) -> list[list[str]]:

@@ -9,17 +9,14 @@ from core.text.notes import range_text
 
 
 def _range(result: Result) -> str:
-    return "no range" if result.fit.x_range == (None, None) else range_text(result, 4)
+    return range_text(result, 4) if result.fit.has_range else "no range"
 
 
 def _weights(result: Result) -> str:
     fit = result.fit
-    by_column = fit.weighting in ("sigma", "weight")
-    return (
-        f"weights from {isolated(fit.weight_column)}"
-        if by_column
-        else f"{WEIGHTING_NAMES[fit.weighting].lower()} weights"
-    )
+    if fit.weight_columns:
+        return f"weights from {isolated(fit.weight_column)}"
+    return f"{WEIGHTING_NAMES[fit.weighting].lower()} weights"
 
 
 def distinct_names(results: Sequence[Result]) -> list[str]:

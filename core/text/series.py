@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from core.analysis.series import SeriesReview
 from core.fitting.metrics import metrics_of
 from core.fitting.result import Result
-from core.formatting import UNDEFINED, counted, isolated, listed, short
+from core.formatting import UNDEFINED, counted, isolated, listed, percent, short
 from core.series.comparison import Comparison, differences
 from core.series.fits import SeriesFits
 from core.series.replicates import LackOfFit
@@ -138,7 +138,7 @@ def difference_lines(fits: SeriesFits, reference: int) -> tuple[list[str], list[
         for index, found in differences_from(fits, reference)
         for row in parameter_rows(found)
     ]
-    level = f"{100 * fits.split.table.fit.level:g}%"
+    level = percent(fits.split.table.fit.level)
     return ["Series", "Parameter", "Difference", "± Error", f"{level} interval", "p"], lines
 
 

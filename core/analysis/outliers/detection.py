@@ -12,7 +12,7 @@ from enum import Enum
 import numpy as np
 
 from core.analysis.outliers.groups import pulling_group
-from core.analysis.outliers.influence import FULL_LEVERAGE, Influence, whole_sample
+from core.analysis.outliers.influence import FULL_LEVERAGE, HIGH_LEVERAGE, Influence, whole_sample
 from core.analysis.outliers.leaps import Runs, leaping_points
 from core.arrays import NO_ROWS, Floats, Mask, Rows, among, blocks, union
 from core.errors import Refusal
@@ -34,15 +34,11 @@ _MANY_POINTS, _NEVER_BELOW_AMONG_MANY = 20_000, 2.8  # which saves a pass over m
 _UNMASKED = 1.1  # times the resistant scale; a scatter within it hides no outlier, and saves another pass
 _MISLEADING = 0.6  # suspects that leave less than this share of the SSE may have misled the automatic settings
 _MOST_ROUNDS = 8  # two or three are usual
-_CERTAIN, _DOUBTFUL = (
-    1 / 6,
-    1 / 3,
-)  # of the rate: that of certain outliers, and the p of those that stay out beside them
+_CERTAIN = 1 / 6  # of the false discovery rate, at which an outlier is certain
+_DOUBTFUL = 1 / 3  # of that rate too: the p below which a suspect stays out beside certain outliers
 _SETTLED = 1000  # among so many suspects, one that changes sides moves the curve by nothing
-_NORMAL_TAILS, _TAILS_SHOW = (
-    0.03,
-    200,
-)  # the most suspects that normal noise gives, and the points that it takes to tell
+_NORMAL_TAILS = 0.03  # the greatest share of suspects that normal noise gives
+_TAILS_SHOW = 200  # the points that it takes to tell that share
 _SIGMA_REFUTED = 1e-3  # the chance of χ² below which a known σ is not believed
 _OVERSHADOWED = 0.02  # a pattern with less of the SSE than this is not worth advice while the outliers are in
 _BEYOND_PATTERN = 8  # SD of a pattern, whose tails are not normal
@@ -236,9 +232,7 @@ def _first_suspects(start: Start, sample: Sample) -> Rows:
 def _refit(ordinary: Result, sample: Sample, without: Rows, previous: Result) -> Result:
     if not 0 < len(without) < sample.count:
         return ordinary
-    kept = np.ones(len(sample), bool)
-    kept[without] = False
-    return refit(ordinary, sample.reweighted(kept), previous.reduction)
+    return refit(ordinary, sample.without(without), previous.reduction)
 
 
 def _dof(clean: Result, suspects: int) -> float:
@@ -299,12 +293,14 @@ def explain(result: Result, outliers: Outliers, row: int, score: float) -> str:
         return "one of a run that is shifted together, and pulls the curve"
     if point.leverage[0] >= FULL_LEVERAGE:
         return "alone at this x: it decides the curve there, and nothing can check it"
-    if math.isnan(score) or point.leverage[0] > max(3 * ordinary.effective_parameters / ordinary.count, _STRONG_PULL):
+    if math.isnan(score) or point.leverage[0] > max(
+        HIGH_LEVERAGE * ordinary.effective_parameters / ordinary.count, _STRONG_PULL
+    ):
         sample = whole_sample(ordinary)
         replicates = np.all([values == values[row] for values in sample.x], axis=0) & (sample.w > 0)
         return f"{'alone at this x' if replicates.sum() == 1 else 'at an x far from most'}, and pulls the curve hard"
-    if outliers.scatter_is_local and not abs(point.studentized[0]) > _CLEARLY_OFF:
+    if abs(point.studentized[0]) > _CLEARLY_OFF:
+        return "far from the others’ curve"
+    if outliers.scatter_is_local:
         return "far off for the scatter around it"
-    if not abs(point.studentized[0]) > _CLEARLY_OFF:
-        return "far from the others’ curve, but hidden by outliers that pull the same way"
-    return "far from the others’ curve"
+    return "far from the others’ curve, but hidden by outliers that pull the same way"

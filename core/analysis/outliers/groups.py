@@ -32,9 +32,7 @@ def pulling_group(fit: Result, sample: Sample) -> Rows:
     shift = _likeliest_shift(fit, sample)
     if fit.resolved != fit.fit and shift.t > _WORTH_RETUNING:
         # The run has made the automatic settings flexible enough to follow it.
-        kept = np.ones(len(sample), bool)
-        kept[shift.rows] = False
-        shift = _likeliest_shift(retuned(fit, sample, sample.reweighted(kept)), sample)
+        shift = _likeliest_shift(retuned(fit, sample, sample.without(shift.rows)), sample)
     return np.sort(shift.rows) if shift.chance < 2 * fit.fit.fdr and shift.size > _LEAST_SHIFT else NO_ROWS
 
 

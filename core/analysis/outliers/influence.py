@@ -13,7 +13,7 @@ from core.fitting.result import Result
 from core.solver.sample import Sample
 
 FULL_LEVERAGE = 1 - 1e-9  # a point beyond it decides a direction alone, and nothing can check it
-_HIGH_LEVERAGE, _LEAST_LEVERAGE = 3, 0.2  # times the mean, and in itself: the usual marks (Huber 1981)
+HIGH_LEVERAGE, _LEAST_LEVERAGE = 3, 0.2  # times the mean, and in itself: the usual marks (Huber 1981)
 _STRONG_PULL = 1  # Cook's distance: the fit moves to the edge of its 50% confidence region
 
 
@@ -141,8 +141,8 @@ def summarise_influence(result: Result) -> InfluenceSummary:
         result = replace(result, solution=replace(result.solution, inverse=result.linearised.inverse))
     deleted, worst, weighted, influential = 0.0, 0.0, 0.0, []
     high = (
-        max(_HIGH_LEVERAGE * parameters / result.count, _LEAST_LEVERAGE)
-        if result.count >= _HIGH_LEVERAGE * parameters
+        max(HIGH_LEVERAGE * parameters / result.count, _LEAST_LEVERAGE)
+        if result.count >= HIGH_LEVERAGE * parameters
         else np.inf
     )
     for rows in blocks(len(sample), cached_rows(result.basis.size)):

@@ -215,14 +215,14 @@ def _roots_on_branch(curve: Curve, y: Floats, start: Floats) -> Floats:
 
 
 @dataclass(frozen=True)
-class Limits:
+class DetectionLimits:
     detection: float  # 3.3 σ over the slope
     quantitation: float  # 10 σ over the slope
     sigma: float
     sigma_is: str
 
 
-def detection_limits(result: Result) -> Limits | None:
+def detection_limits(result: Result) -> DetectionLimits | None:
     """For a straight line in a measured amount. A limit in its logarithm, or in a date, would mean nothing."""
     if not is_amount(result) or not result.basis.is_straight_line or not result.values[-1]:
         return None
@@ -234,7 +234,7 @@ def detection_limits(result: Result) -> Limits | None:
     if not math.isfinite(sigma):
         return None
     rise = abs(float(result.values[-1]))
-    return Limits(_DETECTION * sigma / rise, _QUANTITATION * sigma / rise, sigma, sigma_is)
+    return DetectionLimits(_DETECTION * sigma / rise, _QUANTITATION * sigma / rise, sigma, sigma_is)
 
 
 def is_amount(result: Result) -> bool:

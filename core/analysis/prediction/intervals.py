@@ -6,7 +6,7 @@ import numpy as np
 
 from core.arrays import Floats, Mask
 from core.document.settings import WEIGHTINGS_BY_RULE
-from core.fitting.points import given_weights, weights_by_rule
+from core.fitting.points import given_weights
 from core.fitting.result import Result
 from core.solver import distributions
 from core.solver.sample import Inputs
@@ -55,11 +55,10 @@ def point_noise(result: Result, x: Inputs, y: Floats) -> Floats:
 
 def _relative_sd(result: Result, x: Inputs, y: Floats) -> Floats:
     """One over the root of the weight that the fit would give a new point, or gives the points nearest in x."""
-    weighting = result.fit.weighting
     if result.weights_from:
         return result.weights_from.at(x)
-    if weighting in WEIGHTINGS_BY_RULE:
-        return np.asarray(weights_by_rule(weighting, x[0] if "x" in weighting else y) ** -0.5)
+    if rule := WEIGHTINGS_BY_RULE.get(result.fit.weighting):
+        return np.asarray(rule.weights(x[0] if rule.axis == "x" else y) ** -0.5)
     if not result.fit.weight_columns:
         return np.ones(len(y))
     rows = np.arange(0, len(result.document), len(result.document) // _MOST_VARIANCES + 1)

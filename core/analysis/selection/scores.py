@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.analysis.outliers.influence import per_point, whole_sample
+from core.analysis.outliers.influence import FULL_LEVERAGE, per_point, whole_sample
 from core.arrays import Floats
 from core.document.document import Document
 from core.document.settings import Fit
@@ -18,7 +18,6 @@ from core.models.settings import Extent
 from core.solver.ridge import MOST_FOR_LOO
 
 _FEWEST_LEVELS = 5  # of x: with fewer, a fit without one of them says too little
-_FULL_LEVERAGE = 1e-9  # the rounding of 1
 _MOST_TERMS = 201  # in a comparison of sizes, unless the fit itself has more: each costs a full fit
 
 
@@ -77,7 +76,7 @@ def _missed_by_x(result: Result) -> Floats | None:
     w, (residual, leverage) = sample.w[used], (each[used] for each in per_point(result, "residual", "leverage"))
     # Replicates share a row of the design, so together they act as one point with the sum of their leverages.
     together, mean = np.bincount(group, leverage), np.bincount(group, w * residual) / np.bincount(group, w)
-    shift = np.where(together < 1 - _FULL_LEVERAGE, mean * together / (1 - together), np.nan)
+    shift = np.where(together < FULL_LEVERAGE, mean * together / (1 - together), np.nan)
     return np.asarray(np.bincount(group, w * (residual + shift[group]) ** 2), float)
 
 

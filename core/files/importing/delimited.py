@@ -1,4 +1,8 @@
-"""Reading a table out of one sheet of delimited text, step by step."""
+"""Reading a table out of one sheet of delimited text.
+
+The first pass reduces each line to its shape and finds the table. The second converts it. Either can be cancelled
+between two chunks of the text.
+"""
 
 from dataclasses import replace
 from functools import cache

@@ -14,7 +14,7 @@ from core.files.importing.cells.splitting import INNER_SPACE, is_value, split, w
 class RowSplitter:
     separator: str
     width: int
-    typical_line: str  # a typical line, which shows where aligned columns lie
+    typical_line: str  # which shows where aligned columns lie
 
     def columns(self, lines: list[str]) -> list[list[str]]:
         cells = self._split_all(lines) or list(chain.from_iterable(map(self.row, lines)))

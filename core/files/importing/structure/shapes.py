@@ -21,7 +21,7 @@ _CLASSES = bytes.maketrans(string.digits.encode() + _LETTERS, b"0" * 10 + b"a" *
 _LONE_SIGNS = re.compile(r"(?<!\S)[-.]+(?!\S)")
 _SAMPLE_LINES = 200
 _SAMPLE_CHARACTERS = 20_000
-_MAX_OTHER_LINES = 10_000  # lines
+_MAX_OTHER_LINES = 10_000  # that are no rows, and so do not count towards the limit
 
 
 @dataclass(frozen=True)
