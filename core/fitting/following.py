@@ -14,7 +14,6 @@ from core.fitting.noise import holding_noise
 from core.fitting.pipeline import UNSEARCHED, data_of, guarded
 from core.fitting.points import NO_POINTS, sample_of
 from core.fitting.result import Result
-from core.solver.robust.mm_estimate import scaled_residuals
 from core.solver.triangle import reduce
 
 MOST_POINTS = 2000
@@ -42,7 +41,7 @@ def follow(latest: Result, document: Document) -> Result:
     sample = latest.weights_from.evened(sample) if latest.weights_from else sample
     data, robustness = data_of(document, fit, sample), latest.robustness
     if robustness:
-        weights = robustness.weights(scaled_residuals(latest.basis, latest.solution.coefficients, sample))
+        weights = robustness.weights(latest.weighted_residuals(sample))
         sample = sample.reweighted(weights) if weights.any() else sample
         robustness = replace(robustness, count=len(sample) * share)
     found = latest.found.continued(fit.model, replace(data, sample=sample))

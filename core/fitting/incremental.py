@@ -15,7 +15,6 @@ from core.fitting.noise import holding_noise
 from core.fitting.pipeline import UNSEARCHED, guarded
 from core.fitting.points import NO_POINTS
 from core.fitting.result import Result
-from core.solver.robust.mm_estimate import scaled_residuals
 
 
 class Holdout:
@@ -34,7 +33,7 @@ class Holdout:
         base, fit = self.base, document.fit
         moved = base.points_in(document, self.rows[self.rows < len(document)])
         if base.robustness:
-            residuals = scaled_residuals(base.basis, base.solution.coefficients, moved)
+            residuals = base.weighted_residuals(moved)
             trusted = moved.reweighted(base.robustness.weights(residuals))
             moved = trusted if trusted.count or self._rest.count else moved
         triangle = self._rest.plus(base.basis, moved)

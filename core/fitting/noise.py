@@ -10,7 +10,6 @@ from core.fitting.result import Result
 from core.solver.noise.assessment import assess_noise
 from core.solver.noise.model import PLAIN_NOISE, NoiseLevel, NoiseModel
 from core.solver.noise.variance import CONSTANT, POISSON
-from core.solver.robust.mm_estimate import scaled_residuals
 from core.solver.robust.s_estimate import Start
 from core.solver.sample import Sample
 
@@ -29,15 +28,14 @@ def assessed(ordinary: Result, sample: Sample, start: Start) -> Result:
         )
     except (np.linalg.LinAlgError, ArithmeticError):
         scatter = PLAIN_NOISE  # residuals that cannot be computed with are no evidence
-    spare = ordinary.count - ordinary.effective_parameters
-    reference = math.sqrt(ordinary.sse / spare) if spare > 0 else math.nan
+    reference = math.sqrt(ordinary.sse / ordinary.spare) if ordinary.spare > 0 else math.nan
     return replace(ordinary, scatter=replace(scatter, reference=reference), start=start)
 
 
 def with_robust_weights(robust: Result, scatter: NoiseModel) -> Result:
     """A robust fit, with the noise of the least-squares fit beside it."""
     if scatter.covariance and not scatter.correlated and robust.robustness:
-        residuals = scaled_residuals(robust.basis, robust.solution.coefficients, scatter.covariance.points)
+        residuals = robust.weighted_residuals(scatter.covariance.points)
         covariance = scatter.covariance.reweighted(robust.robustness.weights(residuals))
         scatter = replace(scatter, covariance=covariance, reference=robust.noise)
     return replace(robust, scatter=scatter)
@@ -68,7 +66,7 @@ def poisson_level(result: Result, sample: Sample, refit: Callable[[Result, Sampl
     for _ in range(_MOST_STEPS):
         level = NoiseLevel(POISSON, 1.0, result.basis, result.solution.coefficients, _LEAST_COUNT, 0.0)
         weighted, before = level.evened(sample), result.curve
-        result, used = refit(result, weighted), weighted.used()
-        if np.linalg.norm(np.sqrt(used.w) * (result.curve.at(used.x) - before.at(used.x))) <= tolerance:
+        result = refit(result, weighted)
+        if result.curve.distance_from(before, weighted.used()) <= tolerance:
             break
     return level

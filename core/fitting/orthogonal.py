@@ -20,6 +20,7 @@ _MOST_STEPS = 100
 _SETTLED, _SETTLED_AMONG_MANY = 1e-7, 0.02  # standard errors
 _NEAR_AMONG_MANY = 1e-5  # σ of x; among a million points, that moves the curve by a hundredth of its error at most
 _MANY_POINTS = 20_000
+_ROUNDING = 1e-13  # of y
 
 
 def with_errors_in_x(result: Result, sample: Sample, refit: Callable[[Result, Sample], Result]) -> Result:
@@ -29,8 +30,8 @@ def with_errors_in_x(result: Result, sample: Sample, refit: Callable[[Result, Sa
     for _ in range(_MOST_STEPS):
         adjusted, before = _adjusted(result.curve, sample, sigma, near), result.curve
         result, used = refit(result, adjusted), adjusted.used()
-        moved = np.sqrt(used.w) * (result.curve.at(used.x) - before.at(used.x))
-        if np.linalg.norm(moved) <= tolerance + 1e-13 * np.linalg.norm(np.sqrt(used.w) * used.y):
+        rounding = _ROUNDING * np.linalg.norm(np.sqrt(used.w) * used.y)
+        if result.curve.distance_from(before, used) <= tolerance + rounding:
             break
     else:
         doubt = "With the errors in x the fit did not settle, so do not trust its last digits."

@@ -38,21 +38,9 @@ from core.solver.triangle import Reduction, reduce, reduce_together
 
 # Settings on which no basis, and no search for one, depends.
 UNSEARCHED = {
-    "ridge",
-    "penalty",
-    "gamma",
-    "bayes",
-    "prior_sd",
-    "noise_sd",
-    "rescale",
-    "errors",
-    "level",
-    "fdr",
-    "outputs",
-    "share",
-    "derive",
-    "area",
-}
+    "ridge", "penalty", "gamma", "bayes", "prior_sd", "noise_sd", "rescale", "errors", "level", "fdr", "outputs",
+    "share", "derive", "area",
+}  # fmt: skip
 _WORSE_RETUNED = 4  # times the SSE: settings that cannot follow the distrusted points would only confirm the distrust
 _MOST_TOGETHER = 16  # y columns in one factorisation, whose cost grows as the square of its width
 _UNSWAYED_RIDGE = 0.1  # of an automatic λ, which outliers inflate until its bias hides them
@@ -183,9 +171,7 @@ def usable_data(document: Document, fit: Fit) -> Data:
         for column in map(document.column, (*fit.x, fit.y)):
             if len(document) and np.isnan(column.values.array).all():
                 raise Refusal(f"There are no numbers in the column “{column.name}”. Choose another.")
-        raise Refusal(
-            NO_POINTS if fit.x_range == (None, None) else "No included point lies within the range. Widen it."
-        )
+        raise Refusal("No included point lies within the range. Widen it." if fit.has_range else NO_POINTS)
     for name, (low, high) in zip(data.inputs, data.sample.ranges, strict=True):
         if max(-low, high) > _LARGEST_X:
             raise Refusal(f"The values of “{name}” are too large to compute with. Use other units, or exclude them.")
@@ -203,7 +189,7 @@ def _level_for_weights(document: Document, fit: Fit, data: Data) -> NoiseLevel |
     )
 
 
-def _search(fit: Fit, data: Data, previous: object) -> Found:
+def _search(fit: Fit, data: Data, previous: Result | Reduction | None) -> Found:
     if (
         fit.model.searches
         and isinstance(previous, Result)

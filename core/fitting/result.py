@@ -27,7 +27,7 @@ from core.solver.curve import Curve
 from core.solver.noise.model import PLAIN_NOISE, Inflation, NoiseLevel, NoiseModel
 from core.solver.parameter import Interval, Parameter
 from core.solver.problem import Problem, Solution
-from core.solver.robust.mm_estimate import Robustness
+from core.solver.robust.mm_estimate import Robustness, scaled_residuals
 from core.solver.robust.s_estimate import Start
 from core.solver.sample import Inputs, Sample
 from core.solver.triangle import Reduction
@@ -62,7 +62,7 @@ class Result:
     noise: float  # the SD of a point of weight 1; NaN if the data cannot tell
     dof: float  # of that noise; infinite if it is known
 
-    # The solver's own, which only core.fitting and core.analysis read.
+    # The solver's own, which only core.fitting, core.series and core.analysis read.
     problem: Problem
     solution: Solution
     linearised: Solution  # the same, with one more direction for a setting that was estimated, such as a period
@@ -123,6 +123,10 @@ class Result:
         spread = self.curve.slope_at(sample.x) * document.column(self.fit.sigma_x).values.take(rows)
         return replace(sample, w=np.where(sample.w > 0, sample.w / (1 + sample.w * spread**2), 0))
 
+    def weighted_residuals(self, sample: Sample, rows: Rows | None = None) -> Floats:
+        """√w·r in every row of a sample, or in some, and 0 in unused ones."""
+        return scaled_residuals(self.basis, self.solution.coefficients, sample, rows)
+
     # The fit as a whole
 
     @property
@@ -136,6 +140,11 @@ class Result:
     @property
     def effective_parameters(self) -> float:
         return self.linearised.parameters
+
+    @property
+    def spare(self) -> float:
+        """The points less the effective parameters."""
+        return self.count - self.effective_parameters
 
     @property
     def rank(self) -> int:

@@ -1,5 +1,7 @@
 """A fitted curve and its uncertainty, at any x."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -8,7 +10,7 @@ import numpy as np
 
 from core.arrays import Floats, Mask, blocks
 from core.solver.basis import Basis
-from core.solver.sample import Inputs
+from core.solver.sample import Inputs, Sample
 
 _NULL_SHARE = 1e-7  # a quantity with more than this along an undetermined direction is undetermined too
 _SLOPE_STEP = 2e-5  # of the distance between knots: the best balance of curvature and rounding
@@ -42,6 +44,10 @@ class Curve:
             weights[rows] @ self.basis.design(tuple(values[rows] for values in x)) for rows in blocks(len(weights))
         )
         return np.asarray(sum(parts, np.zeros(self.basis.size)))
+
+    def distance_from(self, other: Curve, points: Sample) -> float:
+        """Over some used points. Where their weights are 1/σ², it is in standard errors."""
+        return float(np.linalg.norm(np.sqrt(points.w) * (self.at(points.x) - other.at(points.x))))
 
     def errors_of(self, gradients: Floats) -> Floats:
         """By the delta method, for quantities with these gradients in the working coefficients, one in each row."""

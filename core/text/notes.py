@@ -21,7 +21,7 @@ _MOST_NAMED = 6  # terms in a sentence
 @np.errstate(all="ignore")
 def warnings_of(result: Result, found: InfluenceSummary | None = None) -> list[str]:
     """Reasons to doubt the fit, the gravest first."""
-    count, dof = result.count, result.count - result.effective_parameters
+    count, dof = result.count, result.spare
     linear = result.fit.model.linear
     notes = [] if linear else list(result.found.notes)
     if not np.isfinite(result.values).all():
@@ -48,13 +48,13 @@ def warnings_of(result: Result, found: InfluenceSummary | None = None) -> list[s
 
 def exceeds_sigma(result: Result) -> bool:
     """Whether χ² is so far above its mean that no quantile, and so no slow import, is needed to tell."""
-    dof = result.count - result.effective_parameters
+    dof = result.spare
     return result.fit.known_noise and dof >= 1 and result.sse > max(dof + 7 * dof**0.5 + 5, 2 * dof)
 
 
 def is_too_flexible(result: Result, found: InfluenceSummary | None) -> bool:
     """Whether the warnings advise a simpler model."""
-    exact = result.count - result.effective_parameters < NO_DOF or bool(result.undetermined)
+    exact = result.spare < NO_DOF or bool(result.undetermined)
     return result.count > _TOO_FEW_TO_SIMPLIFY if exact else bool(found and _overfits(result, found))
 
 

@@ -152,14 +152,14 @@ def _evened(ordinary: Result, sample: Sample, level: NoiseLevel) -> tuple[Result
 
 def _against_pattern(ordinary: Result, sample: Sample, start: Start, rate: float) -> Outliers:
     if len(sample.x) > 1:
-        residuals = scaled_residuals(ordinary.basis, ordinary.solution.coefficients, sample)
+        residuals = ordinary.weighted_residuals(sample)
         # Points have no neighbours in a row here, so only those far beyond the model's own error stand.
         misfit = max(np.quantile(np.abs(residuals[sample.w > 0]), _MISFIT_QUANTILE), start.floor)
         scores = residuals / misfit * distributions.quantile(_MISFIT_QUANTILE, math.inf)
         rows = _beyond(scores, _BEYOND_PATTERN)
         return Outliers(rows, scores[rows])
     order = order_along_x(sample)
-    residuals = scaled_residuals(ordinary.basis, ordinary.solution.coefficients, sample, order)
+    residuals = ordinary.weighted_residuals(sample, order)
     places, t, dof = leaping_points(sample, order, residuals, start.floor)
     del residuals
     rejected = _discoveries(distributions.two_sided(t, dof), sample.count, rate)
@@ -215,7 +215,7 @@ def _are_gradual(clean: Result, sample: Sample, rows: Rows) -> Mask:
         np.zeros(len(order)),
         union(places, np.maximum(places - 1, 0), np.minimum(places + 1, len(order) - 1)),
     )
-    residuals[near] = scaled_residuals(clean.basis, clean.solution.coefficients, sample, order[near])
+    residuals[near] = clean.weighted_residuals(sample, order[near])
     return Runs.of(residuals, places, math.sqrt(clean.sse / clean.count)).gradual[np.argsort(order[places])]
 
 
@@ -237,7 +237,7 @@ def _refit(ordinary: Result, sample: Sample, without: Rows, previous: Result) ->
 
 def _dof(clean: Result, suspects: int) -> float:
     """Of a score against the clean points' scatter."""
-    spare = max(clean.count - clean.effective_parameters, _LEAST_DOF)
+    spare = max(clean.spare, _LEAST_DOF)
     if clean.fit.known_noise and distributions.chi2_tail(clean.sse, spare) > _SIGMA_REFUTED:
         return math.inf
     # Choosing among sets of suspects flatters the scatter, and so does tuning a setting to the clean points.
@@ -247,16 +247,14 @@ def _dof(clean: Result, suspects: int) -> float:
 def _off_the_curve(clean: Result, sample: Sample, floor: float) -> Rows:
     """The rows that are worth a test."""
     near = _NEVER_BELOW_AMONG_MANY * math.sqrt(clean.sse / clean.count) if sample.count > _MANY_POINTS else 0.0
-    return _beyond(scaled_residuals(clean.basis, clean.solution.coefficients, sample), max(near, floor))
+    return _beyond(clean.weighted_residuals(sample), max(near, floor))
 
 
 def _scores(clean: Result, sample: Sample, rows: Rows, outside: Rows, floor: float) -> tuple[Rows, Floats]:
     """Those of the rows that are at all far from the curve through the other clean points, and each one's t."""
-    solution = clean.solution
-    dof = clean.count - clean.effective_parameters
-    if dof <= _LEAST_DOF:
+    if clean.spare <= _LEAST_DOF:
         return NO_ROWS, np.empty(0)
-    scatter = math.sqrt(solution.sse / dof)
+    scatter = math.sqrt(clean.sse / clean.spare)
     scores = np.empty(len(rows))
     for part in blocks(len(rows)):
         points = Influence(clean, sample[rows[part]])

@@ -9,7 +9,6 @@ from core.fitting.pipeline import retuned
 from core.fitting.result import Result
 from core.solver import distributions
 from core.solver.binning import order_along_x
-from core.solver.robust.mm_estimate import scaled_residuals
 from core.solver.sample import Sample
 
 _MOST_POINTS = 500  # every run is tried; among more, the edges of a shift stand out as outliers
@@ -45,7 +44,7 @@ def _likeliest_shift(fit: Result, sample: Sample) -> _Shift:
     first, last = np.nonzero((lengths >= 2) & (lengths <= _LONGEST_SHARE * len(order)))
     if dof < 2 or not len(first):
         return _Shift()
-    residuals = scaled_residuals(fit.basis, fit.solution.coefficients, points)
+    residuals = fit.weighted_residuals(points)
     columns = np.column_stack(
         [residuals, fit.basis.design(points.x) @ fit.solution.inverse * np.sqrt(points.w)[:, None]]
     )
