@@ -318,6 +318,7 @@ _PLAIN_SHARE, _PLAIN_CYCLES = 0.8, 1.8  # of the variance, explained over so man
 # Each harmonic of up to so many cycles takes a bend out of a random walk, and gains about so much by it.
 _SLOW_CYCLES, _DRIFT_GAIN = 10, 5.0
 _ROUNDING = 1e-22  # of the trend's SSE; what is left below it does not count as a gain
+_SETTLED = 1e-12  # of a stride, which leaves less than that: exact aliases then tie, and the slowest wins
 _EXACT_TREND = 1e-26  # of the sum of y²
 _FAINTEST_RIVAL = 1 / 10  # of the best merit
 
@@ -373,7 +374,7 @@ class _Search:
     def trend_correlation(self) -> float:
         return _misfit(Powers((self.span,), self.trend), self.sample).correlation
 
-    def refine(self, cycles: float, steps: int = 12, harmonics: int = 0, tolerance: float = 1e-8) -> _Candidate:
+    def refine(self, cycles: float, steps: int = 12, harmonics: int = 0, tolerance: float = _SETTLED) -> _Candidate:
         """The nearest best number of cycles."""
         # Harmonics too fast for the sampling fold back onto slow tones, and would let a false period claim them.
         harmonics = harmonics or max(min(self.harmonics, int(self.fastest / cycles)), 1)

@@ -102,3 +102,10 @@ def test_only_an_automatic_radial_fit_of_one_input_starts_with_the_curvature_pen
     others = [Fit().with_changes(kind="rbf", **given) for given in ({"ridge": 0.1}, {"centers": 9}, {"x": ("a", "b")})]
     others += [automatic.with_changes(x=("a", "b")), automatic.with_changes(kind="polynomial")]
     assert (automatic.penalty, {fit.penalty for fit in others}) == ("curvature", {"scaled"})
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_exact_aliases_are_told_apart_by_speed_and_not_by_their_last_digits(seed):
+    x = np.cumsum(np.random.default_rng(seed).integers(3, 9, 14)) / 10
+    result = fitted(x, np.sin(2 * np.pi * x / PERIOD), kind="fourier", harmonics=1)
+    assert result.resolved.model.period == pytest.approx(PERIOD, rel=1e-9)
