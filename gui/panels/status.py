@@ -43,11 +43,8 @@ class StatusBar(QStatusBar):
         if session.dragging_points:
             text = "Esc cancels"
         elif len(session.selection):
-            chosen = (
-                f"Row {session.selection[0] + 1}"
-                if len(session.selection) == 1
-                else counted(len(session.selection), "point")
-            )
+            rows, document = session.selection, session.document
+            chosen = f"Row {document.row_number(int(rows[0]))}" if len(rows) == 1 else counted(len(rows), "point")
             text = (
                 f"{chosen} selected · scroll on it, or + and −, to weight · X excludes · Delete deletes · Esc lets go"
             )

@@ -138,3 +138,9 @@ def test_a_point_of_another_crowded_series_can_be_picked(user):
     user.drag(user.point(2000, series=1), user.point(2000, series=1) + QPoint(0, 40))
     assert (user.session.active, user.session.selection.tolist()) == (1, [2000])
     assert user.values("run2")[2000] < 8.9
+
+
+def test_the_status_bar_counts_rows_as_the_table_does(user):
+    user.load(t=np.tile(T, 3), y=np.concatenate([k * 10 + T + NOISE[k] for k in range(3)]))
+    user.click(user.point(4, series=2))
+    assert user.window.status.hint.text().startswith("Row 25 selected")
