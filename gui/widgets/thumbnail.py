@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSize, QSizeF, Qt
-from PySide6.QtGui import QPainter, QPaintEvent, QPen, QPixmap
+from PySide6.QtGui import QKeySequence, QPainter, QPaintEvent, QPen, QPixmap
 from PySide6.QtWidgets import QAbstractButton, QSizePolicy
 
 from core.arrays import Floats
@@ -74,6 +74,11 @@ class Thumbnail(QAbstractButton):
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         named(self, title, hint or title)
         self.picture, self.note = picture, ""  # a word in the corner
+
+    def setText(self, text: str) -> None:
+        """It is painted as it is, so an & in it must not make a shortcut."""
+        super().setText(text)
+        self.setShortcut(QKeySequence())
 
     def show_picture(self, picture: Picture | None) -> None:
         self.picture = picture

@@ -93,3 +93,11 @@ def test_a_paste_from_excel_takes_the_full_values(user):
     user.keys("Ctrl+V")
     QApplication.clipboard().clear()
     assert user.values("column 1").tolist() == [1 / 3, 2 / 3, 4 / 3]
+
+
+def test_an_ampersand_in_a_name_makes_no_shortcut(user):
+    user.load(**{"t": X, "sales": X**2, "R&D": 3 * X, "staff": -X})
+    assert titles(user.window.data.columns) == ["sales*", "R&D", "staff"]
+    user.keys("Alt+D")
+    QTest.qWait(200)  # a button that a shortcut presses comes up after 100 ms
+    assert user.session.document.fit.y == "sales"
