@@ -199,7 +199,7 @@ class PointsTable(CellTable):
         lines = union(*(lines for lines, _ in ranges)) if ranges else table.lines_of(self.session.selection)
         columns = sorted({number for _, numbers in ranges for number in numbers}) or range(table.columnCount())
         if len(lines) * len(columns) > _MOST_COPIED:
-            self.session.complain("That is too many cells to copy here. Use Edit ▸ Copy ▸ Points, or export them.")
+            self.session.complain("That is too many cells to copy here. Use Edit ▸ Copy ▸ Table: Points.")
             return
         conventions = system_conventions()
         words = {number for number in columns if table.is_words(table.fields[number])}

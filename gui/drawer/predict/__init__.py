@@ -84,7 +84,7 @@ class PredictPage(Page):
 
     def _copy(self) -> None:
         if self.table.table.rowCount() > _MOST_COPIED_ROWS:
-            self.session.complain("That is too many rows to copy here. Use Edit ▸ Copy ▸ Points, or export them.")
+            self.session.complain(f"At most {_MOST_COPIED_ROWS:,} rows can be copied here.")
         else:
             QGuiApplication.clipboard().setText(self.table.as_text())
 
