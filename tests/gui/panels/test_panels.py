@@ -192,8 +192,10 @@ def test_the_theme_and_the_layout_are_remembered(line):
     line.window.resize(790, 700)
     line.wait()
     line.window.residuals.parent().moveSplitter(300, 1)
+    above = line.window.notice.height()  # taller than usual, since the window is narrow
     line.window.close()
-    assert line.window.spawn().canvas.height() == pytest.approx(300, abs=5)
+    again = line.window.spawn()
+    assert again.welcome.height() + again.canvas.height() == pytest.approx(above + 300, abs=5)
 
 
 def test_help_lists_the_keys_and_the_numbers(user):
