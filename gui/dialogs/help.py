@@ -12,6 +12,7 @@ from core.text.glossary import METRICS, POINT_QUANTITIES
 from gui.widgets.controls import USUAL, column, named
 from gui.widgets.keys import modifier_name
 from resources import FOLDER
+from resources.examples import EXAMPLES
 
 _USUAL_SIZE = QSize(740, 620)
 _MOST_SHARE = 0.9  # of the window and of the screen
@@ -37,12 +38,13 @@ class HelpDialog(QDialog):
             for action in actions
             if not action.shortcut().isEmpty()
         ]
+        sources = "; ".join(sorted({example.credit for example in EXAMPLES}))
         pages = {
             "Guide": _page("guide"),
             "Gestures and keys": f"{_page('gestures')}\n## Keys\n\n{_table(('Key', 'Command'), keys)}",
             "Numbers": f"{_page('numbers')}\n## The fit\n\n{_table(('Number', 'Meaning'), METRICS.values())}\n\n"
             f"## Each point\n\n{_table(('Number', 'Meaning'), POINT_QUANTITIES.values())}",
-            "About": f"# Tugfit {__version__}\n\n{_page('about')}",
+            "About": f"# Tugfit {__version__}\n\n{_page('about')}\nThe examples are published data: {sources}.",
         }
         self.tabs = named(QTabWidget(), "Help pages")
         for title, text in pages.items():
