@@ -24,7 +24,7 @@ from gui.dialogs.prompts import complain
 from gui.failed_start import explain_failed_start
 from gui.files.recovery import data_folder
 from gui.state.memory import forget_sources, share_one_heap
-from gui.theme import apply_theme
+from gui.theme import apply_theme, chosen_theme
 from resources import FOLDER
 
 _MOST_LOG_BYTES = 1_000_000
@@ -49,7 +49,7 @@ def launch(options: Namespace) -> int:
     try:
         window.opening.open_arguments(options)
     except Refusal as refusal:
-        QTimer.singleShot(0, partial(complain, window, str(refusal)))
+        QTimer.singleShot(0, partial(complain, window, refusal))
     window.show()
     gc.freeze()
     QTimer.singleShot(0, window.offer_recovery)
@@ -82,11 +82,8 @@ def prepare(app: QApplication) -> None:
     app.setStyle("Fusion")
     QSettings.setDefaultFormat(QSettings.Format.IniFormat)
 
-    def use_theme() -> None:
-        apply_theme(str(QSettings().value("theme", "system")))
-
-    use_theme()
-    app.styleHints().colorSchemeChanged.connect(use_theme)
+    apply_theme(chosen_theme())
+    app.styleHints().colorSchemeChanged.connect(lambda: apply_theme(chosen_theme()))
     sys.setswitchinterval(_SWITCH_SECONDS)
     share_one_heap()
     forget_sources()

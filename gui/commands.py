@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 
-from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QWidget
 
 from core.arrays import NO_ROWS
@@ -21,7 +20,7 @@ from gui.menus import Actions, Command, Menu, MenuItem
 from gui.plot.canvas import Canvas
 from gui.state import fit_range, fits, naming, points, series
 from gui.state.session import Session
-from gui.theme import THEMES, apply_theme
+from gui.theme import THEMES, choose_theme, chosen_theme
 from gui.widgets.text import menu_text
 from resources.examples import EXAMPLES
 
@@ -39,6 +38,15 @@ class WindowParts:
     canvas: Canvas
     drawer: Drawer
     new_window: Callable[[], object]
+
+    def has_points(self) -> bool:
+        return len(self.session.document) > 0
+
+    def has_fit(self) -> bool:
+        return self.session.fitter.result is not None
+
+    def has_series(self) -> bool:
+        return len(self.session.split) > 1
 
 
 _ZOOM_STEP = 0.7  # two steps halve the range
@@ -78,9 +86,6 @@ def _file(parts: WindowParts) -> Iterator[MenuItem]:
         for path in recent_files():
             yield Command("", menu_text(f"{path.name}  —  {path.parent}"), partial(opening.open, path))
 
-    def has_points() -> int:
-        return len(session.document)
-
     def has_any_fit() -> object:
         return session.fitter.result or session.fitter.series.fits
 
@@ -90,9 +95,9 @@ def _file(parts: WindowParts) -> Iterator[MenuItem]:
     yield Menu("Open &recent", recent, live=True)
     yield Command("read_as", "Rea&d as…", importing.preview, enabled=lambda: importing.origin)
     yield None
-    yield Command("add_series", "Add f&iles as series…", opening.add_series, enabled=has_points)
-    yield Command("refit", "&Fit new data with these settings…", opening.refit_new_data, enabled=has_points)
-    yield Command("take_settings", "&Take settings from a project…", opening.take_settings, enabled=has_points)
+    yield Command("add_series", "Add f&iles as series…", opening.add_series, enabled=parts.has_points)
+    yield Command("refit", "&Fit new data with these settings…", opening.refit_new_data, enabled=parts.has_points)
+    yield Command("take_settings", "&Take settings from a project…", opening.take_settings, enabled=parts.has_points)
     yield None
     yield Command("save", "&Save", saving.save, ("Ctrl+S",), "Save the project. The data file is never changed.")
     yield Command("save_as", "Save &as…", saving.save_as, ("Ctrl+Shift+S",))
@@ -106,12 +111,12 @@ def copies(parts: WindowParts) -> Iterator[MenuItem]:
     from core.export.equations import FORMATS
     from core.export.tables import TABLES
 
-    exporting, has_fit = parts.exporting, lambda: parts.session.fitter.result
+    exporting, has_fit = parts.exporting, parts.has_fit
     for form, label in FORMATS.items():
         yield Command("", f"Equation: {label}", partial(exporting.copy_equation, form), enabled=has_fit)
     yield None
     for kind, label in TABLES.items():
-        if kind != "series" or len(parts.session.split) > 1:
+        if kind != "series" or parts.has_series():
             yield Command("", f"Table: {label}", partial(exporting.copy_table, kind), enabled=has_fit)
     yield Command("", "Figure", exporting.copy_figure, enabled=has_fit)
 
@@ -119,16 +124,13 @@ def copies(parts: WindowParts) -> Iterator[MenuItem]:
 def _edit(parts: WindowParts) -> Iterator[MenuItem]:
     session = parts.session
 
-    def has_fit() -> object:
-        return session.fitter.result
-
     yield Command(
         "undo", "&Undo", session.undo, ("Ctrl+Z",), enabled=lambda: session.history.undo_name or session.gesture
     )
     yield Command("redo", "&Redo", session.redo, ("Ctrl+Shift+Z", "Ctrl+Y"), enabled=lambda: session.history.redo_name)
     yield None
     yield Menu("&Copy", partial(copies, parts), live=True)
-    yield Command("copy_figure", "Copy &figure", parts.exporting.copy_figure, ("Ctrl+C",), enabled=has_fit)
+    yield Command("copy_figure", "Copy &figure", parts.exporting.copy_figure, ("Ctrl+C",), enabled=parts.has_fit)
     yield Command("paste", "&Paste as new data", parts.opening.importing.paste, ("Ctrl+V",))
     add = parts.opening.importing.add_pasted
     yield Command(
@@ -143,7 +145,7 @@ def _edit(parts: WindowParts) -> Iterator[MenuItem]:
     yield from _readings(parts)
     yield None
     hint = "Keep this fit on the plot while you try others."
-    yield Command("pin", "P&in fit", partial(fits.pin, session), ("Ctrl+P",), hint, has_fit)
+    yield Command("pin", "P&in fit", partial(fits.pin, session), ("Ctrl+P",), hint, parts.has_fit)
     yield Command(
         "unpin",
         "Unpin a&ll fits",
@@ -160,9 +162,6 @@ def _renamings(parts: WindowParts) -> Iterator[MenuItem]:
 def _readings(parts: WindowParts) -> Iterator[MenuItem]:
     session, window = parts.session, parts.window
 
-    def has_points() -> int:
-        return len(session.document)
-
     def has_one_input() -> bool:
         return session.fitter.result is not None and len(session.fitter.result.inputs) == 1
 
@@ -172,10 +171,10 @@ def _readings(parts: WindowParts) -> Iterator[MenuItem]:
 
     hint = "Fit only a part of x: that of the selected points, or between two edges that you drag."
     limited = partial(fit_range.is_limited, session)
-    yield Command("range", "Ran&ge", toggle_range, ("Ctrl+R",), hint, has_points, limited)
-    yield Command("type_range", "&Type a range…", partial(ask_range, window, session), enabled=has_points)
+    yield Command("range", "Ran&ge", toggle_range, ("Ctrl+R",), hint, parts.has_points, limited)
+    yield Command("type_range", "&Type a range…", partial(ask_range, window, session), enabled=parts.has_points)
     derive = partial(ask_derived, window, session)
-    yield Command("derive", "&Derive a quantity…", derive, enabled=lambda: session.fitter.result)
+    yield Command("derive", "&Derive a quantity…", derive, enabled=parts.has_fit)
     yield Command("area", "Area under the cur&ve…", partial(ask_area, window, session), enabled=has_one_input)
 
 
@@ -201,7 +200,7 @@ def _points(parts: WindowParts) -> Iterator[MenuItem]:
         ("previous_series", "Previous ser&ies", -1, "Ctrl+["),
     ):
         step = partial(series.step, session, direction)
-        yield Command(key, text, step, (shortcut,), enabled=lambda: len(session.split) > 1)
+        yield Command(key, text, step, (shortcut,), enabled=parts.has_series)
     yield None
     yield _switch(parts, "locked", "Loc&k points", "Ctrl+L", hint="Turn off adding and moving points.")
 
@@ -221,6 +220,11 @@ def _switch(parts: WindowParts, key: str, text: str, *shortcuts: str, hint: str 
     return Command(key, text, lambda: parts.session.change_view(**{key: not is_on()}), shortcuts, hint, checked=is_on)
 
 
+def _option(text: str, run: Callable[[], object], current: bool) -> Command:
+    """In a live menu, of whose entries one is ticked."""
+    return Command("", text, run, checked=lambda: current)
+
+
 def _view(parts: WindowParts) -> Iterator[MenuItem]:
     session, canvas, drawer = parts.session, parts.canvas, parts.drawer
 
@@ -229,22 +233,15 @@ def _view(parts: WindowParts) -> Iterator[MenuItem]:
             name: POINT_QUANTITIES[name].label for name in ("residual", "leverage", "studentized", "cooks_distance")
         }
         for name, label in ({"": usual} | labels).items():
-            current = getattr(session.view, key) == name
-            yield Command("", label, partial(session.change_view, **{key: name}), checked=partial(bool, current))
+            yield _option(label, partial(session.change_view, **{key: name}), getattr(session.view, key) == name)
 
     def means() -> Iterator[MenuItem]:
         for key, label in MEANS.items():
-            current = partial(bool, session.view.means == key)
-            yield Command("", label, partial(session.change_view, means=key), checked=current)
-
-    def use_theme(name: str) -> None:
-        QSettings().setValue("theme", name)
-        apply_theme(name)
+            yield _option(label, partial(session.change_view, means=key), session.view.means == key)
 
     def themes() -> Iterator[MenuItem]:
         for name in THEMES:
-            current = QSettings().value("theme", "system") == name
-            yield Command("", f"&{name.capitalize()}", partial(use_theme, name), checked=partial(bool, current))
+            yield _option(f"&{name.capitalize()}", partial(choose_theme, name), chosen_theme() == name)
 
     def show_all() -> None:
         before = canvas.frame
@@ -270,7 +267,7 @@ def _view(parts: WindowParts) -> Iterator[MenuItem]:
     yield Menu("Co&lour points by", partial(quantities, "color_by", "Nothing"), live=True)
     yield None
     for number, name in enumerate(PAGES, 1):
-        applies = partial(lambda page: page != "Series" or len(session.split) > 1, name)
+        applies = partial(lambda page: page != "Series" or parts.has_series(), name)
         is_open = partial(lambda page: drawer.tabs.key == page, name)
         yield Command(name.lower(), name, partial(drawer.toggle, name), (f"Ctrl+{number}",), "", applies, is_open)
     yield Command("focus_plot", "&Go to the plot", canvas.setFocus, ("Ctrl+0",))

@@ -37,7 +37,7 @@ MenuItem = Command | Menu | None  # None is a separator
 
 
 class Actions(dict[str, QAction]):
-    """The actions of the commands that have a key."""
+    """The commands' actions, each under its `key`. A command whose key is empty is only in its menu."""
 
     def __init__(self, window: QWidget) -> None:
         super().__init__()

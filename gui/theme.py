@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 from functools import cache
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSettings, Qt
 from PySide6.QtGui import QColor, QGuiApplication, QPalette
 from PySide6.QtWidgets import QApplication
 
 THEMES = ("system", "light", "dark")
+STALE_OPACITY = 0.4  # of a table or a card that is out of date
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,6 +75,15 @@ def blend(stops: tuple[str, ...], share: float) -> QColor:
     part, a, b = share * (len(stops) - 1) - index, QColor(stops[index]), QColor(stops[index + 1])
     channels = (QColor.red, QColor.green, QColor.blue)
     return QColor(*(round(get(a) + (get(b) - get(a)) * part) for get in channels))
+
+
+def chosen_theme() -> str:
+    return str(QSettings().value("theme", "system"))
+
+
+def choose_theme(name: str) -> None:
+    QSettings().setValue("theme", name)
+    apply_theme(name)
 
 
 def apply_theme(name: str) -> None:

@@ -94,10 +94,10 @@ class User:
     def pixel(self, x, y, plot=None):
         """By pyqtgraph's own mapping, which is independent of the one that paints."""
         plot = plot or self.canvas
-        return plot.mapFromScene(plot.getViewBox().mapViewToScene(QPointF(x, y)))
+        return plot.mapFromScene(plot.box.mapViewToScene(QPointF(x, y)))
 
     def place(self, pixel):
-        at = self.canvas.getViewBox().mapSceneToView(self.canvas.mapToScene(pixel))
+        at = self.canvas.box.mapSceneToView(self.canvas.mapToScene(pixel))
         return at.x(), at.y()
 
     def point(self, row, series=None):
@@ -228,7 +228,7 @@ class User:
 
     def click_cell(self, view, line, column, modifiers=PLAIN):
         view.scrollTo(view.model().index(line, column))
-        QTest.mouseClick(view.viewport(), LEFT, modifiers, view.visualRect(view.model().index(line, column)).center())
+        QTest.mouseClick(view.viewport(), LEFT, modifiers, self.cell(view, line, column))
         self.wait()
 
     def menu(self, *path):

@@ -20,8 +20,8 @@ def _box(parent: QWidget, icon: QMessageBox.Icon, text: str) -> QMessageBox:
     return box
 
 
-def complain(parent: QWidget, text: str, details: str = "") -> None:
-    box = _box(parent, QMessageBox.Icon.Warning, text)
+def complain(parent: QWidget, why: str | Refusal, details: str = "") -> None:
+    box = _box(parent, QMessageBox.Icon.Warning, str(why))
     box.setDetailedText(details)
     box.setEscapeButton(box.addButton("OK", Role.AcceptRole))
     box.open()
@@ -40,13 +40,11 @@ def ask(parent: QWidget, text: str, answers: Mapping[str, Callable[[], object]])
     box.open()
 
 
-def ask_text(parent: QWidget, title: str, question: str, use: Callable[[str], object], text: str = "") -> QDialog:
-    return ask_texts(parent, title, question, use, {title: text})
+def ask_text(parent: QWidget, title: str, question: str, use: Callable[[str], object], text: str = "") -> None:
+    ask_texts(parent, title, question, use, {title: text})
 
 
-def ask_texts(
-    parent: QWidget, title: str, question: str, use: Callable[..., object], texts: Mapping[str, str]
-) -> QDialog:
+def ask_texts(parent: QWidget, title: str, question: str, use: Callable[..., object], texts: Mapping[str, str]) -> None:
     """A field for each label. If `use` refuses their texts, the dialog stays open and says why."""
     dialog = QDialog(parent)
     dialog.setWindowTitle(title)
@@ -79,4 +77,3 @@ def ask_texts(
     dialog.open()
     fields[0].setFocus()
     fields[0].selectAll()
-    return dialog

@@ -66,5 +66,10 @@ class Drawer(QStackedWidget):
             page.copy_wanted.connect(self.copy_wanted)
             page.export_wanted.connect(self.export_wanted)
             return page
-        pages = outliers.OutliersPage, compare.ComparePage, predict.PredictPage, matrices.MatricesPage
-        return pages[PAGES.index(name) - 1](self._session)
+        pages = {
+            "Outliers": outliers.OutliersPage,
+            "Compare": compare.ComparePage,
+            "Predict": predict.PredictPage,
+            "Matrices": matrices.MatricesPage,
+        }
+        return pages[name](self._session)

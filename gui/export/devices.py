@@ -10,7 +10,8 @@ from PySide6.QtSvg import QSvgGenerator
 from core.errors import Refusal
 from core.export.provenance import MAKER, one_line
 from gui.export.figure import Figure
-from gui.export.options import pixels_of
+from gui.export.options import MM_AN_INCH, pixels_of
+from gui.export.paper import PIXELS_AN_INCH
 
 MOST_PIXELS = 120_000_000
 VECTOR_DETAIL = 3.0  # a cloud of points is an image even in a vector file, at 288 dpi
@@ -26,9 +27,9 @@ def image(figure: Figure, dpi: int) -> QImage:
         raise Refusal(f"There is not enough memory for an image of {width:,} × {height:,} pixels.")
     with QPainter(made) as painter:
         painter.scale(width / figure.width, height / figure.height)
-        figure.paint(painter, min(dpi / 96, 2 * VECTOR_DETAIL))
-    made.setDotsPerMeterX(round(dpi / 0.0254))
-    made.setDotsPerMeterY(round(dpi / 0.0254))
+        figure.paint(painter, min(dpi / PIXELS_AN_INCH, 2 * VECTOR_DETAIL))
+    made.setDotsPerMeterX(round(1000 * dpi / MM_AN_INCH))
+    made.setDotsPerMeterY(round(1000 * dpi / MM_AN_INCH))
     return made
 
 
@@ -45,7 +46,7 @@ def svg(figure: Figure) -> bytes:
     def write(buffer: QBuffer) -> None:
         generator = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)  # the default, SVG Tiny, cannot clip
         generator.setOutputDevice(buffer)
-        generator.setResolution(96)
+        generator.setResolution(PIXELS_AN_INCH)
         generator.setSize(QSize(round(figure.width), round(figure.height)))
         generator.setViewBox(QRectF(0, 0, figure.width, figure.height))
         generator.setTitle(figure.title)
@@ -77,7 +78,7 @@ def pdf_pages(buffer: QBuffer, size: QPageSize, title: str) -> Iterator[tuple[QP
     writer.setCreator(MAKER)
     with QPainter(writer) as painter:
         painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering)
-        painter.scale(_PDF_DPI / 96, _PDF_DPI / 96)
+        painter.scale(_PDF_DPI / PIXELS_AN_INCH, _PDF_DPI / PIXELS_AN_INCH)
         yield writer, painter
 
 

@@ -11,7 +11,7 @@ from core.export.provenance import one_line
 from core.scene.series import Style
 from core.scene.shapes import Band, Frame, Line, Marks, Shape
 from gui.plot.legend import LegendItem, corners_of, legend_box, legend_entries, legend_size, paint_legend
-from gui.plot.painter import rectangle
+from gui.plot.painter import rectangle, under
 from gui.theme import Colors
 
 _CORNERS = "top-left", "top-right", "bottom-right", "bottom-left"
@@ -19,7 +19,7 @@ _AROUND_LABEL = 42  # an entry's width beyond that of its label
 
 
 class Legend:
-    def __init__(self, shapes: Sequence[Shape], font: QFont, colors: Colors, series: Sequence[Style] = ()) -> None:
+    def __init__(self, shapes: Sequence[Shape], font: QFont, colors: Colors, series: Sequence[Style]) -> None:
         self.shapes, self.font, self.metrics = shapes, font, QFontMetricsF(font)
         self.colors = replace(colors, rule=colors.paper)  # which leaves it no border
         self.entries = [
@@ -34,11 +34,7 @@ class Legend:
         if place in _CORNERS:
             return corners_of(frame, legend_size(self.metrics, frame, self.entries))[_CORNERS.index(place)]
         box = legend_box(self.metrics, frame, self.entries, self.shapes)
-        (left, top), (right, bottom) = (
-            frame.place(box.left() - 4, box.top() - 4),
-            frame.place(box.right() + 4, box.bottom() + 4),
-        )
-        covered = replace(frame, x_range=(left, right), y_range=(bottom, top))
+        covered = under(box.adjusted(-4, -4, 4, 4), frame)
         hides = any(covered.holds(shape.x, shape.y).any() for shape in self.shapes if isinstance(shape, Marks))
         whole = rectangle(frame).contains(box) and box.width() >= max(map(self._width, self.entries))
         return box if whole and not hides else None

@@ -5,10 +5,12 @@ from functools import lru_cache
 
 from PySide6.QtGui import QFont
 
+from gui.export.options import MM_AN_INCH
 from gui.theme import LIGHT, Colors
 
-PIXELS_A_MM = 96 / 25.4
-PIXELS_A_POINT = 96 / 72
+PIXELS_AN_INCH = 96  # a figure is laid out in these, whatever the device
+PIXELS_A_MM = PIXELS_AN_INCH / MM_AN_INCH
+PIXELS_A_POINT = PIXELS_AN_INCH / 72
 
 _COLOR = replace(LIGHT, ink="#000000", rule="#000000", axis="#000000")
 _GREY = replace(

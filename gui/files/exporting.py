@@ -27,6 +27,7 @@ class Exporting(QObject):
     def __init__(self, window: QWidget, session: Session, saving: Saving) -> None:
         super().__init__(window)
         self._window, self._session, self._saving = window, session, saving
+        self._complain = partial(complain, window)
         self._waiting: Callable[[Review, View], None] | None = None
         self._copier = Worker(self, "Copying")
         self.writing: set[Worker] = set()
@@ -109,13 +110,9 @@ class Exporting(QObject):
 
         self._when_final(lambda review, view: self._copier.submit(partial(make, review, view), done, self._complain))
 
-    def _complain(self, refusal: Exception) -> None:
-        complain(self._window, str(refusal))
-
     def write(self, path: Path, work: Callable[[], None]) -> None:
         """Each file has a worker of its own, so that none is dropped for a later one."""
         writer = Worker(self, f"Exporting {path.name}")
-
         written = False
 
         def succeeded(_: None) -> None:

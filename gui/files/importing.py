@@ -71,6 +71,7 @@ class Importing(QObject):
     def __init__(self, window: QWidget, session: Session, reader: Reader) -> None:
         super().__init__(window)
         self._window, self._session, self._reader = window, session, reader
+        self._complain = partial(complain, window)
         self._origin: Origin | None = None
         self._latest: _Import | None = None
         self._open: _Import | None = None
@@ -107,7 +108,7 @@ class Importing(QObject):
             cells = full_cells(dropped)
             self._read(lambda: Origin("Pasted data", cells()), None, None)
         else:
-            complain(self._window, _NO_CELLS)
+            self._complain(_NO_CELLS)
 
     def add_files(self, paths: list[Path]) -> None:
         self._add(lambda: list(map(Origin.file, paths)))
@@ -120,7 +121,7 @@ class Importing(QObject):
             cells = full_cells(copied)
             self._add(lambda: [Origin("Pasted data", cells())])
         else:
-            complain(self._window, _NO_CELLS)
+            self._complain(_NO_CELLS)
 
     def _add(self, locate: Callable[[], list[Origin]]) -> None:
         """As more series of the open table."""
@@ -133,9 +134,9 @@ class Importing(QObject):
                 session.apply("Add series", grown, select=NO_ROWS)
                 session.activate(len(session.split) - 1)
             elif session.table.source is table.source:
-                complain(self._window, "The table changed while the new series was being read. Add it again.")
+                self._complain("The table changed while the new series was being read. Add it again.")
 
-        self._reader.submit(lambda: _with_added(table, locate()), done, lambda why: complain(self._window, str(why)))
+        self._reader.submit(lambda: _with_added(table, locate()), done, self._complain)
 
     def read(self, origin: Origin, adjust: Adjust | None = None) -> None:
         self._read(lambda: origin, origin.path, adjust)
@@ -207,7 +208,7 @@ class Importing(QObject):
             else:
                 self.imported.emit(found.document, found.origin)
 
-        self._reader.read(work, done, lambda refusal: complain(self._window, str(refusal)), path)
+        self._reader.read(work, done, self._complain, path)
 
     def _loses_nothing(self, found: _Import) -> bool:
         """Whether unsaved data are only being read again, with no work done on them, so that nobody need be asked."""

@@ -37,6 +37,7 @@ class Opening(QObject):
     def __init__(self, window: QWidget, session: Session, saving: Saving) -> None:
         super().__init__(window)
         self._window, self._session, self._saving = window, session, saving
+        self._complain = partial(complain, window)
         self._reader = Reader(window, saving.when_idle)
         self.importing = Importing(window, session, self._reader)
         self.importing.imported.connect(
@@ -102,8 +103,8 @@ class Opening(QObject):
             except Refusal as refusal:
                 self._complain(refusal)
 
-        if name := QFileDialog.getOpenFileName(self._window, "Take settings from", str(last_folder()), "*.tugfit")[0]:
-            self._reader.submit(partial(open_project, Path(name)), apply, self._complain)
+        if path := self._ask_for_file("Take settings from", "*.tugfit"):
+            self._reader.submit(partial(open_project, path), apply, self._complain)
 
     def offer_recovery(self, elsewhere: Callable[[], "Opening"]) -> None:
         """Ask about each piece of work that a crash left. It is restored `elsewhere` if this window is taken."""
@@ -165,9 +166,6 @@ class Opening(QObject):
             remember(path)
         self.opened.emit()
 
-    def _ask_for_file(self, title: str) -> Path | None:
-        name = QFileDialog.getOpenFileName(self._window, title, str(last_folder()), _FILTERS)[0]
+    def _ask_for_file(self, title: str, filters: str = _FILTERS) -> Path | None:
+        name = QFileDialog.getOpenFileName(self._window, title, str(last_folder()), filters)[0]
         return Path(name) if name else None
-
-    def _complain(self, refusal: Refusal) -> None:
-        complain(self._window, str(refusal))

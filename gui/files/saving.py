@@ -52,7 +52,7 @@ def choose_target(
     except WouldLose as loss:
         ask(window, f"{loss} Replace it?", {"Cancel": _nothing, "Replace": partial(use, path)})
     except (Refusal, OSError) as error:
-        complain(window, str(as_refusal(error)))
+        complain(window, as_refusal(error))
     else:
         use(path)
 

@@ -1,9 +1,12 @@
 """With several series: which one the results are of, and whether they differ."""
 
+from functools import partial
+
 from PySide6.QtCore import QObject, Signal
 
 from core.formatting import counted, shortened
 from core.text.series import comparison_method
+from gui.state.series import share_nothing
 from gui.state.session import Session
 from gui.widgets.controls import TIGHT, Choice, button, column, flat_button, holder, row
 from gui.widgets.text import heading, text_label, tip
@@ -28,14 +31,11 @@ class ComparisonPanel(QObject):
         self.active.chosen.connect(lambda name: session.activate(session.split.places[name]))
         self.table = flat_button("All ▸", "The parameters of every series, in one table.")
         self.table.clicked.connect(self.table_wanted)
-        self.verdict, self.doubtful = text_label(wrap=True), text_label(muted=True, wrap=True)
+        self.verdict, self.doubtful = text_label(wrap=True, bold=True), text_label(muted=True, wrap=True)
         self.verdict.setObjectName("comparison")
-        font = self.verdict.font()
-        font.setBold(True)
-        self.verdict.setFont(font)
         self.above = holder(row(heading("Series"), self.active, self.table))
         self.advice = text_label(muted=True, wrap=True)
-        self.apart = button("Fit them apart", "Share nothing.", lambda: session.change_fit("Share nothing", share=()))
+        self.apart = button("Fit them apart", "Share nothing.", partial(share_nothing, session))
         self.below = holder(column(self.verdict, self.advice, row(self.apart, 1), self.doubtful, spacing=TIGHT))
 
     def refresh(self) -> None:
@@ -59,6 +59,6 @@ class ComparisonPanel(QObject):
         self.advice.setText(_STILL_SHARED if shared else _WHICH)
         self.advice.setVisible(differs)
         self.apart.setVisible(differs and shared)
-        count = sum(map(bool, series.doubts.values()))
+        count = series.doubtful_count
         self.doubtful.setText(f"{counted(count, 'fit')} of {len(session.split):,} to check: see All.")
         self.doubtful.setVisible(count > 0)

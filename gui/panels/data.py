@@ -3,15 +3,14 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QPaintEvent
-from PySide6.QtWidgets import QGridLayout, QMenu, QStyle, QStyleOptionComboBox, QStylePainter, QToolButton, QWidget
+from PySide6.QtWidgets import QGridLayout, QMenu, QToolButton, QWidget
 
 from core.document import edits
 from core.document.document import Document
 from core.document.naming import sources_of
 from core.document.settings import WEIGHTINGS_BY_COLUMN
 from core.errors import Refusal
+from core.formatting import shortened
 from core.scene.means import MEANS
 from core.series.suggestion import outputs_settings
 from core.text.models import WEIGHTING_NAMES
@@ -20,36 +19,13 @@ from gui.panels.errors_in_x import ErrorsInX
 from gui.panels.offers import ColumnOffers, Offers
 from gui.panels.series_choice import SeriesChoice
 from gui.state.session import Change, Session
+from gui.widgets.columns import ColumnChoice, column_titles
 from gui.widgets.controls import Choice, check, column, flat_button, row
 from gui.widgets.text import heading, menu_text, text_label
 
 # Keys that no column can have, since names are stripped.
 _FORMULA, _NEW = " formula", " new"
-_MAX_LISTED = 1000  # columns: longer lists would hold the window up. Formula… takes any column's name.
-_LABEL_MARGINS = 4  # pixels that a style keeps free in a box
-
-
-class ColumnChoice(Choice):
-    """A long name loses its middle, since the number of a run is at its end."""
-
-    def _option(self) -> QStyleOptionComboBox:
-        option = QStyleOptionComboBox()
-        self.initStyleOption(option)
-        return option
-
-    @property
-    def shown_text(self) -> str:
-        field = QStyle.ComplexControl.CC_ComboBox, self._option(), QStyle.SubControl.SC_ComboBoxEditField
-        room = self.style().subControlRect(*field, self).width() - _LABEL_MARGINS
-        return self.fontMetrics().elidedText(self.currentText(), Qt.TextElideMode.ElideMiddle, room)
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        option = self._option()
-        option.currentText = self.shown_text
-        painter = QStylePainter(self)
-        painter.drawComplexControl(QStyle.ComplexControl.CC_ComboBox, option)
-        painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)
-        painter.end()
+_LONGEST_LIST = 119  # letters, in the line that names several inputs or y columns
 
 
 class DataPanel(QWidget):
@@ -114,8 +90,7 @@ class DataPanel(QWidget):
         self.series.refresh()
         names = document.source, [each.heading for each in document.columns], len(document) > 0
         if Change.LOADED in change or names != self._shown or used - {"", *self._numeric}:
-            listed = (c for n, c in enumerate(document.columns) if c.name in used or (n < _MAX_LISTED and c.numeric))
-            self._shown, self._numeric = names, {each.name: each.title for each in listed}
+            self._shown, self._numeric = names, column_titles(document, used)
         by_column = bool(fit.weight_columns)
         for choice, key in (self.x_column, x), (self.y_column, y), (self.weight_column, fit.weight_column):
             new = {_NEW: "New column"} if choice is self.weight_column else {}
@@ -126,7 +101,7 @@ class DataPanel(QWidget):
         others = [
             f"{kind}: {', '.join(n)}" for kind, n in (("Inputs", fit.x), ("y columns", fit.outputs)) if len(n) > 1
         ]
-        self._others.setText("\n".join(line if len(line) < 120 else line[:118] + "…" for line in others))
+        self._others.setText("\n".join(shortened(line, _LONGEST_LIST) for line in others))
         self.rescale.setChecked(fit.rescale)
         self.carry.setChecked(fit.carry_sigma)
         for widget, shown in (

@@ -3,10 +3,9 @@
 from PySide6.QtWidgets import QWidget
 
 from gui.state.session import Change, Session
+from gui.widgets.columns import column_titles
 from gui.widgets.controls import Choice, row
 from gui.widgets.text import text_label
-
-_MOST_LISTED = 1000  # columns: a longer list would hold the window up
 
 
 class ErrorsInX(QWidget):
@@ -29,12 +28,8 @@ class ErrorsInX(QWidget):
             return
         spare = {}
         if fit.weighting == "sigma" and len(fit.x) == 1:
-            listed = (c for n, c in enumerate(document.columns) if n < _MOST_LISTED or c.name == fit.sigma_x)
-            spare = {
-                c.name: c.title
-                for c in listed
-                if c.name == fit.sigma_x or (c.name not in (*fit.x, fit.y) and c.numeric)
-            }
+            taken = {*fit.x, fit.y} - {fit.sigma_x}
+            spare = {name: title for name, title in column_titles(document, [fit.sigma_x]).items() if name not in taken}
         self.setVisible(bool(spare))
         self.choice.offer({"": "None"} | spare)
         self.choice.show_key(fit.sigma_x)

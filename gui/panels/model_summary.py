@@ -20,10 +20,7 @@ class ModelSummary(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self.name, self.formula = text_label(wrap=True), text_label(muted=True, wrap=True)
-        font = self.name.font()
-        font.setBold(True)
-        self.name.setFont(font)
+        self.name, self.formula = text_label(wrap=True, bold=True), text_label(muted=True, wrap=True)
         self.edit = flat_button("Edit", "Open this model as a formula that you can change.")
         self.edit.clicked.connect(self.edit_wanted)
         self.add = flat_button("Add", "Then click on the plot where it should be.", checkable=True)

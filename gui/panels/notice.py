@@ -70,7 +70,7 @@ class Notice(QWidget):
         self.models = flat_button("Try other models…", "See which models follow these points best.")
         self.models.clicked.connect(self.models_wanted)
         self.rescale = flat_button("Use the scatter", "Keep the weights, and take the noise’s size from the scatter.")
-        self.rescale.clicked.connect(lambda: session.change_fit("Rescale the errors", rescale=True))
+        self.rescale.clicked.connect(lambda: session.change_fit("Rescale errors", rescale=True))
         self.group = flat_button("Show them", "Select and list the points that are shifted together.")
         self.group.clicked.connect(self._show_group)
         self.log_x = flat_button(

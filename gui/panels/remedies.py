@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from gui.state import fit_range, parameters
+from gui.state import fit_range, parameters, series
 from gui.state.session import Session
 from gui.widgets.controls import button, column
 from gui.widgets.text import text_label
@@ -20,8 +20,7 @@ class Remedies(QWidget):
         )
         self._widen = button("Fit all points", "Turn the range off.", partial(fit_range.clear, session))
         self._remove = button("Remove derived quantities", "One may name a parameter that is gone.", remove)
-        unshare = partial(session.change_fit, "Share nothing", share=())
-        self._unshare = button("Share nothing", "Fit each series by itself.", unshare)
+        self._unshare = button("Share nothing", "Fit each series by itself.", partial(series.share_nothing, session))
         title = text_label("No fit. The line above the plot says why.", muted=True, wrap=True)
         self.setLayout(column(title, self._free, self._widen, self._remove, self._unshare))
         self.hide()

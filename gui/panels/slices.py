@@ -4,6 +4,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
+from core.formatting import shortened
 from core.solver.basis import Span
 from gui.state.session import Change, Session
 from gui.widgets.controls import TIGHT, Choice, NumberField, column, holder, row
@@ -12,6 +13,7 @@ from gui.widgets.segments import Segments
 from gui.widgets.text import heading, text_label, tip
 
 _STEPS = 100
+_LONGEST_NAME = 19  # letters
 
 
 class _Held(QWidget):
@@ -21,7 +23,7 @@ class _Held(QWidget):
         super().__init__(toolTip=tip(f"The curve is drawn for this value of {name}, and the points adjusted to it."))
         self._session, self._name, self._span = session, name, Span(0, 1)
         self.field, self.slider = NumberField(f"Slice at {name}"), Slider(f"Slice at {name} slider")
-        label = text_label(name if len(name) < 20 else name[:18] + "…")
+        label = text_label(shortened(name, _LONGEST_NAME))
         self.setLayout(column(row(label, 1, self.field), self.slider, spacing=TIGHT))
         self.field.entered.connect(self._hold)
         self.field.rejected.connect(session.complain)

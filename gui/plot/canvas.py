@@ -17,7 +17,7 @@ from PySide6.QtGui import (
     QWheelEvent,
 )
 
-from core.arrays import Rows, among
+from core.arrays import NO_ROWS, among
 from core.scene.readouts import curve_readout, point_card
 from core.scene.series import Style
 from core.scene.shapes import Frame
@@ -39,7 +39,8 @@ _PAN_A_KEY = 20  # pixels
 _SHIFT_FACTOR = 10  # how much further an arrow key goes with Shift
 _HANDLE_TARGET, _CAP_TARGET = (6, 9), (6, 5)  # pixels to either side, and up or down, from which each can be grabbed
 _ACTIVE_ADVANTAGE = 1  # pixels: of two points in one place, that of the active series is taken
-_ITEM_RADIUS = 4  # the same for pyqtgraph's items
+_ITEM_RADIUS = 4  # pixels from which pyqtgraph's items can be grabbed
+_SELECTING = Qt.KeyboardModifier.ShiftModifier | Qt.KeyboardModifier.ControlModifier
 
 
 class Canvas(FitPlot):
@@ -96,10 +97,10 @@ class Canvas(FitPlot):
                     return partial(gestures.weight_by_error_bar, self, float(cap))
         return None
 
-    def _grabs_item(self, at: QPointF, rows: Rows) -> bool:
-        """Whether the pointer is on a movable pyqtgraph item. Only a target wins over a lone point in `rows`."""
+    def _grabs_item(self, at: QPointF, on_point: bool) -> bool:
+        """Whether the pointer is on a movable pyqtgraph item. Only a target wins over a lone point."""
         kinds = (
-            pg.TargetItem if len(rows) and not self.crowded else (pg.TargetItem, pg.InfiniteLine, pg.LinearRegionItem)
+            pg.TargetItem if on_point and not self.crowded else (pg.TargetItem, pg.InfiniteLine, pg.LinearRegionItem)
         )
         around = QRectF(at, at).adjusted(-_ITEM_RADIUS, -_ITEM_RADIUS, _ITEM_RADIUS, _ITEM_RADIUS)
         return any(isinstance(item, kinds) and item.movable for item in self.scene().items(around))
@@ -134,7 +135,7 @@ class Canvas(FitPlot):
         if not self.session.others or self.session.adding:
             return None
         rows, frame = self.pick(at), self.frame
-        if among(rows, self.session.selection).any() or self._weight_drag(at) or self._grabs_item(at, np.array([0])):
+        if among(rows, self.session.selection).any() or self._weight_drag(at) or self._grabs_item(at, on_point=True):
             return None
         x, y = self.session.projection.places(rows)
         own = np.hypot(frame.pixel_x(x) - at.x(), frame.pixel_y(y) - at.y()) - _ACTIVE_ADVANTAGE
@@ -156,10 +157,10 @@ class Canvas(FitPlot):
             return Press(at.x(), at.y(), partial(choose, entry[0].place), partial(gestures.scene_drag, self, at))
         if self._on_own_name(at):
             return Press(at.x(), at.y(), lambda: None, partial(gestures.scene_drag, self, at))
-        if not modifiers & (Qt.KeyboardModifier.ShiftModifier | Qt.KeyboardModifier.ControlModifier):
+        if not modifiers & _SELECTING:
             self._activate_under(at)
         press = super().pressed(at, modifiers)
-        if modifiers & (Qt.KeyboardModifier.ShiftModifier | Qt.KeyboardModifier.ControlModifier):
+        if modifiers & _SELECTING:
             return press
         rows, place = self.pick(at), self.frame.place(at.x(), at.y())
         press.start_drag = partial(gestures.scene_drag, self, at)
@@ -167,7 +168,7 @@ class Canvas(FitPlot):
             press.click = partial(parameters.add_part, self.session, float(self.horizontal.value(place[0])))
         elif (weigh := self._weight_drag(at)) and (self.crowded or not len(rows)):
             press.click, press.start_drag = partial(self.session.say, "Drag up or down to change the weight."), weigh
-        elif self._grabs_item(at, rows):
+        elif self._grabs_item(at, on_point=len(rows) > 0):
             press.click = partial(gestures.scene_click, self, at)
         elif len(rows) and not self.session.view.locked:
             press.start_drag = partial(gestures.move_points, self, rows)
@@ -180,24 +181,24 @@ class Canvas(FitPlot):
         gestures.scene_hover(self, at)
         session, frame, rows = self.session, self.frame, self.pick(at)
         if entry := self._series_in_legend(at):
-            session.point_at(rows[:0])
+            session.point_at(NO_ROWS)
             self.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
             hint = "Click to work on this series, or double-click to rename it."
             self.read.emit("Click to hide or show this series." if entry[1] else hint)
             return
         if self._renaming_at(at):
-            session.point_at(rows[:0])
+            session.point_at(NO_ROWS)
             self.viewport().setCursor(Qt.CursorShape.ArrowCursor)
             self.read.emit("Double-click to rename.")
             return
         if self._other_under(at):
-            rows, shape = rows[:0], Qt.CursorShape.OpenHandCursor
+            rows, shape = NO_ROWS, Qt.CursorShape.OpenHandCursor
         elif session.adding:
-            rows, shape = rows[:0], Qt.CursorShape.UpArrowCursor
+            rows, shape = NO_ROWS, Qt.CursorShape.UpArrowCursor
         elif self._weight_drag(at) and (self.crowded or not len(rows)):
-            rows, shape = rows[:0], Qt.CursorShape.SizeVerCursor
-        elif self._grabs_item(at, rows):
-            rows, shape = rows[:0], Qt.CursorShape.OpenHandCursor
+            rows, shape = NO_ROWS, Qt.CursorShape.SizeVerCursor
+        elif self._grabs_item(at, on_point=len(rows) > 0):
+            rows, shape = NO_ROWS, Qt.CursorShape.OpenHandCursor
         elif len(rows):
             shape = Qt.CursorShape.PointingHandCursor if session.view.locked else Qt.CursorShape.OpenHandCursor
         else:

@@ -14,6 +14,7 @@ from gui.plot.plot import Plot
 from gui.plot.points_plot import PointsPlot
 from gui.state.session import Session
 from gui.widgets.controls import WIDE
+from gui.widgets.text import tip
 
 
 class ScatterPlot(PointsPlot):
@@ -50,9 +51,9 @@ class ScatterPlot(PointsPlot):
 class CurvePlot(Plot):
     picked = Signal(float)  # the value on the horizontal axis
 
-    def __init__(self, name: str, tip: str) -> None:
+    def __init__(self, name: str, hint: str) -> None:
         super().__init__(name, compact=True)
-        self.setToolTip(tip)
+        self.setToolTip(tip(hint))
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._content: Sequence[Shape] = ()
         self._faint = False

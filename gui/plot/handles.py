@@ -118,7 +118,7 @@ class Handle(_Draggable):
     """A mark that can be dragged or clicked. Its place is x and y."""
 
     clicked = Signal()
-    sideways: bool | None = None  # whether it moves only sideways, or only up and down; None is freely
+    sideways = True  # or else it moves only up and down
     _filled = False
 
     def __init__(self, canvas: Canvas, x: float, y: float) -> None:
@@ -139,9 +139,8 @@ class Handle(_Draggable):
         if self._placing:
             return
         x, y = self.canvas.frame.place(*self.item.pos())
-        self._dragged_to((self.place[0] if self.sideways is False else x, self.place[1] if self.sideways else y))
-        if self.sideways is not None:
-            self._follow_frame()
+        self._dragged_to((x, self.place[1]) if self.sideways else (self.place[0], y))
+        self._follow_frame()
 
     def _recolor(self) -> None:
         colors = self.canvas.colors

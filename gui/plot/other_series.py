@@ -82,8 +82,8 @@ class OtherSeries:
         )
 
     @np.errstate(all="ignore")
-    def nearest(self, frame: Frame, at: QPointF, ratio: float, within: float = PICK_RADIUS) -> tuple[int, int] | None:
-        """The series and the row of the point under the pointer."""
+    def nearest(self, frame: Frame, at: QPointF, ratio: float, within: float) -> tuple[int, int] | None:
+        """The series and the row of the nearest point that is `within` so many pixels of the pointer."""
         found, place = None, frame.place(at.x(), at.y())
         for index in self._session.others if frame.holds(*place) else ():
             projection = self._projection(index)

@@ -3,6 +3,7 @@
 import math
 import weakref
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import lru_cache
 from itertools import cycle, pairwise
 from typing import Any
@@ -47,6 +48,12 @@ _OUTLINES = {
 
 def rectangle(frame: Frame) -> QRectF:
     return QRectF(frame.left, frame.top, frame.width, frame.height)
+
+
+def under(box: QRectF, frame: Frame) -> Frame:
+    """The frame with only the ranges that a box of pixels covers."""
+    (left, top), (right, bottom) = frame.place(box.left(), box.top()), frame.place(box.right(), box.bottom())
+    return replace(frame, x_range=(left, right), y_range=(bottom, top))
 
 
 class ShapePainter:

@@ -72,10 +72,6 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
     def colors(self) -> Colors:
         return colors_for(self.palette())
 
-    def getViewBox(self) -> ViewBox:
-        """As pyqtgraph's own plots have it."""
-        return self.box
-
     # The frame
 
     def set_ranges(self, x_range: Sequence[float], y_range: Sequence[float]) -> None:

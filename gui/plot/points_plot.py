@@ -16,6 +16,7 @@ from core.scene.points import radii
 from core.scene.scene import Scene
 from core.scene.shapes import Frame, Shape
 from core.solver import distributions
+from gui.plot.painter import under
 from gui.plot.plot import Plot
 from gui.plot.pointer import Drag, Press
 from gui.state.session import Session
@@ -189,8 +190,7 @@ class PointsPlot(Plot):
             band, frame = self._band, self.frame
             cancel()
             if band is not None and self.placing is not None:
-                (left, top), (right, bottom) = (frame.place(p.x(), p.y()) for p in (band.topLeft(), band.bottomRight()))
-                box = replace(frame, x_range=(left, right), y_range=(bottom, top))
+                box = under(band, frame)
                 find = partial(rows_within, self.placing.places, len(self.session.document), box)
                 if len(self.session.document) > _MOST_AT_ONCE:
                     self._selector.submit(find, select)

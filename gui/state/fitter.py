@@ -25,13 +25,12 @@ from core.series.sharing import SharedResult, alone, followed
 from core.series.split import Split, identity
 from core.solver import distributions
 from gui.state.findings import Findings, HeldStart
-from gui.state.live_fit import FEW_POINTS, LiveFit
+from gui.state.live_fit import FEW_POINTS, GESTURE_PAUSE_MS, LiveFit
 from gui.state.pins import Pins
 from gui.state.series_fitter import SeriesFitter, suits
 from gui.state.worker import Worker
 
 _MOST_LIVE_TERMS = 100  # with more, even a pass over few points is too slow for a frame
-_GESTURE_PAUSE_MS = 60  # between background jobs while a gesture lasts
 _REST_MS = 150  # without a move, after which a drag is reviewed in full
 
 
@@ -60,7 +59,7 @@ class Fitter(QObject):
         self._timer.timeout.connect(self._submit)
         self._start: HeldStart | None = None
         self._to_flag: Result | None = None  # the latest frame's
-        self._flag_timer = QTimer(self, singleShot=True, interval=_GESTURE_PAUSE_MS)
+        self._flag_timer = QTimer(self, singleShot=True, interval=GESTURE_PAUSE_MS)
         self._flag_timer.timeout.connect(self._flag_quickly)
 
     @property
@@ -113,16 +112,14 @@ class Fitter(QObject):
         self._active = active
         self.series.follow(split, active, document)
         if self._sharing and self.series.refusal:
-            self._stop_own_work()
-            self._refuse(document, Refusal(self.series.refusal))
+            self._give_up(self.series.refusal)
             return
         try:
             if renamed:
                 self.live_fit.adopt(renamed)
             result = renamed or self._from_series(document) or self.live_fit.now(document)
         except Refusal as refusal:
-            self._stop_own_work()
-            self._refuse(document, refusal)
+            self._give_up(str(refusal))
             return
         few = len(document) <= FEW_POINTS
         self._needs_full_fit = result is None or result is not self.live_fit.base or not gesture
@@ -138,7 +135,7 @@ class Fitter(QObject):
             if not self._flag_timer.isActive():
                 self._flag_timer.start()
         elif (few or not result or not pins_follow) and not self._timer.isActive():
-            self._timer.start(_GESTURE_PAUSE_MS if result else 0)
+            self._timer.start(GESTURE_PAUSE_MS if result else 0)
 
     def _can_wait_for_rest(self, result: Result) -> bool:
         """Whether the frames bring this fit to its minimum, so that only its flags need the worker."""
@@ -213,8 +210,7 @@ class Fitter(QObject):
         series, result = self.series, self.series.result(self._active)
         newer = result and (result.document is self.document or (self._sharing and not self.fresh))
         if self._sharing and series.refusal:
-            self._stop_own_work()
-            self._refuse(self.document, Refusal(series.refusal))
+            self._give_up(series.refusal)
         elif newer and result and result is not self.result and not self.refusal:
             self._display(result)
         if series.review and (review := series.review.reviews.get(self._active)) and review.result is self.result:
@@ -233,8 +229,6 @@ class Fitter(QObject):
             self._display(result)
 
     def _display(self, result: Result) -> None:
-        if not suits(result, self.document):
-            return  # it was under way while the columns changed
         self.result = result
         self.influence = (
             summarise_influence(result)
@@ -265,7 +259,8 @@ class Fitter(QObject):
             yield partial(setattr, self, "findings", Findings.of(result, found))
 
         def refused(refusal: Refusal) -> None:
-            self._refuse(document, refusal)
+            if document is self.document:
+                self._refuse(str(refusal))
             self.changed.emit()
 
         self._worker.submit(work, self._take, refused, patient=gesture)
@@ -291,10 +286,13 @@ class Fitter(QObject):
         if self.result and (result is self.result or (not self._sharing and result.document is self.result.document)):
             self.influence = found
 
-    def _refuse(self, document: Document, refusal: Refusal) -> None:
-        if document is self.document:
-            self.refusal = str(refusal)
-            self._forget()
+    def _give_up(self, why: str) -> None:
+        self._stop_own_work()
+        self._refuse(why)
+
+    def _refuse(self, why: str) -> None:
+        self.refusal = why
+        self._forget()
 
     def _forget(self) -> None:
         self.result, self.influence, self.findings, self.pins.results = None, None, None, {}

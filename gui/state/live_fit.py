@@ -9,10 +9,12 @@ from core.fitting.pipeline import fit_document
 from core.fitting.result import Result
 
 FEW_POINTS = 2000  # up to here everything about every point is live in each frame
-MOST_MOVING = 5000
+MOST_MOVING = 5000  # rows that a frame can edit and refit
+GESTURE_PAUSE_MS = 60  # between background jobs while a gesture lasts
 
 _FULL_FIT_BUDGET = 0.004  # seconds
 _HOLDOUT_BUDGET = 0.025
+_RIDGE_PASSES = 20  # what a search for λ is taken to cost
 _PASSES = 6  # over the points, that a nonlinear fit usually takes from the last frame's values
 
 
@@ -28,7 +30,7 @@ class LiveFit:
     def now(self, document: Document, share: float = 1.0) -> Result | None:
         """A full fit if that takes no time, else an incremental one if possible. `share` scales the time allowed."""
         fit, points = document.fit, len(document)
-        passes = 20 if fit.ridge is None else 1
+        passes = _RIDGE_PASSES if fit.ridge is None else 1
         cost = work_cost(points * passes, fit.model.most_terms(len(fit.x), points))
         if (
             fit.robust

@@ -12,6 +12,10 @@ def toggle_shared(session: Session, name: str) -> None:
     )
 
 
+def share_nothing(session: Session) -> None:
+    session.change_fit("Share nothing", share=())
+
+
 def pool(session: Session) -> None:
     session.apply("Pool the series", edits.change_fit(session.table, group="", share=()))
 

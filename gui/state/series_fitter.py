@@ -12,10 +12,8 @@ from core.fitting.result import Result
 from core.series.fits import SeriesFits, completed, drafts_of
 from core.series.split import Split
 from core.text.series import ParameterTable, doubts_of, verdict_of
-from gui.state.live_fit import FEW_POINTS
+from gui.state.live_fit import FEW_POINTS, GESTURE_PAUSE_MS
 from gui.state.worker import Worker
-
-_GESTURE_PAUSE_MS = 60
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +63,7 @@ class SeriesFitter(QObject):
                 self._worker.cancel()
                 self._timer.start(0)
         elif (self._is_small or document.fit is not split[active].fit) and not self._timer.isActive():
-            self._timer.start(_GESTURE_PAUSE_MS)
+            self._timer.start(GESTURE_PAUSE_MS)
 
     @property
     def _is_small(self) -> bool:
@@ -82,6 +80,10 @@ class SeriesFitter(QObject):
     @property
     def reviewed(self) -> bool:
         return self.review is not None and self.review.fits.split is self.split and self._preview is None
+
+    @property
+    def doubtful_count(self) -> int:
+        return sum(map(bool, self.doubts.values()))
 
     def result(self, place: int) -> Result | None:
         """The latest, if it can be drawn over the series as that is now."""

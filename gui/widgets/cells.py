@@ -31,18 +31,15 @@ def number(value: float, digits: int = 4, hint: str = "", color: str = "ink") ->
     return Cell(short(value, digits), value, hint, color)
 
 
-def measured(value: float, error: float, hint: str = "", error_hint: str = "") -> list[Cell]:
+def measured(value: float, error: float) -> list[Cell]:
     texts = with_error(value, error)
-    return [Cell(texts[0], value, hint), Cell(texts[1], error, error_hint, "muted")]
+    return [Cell(texts[0], value), Cell(texts[1], error, color="muted")]
 
 
 def coefficient_headings(result: Result | None, ghost_heading: str, intervals: bool) -> list[Cell]:
     level = f"{100 * result.fit.level:g}%" if result else ""
     if intervals:
-        ends = [
-            number_heading(f"{level} from" if end == "From" else "to", "An end of the interval.")
-            for end in ("From", "To")
-        ]
+        ends = [number_heading(text, "An end of the interval.") for text in (f"{level} from", "to")]
         p = number_heading("p", "The chance of a coefficient this far from 0, were it really 0.")
         rest = ends if _can_fix(result) else [*ends, p]
     else:
@@ -87,7 +84,7 @@ def estimate_cells(parameter: Parameter, error_hint: str = "") -> list[Cell]:
     return [Cell(value, parameter.value, hint), Cell(error, parameter.error, error_hint, "muted")]
 
 
-def coefficient_rows(result: Result, ghost: Result | None, intervals: bool, profiled: bool = True) -> Maker:
+def coefficient_rows(result: Result, ghost: Result | None, intervals: bool, profiled: bool) -> Maker:
     """Until the result has been `profiled` off the GUI thread, its profile intervals are not asked for."""
     basis, first, short_names = error_basis(result), result.shown.start, result.basis.short_names()
     bars = None if intervals or ghost or _can_fix(result) else term_strengths(result).tolist()

@@ -79,7 +79,7 @@ class Slider(QSlider):
 
 
 class NumberSetting(QWidget):
-    def __init__(self, session: Session, key: str, label: str, hint: str, auto_hint: str = "") -> None:
+    def __init__(self, session: Session, key: str, label: str, hint: str, auto_hint: str) -> None:
         super().__init__(toolTip=tip(hint))
         self._session, self._key = session, key
         self._name = f"Change {label[0].lower()}{label[1:]}"

@@ -6,7 +6,7 @@ from PySide6.QtCore import QRect, QTimer
 from PySide6.QtGui import QAccessible, QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractItemView, QFrame, QStyle, QStyleOptionButton, QTableView
 
-from gui.theme import Colors, colors_for
+from gui.theme import STALE_OPACITY, Colors, colors_for
 from gui.widgets.controls import named
 from gui.widgets.sheet_model import Cell, Index
 
@@ -18,7 +18,6 @@ _BAR_MARGIN = 5
 _TICK_SIZE, _TICK_MARGIN = 14, 3
 
 _SELECTION_OPACITY = 0.18
-_STALE_OPACITY = 0.4
 _ZEROS = str.maketrans("123456789", "0" * 9)
 
 
@@ -70,7 +69,7 @@ class CellTable(QTableView):
         lines = range(first, min(first + (event.rect().bottom() - top) // height + 1, model.rowCount()))
         last = self.columnAt(width - 1)
         with QPainter(viewport) as painter:
-            painter.setOpacity(_STALE_OPACITY if self.stale else 1)
+            painter.setOpacity(STALE_OPACITY if self.stale else 1)
             for line in self.selected_lines(lines):
                 painter.fillRect(0, top + (line - first) * height, width, height, colors("accent", _SELECTION_OPACITY))
             for place in range(len(lines) if grid else 0):

@@ -12,19 +12,22 @@ def tip(text: str) -> str:
     return f"<p>{escape(text)}</p>".replace("\n", "<br>") if text else ""
 
 
-def text_label(text: str = "", muted: bool = False, wrap: bool = False) -> QLabel:
+def text_label(text: str = "", muted: bool = False, wrap: bool = False, bold: bool = False) -> QLabel:
     label = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
     if muted:
         label.setForegroundRole(QPalette.ColorRole.PlaceholderText)
     if wrap:
         label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+    if bold:
+        font = label.font()
+        font.setBold(True)
+        label.setFont(font)
     return label
 
 
 def heading(text: str) -> QLabel:
-    label = text_label(text.upper(), muted=True)
+    label = text_label(text.upper(), muted=True, bold=True)
     font = label.font()
-    font.setBold(True)
     font.setPointSizeF(font.pointSizeF() * 0.85)
     font.setLetterSpacing(QFont.SpacingType.AbsoluteSpacing, 0.8)
     label.setFont(font)

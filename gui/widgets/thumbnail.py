@@ -13,7 +13,7 @@ from PySide6.QtGui import QKeySequence, QPainter, QPaintEvent, QPen, QPixmap
 from PySide6.QtWidgets import QAbstractButton, QSizePolicy
 
 from core.arrays import Floats
-from gui.theme import Colors, colors_for
+from gui.theme import STALE_OPACITY, Colors, colors_for
 from gui.widgets.controls import named
 
 _GRID = 128, 64  # about a card's pixels: points that share a cell are drawn once
@@ -64,7 +64,7 @@ def _scaled(values: Floats, reference: Floats) -> Floats:
 class Thumbnail(QAbstractButton):
     """Checkable. Until it has a picture, it shows its title alone."""
 
-    def __init__(self, title: str, hint: str = "", picture: Picture | None = None) -> None:
+    def __init__(self, title: str) -> None:
         super().__init__()
         self.setText(title)
         self.setCheckable(True)
@@ -72,8 +72,9 @@ class Thumbnail(QAbstractButton):
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
-        named(self, title, hint or title)
-        self.picture, self.note = picture, ""  # a word in the corner
+        named(self, title, title)
+        self.picture: Picture | None = None
+        self.note = ""  # a word in the corner
 
     def setText(self, text: str) -> None:
         """It is painted as it is, so an & in it must not make a shortcut."""
@@ -94,7 +95,7 @@ class Thumbnail(QAbstractButton):
     def paintEvent(self, event: QPaintEvent) -> None:
         card = Card(self.text(), self.picture, self.note, self.isChecked(), self.underMouse() or self.hasFocus())
         with QPainter(self) as painter:
-            painter.setOpacity(1 if self.isEnabled() else 0.4)
+            painter.setOpacity(1 if self.isEnabled() else STALE_OPACITY)
             paint_card(painter, QRectF(self.rect()), card, colors_for(self.palette()))
 
 

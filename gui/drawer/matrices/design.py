@@ -15,6 +15,8 @@ from gui.widgets.cells import number
 from gui.widgets.sheet_model import Cell, number_heading
 
 _MAP_ROWS = 200
+_PAGE = 32  # rows that are computed together: about a screenful
+_MOST_MARKED = 100  # of the selected rows
 
 
 class Design(Matrix):
@@ -37,9 +39,9 @@ class Design(Matrix):
         pages: dict[int, Floats] = {}
 
         def make(line: int) -> list[Cell]:
-            page, place = divmod(line, 32)
+            page, place = divmod(line, _PAGE)
             if page not in pages:
-                pages[page] = design_rows(result, rows[32 * page : 32 * page + 32])
+                pages[page] = design_rows(result, rows[_PAGE * page : _PAGE * (page + 1)])
             row = result.document.row_number(rows[line])
             return [number(row, 9, color="muted"), *map(number, pages[page][place].tolist())]
 
@@ -50,7 +52,7 @@ class Design(Matrix):
 
     def refresh(self, change: Change) -> None:
         if self._map and self.table.table.rowCount():
-            picture, selection = self._map, self.session.selection[:100]
+            picture, selection = self._map, self.session.selection[:_MOST_MARKED]
             lines = np.searchsorted(self._rows, selection[among(selection, self._rows)])
             (left, right), y = (np.full(len(lines), end) for end in picture.x_range), -(lines + 1).astype(float)
             marks = Segments(left, y, right, y, "ink"), Marks(left, y, "dot", "ink")

@@ -35,8 +35,6 @@ class SeriesPage(Page):
         if self._many != (count > MOST_IN_LEGEND):
             self._many = not self._many
             self.parts.choose("Fits" if self._many else "Parameters")
-        doubtful = sum(map(bool, series.doubts.values()))
-        state = (
-            f"{doubtful:,} doubtful" if series.reviewed else "stopped" if self.session.fitter.stopped else "working…"
-        )
+        unfinished = "stopped" if self.session.fitter.stopped else "working…"
+        state = f"{series.doubtful_count:,} doubtful" if series.reviewed else unfinished
         self._status.setText("There are no fits." if series.refusal else f"{count:,} series, {state}")

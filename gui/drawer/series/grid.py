@@ -17,7 +17,7 @@ from core.series.fits import SeriesFits
 from gui.drawer.page import Page
 from gui.state.query import Query
 from gui.state.session import Change, Session
-from gui.theme import colors_for
+from gui.theme import STALE_OPACITY, colors_for
 from gui.widgets.controls import column, named
 from gui.widgets.sheet_model import ROOT, Index, Role
 from gui.widgets.text import tip
@@ -79,7 +79,7 @@ class _CardPainter(QStyledItemDelegate):
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         card = self._cards.card(index.row())._replace(lit=bool(option.state & QStyle.StateFlag.State_MouseOver))
         painter.save()
-        painter.setOpacity(0.4 if self._cards.stale else 1)
+        painter.setOpacity(STALE_OPACITY if self._cards.stale else 1)
         paint_card(painter, QRectF(option.rect), card, colors_for(self._view.palette()))
         painter.restore()
 

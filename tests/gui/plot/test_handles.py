@@ -35,13 +35,15 @@ def test_pyqtgraphs_own_items_work_in_the_view_box(user):
     assert (user.session.document, user.canvas.frame) == (document, frame)
 
 
+@pytest.mark.parametrize("sideways", [True, False])
 @pytest.mark.parametrize(("x", "y"), SCALES)
-def test_a_handle_is_dragged_at_any_scale_and_wins_over_a_point(user, x, y):
+def test_a_handle_is_dragged_at_any_scale_and_wins_over_a_point(user, x, y, sideways):
     document, frame = load(user, x, y)
-    heard = listen(Handle(user.canvas, 5 * x, 5 * y))
+    heard = listen(handle := Handle(user.canvas, 5 * x, 5 * y))
+    handle.sideways = sideways
     user.drag(user.pixel(5 * x, 5 * y), user.pixel(7 * x, 3 * y))
     assert (heard[0], heard[-1], len(heard)) == ("began", "finished", 5)
-    np.testing.assert_allclose(heard[-2], (7 * x, 3 * y), rtol=0.01)
+    np.testing.assert_allclose(heard[-2], (7 * x, 5 * y) if sideways else (5 * x, 3 * y), rtol=0.01)
     assert (user.session.document, user.canvas.frame) == (document, frame)
 
 

@@ -26,12 +26,15 @@ def test_any_numbers_stay_on_the_card(application, values):
     values = np.array(values, float)
     picture = Picture.of(values, values, (values, values))
     assert ((picture.points >= 0) & (picture.points <= 1)).all()
-    assert not Thumbnail("any", picture=picture).grab().isNull()
+    card = Thumbnail("any")
+    card.show_picture(picture)
+    assert not card.grab().isNull()
 
 
 def test_a_card_paints_points_and_curve_and_is_checked_by_a_click(application):
     x = np.linspace(0, 1, 5)
-    card = Thumbnail("<b>mass", picture=Picture.of(x, x, (x, np.array([0.5, 0.5, np.nan, 0.2, 0.2]))))
+    card = Thumbnail("<b>mass")
+    card.show_picture(Picture.of(x, x, (x, np.array([0.5, 0.5, np.nan, 0.2, 0.2]))))
     card.resize(card.sizeHint())
     image, colors = card.grab().toImage(), colors_for(card.palette())
     painted = np.array([image.pixelColor(i, j).getRgb() for i in range(image.width()) for j in range(image.height())])
