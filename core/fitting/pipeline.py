@@ -86,7 +86,10 @@ def _fitted(
         data, found = replace(data, sample=weights_from.evened(data.sample)), None
     found = found or _search(fit, data, previous)
     reduction = (previous.ordinary or previous).reduction if isinstance(previous, Result) else previous
-    result = _least_squares(Estimator.of(document, fit, found, _basis(found, data)), data.sample, reduction)
+    basis = _basis(found, data)
+    if reduction and isinstance(reduction.basis, ModelBasis) and reduction.basis == basis:
+        basis = reduction.basis  # with all that it has worked out
+    result = _least_squares(Estimator.of(document, fit, found, basis), data.sample, reduction)
     if fit.sigma_x:
         result = with_errors_in_x(result, data.sample, refit)
     elif refined and not fit.robust:

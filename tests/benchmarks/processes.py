@@ -13,7 +13,9 @@ def launch(file):
 
     import main
 
-    gc.disable()  # as the launch itself does, before these imports
+    # As in the launch itself. PySide slows every import that comes after its own.
+    gc.disable()
+    import core.command.options  # noqa: F401
     from gui.plot.canvas import Canvas
 
     paint = Canvas.paintEvent
