@@ -74,7 +74,7 @@ def fit_document(
     try:
         return _fitted(document, fit or document.fit, previous, refined, found, assess)
     except BadRows as bad:
-        raise type(bad)(bad.before, document.table_rows(bad.rows), bad.after) from None
+        raise BadRows(bad.before, document.table_rows(bad.rows), bad.after) from None
 
 
 def _fitted(

@@ -297,17 +297,8 @@ class Jacobian(ModelBasis):
         places = values[(values > span.low) & (values < span.high)]
         return np.union1d(np.linspace(span.low, span.high, count), places)
 
-    def contributions(self, x: Inputs, values: Floats) -> Floats:
-        """Each term of the sum that has a shape to be found, and all the others together."""
-        rest, parts = self._parts(x, values)
-        return np.array([rest, *parts] if rest.any() or not parts else parts)
-
     def parts_to_draw(self, x: Inputs, values: Floats) -> Floats:
-        """Each stands on the baseline, since 0 may be far out of view."""
-        rest, parts = self._parts(x, values)
-        return np.array([rest, *(rest + part for part in parts)])
-
-    def _parts(self, x: Inputs, values: Floats) -> tuple[Floats, list[Floats]]:
+        """The baseline, and on it each term of the sum that has a shape to be found, since 0 may be far out of view."""
         function, linear = self._function, self._function.linear_among(self._function.parameters)
         shaped = set(function.parameters) - set(linear)
         parts, rest = [], np.zeros(len(x[0]))
@@ -317,7 +308,7 @@ class Jacobian(ModelBasis):
                 parts.append(curve)
             else:
                 rest += curve
-        return rest, parts
+        return np.array([rest, *(rest + part for part in parts)])
 
     def grips(self, values: Floats) -> list[Grip]:
         origin, span = self.found.origin, self.spans[0]

@@ -10,15 +10,11 @@ from core.formatting import counted
 from core.models.model import Data, Model
 from core.models.nonlinear import Minimum, Nonlinear, one_input
 from core.models.peak_shapes import Shape, fit_peaks, peaks_curve
-from core.models.settings import Count, Extent, OneOf, Places
+from core.models.settings import Count, OneOf, Places
 from core.solver.nonlinear.peaks import MOST_PEAKS
 
 _HIGHEST_BASELINE = 6  # a more flexible one would follow the peaks themselves
 _TRIED_BASELINES = 0, 1, 3  # level, sloping and curved
-
-
-def _top_baseline(extent: Extent) -> int:
-    return _HIGHEST_BASELINE
 
 
 @dataclass(frozen=True)
@@ -42,7 +38,7 @@ class Peaks(Nonlinear):
         int,
         Count(
             "Baseline degree", "The degree of the polynomial under the peaks.", "D",
-            least=0, most=_HIGHEST_BASELINE, slider_top=_top_baseline,
+            least=0, most=_HIGHEST_BASELINE, slider_top=lambda _: _HIGHEST_BASELINE,
         ),
     ] = 0  # fmt: skip
     peak_at: Annotated[tuple[float, ...], Places("Places", "Start a peak at this x. Repeats.", "X")] = ()

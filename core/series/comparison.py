@@ -11,7 +11,7 @@ from core.document.document import Document
 from core.document.edits import unused_name
 from core.errors import Refusal
 from core.fitting.estimate import NO_DOF
-from core.fitting.metrics import is_exact
+from core.fitting.metrics import aicc, is_exact
 from core.fitting.pipeline import fit_document
 from core.fitting.result import Result
 from core.series.sharing import SharedResult
@@ -50,10 +50,7 @@ def compare(separate: Sequence[Result], results: Sequence[Result]) -> Comparison
     if not results or extra < NO_DOF or dof < NO_DOF:
         return None
     scatter = sum(
-        each.noise**2 * (each.count - each.effective_parameters)
-        if each.robustness and 0 < each.dof < math.inf
-        else each.sse
-        for each in separate
+        each.noise**2 * each.spare if each.robustness and 0 < each.dof < math.inf else each.sse for each in separate
     )
     allowing = any(each.allowed_for.covariance for each in separate)
     variance, freedom = _effective_variance(separate, first.fit.share) if allowing else (scatter / dof, dof)
@@ -62,13 +59,13 @@ def compare(separate: Sequence[Result], results: Sequence[Result]) -> Comparison
     f = max(simple_sse - sse, 0) / extra / variance
     p = distributions.f_tail(f, extra, freedom)
 
-    def aicc(sse: float, parameters: float) -> float:
+    def criterion(sse: float, parameters: float) -> float:
         deviance, estimated = (sse, parameters) if first.fit.known_noise else (count * math.log(sse), parameters + 1)
-        return deviance + 2 * estimated * count / (count - estimated - 1) if count > estimated + 1 else math.nan
+        return aicc(deviance, estimated, count)
 
     patterned = allowing and any(each.scatter.patterned or each.scatter.bent for each in separate)
     labels = tuple(each.label for each in first.raw_coefficients if each.shared and not each.fixed)
-    delta = aicc(simple_sse, fewer) - aicc(sse, parameters)
+    delta = criterion(simple_sse, fewer) - criterion(sse, parameters)
     return Comparison(labels, f, (extra, freedom), p, delta, p < 1 - first.fit.level, allowing, patterned)
 
 

@@ -36,8 +36,8 @@ def groups_of(column: Column) -> dict[str, Rows]:
     return _known[column]
 
 
-def note_added(before: Column, after: Column, label: str, rows: Rows) -> None:
-    """Some rows were added to one group, so that the others need not be found again."""
+def remember_added(before: Column, after: Column, label: str, rows: Rows) -> None:
+    """Keep the groups of a column to which rows were added in one group, so that they need not be found again."""
     groups = groups_of(before)
     _known[after] = groups | {label: np.append(groups[label], rows)}
 

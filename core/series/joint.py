@@ -71,7 +71,7 @@ class JointFit:
         stride = len(own.document) // MOST_POINTS + 1
         sample = own.points_in(own.document, np.arange(0, len(own.document), stride)).used()
         if own.robustness:
-            sample = sample.reweighted(own.robustness.weights(np.sqrt(sample.w) * (sample.y - own.predict(sample.x))))
+            sample = sample.reweighted(own.robustness.weights(own.weighted_residuals(sample)))
         member = _member(own, replace(sample, w=sample.w * stride).used(), names)
         joint = joint_minimum(
             [member], [latest.values], latest.values[member.places], _ROUGH, None, others, _STEPS_IN_A_FRAME

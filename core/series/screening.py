@@ -87,7 +87,7 @@ class _Residuals:
 @np.errstate(all="ignore")
 def unremarkable(results: Mapping[int, Result]) -> dict[int, NoiseModel]:
     """Each with its noise."""
-    usable = {i: r for i, r in results.items() if r.count - r.effective_parameters >= _FEWEST_DOF and r.sse > 0}
+    usable = {i: r for i, r in results.items() if r.spare >= _FEWEST_DOF and r.sse > 0}
     if len(usable) <= MOST_UNSCREENED:
         return {}
     fit = next(iter(usable.values())).fit

@@ -216,9 +216,7 @@ def _solved(
 def _shrinkage(separate: Sequence[Result]) -> float:
     measured = [result for result in separate if result.robustness and 0 < result.dof < math.inf]
     sse = sum(result.sse for result in measured)
-    return (
-        sum(result.noise**2 * (result.count - result.effective_parameters) for result in measured) / sse if sse else 1.0
-    )
+    return sum(result.noise**2 * result.spare for result in measured) / sse if sse else 1.0
 
 
 def _names(result: Result) -> list[str]:

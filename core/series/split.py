@@ -18,7 +18,7 @@ from core.document.series import Series
 from core.document.settings import SERIES_SETTINGS, Fit
 from core.document.states import owner_of, state_of, with_state
 from core.errors import Refusal
-from core.series.groups import BLANK, groups_of, note_added
+from core.series.groups import BLANK, groups_of, remember_added
 from core.series.layout import series_of
 
 _MOST_COMPARED = 5000  # changed rows
@@ -257,5 +257,5 @@ def _with_new_rows(table: Document, series: Series, count: int) -> Document:
                 labels[members] = label
         labels[rows] = "" if series.label == BLANK else series.label
         labelled = replace(group, labels=labels)
-    note_added(table.column(group.name), labelled, series.label, rows)
+    remember_added(table.column(group.name), labelled, series.label, rows)
     return replace(grown, columns=tuple(labelled if column is group else column for column in grown.columns))

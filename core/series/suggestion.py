@@ -14,6 +14,7 @@ from core.document import edits
 from core.document.column import RUNS, UNNAMED, Column
 from core.document.document import Document
 from core.errors import Refusal
+from core.fitting.metrics import aicc
 from core.fitting.points import sample_of
 from core.series.groups import MAX_SERIES, groups_of
 from core.series.layout import common_name, series_of
@@ -38,6 +39,7 @@ _DEGREES = (1, 2, 3, 5)
 _DECISIVE_AICC = 10
 _PLAINLY_CLOSER = 0.7  # the variance about separate curves, over that about one
 _MOST_REPLICATES = 6
+_STEADY = 0.75  # of the squared deviations from their mean, that lies in the columns' own offsets
 _AGREEMENT = 0.2  # the scatter among replicates, over the SD of their means
 
 
@@ -98,14 +100,12 @@ def _scored(design: Floats, y: Floats, groups: Sequence[Rows]) -> tuple[float, f
     count, sse, parameters = sum(map(len, groups)), 0.0, 1
     for rows in groups:
         coefficients, _, rank, _ = np.linalg.lstsq(design[rows], y[rows] - y[rows[0]])
-        sse, parameters = (
-            sse + float(np.sum((y[rows] - y[rows[0]] - design[rows] @ coefficients) ** 2)),
-            parameters + int(rank),
-        )
+        sse += float(np.sum((y[rows] - y[rows[0]] - design[rows] @ coefficients) ** 2))
+        parameters += int(rank)
     if count <= parameters + 1 or not sse < math.inf:
         return math.inf, math.inf
     sse = max(sse, 1e-20 * float(np.nanvar(y)) * count, 1e-300)  # exact fits are all equally good
-    return count * math.log(sse) + 2 * parameters * count / (count - parameters - 1), sse / (count - parameters + 1)
+    return aicc(count * math.log(sse), parameters, count), sse / (count - parameters + 1)
 
 
 def _stem(column: Column) -> tuple[str, str]:
@@ -267,5 +267,5 @@ def _are_replicates(columns: Sequence[Column]) -> bool:
         return False
     deviations = values - values.mean(axis=0)
     # Replicates scatter about their mean. Columns that keep to one side of it are different things.
-    steady = np.sum(deviations.mean(axis=1) ** 2) * values.shape[1] > 0.75 * np.sum(deviations**2)
+    steady = np.sum(deviations.mean(axis=1) ** 2) * values.shape[1] > _STEADY * np.sum(deviations**2)
     return bool(not steady and np.sqrt(np.mean(deviations**2)) < _AGREEMENT * values.mean(axis=0).std())

@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from core.arrays import Floats
+from core.solver.robust.s_estimate import NORMAL_MAD
 
 _NOISE_SWING = 6.0  # standard deviations, which plain noise seldom swings by
 _LEAST_SWING = 0.03  # of the whole range
@@ -15,7 +16,7 @@ def readings(x: Floats, y: Floats) -> list[Floats]:
     """For each level that the baseline may have, a row of height, centre and width for each peak, the tallest first."""
     if len(x) < 5:
         return []
-    noise = np.median(np.abs(np.diff(y, 2))) / 0.675 / np.sqrt(6)
+    noise = np.median(np.abs(np.diff(y, 2))) / NORMAL_MAD / np.sqrt(6)
     swing = max(_NOISE_SWING * noise, _LEAST_SWING * np.ptp(y))
     turns, found = _turning_points(y, swing), {}
     for level in np.quantile(y, _LEVELS):

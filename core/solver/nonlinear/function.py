@@ -1,4 +1,4 @@
-"""A formula with parameters: its values, its Jacobian and its slope."""
+"""A formula with parameters: its values and its Jacobian."""
 
 from __future__ import annotations
 
@@ -16,7 +16,6 @@ from core.formula.tree import Apply, Node, variables_in
 from core.solver.sample import Inputs
 
 PERIODIC = ("sin", "cos", "tan")
-_BESIDE_ZERO = 1e-100  # where a slope is taken if at 0 it is only a limit
 
 
 @dataclass(frozen=True)
@@ -41,17 +40,6 @@ class Function:
         """The curve, and its Jacobian: (parameters, points) or (batch, parameters, points)."""
         rows = self.stacked(self.program(self.parameters), x, values)
         return rows[..., -1, :], rows[..., :-1, :]
-
-    @np.errstate(all="ignore")
-    def slope(self, x: Inputs, values: Floats, along: int = 0) -> Floats:
-        """The derivative in one input."""
-        program = self.program((self.inputs[along],))
-        slope = np.broadcast_to(program(_arguments(x, values))[1], (*values.shape[:-1], len(x[0])))
-        if np.isnan(slope).any():
-            beside = (*x[:along], np.where(x[along] == 0, _BESIDE_ZERO, x[along]), *x[along + 1 :])
-            curve, limit = program(_arguments(beside, values), limits=True)
-            slope = np.where(np.isnan(slope) & np.isfinite(curve), limit, slope)
-        return np.array(slope)
 
     def program(self, derivatives: tuple[str, ...]) -> Program:
         """For the curve and these derivatives."""

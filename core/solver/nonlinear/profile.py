@@ -10,7 +10,7 @@ import numpy as np
 from core.arrays import Floats
 from core.solver.distributions import quantile
 from core.solver.nonlinear.condensed import condensed, in_order
-from core.solver.nonlinear.constraints import NO_CONSTRAINTS, Constraints
+from core.solver.nonlinear.constraints import Constraints
 from core.solver.nonlinear.descent import descend
 from core.solver.nonlinear.doubts import UNDERFLOWING, covariance_root_of, unit_covariance_root
 from core.solver.nonlinear.function import Function
@@ -34,25 +34,21 @@ def profile_intervals(
     function: Function,
     sample: Sample,
     best: Outcome,
-    constraints: Constraints = NO_CONSTRAINTS,
-    level: float = 0.95,
-    noise: float | Floats | None = None,
-    dof: float | None = None,
+    constraints: Constraints,
+    level: float,
+    noise: float | Floats,
+    dof: float,
     jacobian: Floats | None = None,
 ) -> Floats:
     """A row of (low, high) for each parameter, where the least SSE has risen by (t·noise)².
 
-    By default the noise comes from the residuals, on n − p degrees of freedom. For a known σ, pass a noise of 1 and
-    infinite dof. An end that does not exist is infinite, and one that meets a bound is the bound. Both are NaN
-    for a parameter that is fixed or about to overflow, or if nothing is known of the noise. `jacobian`, which saves a
-    pass over the points, is any matrix whose columns have the inner products of those of √w·J.
+    An end that does not exist is infinite, and one that meets a bound is the bound. Both are NaN for a parameter that
+    is fixed or about to overflow. `jacobian`, which saves a pass over the points, is any matrix whose columns have the
+    inner products of those of √w·J.
     """
     region, values = constraints.region(function), best.values
     ends = np.full((len(values), 2), math.nan)
-    dof = sample.count - len(region.free) if dof is None else dof
-    if dof <= 0:
-        return ends
-    rises = np.broadcast_to(math.sqrt(best.sse / dof) if noise is None else noise, len(values)) * quantile(level, dof)
+    rises = np.broadcast_to(noise, len(values)) * quantile(level, dof)
     if jacobian is None:
         root = unit_covariance_root(function, sample, region, values)
     else:
@@ -82,9 +78,8 @@ def profile_intervals(
         trace = root @ (root[index] / errors[index]) / errors[index]
         for side, (sign, bound) in enumerate(((-1, region.lower[index]), (1, region.upper[index]))):
             step = sign * rises[index] * errors[index]
-            if (
-                rises[index] <= rounding or values[index] + step == values[index]
-            ):  # an exact fit has no profile to follow
+            # An exact fit has no profile to follow.
+            if rises[index] <= rounding or values[index] + step == values[index]:
                 ends[index, side] = np.clip(values[index] + step, region.lower[index], region.upper[index])
             else:
                 ends[index, side] = profile_end(probe, values, index, trace, step, bound, index in region.linear)

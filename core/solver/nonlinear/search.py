@@ -25,10 +25,6 @@ _PRECISE_POINTS = 100_000
 _CONTENDING = 1.5  # how many times the best score a minimum may have on few points, and yet be tried on many
 
 
-class Undefined(BadRows):
-    """No values of the parameters were found for which the formula is defined at every point."""
-
-
 @np.errstate(all="ignore")
 def search(
     function: Function,
@@ -104,4 +100,4 @@ def _undefined(function: Function, sample: Sample, candidates: Floats) -> Refusa
     rows = np.flatnonzero(~defined & (sample.w > 0))
     if not len(rows):
         return Refusal("The formula's values or slopes are too large to compute. Change it, or rescale the data.")
-    return Undefined("The formula is undefined in", rows, "Change it, or exclude the points.")
+    return BadRows("The formula is undefined in", rows, "Change it, or exclude the points.")

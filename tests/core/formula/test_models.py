@@ -69,23 +69,20 @@ def test_derivatives_agree_with_differences(text):
     steps = 1e-6 * np.eye(2)
     differences = (function((x,), values + steps) - function((x,), values - steps)) / 2e-6
     assert_allclose(jacobian, differences, rtol=1e-6, atol=1e-8)
-    slope = (function((x + 1e-6,), values) - function((x - 1e-6,), values)) / 2e-6
-    assert_allclose(function.slope((x,), values), slope, rtol=1e-6, atol=1e-8)
     assert_allclose(function.linearised((x,), np.array([values, values]))[1][1], jacobian)
 
 
 @pytest.mark.parametrize(
-    ("text", "x", "values", "curve", "jacobian", "slope"),
+    ("text", "x", "values", "curve", "jacobian"),
     [
-        ("t/(1 + (E/x)^h)", 0, [6, 2, 1], 0, [0, 0, 0], 3),
-        ("t/(1 + (E/x)^h)", 0, [6, 2, -2], 6, [1, 0, 0], 0),
-        ("a*x^b + b", 0, [3, 2], 2, [0, 1], 0),
-        ("K/(1 + exp(-r*x))", -1e4, [5, 1], 0, [0, 0], 0),
-        ("K*exp(r*x)/(1 + exp(r*x))", 1e4, [5, 1], 5, [1, 0], 0),
+        ("t/(1 + (E/x)^h)", 0, [6, 2, 1], 0, [0, 0, 0]),
+        ("t/(1 + (E/x)^h)", 0, [6, 2, -2], 6, [1, 0, 0]),
+        ("a*x^b + b", 0, [3, 2], 2, [0, 1]),
+        ("K/(1 + exp(-r*x))", -1e4, [5, 1], 0, [0, 0]),
+        ("K*exp(r*x)/(1 + exp(r*x))", 1e4, [5, 1], 5, [1, 0]),
     ],
 )
-def test_limits(text, x, values, curve, jacobian, slope):
+def test_limits(text, x, values, curve, jacobian):
     function, at = function_of(text), (np.array([float(x), 1.0]),)
     found = function.linearised(at, np.array(values, float))
     assert_allclose([found[0][0], *found[1][:, 0]], [curve, *jacobian])
-    assert function.slope(at, np.array(values, float))[0] == pytest.approx(slope)

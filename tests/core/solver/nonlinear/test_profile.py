@@ -4,7 +4,7 @@ from numpy.testing import assert_allclose
 from scipy.optimize import least_squares
 from scipy.stats import norm, t
 
-from core.solver.nonlinear.constraints import Constraints
+from core.solver.nonlinear.constraints import NO_CONSTRAINTS, Constraints
 from core.solver.nonlinear.profile import profile_intervals
 from core.solver.nonlinear.search import search
 from tests.core.solver.nonlinear.support import function_of, sample_of
@@ -13,9 +13,15 @@ DECAY = function_of("A*exp(-x/tau) + c")
 POINTS = sample_of([0.1, 0.9, 2.2, 2.8, 4.1, 5.2, 5.9, 7.1], [9.6, 7.4, 4.3, 3.9, 2.3, 1.9, 1.4, 1.3])
 
 
+def intervals(function, sample, best, constraints=NO_CONSTRAINTS, known=False):
+    dof = sample.count - len(constraints.region(function).free)
+    noise = (1, np.inf) if known else (np.sqrt(best.sse / dof), dof)
+    return profile_intervals(function, sample, best, constraints, 0.95, *noise)
+
+
 def test_against_lmfit():
     """From `conf_interval` of lmfit 1.3.4, which finds its ends to about three digits."""
-    ends = profile_intervals(DECAY, POINTS, search(DECAY, POINTS))
+    ends = intervals(DECAY, POINTS, search(DECAY, POINTS))
     assert_allclose(ends, [[8.7583, 10.1077], [2.0436, 3.0970], [-0.1033, 1.2208]], atol=2e-3)
 
 
@@ -25,7 +31,7 @@ def test_the_least_sse_at_each_end(count, noise, known):
     y = 5 * np.exp(-x / 2) + np.random.default_rng(0).normal(0, noise, count)
     sample = sample_of(x, y, np.full(count, noise**-2))
     best = search(DECAY, sample)
-    ends = profile_intervals(DECAY, sample, best, **({"noise": 1, "dof": np.inf} if known else {}))
+    ends = intervals(DECAY, sample, best, known=known)
     rise = norm.ppf(0.975) ** 2 if known else best.sse / (count - 3) * t.ppf(0.975, count - 3) ** 2
     for index, end in zip([0, 0, 1, 1, 2, 2], ends.ravel(), strict=True):
 
@@ -38,7 +44,7 @@ def test_the_least_sse_at_each_end(count, noise, known):
 
 def test_bounds_and_fixed_values():
     constraints = Constraints({"A": 9.4}, {"c": (0.3, np.inf)})
-    ends = profile_intervals(DECAY, POINTS, search(DECAY, POINTS, constraints), constraints)
+    ends = intervals(DECAY, POINTS, search(DECAY, POINTS, constraints), constraints)
     assert np.isnan(ends[0]).all()
     assert ends[2, 0] == 0.3
 
@@ -48,7 +54,7 @@ def test_an_open_end(bend):
     saturation, constraints, x = function_of("V*x/(K + x)"), Constraints(bounds={"K": (0, np.inf)}), np.arange(1.0, 13)
     y = 2 * x + bend * x**2 + 0.3 * (-1) ** x
     best = search(saturation, sample_of(x, y), constraints)
-    low, high = profile_intervals(saturation, sample_of(x, y), best, constraints)[1]
+    low, high = intervals(saturation, sample_of(x, y), best, constraints)[1]
     shape = x / (low + x)
     assert high == np.inf
     assert y @ y - (shape @ y) ** 2 / (shape @ shape) == pytest.approx(

@@ -3,11 +3,12 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.optimize import least_squares
 
+from core.bad_rows import BadRows
 from core.errors import Refusal
 from core.solver.nonlinear.constraints import Constraints
 from core.solver.nonlinear.descent import descend
 from core.solver.nonlinear.resistant import resistant_start
-from core.solver.nonlinear.search import Undefined, search
+from core.solver.nonlinear.search import search
 from tests.core.solver.nonlinear.problems import SHAPES, random_problem
 from tests.core.solver.nonlinear.support import function_of, sample_of
 
@@ -104,7 +105,7 @@ def test_another_solution_that_fits_as_well():
 
 
 def test_refusals():
-    with pytest.raises(Undefined, match="row 2 and row 3"):
+    with pytest.raises(BadRows, match="undefined in row 2 and row 3"):
         search(function_of("a*ln(x)^b"), sample_of([3, -1, -2, 4], [1, 2, 3, 4]))
     with pytest.raises(Refusal, match="speed"):
         search(DECAY, sample_of(X, X), Constraints({"speed": 1}))
