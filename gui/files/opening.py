@@ -14,7 +14,7 @@ from core.document import edits
 from core.document.document import Document
 from core.document.source import ReadOptions
 from core.errors import Refusal
-from core.files.importing import read_file
+from core.files.importing import read_table
 from core.files.opening import document_of
 from core.files.overwriting import fingerprint
 from core.files.project import Project, is_project, open_project
@@ -74,7 +74,7 @@ class Opening(QObject):
 
     def open_example(self, example: Example) -> None:
         self._reader.cancel()
-        table = read_file(FOLDER / "examples" / example.file)
+        table = read_table(FOLDER / "examples" / example.file)
         document = edits.change_fit(document_of(table, example.file), **example.settings)
         source = replace(document.source, summary=f"{example.story} Data: {example.credit}.", notes=())
         self._offer(Project(replace(document, source=source)))

@@ -3,7 +3,7 @@
 from core.document.source import ReadOptions
 from core.files.importing.cells.numerals import read_number
 from core.files.importing.limits import MAX_ROWS
-from core.files.importing.reading import Data, head_lines, read_bytes, read_file, read_grid, read_table, read_text
+from core.files.importing.reading import Data, head_lines, read_grid, read_table
 from core.files.importing.table import CHOICES, Ambiguous, NoTable, Option, Table
 
 __all__ = [
@@ -16,10 +16,7 @@ __all__ = [
     "ReadOptions",
     "Table",
     "head_lines",
-    "read_bytes",
-    "read_file",
     "read_grid",
     "read_number",
     "read_table",
-    "read_text",
 ]

@@ -25,9 +25,6 @@ def read_table(data: Data, options: ReadOptions = _AUTOMATIC) -> Table:
         return read_book(book, options)
 
 
-read_file = read_bytes = read_text = read_table
-
-
 def read_grid(text: str, matrix: bool = False) -> Floats:
     """A small block of cells without a header, with NaN where a cell is not a number.
 
