@@ -514,13 +514,8 @@ def _with_trend(
     # A trend passes for a slow wave, and hides the true ones, so the period is sought under one as well.
     curved = replace(level, trend=degree)
     found = {0: ranked, degree: curved.ranked(peaks)}
-    gain = (
-        level.sample.count
-        / 2
-        * math.log(
-            max(ranked[0].sse, _ROUNDING * level.trend_sse) / max(found[degree][0].sse, _ROUNDING * level.trend_sse)
-        )
-    )
+    least = _ROUNDING * level.trend_sse
+    gain = level.sample.count / 2 * math.log(max(ranked[0].sse, least) / max(found[degree][0].sse, least))
     cycles = found[degree if gain > CLEAR else 0][0].cycles
     harmonics = max(min(level.harmonics, int(level.fastest / cycles)), 1)
     search = replace(level, trend=_best_trend(level.sample, level.span, harmonics, 2 * level.span.half / cycles))
