@@ -19,6 +19,7 @@ from core.files.typed_values import unknowns_to_mark
 from core.fitting.metrics import is_exact
 from core.fitting.pipeline import fit_document
 from core.fitting.result import Result
+from core.formatting import percent
 from core.scene.captions import caption
 from core.scene.cloud import MOST_SYMBOLS, Places, draw_cloud
 from core.scene.points import strength
@@ -131,7 +132,7 @@ class Content:
         if not self.others:
             return f"The series “{fits.name(active_place(fits, self.projection.view))}”. {verdict_of(fits)}".strip()
         banded = self._bands and self.projection.view.confidence
-        bands = f", with {100 * fit.level:g}% confidence bands" if banded else ""
+        bands = f", with {percent(fit.level)} confidence bands" if banded else ""
         return f"{len(self.others) + 1:,} series: {model_name(fit)}{bands}. {verdict_of(fits)}".strip()
 
     def fit_shapes(self, frame: Frame, detail: float) -> list[Shape]:

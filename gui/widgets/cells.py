@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 from core.analysis.matrices import term_strengths
 from core.fitting.result import Result
-from core.formatting import UNDEFINED, short, with_error
+from core.formatting import UNDEFINED, percent, short, with_error
 from core.series.replicates import LackOfFit
 from core.solver.parameter import Parameter
 from core.text.glossary import METRICS, metric_label, metric_text
@@ -37,7 +37,7 @@ def measured(value: float, error: float) -> list[Cell]:
 
 
 def coefficient_headings(result: Result | None, ghost_heading: str, intervals: bool) -> list[Cell]:
-    level = f"{100 * result.fit.level:g}%" if result else ""
+    level = percent(result.fit.level) if result else ""
     if intervals:
         ends = [number_heading(text, "An end of the interval.") for text in (f"{level} from", "to")]
         p = number_heading("p", "The chance of a coefficient this far from 0, were it really 0.")

@@ -15,6 +15,7 @@ from core.analysis.selection.trials import MOST_TRIED, for_all_points
 from core.document.settings import Fit
 from core.fitting.result import Result
 from core.formatting import short
+from core.scene.shapes import pin_color
 from core.text.glossary import METRICS
 from core.text.models import model_name
 from core.text.pins import distinct_names
@@ -76,7 +77,7 @@ def _tabulate(present: Result, pinned: Mapping[Fit, Result | None]) -> Tabled:
         name = names.get(fit) or model_name(result.resolved if result else fit)
         name += "" if fit.y == present.fit.y else f" ({fit.y})"
         numbers = [*_cells(score(result)), last(result)] if result else [*_cells(None), Cell("")]
-        rows.append([Cell(f"━ {name}", color=f"pin{place % 5}"), *numbers])
+        rows.append([Cell(f"━ {name}", color=pin_color(place)), *numbers])
     heading = number_heading("Σ |error| %", _PERCENT_HINT) if weightings else number_heading("F test p", _F_HINT)
     return [present.fit, *pinned], [*_HEADINGS, heading], rows
 

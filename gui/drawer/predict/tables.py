@@ -21,7 +21,7 @@ from core.export.readings import (
 )
 from core.fitting.derived import area_under
 from core.fitting.result import Result
-from core.formatting import UNDEFINED, exact
+from core.formatting import UNDEFINED, exact, percent
 from core.text.parameters import end_text
 from gui.widgets.cells import measured
 from gui.widgets.sheet_model import Cell, number_heading
@@ -40,7 +40,7 @@ def predicted_table(result: Result, view: View) -> Table:
     rows = y_from_x(result, view.wanted_x)
     headings = [number_heading(column.title) for column in (*result.inputs, result.output)]
     for kind, hint in ("Curve", "Where the true curve lies."), ("New point", "Where one new point falls."):
-        headings += [number_heading(f"{kind}: {_level(result)} from", hint), number_heading("to", hint)]
+        headings += [number_heading(f"{kind}: {percent(result.fit.level)} from", hint), number_heading("to", hint)]
     hint = f"The curve’s derivative in {result.inputs[0].name}, and its standard error."
     headings += [number_heading("Slope", hint), number_heading("± Error", hint)]
 
@@ -56,7 +56,7 @@ def predicted_table(result: Result, view: View) -> Table:
 def solved_table(result: Result, view: View) -> Table:
     rows, x = x_from_y(result, view), result.inputs[0]
     hint = f"For a new reading of y, with the uncertainty of the curve. {unknowns_remark(result, rows)}".strip()
-    names = (x.title, "± Error", f"{_level(result)} from", "to")
+    names = (x.title, "± Error", f"{percent(result.fit.level)} from", "to")
     extras: list[tuple[Cell, Callable[[SolvedX], Cell]]] = []
     if any(row.replicates > 1 for row in rows):
         extras.append((number_heading("m", "The number of replicates in the mean."), _replicates))
@@ -128,10 +128,6 @@ def features_table(result: Result, _view: View) -> Table:
     rows.append([Cell("Area"), *measured(area.value, area.error), Cell(""), Cell(""), Cell(area.meaning)])
     headings = map(number_heading, ("Value", "± Error", f"At {x.title}", "± Error"))
     return Table([Cell(""), *headings, Cell("")], len(rows), rows.__getitem__)
-
-
-def _level(result: Result) -> str:
-    return f"{100 * result.fit.level:g}%"
 
 
 def _value(column: Column, value: float) -> Cell:

@@ -6,6 +6,7 @@ from functools import partial
 
 from PySide6.QtCore import Qt
 
+from core.formatting import percent
 from core.series.fits import SeriesFits
 from core.text.parameters import label_of
 from core.text.series import differences_from
@@ -111,7 +112,7 @@ class DifferencesPart(Page):
 
 
 def _differences(fits: SeriesFits, reference: int) -> Content:
-    level, hint = f"{100 * fits.split.table.fit.level:g}%", "With no allowance for making many comparisons."
+    level, hint = percent(fits.split.table.fit.level), "With no allowance for making many comparisons."
     headings = [Cell("Series", hint="Each series less the active one."), Cell("Parameter")]
     headings += [number_heading(text, hint) for text in ("Difference", "± Error", f"{level} from", "to", "p")]
     return headings, [
