@@ -95,7 +95,7 @@ def save_project(project: Project, path: Path) -> None:
 
     document = project.document
     columns = tuple(_ColumnEntry(*(getattr(c, each.name) for each in fields(_ColumnEntry))) for c in document.columns)
-    with replacing(path, [document.source.path]) as file, ZipFile(file, "w") as archive:
+    with replacing(path, [document.source.path, *document.source.added]) as file, ZipFile(file, "w") as archive:
         _write_cells(archive, "status", document.status, "<u2", unless=0)
         _write_cells(archive, "weight", document.weight, unless=1)
         for number, column in enumerate(document.columns, 1):

@@ -71,4 +71,4 @@ def _rank(entry: LegendItem) -> int:
         return 0
     if entry.color == "curve":
         return 2 if isinstance(entry, Band) else 1
-    return 3 if isinstance(entry, Line) else 0 if entry.label == "Data" else 4
+    return 3 if isinstance(entry, Line) else 0 if entry.color == "point" else 4

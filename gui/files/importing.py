@@ -133,7 +133,7 @@ class Importing(QObject):
             if session.table is table and not session.gesture:
                 session.apply("Add series", grown, select=NO_ROWS)
                 session.activate(len(session.split) - 1)
-            elif session.table.source is table.source:
+            else:
                 self._complain("The table changed while the new series was being read. Add it again.")
 
         self._reader.submit(lambda: _with_added(table, locate()), done, self._complain)

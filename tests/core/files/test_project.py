@@ -363,3 +363,11 @@ def test_version_1_keeps_every_model_and_gives_the_same_curves():
         np.testing.assert_allclose(fit_document(document, fit).predict((np.array(curves["x"]),)), curve, rtol=1e-7)
     assert document.fit.with_changes(kind="polynomial").model.degree == 4
     assert document.fit.with_changes(kind="custom").model.terms == "x; sin(x)"
+
+
+def test_a_file_that_was_added_as_a_series_is_never_written(tmp_path):
+    (raw := tmp_path / "second run.csv").write_text("1,2\n")
+    document = Document.empty()
+    with pytest.raises(Refusal):
+        save_project(Project(replace(document, source=replace(document.source, added=(str(raw),)))), raw)
+    assert raw.read_text() == "1,2\n"
