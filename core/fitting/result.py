@@ -33,6 +33,7 @@ from core.solver.sample import Inputs, Sample
 from core.solver.triangle import Reduction
 
 _MOST_STRETCH = 1e-3  # of the textbook's errors, up to which their inflation is held; they are shown to two digits
+_STALLED = 0.1  # of the standard error, of which a true interval is about four wide
 
 
 class HeldInflation(NamedTuple):
@@ -319,14 +320,16 @@ class Result:
         names, blanks = (basis.names(each)[self.shown] for each in (symbols, PLACEHOLDERS[: len(columns)]))
         # A penalty pulls towards 0, so that a test against 0 would mean nothing.
         tested = not self.resolved.penalised
-        errors[[term - self.shown.start for term in basis.held]] = np.nan
+        held = [term - self.shown.start for term in basis.held]
+        errors[held] = np.nan
+        loose = set(np.flatnonzero(~np.isfinite(errors)).tolist()) - set(held)
         labels = [titles.get(name) or labelled(blank, columns) for name, blank in zip(names, blanks, strict=True)]
         units = self._units(basis, list(map(Variable, names)))
         described = zip(names, labels, values.tolist(), errors.tolist(), units, strict=True)
         return [
             Parameter(
                 name, label, value, error, unit, "", name in basis.fixed, tested, self.error_dof, self.fit.level,
-                None if self.fit.model.linear else partial(self._profile.interval, index),
+                None if self.fit.model.linear else partial(self._profile.interval, index, error, loose),
             )
             for index, (name, label, value, error, unit) in enumerate(described)
         ]  # fmt: skip
@@ -355,7 +358,11 @@ class _Profile:
             return None
         return self.basis.profile(self.reduction, self.level, self.noise, self.dof)
 
-    def interval(self, index: int) -> Interval:
-        return (
-            (math.nan, math.nan) if self._ends is None else (float(self._ends[index, 0]), float(self._ends[index, 1]))
-        )
+    def interval(self, index: int, error: float, loose: set[int]) -> Interval:
+        """`loose` are the free parameters that have no error. A profile cannot follow their endless valley.
+
+        So there is none for several that are loose together, or for another whose profile has stalled beside them.
+        """
+        low, high = (math.nan, math.nan) if self._ends is None else self._ends[index].tolist()
+        lost = len(loose) > 1 if index in loose else loose and high - low < _STALLED * error
+        return (math.nan, math.nan) if lost else (low, high)

@@ -61,8 +61,16 @@ class Bench:
     def ask(self, module, *arguments, peer=False):
         return json.loads(self.run("-m", f"tests.benchmarks.{module}", *arguments, peer=peer)[1])
 
-    def process_ms(self, *arguments, peer=False, runs=5):
-        return 1e3 * statistics.median(self.run(*arguments, peer=peer)[0] for _ in range(runs))
+    def process_ms(self, *arguments, runs):
+        return 1e3 * statistics.median(self.run(*arguments)[0] for _ in range(runs))
+
+    def in_turns(self, mine, theirs, runs=5):
+        """The median milliseconds of Tugfit's process and a peer's. They alternate, since speed drifts."""
+        turns = [
+            (self.run(*mine)[0], self.run("-m", "tests.benchmarks.processes", *theirs, peer=True)[0])
+            for _ in range(runs)
+        ]
+        return [1e3 * statistics.median(times) for times in zip(*turns, strict=True)]
 
     def csv(self, count, shape="wave"):
         path = Path(self.folder, f"{shape} {count}.csv")
@@ -92,19 +100,17 @@ def headline(bench):
     turns = [[bench.ask("frames", who, 100, peer=who == "bare")["drag"] for who in players] for _ in range(5)]
     few, few_nonlinear, bare_few = map(statistics.median, zip(*turns, strict=True))
     fits, peers = bench.ask("solvers", MILLION), bench.ask("solvers", MILLION, "peers", peer=True)
-    command = bench.process_ms("main.py", "fit", big, "--degree", 10)
-    script = bench.process_ms(*processes, "pandas_and_statsmodels", big, peer=True)
-    fastest_script = bench.process_ms(*processes, "polars_and_numpy", big, peer=True)
+    polynomial = "main.py", "fit", big, "--degree", 10
+    slow_script = bench.in_turns(polynomial, ("pandas_and_statsmodels", big), runs=3)
+    fastest_script = bench.in_turns(polynomial, ("polars_and_numpy", big))
     decay, plate = bench.csv(MILLION, "decay"), data.write_plate(Path(bench.folder, "plate.csv"))
-    decay_command = bench.process_ms("main.py", "fit", decay, "--model", "exponential")
-    decay_script = bench.process_ms(*processes, "pandas_and_curve_fit", decay, peer=True)
+    decays = bench.in_turns(("main.py", "fit", decay, "--model", "exponential"), ("pandas_and_curve_fit", decay))
     wells = [option for number in range(384) for option in ("--y", f"well{number}")]
-    plate_command = bench.process_ms("main.py", "fit", plate, *wells, "--model", "dose-response", "--summary", runs=3)
-    plate_script = bench.process_ms(*processes, "lmfit_loop", plate, peer=True, runs=3)
+    summary = "main.py", "fit", plate, *wells, "--model", "dose-response", "--summary"
+    plates = bench.in_turns(summary, ("lmfit_loop", plate), runs=3)
     many_nonlinear = bench.ask("frames", "nonlinear", MILLION)
     many_series = bench.ask("frames", "series", MILLION)
-    launch = bench.process_ms(*processes, "launch", "resources/examples/motorcycle.csv", runs=9)
-    empty = bench.process_ms(*processes, "empty_window", peer=True, runs=9)
+    launches = bench.in_turns((*processes, "launch", "resources/examples/motorcycle.csv"), ("empty_window",), runs=9)
     peak, growth = bench.ask("processes", "memory", big)
     table(
         ("work", "Tugfit", "against", "its figure", "ratio"),
@@ -121,13 +127,11 @@ def headline(bench):
         compared("with a model of the noise", "`Polynomial.fit`, with none", fits["noise"], peers["cold"]),
         compared("a decay with no starts, 1M points", "`curve_fit` from 5% off", fits["decay"], peers["decay"]),
         compared("two peaks", "the same", fits["two peaks"], peers["two peaks"]),
-        compared("`tugfit fit`, 1M-row CSV", "pandas and statsmodels", command, script),
-        compared("the same", "polars and `Polynomial.fit`", command, fastest_script),
-        compared(
-            "the same, a decay with no starts", "pandas and `curve_fit`, good starts", decay_command, decay_script
-        ),
-        compared("384 dose-response curves", "a loop over lmfit, good starts", plate_command, plate_script),
-        compared("launch to the first fit", "an empty pyqtgraph window", launch, empty),
+        compared("`tugfit fit`, 1M-row CSV", "pandas and statsmodels", *slow_script),
+        compared("the same", "polars and `Polynomial.fit`", *fastest_script),
+        compared("the same, a decay with no starts", "pandas and `curve_fit`, good starts", *decays),
+        compared("384 dose-response curves", "a loop over lmfit, good starts", *plates),
+        compared("launch to the first fit", "an empty pyqtgraph window", *launches),
         (
             "peak memory, 1M points",
             f"{peak:.0f} MB",

@@ -34,3 +34,10 @@ def test_a_huge_parameter_that_matters_is_left_alone_and_has_an_interval():
 
 def test_a_robust_fit_does_not_let_it_leap_off_again():
     assert fit_document(example("puromycin", kind="substrate-inhibition", robust=True)).values[-1] < 1e25
+
+
+@pytest.mark.parametrize(("kind", "lost"), [("logistic", ["K", "x0"]), ("gaussian", ["height", "center", "fwhm"])])
+def test_parameters_that_run_off_together_have_no_interval(kind, lost):
+    x = np.linspace(0, 10, 60)
+    result = fitted(x, 5 * np.exp(-x / 2.2) + np.random.default_rng(0).normal(0, 0.05, 60), kind=kind)
+    assert [each.name for each in result.coefficients if np.isnan(each.interval).all()] == lost
