@@ -211,12 +211,10 @@ def _are_gradual(clean: Result, sample: Sample, rows: Rows) -> Mask:
     order, suspected = order_along_x(sample), np.zeros(len(sample), bool)
     suspected[rows] = True
     places = np.flatnonzero(suspected[order])
-    residuals, near = (
-        np.zeros(len(order)),
-        union(places, np.maximum(places - 1, 0), np.minimum(places + 1, len(order) - 1)),
-    )
-    residuals[near] = clean.weighted_residuals(sample, order[near])
-    return Runs.of(residuals, places, math.sqrt(clean.sse / clean.count)).gradual[np.argsort(order[places])]
+    near = union(places, np.maximum(places - 1, 0), np.minimum(places + 1, len(order) - 1))  # all that a run rests on
+    residuals = clean.weighted_residuals(sample, order[near])
+    runs = Runs.of(residuals, np.searchsorted(near, places), math.sqrt(clean.sse / clean.count))
+    return runs.gradual[np.argsort(order[places])]
 
 
 def _first_suspects(start: Start, sample: Sample) -> Rows:
