@@ -1,7 +1,5 @@
 """Peaks or dips on a polynomial baseline."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Annotated, Self
