@@ -359,10 +359,13 @@ class _Profile:
         return self.basis.profile(self.reduction, self.level, self.noise, self.dof)
 
     def interval(self, index: int, error: float, loose: set[int]) -> Interval:
-        """`loose` are the free parameters that have no error. A profile cannot follow their endless valley.
+        """`loose` are the free parameters that have no error, since they can run along an endless valley.
 
-        So there is none for several that are loose together, or for another whose profile has stalled beside them.
+        If the profile has failed to follow it, they have no interval, nor has another whose profile stalled there.
         """
-        low, high = (math.nan, math.nan) if self._ends is None else self._ends[index].tolist()
-        lost = len(loose) > 1 if index in loose else loose and high - low < _STALLED * error
+        if (ends := self._ends) is None:
+            return math.nan, math.nan
+        low, high = ends[index].tolist()
+        followed = len(loose) < 2 or np.isinf(ends[list(loose)]).any(axis=1).all()
+        lost = not followed if index in loose else loose and high - low < _STALLED * error
         return (math.nan, math.nan) if lost else (low, high)

@@ -37,7 +37,7 @@ def test_a_robust_fit_does_not_let_it_leap_off_again():
 
 
 @pytest.mark.parametrize(("kind", "lost"), [("logistic", ["K", "x0"]), ("gaussian", ["height", "center", "fwhm"])])
-def test_parameters_that_run_off_together_have_no_interval(kind, lost):
+def test_a_profile_that_cannot_follow_parameters_that_run_off_gives_no_interval(kind, lost):
     x = np.linspace(0, 10, 60)
     result = fitted(x, 5 * np.exp(-x / 2.2) + np.random.default_rng(0).normal(0, 0.05, 60), kind=kind)
     assert [each.name for each in result.coefficients if np.isnan(each.interval).all()] == lost
