@@ -29,7 +29,8 @@ _SETTINGS = {
     # Microsoft's C runtime before Wine's, no offers to download .NET or a browser, and no entries in Linux's menu.
     "WINEDLLOVERRIDES": "ucrtbase=n,b;mscoree,mshtml,winemenubuilder.exe=",
     "LC_ALL": "C.UTF-8",
-    "QT_QPA_FONTDIR": "C:/fonts",  # offscreen, as in the tests, Qt sees only the fonts of one folder
+    # Offscreen, as in the tests, Qt sees only the fonts of one folder. Wine drops a QT_ variable without this prefix.
+    "WINEQT_QPA_FONTDIR": "C:/fonts",
 }
 
 
