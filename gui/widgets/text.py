@@ -4,7 +4,9 @@ from html import escape
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QFont, QPalette
-from PySide6.QtWidgets import QLabel, QSizePolicy
+from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
+
+_DIGITS_A_LINE = 1.85  # as in DejaVu Sans, for which the widths were chosen
 
 
 def tip(text: str) -> str:
@@ -37,3 +39,9 @@ def heading(text: str) -> QLabel:
 def menu_text(text: str) -> str:
     """In a menu or on a button, & would mark a shortcut."""
     return text.replace("&", "&&")
+
+
+def text_size(widget: QWidget) -> int:
+    """The unit of widths that must hold text: the height of a line, or more if the font is wide for its height."""
+    metrics = widget.fontMetrics()
+    return max(metrics.height(), round(_DIGITS_A_LINE * metrics.horizontalAdvance("0")))
