@@ -15,7 +15,7 @@ from gui.plot.layers import AxesLayer, Depth, Layer, ViewBox
 from gui.plot.legend import LegendItem, entry_at, legend_box, legend_entries, paint_screen_legend
 from gui.plot.painter import ShapePainter, rectangle
 from gui.theme import Colors, colors_for
-from gui.widgets.text import text_size
+from gui.widgets.text import number_size
 
 _COMPACT_FONT = 0.9  # of the usual size
 _TOP_MARGIN, _RIGHT_MARGIN = 8, 14  # pixels, for half of the last tick's label
@@ -45,7 +45,7 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
             font = self.font()
             font.setPointSizeF(font.pointSizeF() * _COMPACT_FONT)
             self.setFont(font)
-        self._left_margin = round((4.2 if compact else 5.4) * text_size(self))
+        self._left_margin = round((4.2 if compact else 5.4) * number_size(self))
         self._bottom_margin = 2 * self.fontMetrics().height() + 12 if label_x else _TOP_MARGIN
         self.setMinimumSize(150, 50 + self._bottom_margin)
 

@@ -3,10 +3,10 @@
 from html import escape
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QFont, QPalette
+from PySide6.QtGui import QFont, QFontMetricsF, QPalette
 from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 
-_DIGITS_A_LINE = 1.85  # as in DejaVu Sans, for which the widths were chosen
+_DIGITS_A_LINE = 1.83  # as in DejaVu Sans, for which the widths were chosen
 
 
 def tip(text: str) -> str:
@@ -41,7 +41,7 @@ def menu_text(text: str) -> str:
     return text.replace("&", "&&")
 
 
-def text_size(widget: QWidget) -> int:
-    """The unit of widths that must hold text: the height of a line, or more if the font is wide for its height."""
-    metrics = widget.fontMetrics()
-    return max(metrics.height(), round(_DIGITS_A_LINE * metrics.horizontalAdvance("0")))
+def number_size(widget: QWidget) -> float:
+    """The unit of widths that must hold numbers: the height of a line, or more if the font is wide for its height."""
+    metrics = QFontMetricsF(widget.font())
+    return max(widget.fontMetrics().height(), _DIGITS_A_LINE * metrics.horizontalAdvance("0"))
