@@ -29,7 +29,7 @@ from gui.state.session import Change, Session
 from gui.state.worker import Worker
 from gui.widgets.controls import TIGHT, USUAL, WIDE, column, holder, row
 from gui.widgets.side_panel import SidePanel
-from gui.widgets.text import number_size, tip
+from gui.widgets.text import tip
 from gui.widgets.toolbar import Toolbar
 
 _USUAL_SIZE = QSize(1366, 800)
@@ -100,7 +100,7 @@ class Window(QMainWindow):
         self._columns = QSplitter(childrenCollapsible=False, handleWidth=3)
         self._columns.addWidget(SidePanel(left, round(_LEAST_PANEL_WIDTHS[0] * text)))
         self._columns.addWidget(middle)
-        self._right = SidePanel(self.results, round(_LEAST_PANEL_WIDTHS[1] * number_size(self)))
+        self._right = SidePanel(self.results, round(_LEAST_PANEL_WIDTHS[1] * text))
         self._columns.addWidget(self._right)
         self._columns.setStretchFactor(1, 1)
         self.setCentralWidget(self._columns)

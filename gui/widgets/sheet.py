@@ -1,5 +1,6 @@
 """A read-only table that repaints within a fraction of a frame, and copies at full precision."""
 
+import math
 from collections.abc import Callable, Sequence
 from itertools import zip_longest
 from operator import attrgetter
@@ -13,7 +14,7 @@ from gui.theme import colors_for
 from gui.widgets.clipboard import system_conventions
 from gui.widgets.controls import is_offer_of
 from gui.widgets.sheet_model import Cell, Content, SheetModel
-from gui.widgets.table import CELL_MARGINS, CellTable
+from gui.widgets.table import CELL_MARGINS, SPARE_MARGIN, CellTable
 
 _MEASURED_ROWS = 30  # the first rows, which decide the columns' widths
 _NARROWEST_COLUMN, _WIDEST_COLUMN = 24, 320
@@ -102,11 +103,13 @@ class Sheet(CellTable):
             self._share_width()
 
     def _share_width(self) -> None:
-        """Optional columns give way, from the right. If the rest still do not fit, the table scrolls sideways."""
+        """Optional columns give way, from the right, and then spare margins. Only then does it scroll sideways."""
         widths, room, headings = dict(self._widths), self.viewport().width(), self.table.headings
         for number in sorted(widths, reverse=True):
             if headings[number].optional and sum(widths.values()) > room:
                 del widths[number]
+        if 0 < (excess := sum(widths.values()) - room) <= SPARE_MARGIN * len(widths):
+            widths = {number: width - math.ceil(excess / len(widths)) for number, width in widths.items()}
         if self._stretch in widths:
             widths[self._stretch] += max(room - sum(widths.values()), 0)
         for number in self._widths:

@@ -11,8 +11,8 @@ from gui.widgets.controls import named
 from gui.widgets.sheet_model import Cell, Index
 
 # In pixels.
-CELL_MARGINS = 12  # what a column needs beyond its text, with a little to spare
-_LEFT_MARGIN, _RIGHT_MARGIN = 5, 4
+_LEFT_MARGIN, _RIGHT_MARGIN, SPARE_MARGIN = 5, 4, 3
+CELL_MARGINS = _LEFT_MARGIN + _RIGHT_MARGIN + SPARE_MARGIN  # what a column takes beyond its text
 _ROW_MARGINS = 5
 _BAR_MARGIN = 5
 _TICK_SIZE, _TICK_MARGIN = 14, 3

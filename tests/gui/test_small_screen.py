@@ -126,3 +126,11 @@ def test_the_panels_widen_for_a_wide_font(user, tmp_path):
         assert not faults(other.window)
     finally:
         QApplication.setFont(usual)
+
+
+def test_a_table_gives_up_its_spare_margins_before_it_scrolls(small):
+    small.example("Treated and untreated")
+    table = small.window.results.coefficients
+    table.setFixedWidth(table.width() - 8)
+    small.wait()
+    assert not table.horizontalScrollBar().maximum() and not faults(small.window)
