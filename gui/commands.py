@@ -1,12 +1,12 @@
 """Every command, as data. The menus, the toolbar, the keys and the help are all made from this table."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
 from core.arrays import NO_ROWS
+from core.records import Record
 from core.scene.means import MEANS
 from core.text.glossary import POINT_QUANTITIES
 from gui.dialogs.prompts import ask_text
@@ -25,8 +25,7 @@ from gui.widgets.text import menu_text
 from resources.examples import EXAMPLES
 
 
-@dataclass(frozen=True)
-class WindowParts:
+class WindowParts(Record):
     """What the commands act on."""
 
     window: QWidget

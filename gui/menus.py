@@ -3,18 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
 from functools import partial
 
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu, QWidget
 
+from core.records import Record
 from gui.widgets.keys import key_name
 from gui.widgets.text import tip
 
 
-@dataclass(frozen=True)
-class Command:
+class Command(Record):
     key: str
     text: str
     run: Callable[[], object]
@@ -24,8 +23,7 @@ class Command:
     checked: Callable[[], bool] | None = None
 
 
-@dataclass(frozen=True)
-class Menu:
+class Menu(Record):
     """A `live` menu is filled each time that it opens."""
 
     text: str

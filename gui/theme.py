@@ -1,18 +1,18 @@
 """Colours: light, dark and paper. They come from Okabe and Ito's palette, which colour-blind readers can tell apart."""
 
-from dataclasses import dataclass
 from functools import cache
 
 from PySide6.QtCore import QSettings, Qt
 from PySide6.QtGui import QColor, QGuiApplication, QPalette
 from PySide6.QtWidgets import QApplication
 
+from core.records import Record
+
 THEMES = ("system", "light", "dark")
 STALE_OPACITY = 0.4  # of a table or a card that is out of date
 
 
-@dataclass(frozen=True, eq=False)
-class Colors:
+class Colors(Record, eq=False):
     window: str
     paper: str
     ink: str

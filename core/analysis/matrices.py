@@ -1,12 +1,11 @@
 """The matrices behind a fit, for those who teach or learn them."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from core.arrays import Floats, Rows
 from core.fitting.pipeline import guarded
 from core.fitting.result import Result
+from core.records import Record
 
 
 @np.errstate(all="ignore")
@@ -16,8 +15,7 @@ def design_rows(result: Result, rows: Rows) -> Floats:
     return design[:, result.shown]
 
 
-@dataclass(frozen=True, eq=False)
-class Damping:
+class Damping(Record, eq=False):
     sizes: Floats  # the singular values of the design that the penalty sees
     kept: Floats  # s² / (s² + λ)
     free: int  # directions that the penalty leaves alone

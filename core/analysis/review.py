@@ -1,6 +1,5 @@
 """All that takes a pass over the points, gathered once for a result."""
 
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -10,12 +9,12 @@ from core.analysis.outliers.influence import InfluenceSummary, summarise_influen
 from core.arrays import Rows, among, union
 from core.fitting.metrics import metrics_of
 from core.fitting.result import Result
+from core.records import Record
 from core.series.replicates import LackOfFit, lack_of_fit
 from core.series.sharing import alone
 
 
-@dataclass(frozen=True, eq=False)
-class Review:
+class Review(Record, eq=False):
     result: Result
     influence: InfluenceSummary
     outliers: Outliers

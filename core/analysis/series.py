@@ -1,7 +1,6 @@
 """The review of every series, and which of them are doubtful."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -9,11 +8,11 @@ from core.analysis.outliers.detection import Outliers
 from core.analysis.outliers.influence import summarise_influence
 from core.analysis.review import Review, review
 from core.progress import checkpoint
+from core.records import Record
 from core.series.fits import SeriesFits
 
 
-@dataclass(frozen=True, eq=False)
-class SeriesReview:
+class SeriesReview(Record, eq=False):
     fits: SeriesFits
     reviews: Mapping[int, Review]  # of the series that have a result
     typical_scatter: float

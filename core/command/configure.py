@@ -2,7 +2,6 @@
 
 import re
 from argparse import Namespace
-from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +22,7 @@ from core.formatting import listed
 from core.models import MODELS
 from core.models.model import Model
 from core.models.settings import Limits, Repeated
+from core.records import field_names
 
 
 def configure(document: Document, options: Namespace) -> Document:
@@ -36,7 +36,7 @@ def configure(document: Document, options: Namespace) -> Document:
         return name
 
     given = vars(options)
-    changes: dict[str, Any] = {f.name: given[f.name] for f in fields(Fit) if f.name in given}
+    changes: dict[str, Any] = {name: given[name] for name in field_names(Fit) if name in given}
     x = tuple(dict.fromkeys(map(column, given.get("x", ()))))
     y = tuple(dict.fromkeys(map(column, given.get("y", ()))))
     for weighting in WEIGHTINGS_BY_COLUMN:

@@ -1,13 +1,13 @@
 """The options for a figure's style and a report's heading."""
 
 from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
-from dataclasses import fields, replace
 from typing import Any
 
 from core.command.values import typed
 from core.document.presentation import LEGEND_PLACES, PRESETS, FigureStyle, ReportHeading
 from core.document.view import View
 from core.models.settings import limits
+from core.records import Record, field_names, replace
 
 
 def add_presentation_options(parser: ArgumentParser) -> None:
@@ -33,8 +33,8 @@ def add_presentation_options(parser: ArgumentParser) -> None:
 def presented(view: View, options: Namespace) -> View:
     given = vars(options)
 
-    def given_for(kind: type) -> dict[str, Any]:
-        return {each.name: given[each.name] for each in fields(kind) if each.name in given}
+    def given_for(kind: type[Record]) -> dict[str, Any]:
+        return {name: given[name] for name in field_names(kind) if name in given}
 
     figure = view.figure
     for preset in given.get("preset", []):

@@ -4,7 +4,6 @@ import argparse
 import re
 import sys
 from argparse import Namespace
-from dataclasses import fields, replace
 from pathlib import Path
 
 from core.document.source import Span
@@ -12,6 +11,7 @@ from core.errors import Refusal
 from core.files.importing import CHOICES, Ambiguous, Option, ReadOptions, read_table
 from core.files.opening import document_of
 from core.files.project import Project, is_project, open_project
+from core.records import field_names, replace
 
 
 def add_reading_options(parser: argparse.ArgumentParser) -> None:
@@ -39,7 +39,7 @@ def _span(text: str) -> Span:
 
 def read_options(options: Namespace) -> ReadOptions:
     """Those that were given, over those of the project that `--like` names."""
-    given = {f.name: getattr(options, f.name) for f in fields(ReadOptions) if f.name in options}
+    given = {name: getattr(options, name) for name in field_names(ReadOptions) if name in options}
     saved = open_project(Path(options.like)).document.source.options if "like" in options else ReadOptions()
     if given.keys() & {"table", "lines", "header_line"}:
         saved = replace(saved, table=None, lines=None, header_line=None, anchor=None)

@@ -9,7 +9,6 @@ import sys
 from argparse import Namespace
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -35,6 +34,7 @@ from core.failures import REFUSED, as_refusal
 from core.files.opening import read_value
 from core.files.project import Project, save_project
 from core.fitting.result import Result
+from core.records import MutableRecord, field
 from core.series.fits import fit_series
 from core.series.split import Split
 from core.series.suggestion import differing_groups
@@ -44,8 +44,7 @@ from core.text.series import pooling_note
 Export = Callable[[Review, View, Path, Namespace], None]
 
 
-@dataclass
-class _Answers:
+class _Answers(MutableRecord):
     """What is printed at the end."""
 
     fits: list[dict[str, Any]] = field(default_factory=list)

@@ -2,13 +2,13 @@
 
 import argparse
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any
 
 from core.document.document import Document
 from core.document.view import View
 from core.errors import Refusal
 from core.formatting import listed, shortened
+from core.records import replace
 from core.series.layout import common_name
 from core.series.split import Split
 from core.series.suggestion import runs_of

@@ -2,7 +2,6 @@
 
 import math
 from argparse import Namespace
-from dataclasses import replace
 from typing import Any
 
 from core.document.view import View
@@ -10,6 +9,7 @@ from core.errors import Refusal
 from core.export.readings import unknowns_remark, x_from_y
 from core.export.summary import for_json
 from core.fitting.result import Result
+from core.records import replace
 
 
 def with_unknowns(view: View, options: Namespace) -> View:

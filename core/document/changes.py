@@ -1,16 +1,14 @@
 """How the table differs from what was measured. Every export declares it."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from core.arrays import Rows, union
 from core.document.document import DELETED, EXCLUDED, Document
 from core.formatting import listed
+from core.records import Record, asdict
 
 
-@dataclass(frozen=True, eq=False)
-class Changes:
+class Changes(Record, eq=False):
     excluded: Rows
     moved: Rows
     added: Rows
@@ -18,11 +16,11 @@ class Changes:
     deleted: Rows
 
     def __bool__(self) -> bool:
-        return any(len(rows) for rows in vars(self).values())
+        return any(len(rows) for rows in asdict(self).values())
 
     def __str__(self) -> str:
         """Such as "2 excluded and 1 moved"."""
-        return listed([f"{len(rows):,} {kind}" for kind, rows in vars(self).items() if len(rows)])
+        return listed([f"{len(rows):,} {kind}" for kind, rows in asdict(self).items() if len(rows)])
 
 
 def moved_rows(document: Document) -> Rows:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 import re
-from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
@@ -13,6 +12,7 @@ from numpy.typing import NDArray
 
 from core.arrays import Floats
 from core.document.block_array import BlockArray
+from core.records import Record, replace
 
 SECONDS_IN = {"s": 1, "min": 60, "h": 3600, "d": 86400}
 UNNAMED = "column"  # and its number: the name of one that has no heading
@@ -24,8 +24,7 @@ def is_unnamed(name: str) -> bool:
     return bool(re.fullmatch(rf"{UNNAMED} (?:\d+|[a-z])", name, re.IGNORECASE))
 
 
-@dataclass(frozen=True)
-class Clock:
+class Clock(Record):
     """How a column's numbers stand for moments: as time elapsed since `origin`."""
 
     origin: datetime  # naive; UTC where the file gave offsets
@@ -47,8 +46,7 @@ class Heading(NamedTuple):
         return f"{self.name} ({self.unit})" if self.unit else self.name
 
 
-@dataclass(frozen=True, eq=False)
-class Column:
+class Column(Record, eq=False):
     name: str  # unique in its table, and without the unit
     values: BlockArray  # float64 as the fit sees them; NaN where empty or unreadable
     measured: BlockArray  # as imported; NaN in rows added since

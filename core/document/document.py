@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
 from functools import cached_property
 from operator import is_
 
@@ -16,13 +15,13 @@ from core.document.series import Series
 from core.document.settings import Fit
 from core.document.source import Source
 from core.errors import Refusal
+from core.records import Record, field
 
 # A row's status. One above EXCLUDED means excluded for `reasons[status - EXCLUDED - 1]`.
 INCLUDED, DELETED, EXCLUDED = 0, 1, 2
 
 
-@dataclass(frozen=True, eq=False)
-class PointState:
+class PointState(Record, eq=False):
     """What was done to the points of one y column. It lacks any rows that were added since."""
 
     status: BlockArray
@@ -30,8 +29,7 @@ class PointState:
     values: Mapping[str, BlockArray]  # of the columns that were edited
 
 
-@dataclass(frozen=True, eq=False)
-class Document:
+class Document(Record, eq=False):
     """A row's index is its identity: a deleted row keeps its place, and new rows go at the end."""
 
     columns: tuple[Column, ...]

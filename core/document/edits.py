@@ -1,7 +1,6 @@
 """Every change to a document. Each takes a document and returns a new one."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -17,6 +16,7 @@ from core.document.renaming import with_columns_renamed, with_names_of
 from core.document.settings import SERIES_SETTINGS, Fit
 from core.errors import Refusal
 from core.formula.tree import evaluate, variables_in
+from core.records import replace
 
 LIGHTEST, HEAVIEST = 1e-4, 1e4
 

@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 from core.document.block_array import BlockArray
 from core.document.document import Document
+from core.records import Record
 
 # Past either limit the oldest steps are forgotten.
 MAX_STEPS = 10_000
 MAX_BYTES = 200_000_000
 
 
-@dataclass(frozen=True)
-class _Step:
+class _Step(Record):
     name: str
     document: Document
     size: int = 0

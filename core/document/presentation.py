@@ -2,11 +2,11 @@
 
 import math
 import re
-from dataclasses import dataclass, replace
 from typing import Any
 
 from core.errors import Refusal
 from core.models.settings import Limits
+from core.records import Record, replace
 
 SIZE_RANGE_MM = (60, 1000)
 FONT_RANGE_POINTS = (5, 40)
@@ -15,8 +15,7 @@ LEGEND_PLACES = ("auto", "top-left", "top-right", "bottom-right", "bottom-left",
 MARKERS = {"dot": "Circle", "square": "Square", "up": "Triangle", "lozenge": "Diamond", "star": "Star"}
 
 
-@dataclass(frozen=True)
-class FigureStyle:
+class FigureStyle(Record):
     title: str = ""
     x_label: str = ""  # by default, the column's name and unit
     y_label: str = ""
@@ -67,15 +66,14 @@ _SIZES = ("width_mm", "height_mm", "font_points", "marker_scale", "line_scale")
 _PLAIN = {"grid": False, "sticks": False, "caption": False}
 # Each leaves the texts and ranges as they are. Greyscale goes with any of the others.
 PRESETS: dict[str, dict[str, Any]] = {
-    "standard": {key: getattr(FigureStyle, key) for key in (*_SIZES, *_PLAIN, "greyscale")},
+    "standard": {key: getattr(FigureStyle(), key) for key in (*_SIZES, *_PLAIN, "greyscale")},
     "journal": dict(zip(_SIZES, (85.0, 70.0, 7.5, 0.65, 0.6), strict=True)) | _PLAIN,  # one column of two
     "slide": dict(zip(_SIZES, (254.0, 143.0, 16.0, 1.4, 1.4), strict=True)) | _PLAIN,  # 16:9
     "greyscale": {"greyscale": True, "colors": ()},
 }
 
 
-@dataclass(frozen=True)
-class ReportHeading:
+class ReportHeading(Record):
     title: str = ""  # by default, y against x
     author: str = ""
     date: str = ""  # as typed, so that the same project always gives the same report

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import replace
 from functools import partial
 
 from core.document.column import Column, Heading, is_unnamed
@@ -15,6 +14,7 @@ from core.formula.parsing import FormulaError, parse, parse_model, parse_terms, 
 from core.formula.tree import Node, Variable, substituted, variables_in
 from core.models.model import Model
 from core.models.settings import FormulaText
+from core.records import replace
 
 LONGEST_NAME = 200  # characters
 

@@ -1,12 +1,10 @@
 """Which cells of a table are the points of one series."""
 
-from dataclasses import dataclass
-
 from core.arrays import Rows
+from core.records import Record
 
 
-@dataclass(frozen=True, eq=False)
-class Series:
+class Series(Record, eq=False):
     """Its points are in the order of the table's rows, and those of one row in the order of their columns."""
 
     name: str

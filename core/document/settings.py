@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, field, fields, replace
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from core.arrays import Floats
@@ -12,6 +12,7 @@ from core.formatting import percent
 from core.models import MODELS
 from core.models.model import Model
 from core.models.settings import Limits, is_ordered
+from core.records import Record, field, field_names, replace
 from core.solver.penalty import PENALTIES, Objective
 
 
@@ -38,8 +39,7 @@ ERRORS = ("auto", "textbook")
 SERIES_SETTINGS = frozenset({"x", "y", "outputs", "own_x", "replicates", "group"})  # which decide what the series are
 
 
-@dataclass(frozen=True)
-class Fit:
+class Fit(Record):
     x: tuple[str, ...] = ("x",)
     y: str = "y"
     outputs: tuple[str, ...] = ()  # every y column, where there are several
@@ -55,8 +55,8 @@ class Fit:
     x_range: Limits = (None, None)  # only the points within it are fitted
 
     model: Model = field(default_factory=lambda: next(iter(MODELS.values())))
-    # Those chosen earlier, so that going back to one finds its settings as they were left.
-    earlier_models: tuple[Model, ...] = field(default=(), compare=False)
+    # Those chosen earlier, so that going back to one finds its settings as they were left. Equality ignores them.
+    earlier_models: tuple[Model, ...] = ()
     intercept: bool = True
 
     ridge: float | None = 0.0
@@ -95,6 +95,12 @@ class Fit:
             raise Refusal("A nonlinear model takes no ridge and no prior, and has only the constant in its formula.")
         if self.sigma_x and (self.weighting != "sigma" or len(self.x) > 1):
             raise Refusal("Errors in x need known errors in y as well, and one input.")
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Fit) and _compared(self) == _compared(other)
+
+    def __hash__(self) -> int:
+        return hash(_compared(self))
 
     def with_changes(self, **changes: Any) -> Fit:
         """A changed copy. The model may be given whole or by its `kind`, and its settings by their keys."""
@@ -175,4 +181,5 @@ class Fit:
         return Objective(self.intercept and self.model.linear, self.penalised, self.penalty, self.gamma)
 
 
-_COMPARED = tuple(each.name for each in fields(Fit) if each.compare)
+_COMPARED = tuple(name for name in field_names(Fit) if name != "earlier_models")
+_compared = attrgetter(*_COMPARED)

@@ -1,12 +1,11 @@
 """Where a table came from, and how it was read."""
 
-from dataclasses import dataclass
+from core.records import Record
 
 Span = tuple[int, int | None]  # the first and the last, from 1; None runs to the end
 
 
-@dataclass(frozen=True)
-class ReadOptions:
+class ReadOptions(Record):
     """Overrides. None leaves the choice to the evidence in the file."""
 
     sheet: str | None = None  # a name, or a number from 1
@@ -25,8 +24,7 @@ class ReadOptions:
     anchor: tuple[int, str] | None = None  # a line and its words, by which chosen lines are found in another file
 
 
-@dataclass(frozen=True)
-class Source:
+class Source(Record):
     name: str = ""
     path: str = ""  # empty for pasted or drawn points
     summary: str = ""

@@ -4,8 +4,6 @@ With one y they are the document's own, and those of any earlier y wait in `stat
 `states` from its first edit on, and until then the document's apply to it.
 """
 
-from dataclasses import replace
-
 import numpy as np
 
 from core.arrays import Rows, union
@@ -14,6 +12,7 @@ from core.document.block_array import BlockArray
 from core.document.document import DELETED, INCLUDED, Document, PointState
 from core.document.naming import measured_behind, sources_of
 from core.document.settings import Fit
+from core.records import replace
 
 _ANY_OTHER = ""  # the key of the state that a y starts from
 

@@ -1,12 +1,10 @@
 """How the document is looked at. It is saved with a project, but never changes a fit and is not undone."""
 
-from dataclasses import dataclass, field
-
 from core.document.presentation import FigureStyle, ReportHeading
+from core.records import Record, field
 
 
-@dataclass(frozen=True)
-class View:
+class View(Record):
     x_range: tuple[float, ...] = ()  # in the plot's coordinates, so logarithms on a log axis; empty shows all
     y_range: tuple[float, ...] = ()
     log_x: bool = False

@@ -4,7 +4,6 @@ import math
 import re
 import textwrap
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from datetime import UTC, datetime, time
 from functools import partial
 
@@ -22,6 +21,7 @@ from core.formatting import exact
 from core.formula.equation import FUNCTION, Equation, Function, total
 from core.formula.notation import ATOM, symbol
 from core.formula.tree import Apply, Node, Variable, evaluate, substituted, variables_in
+from core.records import Record, replace
 from core.text.equation import clock_text, equation_of
 
 FORMATS = {"text": "Text", "spreadsheet": "Spreadsheet formula", "latex": "LaTeX", "python": "Python", "c": "C"}
@@ -30,8 +30,7 @@ _LONGEST_FORMULA, _LONGEST_STRING = 8192, 250  # Excel's limits
 _CODE_WIDTH, _LATEX_WIDTH = 100, 62
 
 
-@dataclass(frozen=True)
-class _Program:
+class _Program(Record):
     """An equation as a function of the measured columns."""
 
     arguments: dict[str, Column]  # as x or x1, x2…

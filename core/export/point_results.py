@@ -1,7 +1,6 @@
 """What `--points` adds, a block of rows at a time, so that any number of points takes the same memory."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -13,13 +12,13 @@ from core.arrays import Floats, Rows, blocks
 from core.document.document import DELETED
 from core.fitting.result import Result
 from core.progress import watched
+from core.records import Record
 from core.text.glossary import point_quantities
 
 _MOST_BACK_CALCULATED = 100_000  # more points are no set of standards, and solving for each is slow
 
 
-@dataclass(frozen=True)
-class PointResults:
+class PointResults(Record):
     """Of each row that has a point, included or not."""
 
     result: Result

@@ -12,6 +12,7 @@ from core.document.document import DELETED, EXCLUDED
 from core.export.point_results import diagnostics
 from core.export.provenance import declared_changes
 from core.fitting.points import within_range
+from core.records import asdict
 
 
 class Points:
@@ -20,7 +21,7 @@ class Points:
         self.changes = declared_changes(self.document)
         self.sample = whole_sample(self.result)
         self.flagged = self._mask(review.outliers.rows)
-        self._changed = {kind: self._mask(rows) for kind, rows in vars(self.changes).items() if len(rows)}
+        self._changed = {kind: self._mask(rows) for kind, rows in asdict(self.changes).items() if len(rows)}
 
     @cached_property
     def rows(self) -> Rows:
@@ -31,7 +32,7 @@ class Points:
 
     @cached_property
     def changed_rows(self) -> Rows:
-        return union(*vars(self.changes).values())
+        return union(*asdict(self.changes).values())
 
     @cached_property
     def columns(self) -> list[Column]:

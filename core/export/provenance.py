@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import replace
 
 from core import __version__
 from core.arrays import NO_ROWS, Rows
@@ -11,6 +10,7 @@ from core.document.display import moment
 from core.document.document import Document
 from core.fitting.result import Result
 from core.formatting import counted, exact, listed, name_rows
+from core.records import replace
 from core.text.models import model_name
 
 MAKER = f"Tugfit {__version__}"

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -24,6 +23,7 @@ from core.errors import Refusal
 from core.files.typed_values import read_typed_values, read_unknowns
 from core.fitting.result import Result
 from core.formatting import listed, short, shortened
+from core.records import Record, replace
 
 NOT_NARROWED = "The noise is correlated, so replicates are averaged but do not narrow the interval."
 _NO_INTERVAL = (math.nan, math.nan)
@@ -32,8 +32,7 @@ _MOST_NAMED, _LONGEST_NAME = 4, 20  # unknowns in one warning, and characters of
 _STANDARDS_AT_ONCE = 64  # a screenful or two, since one call for each row would cost as much as one for all
 
 
-@dataclass(frozen=True)
-class PredictedY:
+class PredictedY(Record):
     label: str
     text: str  # as it was typed
     x: tuple[float, ...]  # a value for each input; NaN where it cannot be read
@@ -49,8 +48,7 @@ class PredictedY:
         return all(map(math.isfinite, self.x))
 
 
-@dataclass(frozen=True)
-class SolvedX:
+class SolvedX(Record):
     """One x of an unknown. An unknown with several has one of these for each, and with none, one whose x is NaN."""
 
     label: str
@@ -176,8 +174,7 @@ def _around(middle: float, half_width: float) -> tuple[float, float]:
     return middle - float(half_width), middle + float(half_width)  # plain floats overflow without a warning
 
 
-@dataclass(frozen=True)
-class Standard:
+class Standard(Record):
     row: int
     x: float
     y: float

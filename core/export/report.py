@@ -4,7 +4,6 @@ import html
 import math
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -27,6 +26,7 @@ from core.fitting.pipeline import fit_document
 from core.fitting.points import skipped_rows
 from core.fitting.result import Result
 from core.formatting import UNDEFINED, counted, exact, isolated, name_rows, percent, short, shortened, with_error
+from core.records import replace
 from core.series.layout import common_title
 from core.series.sharing import SharedResult
 from core.solver.noise.model import PLAIN_NOISE

@@ -1,7 +1,5 @@
 """What an export is of."""
 
-from dataclasses import dataclass
-
 from core.analysis.review import Review
 from core.analysis.series import SeriesReview
 from core.document.view import View
@@ -9,8 +7,7 @@ from core.fitting.result import Result
 from core.series.fits import SeriesFits
 
 
-@dataclass(frozen=True, eq=False)
-class Several(Review):
+class Several(Review, eq=False):
     """The active series' review, which brings all the others with it."""
 
     series: SeriesReview

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import asdict
 from typing import Any
 
 import numpy as np
@@ -19,6 +18,7 @@ from core.export.provenance import declaration, skipped_note
 from core.fitting.points import skipped_rows
 from core.fitting.result import Result
 from core.formatting import short
+from core.records import asdict
 from core.solver.parameter import Interval, Parameter
 from core.text.notes import error_basis, remarks_of, warnings_of
 
@@ -59,7 +59,7 @@ def summarise(
         "metrics": reviewed.metrics,
         "outliers": _numbered(document, np.sort(reviewed.outliers.rows)),
         "influential": _numbered(document, reviewed.influential),
-        "changes": {kind: _numbered(document, rows) for kind, rows in vars(changes).items() if len(rows)},
+        "changes": {kind: _numbered(document, rows) for kind, rows in asdict(changes).items() if len(rows)},
         "predictions": _predictions(result, at, notes) if at else [],
         "solutions": _solutions(result, readings, notes) if readings else [],
     }

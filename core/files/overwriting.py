@@ -14,6 +14,7 @@ from core.document.source import Source
 from core.document.states import with_state
 from core.errors import Refusal
 from core.files.project import Project, open_project
+from core.records import asdict
 
 _DATA_SUFFIXES = (".csv", ".txt")  # exports share these with instruments' files
 _HEAD_BYTES = 1_000_000  # holds the headings of the widest table, or the longest equation
@@ -67,7 +68,7 @@ def _is_same_source(old: Source, new: Source) -> bool:
 def _changed_rows(document: Document) -> dict[tuple[str | None, str], Rows]:
     """By the y that they belong to, if any, and the kind of change."""
     tables = {None: document} | {y: with_state(document, state) for y, state in document.states.items()}
-    return {(y, kind): rows for y, table in tables.items() for kind, rows in vars(changes_of(table)).items()}
+    return {(y, kind): rows for y, table in tables.items() for kind, rows in asdict(changes_of(table)).items()}
 
 
 def _given_names(document: Document) -> set[object]:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 import math
 import os
-from dataclasses import dataclass, field, fields, is_dataclass, replace
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -29,6 +28,7 @@ from core.formatting import shortened
 from core.models import MODELS
 from core.models.model import Model
 from core.progress import checkpoint
+from core.records import Record, asdict, field, field_names, replace
 from core.series.layout import series_of
 from core.text.glossary import POINT_QUANTITIES
 
@@ -44,14 +44,12 @@ _LABELS_AT_ONCE, _BLOCKS_AT_ONCE = 50_000, 64  # that are written
 _INDEX = "project.json"
 
 
-@dataclass(frozen=True, eq=False)
-class Project:
+class Project(Record, eq=False):
     document: Document
     view: View = field(default_factory=View)
 
 
-@dataclass(frozen=True)
-class _ColumnEntry:
+class _ColumnEntry(Record):
     name: str
     unit: str
     header: str
@@ -63,15 +61,13 @@ class _ColumnEntry:
     label_names: tuple[tuple[str, str], ...] = ()
 
 
-@dataclass(frozen=True)
-class _StateEntry:
+class _StateEntry(Record):
     y: str
     rows: int
     edited: tuple[str, ...]
 
 
-@dataclass(frozen=True)
-class _Index:
+class _Index(Record):
     format: str
     version: int
     rows: int
@@ -94,7 +90,7 @@ def save_project(project: Project, path: Path) -> None:
     from zipfile import ZipFile
 
     document = project.document
-    columns = tuple(_ColumnEntry(*(getattr(c, each.name) for each in fields(_ColumnEntry))) for c in document.columns)
+    columns = tuple(_ColumnEntry(*(getattr(c, name) for name in field_names(_ColumnEntry))) for c in document.columns)
     with replacing(path, [document.source.path, *document.source.added]) as file, ZipFile(file, "w") as archive:
         _write_cells(archive, "status", document.status, "<u2", unless=0)
         _write_cells(archive, "weight", document.weight, unless=1)
@@ -126,8 +122,8 @@ def _as_json(value: Any) -> object:
     checkpoint()
     if isinstance(value, Model):
         return {"kind": value.kind} | value.values
-    if is_dataclass(value):
-        return {each.name: getattr(value, each.name) for each in fields(value)}
+    if isinstance(value, Record):
+        return asdict(value)
     return value.isoformat() if isinstance(value, datetime) else value.item()
 
 
@@ -142,7 +138,7 @@ def _read_model(entry: dict[str, Any]) -> Model:
 
 def _read_fit(entry: dict[str, Any]) -> Fit:
     """To leave out a setting that it does not know would silently change the result."""
-    if unknown := entry.keys() - {each.name for each in fields(Fit)}:
+    if unknown := entry.keys() - set(field_names(Fit)):
         raise _UnknownKey(min(unknown))
     return Fit(**typed_fields(Fit, entry, {Model: _read_model}))
 
@@ -247,7 +243,7 @@ def _document(archive: ZipFile, index: _Index) -> Document:
     for number, entry in enumerate(index.columns, 1):
         measured = cells(f"{number}/measured")
         values = cells(f"{number}/values", absent=measured)
-        columns.append(Column(values=values, measured=measured, labels=labels(f"{number}/labels"), **vars(entry)))
+        columns.append(Column(values=values, measured=measured, labels=labels(f"{number}/labels"), **asdict(entry)))
     blank = Document.of(columns, index.fit)
     status, weight = cells("status", "<u2", blank.status), cells("weight", absent=blank.weight)
     states = {}

@@ -1,26 +1,27 @@
-"""Reading JSON into dataclasses, with every value checked against its annotation."""
+"""Reading JSON into records, with every value checked against its annotation."""
 
 import types
 import typing
 from collections.abc import Callable, Mapping
-from dataclasses import fields, is_dataclass
 from datetime import datetime
 from functools import cache
 from typing import Any
+
+from core.records import Record, field_names
 
 Readers = Mapping[type, Callable[[Any], Any]]  # for the types that read themselves
 _NONE: Readers = {}
 
 
-def typed_fields(kind: type, entry: Mapping[str, Any], readers: Readers = _NONE) -> dict[str, Any]:
-    """The values in a JSON object that a dataclass has fields for."""
+def typed_fields(kind: type[Record], entry: Mapping[str, Any], readers: Readers = _NONE) -> dict[str, Any]:
+    """The values in a JSON object that a record has fields for."""
     return {name: typed(hint, entry[name], readers) for name, hint in _hints(kind).items() if name in entry}
 
 
 @cache  # evaluating annotations is slow, and a project may have thousands of columns
-def _hints(kind: type) -> dict[str, Any]:
+def _hints(kind: type[Record]) -> dict[str, Any]:
     hints = typing.get_type_hints(kind)
-    return {each.name: hints[each.name] for each in fields(kind)}
+    return {name: hints[name] for name in field_names(kind)}
 
 
 def typed(kind: Any, value: Any, readers: Readers = _NONE) -> Any:
@@ -30,7 +31,7 @@ def typed(kind: Any, value: Any, readers: Readers = _NONE) -> Any:
     origin, arguments = typing.get_origin(kind), typing.get_args(kind)
     if kind in readers:
         return readers[kind](value)
-    if is_dataclass(kind) and isinstance(kind, type):
+    if isinstance(kind, type) and issubclass(kind, Record):
         return kind(**typed_fields(kind, value, readers))
     if origin in (types.UnionType, typing.Union):
         if type(value) in arguments:

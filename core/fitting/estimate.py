@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, replace
 
 from core.document.document import Document
 from core.document.settings import Fit
 from core.errors import Refusal
 from core.fitting.result import Result
 from core.models.model import Found, ModelBasis
+from core.records import Record, replace
 from core.solver.evidence import best_widths
 from core.solver.problem import Problem
 from core.solver.ridge import least_error_ridge
@@ -23,8 +23,7 @@ NO_DOF = 1e-6  # fewer degrees of freedom than this are the rounding of 0
 _LARGEST_ROOT = 1e150  # whose square exists
 
 
-@dataclass(frozen=True, eq=False)
-class Estimator:
+class Estimator(Record, eq=False):
     """A fit whose basis is known, so that only the points are wanting."""
 
     document: Document

@@ -3,8 +3,6 @@
 They go on from the latest result, with no search. Of many points they take an even share, weighted to stand for all.
 """
 
-from dataclasses import replace
-
 import numpy as np
 
 from core.document.document import Document
@@ -14,6 +12,7 @@ from core.fitting.noise import holding_noise
 from core.fitting.pipeline import UNSEARCHED, data_of, guarded
 from core.fitting.points import NO_POINTS, sample_of
 from core.fitting.result import Result
+from core.records import replace
 from core.solver.triangle import reduce
 
 MOST_POINTS = 2000

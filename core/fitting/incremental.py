@@ -3,8 +3,6 @@
 An incremental result holds the basis and the automatic settings of the full fit that it starts from.
 """
 
-from dataclasses import replace
-
 import numpy as np
 
 from core.arrays import BLOCK, Rows
@@ -15,6 +13,7 @@ from core.fitting.noise import holding_noise
 from core.fitting.pipeline import UNSEARCHED, guarded
 from core.fitting.points import NO_POINTS
 from core.fitting.result import Result
+from core.records import replace
 
 
 class Holdout:

@@ -2,11 +2,11 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import replace
 
 import numpy as np
 
 from core.fitting.result import Result
+from core.records import replace
 from core.solver.noise.assessment import assess_noise
 from core.solver.noise.model import PLAIN_NOISE, NoiseLevel, NoiseModel
 from core.solver.noise.variance import CONSTANT, POISSON

@@ -5,13 +5,13 @@ points is a Gauss–Newton step, and for a line it is York's (1966) iteration.
 """
 
 from collections.abc import Callable
-from dataclasses import replace
 
 import numpy as np
 
 from core.arrays import Floats, blocks
 from core.fitting.points import sigmas_of_x
 from core.fitting.result import Result
+from core.records import replace
 from core.solver.curve import Curve
 from core.solver.nearest import NEAR, nearest_points
 from core.solver.sample import Sample

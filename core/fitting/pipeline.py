@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -27,6 +26,7 @@ from core.fitting.orthogonal import with_errors_in_x
 from core.fitting.points import NO_POINTS, sample_of
 from core.fitting.result import Result
 from core.models.model import MAX_TERMS, MAX_WORK, Data, Found, ModelBasis
+from core.records import replace
 from core.solver.chebyshev import Chebyshev
 from core.solver.noise.model import NoiseLevel
 from core.solver.problem import Solution

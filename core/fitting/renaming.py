@@ -1,11 +1,10 @@
 """A finished fit under its columns' new names, so that renaming costs no fit."""
 
-from dataclasses import replace
-
 from core.document.document import Document
 from core.document.naming import inputs_of
 from core.document.settings import Fit
 from core.fitting.result import Result
+from core.records import replace
 
 _NAMING_COLUMNS = ("x", "y", "weight_column", "sigma_x")
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import NamedTuple
 
@@ -21,6 +20,7 @@ from core.formula.notation import PLACEHOLDERS, Notation, labelled
 from core.formula.tree import Node, Variable
 from core.formula.units import product_of
 from core.models.model import Components, Found, ModelBasis, input_symbols
+from core.records import Record, replace
 from core.solver import distributions
 from core.solver.basis import Span
 from core.solver.curve import Curve
@@ -52,8 +52,7 @@ class HeldInflation(NamedTuple):
         return self.inflation._replace(matrix=turn.T @ self.inflation.matrix @ turn)
 
 
-@dataclass(frozen=True, eq=False)
-class Result:
+class Result(Record, eq=False):
     document: Document
     fit: Fit  # as asked
     resolved: Fit  # with every automatic setting filled in
@@ -341,8 +340,7 @@ class Result:
         return parameter._replace(dof=self.error_dof, level=self.fit.level)
 
 
-@dataclass(frozen=True, eq=False)
-class _Profile:
+class _Profile(Record, eq=False):
     """Profile intervals, found when they are first asked for. An incremental result has none."""
 
     basis: ModelBasis

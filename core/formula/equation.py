@@ -5,10 +5,10 @@ from __future__ import annotations
 import keyword
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from functools import reduce
 
 from core.formula.tree import OPERATIONS, Apply, Node, Variable, substituted
+from core.records import MutableRecord, Record, field
 
 _SUBSCRIPTS = "₀₁₂₃₄₅₆₇₈₉"
 LOWERED = str.maketrans("0123456789", _SUBSCRIPTS)
@@ -35,8 +35,7 @@ class Fitted(float):
         return Fitted(-float(self), self.gain)
 
 
-@dataclass(frozen=True)
-class Function:
+class Function(Record):
     """What many terms have in common. Besides its parameters it may use the inputs and its own steps."""
 
     parameters: tuple[str, ...]
@@ -55,8 +54,7 @@ class Function:
         return substituted(self.body, meanings)
 
 
-@dataclass
-class Equation:
+class Equation(MutableRecord):
     """The curve is the sum of `terms`. They may use the inputs, the steps and the function."""
 
     inputs: Sequence[Node]

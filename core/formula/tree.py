@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from core.arrays import Floats
+from core.records import Record
 
 
 def _erf(values: Any) -> Any:
@@ -31,13 +31,11 @@ OPERATORS: dict[str, Callable[..., Any]] = {
 OPERATIONS: dict[str, Callable[..., Any]] = {**FUNCTIONS, **SPECIAL_FUNCTIONS, **OPERATORS}
 
 
-@dataclass(frozen=True)
-class Variable:
+class Variable(Record):
     name: str
 
 
-@dataclass(frozen=True)
-class Apply:
+class Apply(Record):
     operation: str  # a key of OPERATIONS
     arguments: tuple[Node, ...]
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Annotated, Self
 
@@ -17,6 +16,7 @@ from core.formula.parsing import parse_terms
 from core.formula.tree import Node, evaluate, substituted, variables_in
 from core.models.model import Data, Model, ModelBasis
 from core.models.settings import FormulaText
+from core.records import Record, replace
 from core.solver.basis import Span
 from core.solver.sample import Inputs, Sample
 
@@ -24,7 +24,6 @@ _FARTHEST = 10  # standard deviations from its mean, within which a term is take
 _KNOTS = 257  # nothing is known of where a typed term turns
 
 
-@dataclass(frozen=True)
 class Custom(Model):
     family = "custom"
     label = "Custom"
@@ -51,8 +50,7 @@ class Custom(Model):
         return iter(())
 
 
-@dataclass(frozen=True)
-class Terms(ModelBasis):
+class Terms(ModelBasis, Record):
     spans: tuple[Span, ...]
     inputs: tuple[str, ...]
     formulas: tuple[tuple[str, Node], ...]

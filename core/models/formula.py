@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Annotated, Self
 
@@ -16,13 +15,13 @@ from core.models.library import NamedCurve
 from core.models.model import Data, Found, Model
 from core.models.nonlinear import Minimum, Nonlinear
 from core.models.settings import FormulaText
+from core.records import replace
 from core.solver.nonlinear.function import Function
 from core.solver.nonlinear.search import search
 
 _NAME = r"(?<![\w.])[^\W\d]\w*"
 
 
-@dataclass(frozen=True)
 class Formula(Nonlinear):
     family = "formula"
     label = "Formula"

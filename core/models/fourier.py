@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Annotated, Any, NamedTuple, Self
 
@@ -18,6 +17,7 @@ from core.formula.tree import Apply, Node
 from core.models.model import Components, Data, Found, Model, ModelBasis
 from core.models.polynomial import MAX_DEGREE, Powers
 from core.models.settings import Count, Extent, Length
+from core.records import Record, replace
 from core.solver.basis import Basis, Span
 from core.solver.binning import order_along_x
 from core.solver.curve import Curve
@@ -33,7 +33,6 @@ _MOST_KNOTS = 200_000  # bounds the work of finding roots and of the curvature p
 _FAR_FOR_DIGITS = 100  # half-ranges between 0 and the data, beyond which a phase at 0 would need many more digits
 
 
-@dataclass(frozen=True)
 class Fourier(Model):
     family = "fourier"
     label = "Fourier"
@@ -110,8 +109,7 @@ def _only_span(data: Data) -> Span:
     return data.spans[0]
 
 
-@dataclass(frozen=True)
-class Waves(ModelBasis):
+class Waves(ModelBasis, Record):
     """The working columns count their phases from the middle of the data, to keep their digits."""
 
     spans: tuple[Span, ...]
@@ -323,8 +321,7 @@ _EXACT_TREND = 1e-26  # of the sum of y²
 _FAINTEST_RIVAL = 1 / 10  # of the best merit
 
 
-@dataclass(frozen=True, eq=False)
-class _FoundPeriod(Found):
+class _FoundPeriod(Found, eq=False):
     model: Fourier
     estimated: bool = True  # False where the period was merely chosen, and so has no error
     others: tuple[float, ...] = ()
@@ -352,8 +349,7 @@ class _Candidate(NamedTuple):
         return self.gain - 2 * math.log(max(self.cycles, 1))
 
 
-@dataclass(frozen=True)
-class _Search:
+class _Search(Record):
     sample: Sample
     span: Span
     trend: int

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
 from enum import Enum
 from functools import lru_cache
 
@@ -12,6 +11,7 @@ import numpy as np
 
 from core.formula.parsing import parse_model
 from core.formula.tree import Apply, Node, Variable, substituted
+from core.records import Record, field
 from core.solver.nonlinear.breakpoint import best_break
 from core.solver.nonlinear.constraints import NO_CONSTRAINTS, Constraints
 from core.solver.nonlinear.descent import EXACT, descend
@@ -29,8 +29,7 @@ class Drag(Enum):
     VERTICALLY = "vertically"
 
 
-@dataclass(frozen=True)
-class Handle:
+class Handle(Record):
     """A place to take hold of a parameter. Its formulas may use `first` and `last`, the ends of the fitted x.
 
     All x in them are measured from the curve's origin.
@@ -43,8 +42,7 @@ class Handle:
     value: str  # of the parameter, with the handle dragged to `x` or to `y`
 
 
-@dataclass(frozen=True, eq=False)
-class NamedCurve:
+class NamedCurve(Record, eq=False):
     key: str
     title: str
     formula: str

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import math
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any, ClassVar, NamedTuple, Self, get_type_hints
 
@@ -16,6 +15,7 @@ from core.formula.equation import Equation
 from core.formula.tree import Node, Variable, variables_in
 from core.formula.units import unit_in_sum
 from core.models.settings import Extent, FormulaText, Length, Limits, Setting
+from core.records import Record, replace
 from core.solver.basis import Basis, Span
 from core.solver.curve import Curve
 from core.solver.parameter import Parameter
@@ -27,8 +27,7 @@ MAX_TERMS = 1001
 MAX_WORK = 1e11  # points × terms², which bounds both the time of a fit and the memory of its triangles
 
 
-@dataclass(frozen=True, eq=False)
-class Data:
+class Data(Record, eq=False):
     """What a model is fitted to."""
 
     sample: Sample
@@ -42,8 +41,7 @@ class Data:
         return tuple(Span(*extent) for extent in self.sample.ranges)
 
 
-@dataclass(frozen=True)
-class Model(ABC):
+class Model(Record):
     """A family, with its settings as fields annotated with a `Setting`. A setting of None is automatic."""
 
     family: ClassVar[str]  # as options and files name it
@@ -192,8 +190,7 @@ class Model(ABC):
         yield [self]
 
 
-@dataclass(frozen=True, eq=False)
-class Found:
+class Found(Record, eq=False):
     """A model with its automatic settings filled in."""
 
     model: Model

@@ -1,14 +1,11 @@
 """A curve from the library, as a model."""
 
-from dataclasses import dataclass
-
 from core.models.library import LIBRARY, NamedCurve
 from core.models.model import Data
 from core.models.nonlinear import Minimum, Nonlinear, one_input
 
 
-@dataclass(frozen=True, kw_only=True)
-class Named(Nonlinear):
+class Named(Nonlinear, kw_only=True):
     key: str
 
     @property

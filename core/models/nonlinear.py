@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass, replace
 from functools import cached_property, lru_cache
 from typing import Annotated, Any, Self
 
@@ -20,6 +19,7 @@ from core.formula.units import units_of
 from core.models.library import Drag, NamedCurve, tree_of
 from core.models.model import Data, Found, Grip, Model, ModelBasis
 from core.models.settings import Limits, ParameterRanges, ParameterValues
+from core.records import Record, replace
 from core.solver.basis import Span
 from core.solver.nonlinear.constraints import Constraints
 from core.solver.nonlinear.descent import descend
@@ -46,7 +46,6 @@ _STEPS_A_KNOT = 4
 Values = tuple[tuple[str, float], ...]
 
 
-@dataclass(frozen=True)
 class Nonlinear(Model):
     linear = False
 
@@ -115,10 +114,8 @@ class Nonlinear(Model):
         return ", ".join([name, *(f"{parameter} = {short(value)}" for parameter, value in self.fix)])
 
 
-@dataclass(frozen=True, eq=False)
-class Minimum(Found):
+class Minimum(Found, eq=False, kw_only=True):
     model: Nonlinear
-    _: KW_ONLY
     curve: NamedCurve  # for a typed formula, only its text
     function: Function
     outcome: Outcome
@@ -171,8 +168,7 @@ class Minimum(Found):
             yield f"Another solution fits about as well: {other}. Bound a parameter to choose between them."
 
 
-@dataclass(frozen=True)
-class Jacobian(ModelBasis):
+class Jacobian(ModelBasis, Record):
     """The constant, each parameter's derivative, and last the curve itself, all of about size 1.
 
     The curve's coefficient is held, so that the others are steps in the parameters from the minimum.

@@ -6,7 +6,6 @@ The Voigt is the pseudo-Voigt: a Lorentzian and a Gaussian of one height, centre
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 from enum import StrEnum
 from functools import lru_cache
 
@@ -21,6 +20,7 @@ from core.models.library import (
     sideways,
     vertical,
 )
+from core.records import replace
 from core.solver.nonlinear.constraints import NO_CONSTRAINTS, Constraints
 from core.solver.nonlinear.outcome import Outcome
 from core.solver.nonlinear.peaks import search_peaks

@@ -1,7 +1,6 @@
 """Peaks or dips on a polynomial baseline."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
 from typing import Annotated, Self
 
 from core.formatting import counted
@@ -9,13 +8,13 @@ from core.models.model import Data, Model
 from core.models.nonlinear import Minimum, Nonlinear, one_input
 from core.models.peak_shapes import Shape, fit_peaks, peaks_curve
 from core.models.settings import Count, OneOf, Places
+from core.records import replace
 from core.solver.nonlinear.peaks import MOST_PEAKS
 
 _HIGHEST_BASELINE = 6  # a more flexible one would follow the peaks themselves
 _TRIED_BASELINES = 0, 1, 3  # level, sloping and curved
 
 
-@dataclass(frozen=True)
 class Peaks(Nonlinear):
     family = "peaks"
     label = "Peaks"
@@ -74,4 +73,6 @@ class Peaks(Nonlinear):
             if self.peaks is None and not count
             else ()
         )
-        return Minimum(replace(self, peaks=count), notes, curve=curve, function=curve.function(), outcome=outcome)
+        return Minimum(
+            model=replace(self, peaks=count), notes=notes, curve=curve, function=curve.function(), outcome=outcome
+        )

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from functools import cached_property, reduce
 from typing import Annotated, Self
 
@@ -28,7 +27,6 @@ _WORTH_CENTRING = 10  # centring x must save a digit
 _MOST_SUGGESTED_DEGREE, _MOST_SUGGESTED_TERMS = 15, 100
 
 
-@dataclass(frozen=True)
 class Polynomial(Model):
     family = "polynomial"
     label = "Poly"
@@ -74,7 +72,6 @@ class Polynomial(Model):
         yield (model for model in models if model.most_terms(inputs, 0) <= _MOST_SUGGESTED_TERMS)
 
 
-@dataclass(frozen=True)
 class Powers(Chebyshev, ModelBasis):
     @property
     def is_straight_line(self) -> bool:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Annotated, Any, Literal, NamedTuple
 
@@ -17,6 +16,7 @@ from core.formula.parsing import parse
 from core.formula.tree import Apply, Node, Variable, substituted
 from core.models.model import MAX_TERMS, MAX_WORK, Data, Found, Model, ModelBasis
 from core.models.settings import Count, Extent, Keyword, Length, OneOf
+from core.records import Record, replace
 from core.solver.basis import Span
 from core.solver.curve import Curve
 from core.solver.parameter import Parameter
@@ -63,7 +63,6 @@ _KERNELS = {
 }
 
 
-@dataclass(frozen=True)
 class Radial(Model):
     family = "rbf"
     label = "RBF"
@@ -118,8 +117,7 @@ class Radial(Model):
         return 3, 5, 8, 13, 21
 
 
-@dataclass(frozen=True)
-class Bumps(ModelBasis):
+class Bumps(ModelBasis, Record):
     spans: tuple[Span, ...]
     centers: Centers
     width: float  # in the unit of x; with several inputs, in u

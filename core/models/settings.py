@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import math
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from core.errors import Refusal
+from core.records import Record
 
 AUTOMATIC = "auto"  # as it is typed; the value is None
 
@@ -31,8 +31,7 @@ class Keyword(NamedTuple):
     meaning: str
 
 
-@dataclass(frozen=True)
-class Setting(ABC):
+class Setting(Record):
     label: str
     meaning: str
     metavar: str = ""
@@ -56,8 +55,7 @@ class Setting(ABC):
         """What an unfit value should have been; empty for a fit one."""
 
 
-@dataclass(frozen=True, kw_only=True)
-class Count(Setting):
+class Count(Setting, kw_only=True):
     least: int
     most: int
     slider_top: Callable[[Extent], int]
@@ -77,8 +75,7 @@ class Count(Setting):
         return "" if fits else f"a whole number from {self.least} to {self.most}, not {value}"
 
 
-@dataclass(frozen=True, kw_only=True)
-class Length(Setting):
+class Length(Setting, kw_only=True):
     """A distance along x, in its unit."""
 
     slider_range: Callable[[Extent], tuple[float, float]]
@@ -91,15 +88,13 @@ class Length(Setting):
         return "" if 0 < value < math.inf else f"a number above 0, not {value:g}"
 
 
-@dataclass(frozen=True, kw_only=True)
-class OneOf(Setting):
+class OneOf(Setting, kw_only=True):
     choices: tuple[str, ...]
 
     def _demand(self, value: Any) -> str:
         return "" if value in self.choices else f"one of {', '.join(self.choices)}, not “{value}”"
 
 
-@dataclass(frozen=True)
 class FormulaText(Setting):
     """Its mistakes show only beside a table, whose columns it may name."""
 
@@ -107,7 +102,6 @@ class FormulaText(Setting):
         return ""
 
 
-@dataclass(frozen=True)
 class Repeated(Setting):
     """A tuple, of which each use of the option gives one item. The window sets it by gestures, not by a control."""
 
@@ -116,7 +110,6 @@ class Repeated(Setting):
         return tuple(given)
 
 
-@dataclass(frozen=True)
 class Places(Repeated):
     def _parse(self, text: str) -> float:
         return finite_number(text)
@@ -125,7 +118,6 @@ class Places(Repeated):
         return "" if all(map(math.isfinite, value)) else "numbers"
 
 
-@dataclass(frozen=True)
 class ParameterValues(Repeated):
     """Pairs of a parameter's name and a number. One that is given no number is taken out."""
 
@@ -144,7 +136,6 @@ class ParameterValues(Repeated):
         return "" if all(math.isfinite(number) for _, number in value) else "numbers"
 
 
-@dataclass(frozen=True)
 class ParameterRanges(ParameterValues):
     def _value(self, text: str) -> Limits:
         return limits(text)

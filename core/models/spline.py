@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Annotated
 
@@ -17,6 +16,7 @@ from core.formula.parsing import parse
 from core.formula.tree import Apply, Node, Variable, substituted
 from core.models.model import MAX_TERMS, Data, Found, Model, ModelBasis
 from core.models.settings import Count
+from core.records import Record, replace
 from core.solver.basis import Span
 from core.solver.sample import Inputs
 
@@ -32,7 +32,6 @@ _PIECE = parse("t*(p + t*(q + t*r))", {name: name for name in "tpqr"})
 _PLACE_IN_PIECE = parse("min(max((x - c)/h, 0), 1)", {name: name for name in "xch"})
 
 
-@dataclass(frozen=True)
 class Spline(Model):
     family = "spline"
     label = "Smoothing spline"
@@ -77,8 +76,7 @@ def _distinct_x(data: Data) -> Floats:
     return np.asarray(x[np.r_[True, np.diff(x) > 2 * _CLOSEST * span.half]])
 
 
-@dataclass(frozen=True)
-class Cardinal(ModelBasis):
+class Cardinal(ModelBasis, Record):
     """The constant, and for each knot but the first the spline that is 1 there and 0 at the others."""
 
     spans: tuple[Span, ...]

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +11,7 @@ from core.arrays import NO_ROWS, Floats, Rows
 from core.document.document import EXCLUDED, Document
 from core.fitting.points import within_range
 from core.progress import checkpoint
+from core.records import Record, replace
 from core.scene.shapes import DENSEST, EXCLUDED_LEVEL, FLAGGED_LEVEL, OUTSIDE_LEVEL, SELECTED_LEVEL, Frame, Picture
 
 MOST_SYMBOLS = 1500  # more could not be painted anew in every frame
@@ -23,8 +23,7 @@ Levels = NDArray[np.uint8]
 Places = Callable[[Rows | slice], tuple[Floats, Floats]]  # asked chunk by chunk, so that no copy of a column is made
 
 
-@dataclass(frozen=True, eq=False)
-class Cloud:
+class Cloud(Record, eq=False):
     frame: Frame  # in the image's own pixels
     rows: Rows  # where so few are in view that they can be symbols, these; then there is no picture
     picture: Picture | None = None

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -10,6 +9,7 @@ from core.analysis.prediction.intervals import prediction_half_width
 from core.arrays import Floats
 from core.fitting.result import Result
 from core.formatting import percent
+from core.records import replace
 from core.scene.contour import contour_shapes
 from core.scene.points import CROWD
 from core.scene.projection import Projection

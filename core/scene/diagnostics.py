@@ -1,7 +1,6 @@
 """The three plots that show which points are unusual."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -9,6 +8,7 @@ from core.analysis.outliers.influence import per_point
 from core.arrays import Floats, Rows
 from core.document.document import DELETED
 from core.fitting.result import Result
+from core.records import Record
 from core.scene.shapes import Axis, Line, Shape, padded_range
 from core.solver import distributions
 
@@ -20,8 +20,7 @@ AXES = (
 _WILDEST = 50  # studentised residuals beyond it are drawn at it, or an exact line's outlier would be at 1e8
 
 
-@dataclass(frozen=True, eq=False)
-class Scatter:
+class Scatter(Record, eq=False):
     x: Floats
     y: Floats
     ranges: tuple[tuple[float, float], tuple[float, float]]

@@ -1,9 +1,8 @@
 """Replicates drawn as their mean, with a bar for their SD or SEM."""
 
-from dataclasses import replace
-
 from core.errors import Refusal
 from core.fitting.points import sample_of
+from core.records import replace
 from core.scene.cloud import MOST_SYMBOLS
 from core.scene.projection import Projection
 from core.scene.shapes import Marks, Segments, Shape

@@ -1,7 +1,6 @@
 """The plots for choosing a model: error against size and against λ, and the coefficients' paths."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -9,13 +8,13 @@ from core.analysis.selection.ridge_path import RidgePath
 from core.analysis.selection.scores import Score
 from core.arrays import Floats
 from core.document.settings import Fit
+from core.records import Record
 from core.scene.shapes import Line, Marks, Shape, padded_range, pin_color
 
 _MOST_PATHS = 60  # of coefficients, that are drawn
 
 
-@dataclass(frozen=True, eq=False)
-class Chart:
+class Chart(Record, eq=False):
     shapes: Sequence[Shape]
     ranges: tuple[tuple[float, float], tuple[float, float]]
 

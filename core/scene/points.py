@@ -1,13 +1,12 @@
 """Points as symbols: their size, state, error bars and residual sticks."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from core.analysis.outliers.influence import Influence
 from core.arrays import NO_ROWS, Floats, Rows, among
 from core.document.document import DELETED, INCLUDED, Document
 from core.fitting.result import Result
+from core.records import replace
 from core.scene.projection import Projection
 from core.scene.shapes import Marks, Segments, Shape
 from core.text.listing import outside_range

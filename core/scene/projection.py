@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -13,6 +12,7 @@ from core.document.document import DELETED, Document
 from core.document.view import View
 from core.fitting.points import given_weights
 from core.fitting.result import Result
+from core.records import Record
 from core.scene.shapes import EMPTY_RANGE, Axis, Range, padded_range
 from core.solver.sample import Inputs
 
@@ -22,8 +22,7 @@ _MOST_BARS = 100_000  # points, up to which the first view has room for their er
 _ROOM_AT_ZERO = 0.25  # of the margin: about a symbol's width
 
 
-@dataclass(frozen=True, eq=False)
-class Projection:
+class Projection(Record, eq=False):
     document: Document
     view: View
     result: Result | None  # needed to place points only where there are several inputs

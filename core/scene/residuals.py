@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -10,6 +9,7 @@ from core.arrays import Floats, Rows
 from core.document.settings import Fit
 from core.fitting.points import given_weights
 from core.fitting.result import Result
+from core.records import Record
 from core.scene.projection import Projection
 from core.scene.shapes import Axis
 
@@ -18,8 +18,7 @@ HEADROOM = 1.25  # the axis's limit, over the largest residual
 _EXACT_FIT_SHARE = 0.05  # of the main plot's height
 
 
-@dataclass(frozen=True, eq=False)
-class Residuals:
+class Residuals(Record, eq=False):
     projection: Projection
 
     @np.errstate(all="ignore")

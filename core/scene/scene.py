@@ -1,7 +1,6 @@
 """What the plots of a fit show. The screen and an exported figure both draw this."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -9,6 +8,7 @@ import numpy as np
 from core.arrays import NO_ROWS, Floats, Rows
 from core.document.settings import Fit
 from core.fitting.result import Result
+from core.records import Record, field
 from core.scene.curves import curve_shapes, stacked
 from core.scene.means import with_means
 from core.scene.points import CROWD, point_shapes, radii, state_marks
@@ -21,8 +21,7 @@ from core.scene.unknowns import unknown_shapes
 _SMALL_SYMBOLS = 0.75  # their size in the secondary plots, against that in the main one
 
 
-@dataclass(frozen=True, eq=False)
-class Scene:
+class Scene(Record, eq=False):
     """It holds for any frame, and keeps the shapes that do not depend on one. All rows are sorted."""
 
     projection: Projection

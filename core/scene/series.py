@@ -1,11 +1,11 @@
 """Several series on one plot: the colour and marker of each, and which are drawn."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
 
 from core.document.column import Column
 from core.document.view import View
 from core.formatting import isolated
+from core.records import Record, replace
 from core.scene.points import CROWD
 from core.scene.projection import Projection
 from core.scene.shapes import Band, Label, Line, Marks, Picture, Shape
@@ -20,8 +20,7 @@ _IN_A_CROWD = 0.4  # the opacity of many points, on which a curve of their own c
 _QUIET_WIDTH, _QUIET_BAND = 0.6, 0.55  # of the active series'
 
 
-@dataclass(frozen=True)
-class Style:
+class Style(Record):
     """A series' look, and its entry in the legend."""
 
     place: int

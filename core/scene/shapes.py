@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -10,6 +9,7 @@ from numpy.typing import NDArray
 
 from core.arrays import Floats
 from core.document.column import Clock
+from core.records import Record
 
 Range = tuple[float, float]
 EMPTY_RANGE: Range = 0.0, 10.0  # of an axis with nothing on it
@@ -22,8 +22,7 @@ def pin_color(place: int) -> str:
     return f"pin{place % PIN_COLORS}"
 
 
-@dataclass(frozen=True)
-class Axis:
+class Axis(Record):
     title: str
     log: bool = False
     clock: Clock | None = None
@@ -42,8 +41,7 @@ class Axis:
         return 10.0 ** np.clip(places, -300, 300) if self.log else places
 
 
-@dataclass(frozen=True)
-class Frame:
+class Frame(Record):
     """A rectangle of pixels, and the plot coordinates that it shows."""
 
     left: float
@@ -78,8 +76,7 @@ def padded_range(values: Floats, margin: float = 0.06) -> Range:
     return float(low - pad), float(high + pad)
 
 
-@dataclass(frozen=True, eq=False)
-class Line:
+class Line(Record, eq=False):
     x: Floats
     y: Floats  # NaN leaves a gap
     color: str
@@ -89,8 +86,7 @@ class Line:
     label: str = ""  # for the legend
 
 
-@dataclass(frozen=True, eq=False)
-class Band:
+class Band(Record, eq=False):
     x: Floats
     low: Floats
     high: Floats
@@ -99,8 +95,7 @@ class Band:
     label: str = ""
 
 
-@dataclass(frozen=True, eq=False)
-class Segments:
+class Segments(Record, eq=False):
     x0: Floats
     y0: Floats
     x1: Floats
@@ -111,8 +106,7 @@ class Segments:
     level: bool = False  # whether they run sideways, so that those bars are upright
 
 
-@dataclass(frozen=True, eq=False)
-class Marks:
+class Marks(Record, eq=False):
     x: Floats
     y: Floats
     kind: str  # "dot", "square", "halo", "ring", "diamond", "cross", "triangle", "handle" or a series' marker
@@ -124,8 +118,7 @@ class Marks:
     label: str = ""
 
 
-@dataclass(frozen=True, eq=False)
-class Picture:
+class Picture(Record, eq=False):
     """An image over a range of plot coordinates. Each byte is a level of the named colour table."""
 
     levels: NDArray[np.uint8]
@@ -136,8 +129,7 @@ class Picture:
     shift: tuple[float, float] = (0.0, 0.0)
 
 
-@dataclass(frozen=True, eq=False)
-class Label:
+class Label(Record, eq=False):
     x: float
     y: float
     text: str

@@ -1,13 +1,13 @@
 """A figure's own markers, line widths and ranges, applied to what the window would draw."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 
 import numpy as np
 
 from core.document.presentation import FigureStyle
 from core.errors import Refusal
 from core.models.settings import Limits
+from core.records import replace
 from core.scene.shapes import Axis, Line, Marks, Range, Segments, Shape
 
 

@@ -1,7 +1,6 @@
 """Where an axis has its ticks, and what they say."""
 
 import math
-from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import lru_cache
 
@@ -9,6 +8,7 @@ import numpy as np
 
 from core.document.column import SECONDS_IN, Clock
 from core.formatting import powered, short
+from core.records import Record
 from core.scene.shapes import Axis
 
 _CLOCK_STEPS = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 10800, 21600, 43200)
@@ -16,8 +16,7 @@ _DAY = 86400
 _LEAST_PLAIN, _GREATEST_PLAIN = 1e-3, 1e4  # beyond these, the zeros are hard to count
 
 
-@dataclass(frozen=True)
-class Ticks:
+class Ticks(Record):
     places: list[float]
     labels: list[str]
     title: str

@@ -1,6 +1,5 @@
 """Another file's points, added to a table as one more series."""
 
-from dataclasses import replace
 from pathlib import PurePath
 from typing import Any
 
@@ -14,6 +13,7 @@ from core.document.column import Column
 from core.document.document import EXCLUDED, INCLUDED, Document, PointState
 from core.document.naming import sources_of
 from core.errors import Refusal
+from core.records import replace
 from core.series.groups import groups_of
 
 _TEXT = np.dtypes.StringDType()

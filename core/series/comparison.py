@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -14,13 +13,13 @@ from core.fitting.estimate import NO_DOF
 from core.fitting.metrics import aicc, is_exact
 from core.fitting.pipeline import fit_document
 from core.fitting.result import Result
+from core.records import Record
 from core.series.sharing import SharedResult
 from core.solver import distributions
 from core.solver.parameter import Parameter
 
 
-@dataclass(frozen=True)
-class Comparison:
+class Comparison(Record):
     """Of a simpler model against wholly separate fits."""
 
     shared: tuple[str, ...]  # the labels of what it shares; none means one curve for all

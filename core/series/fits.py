@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from contextlib import suppress
-from dataclasses import dataclass, replace
 from functools import cached_property
 
 from core.document.document import Document
@@ -12,6 +11,7 @@ from core.fitting.pipeline import fit_document, reduced_together
 from core.fitting.points import sample_of
 from core.fitting.result import Result
 from core.progress import checkpoint
+from core.records import Record, replace
 from core.series.comparison import Comparison, compare
 from core.series.screening import MOST_UNSCREENED, unremarkable
 from core.series.sharing import alone, shared_results
@@ -20,8 +20,7 @@ from core.series.warm_starts import warm_starts
 from core.solver.nonlinear.shared import FEW_POINTS_EACH
 
 
-@dataclass(frozen=True, eq=False)
-class SeriesFits:
+class SeriesFits(Record, eq=False):
     split: Split
     results: dict[int, Result]  # by the series' place
     refusals: dict[int, str]  # why any other has none

@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -17,6 +16,7 @@ from core.fitting.following import MOST_POINTS
 from core.fitting.pipeline import data_of
 from core.fitting.result import Result
 from core.models.nonlinear import Minimum
+from core.records import Record, field, replace
 from core.solver.nonlinear.descent import CLOSE, EXACT
 from core.solver.nonlinear.doubts import runaways
 from core.solver.nonlinear.outcome import Outcome
@@ -36,8 +36,7 @@ _MOST_PROFILED_POINTS = 20_000  # with more the profile is a parabola, to well w
 _MOST_REFITTED = 4  # series; with more, a profile of one's own parameter takes the others as linear
 
 
-@dataclass(frozen=True, eq=False)
-class JointFit:
+class JointFit(Record, eq=False):
     members: list[Member]
     joint: Joint
     results: list[Result]  # each with its Jacobian at the joint minimum

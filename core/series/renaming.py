@@ -1,7 +1,6 @@
 """What there is to rename in a table of series: a column, a series, or an axis that several lie on."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
 from functools import partial
 
 from core.document.column import Column, Heading
@@ -11,13 +10,13 @@ from core.document.series import Series
 from core.document.settings import Fit
 from core.document.view import View
 from core.errors import Refusal
+from core.records import Record, replace
 from core.series.groups import groups_of
 from core.series.layout import common_heading, series_of
 from core.series.split import Split
 
 
-@dataclass(frozen=True)
-class Nameable:
+class Nameable(Record):
     noun: str
     heading: Heading  # as it is now
     has_unit: bool  # that can be set

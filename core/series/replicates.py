@@ -1,7 +1,6 @@
 """Points at one x: their mean and spread, and the lack-of-fit test that they allow."""
 
 import math
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -10,13 +9,13 @@ from core.arrays import EPSILON, Floats, Rows
 from core.fitting.estimate import NO_DOF
 from core.fitting.pipeline import refit
 from core.fitting.result import Result
+from core.records import Record
 from core.solver import distributions
 from core.solver.binning import tied_rows
 from core.solver.sample import Sample
 
 
-@dataclass(frozen=True, eq=False)
-class Replicates:
+class Replicates(Record, eq=False):
     """An entry for each distinct x."""
 
     x: Floats

@@ -7,12 +7,12 @@ outliers cannot hide by inflating it, and how it grows with the signal, far more
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
 from core.arrays import Floats, Mask
 from core.fitting.result import Result
+from core.records import Record
 from core.solver import distributions
 from core.solver.noise.model import PLAIN_NOISE, Covariance, NoiseLevel, NoiseModel
 from core.solver.noise.variance import CONSTANT, PowerOfSignal, VarianceFunction
@@ -27,8 +27,7 @@ _ROUNDS = 3  # of fitting the variance function and the curves in turn
 _LEAST_SLACK = 1e-9
 
 
-@dataclass(frozen=True, eq=False)
-class _Residuals:
+class _Residuals(Record, eq=False):
     """Of one linear step from a fit, under some variance function. The points are in order of x."""
 
     result: Result

@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, fields, replace
 from functools import cache, cached_property, partial
 
 import numpy as np
@@ -20,6 +19,7 @@ from core.fitting.pipeline import guarded
 from core.fitting.result import Result
 from core.formatting import listed
 from core.models.model import ModelBasis
+from core.records import Record, asdict, replace
 from core.series.joint import JointFit
 from core.solver.curve import Curve
 from core.solver.elimination import eliminate
@@ -33,8 +33,7 @@ from core.solver.triangle import upper_triangle
 _LEFT_TO_DETERMINE = 1e-10  # of a shared parameter's effect, once the series' own have made up for what they can
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class SharedResult(Result):
+class SharedResult(Result, eq=False, kw_only=True):
     """One series of a global fit. The last columns of `error_root`, one for each of `shared`, are common to all."""
 
     alone: Result  # the series' separate fit
@@ -78,8 +77,7 @@ def alone(result: Result) -> Result:
     return result.alone if isinstance(result, SharedResult) else result
 
 
-@dataclass(frozen=True, eq=False)
-class Others:
+class Others(Record, eq=False):
     """All that the other series contribute to one series' fit."""
 
     rows: Linearised
@@ -205,7 +203,7 @@ def _solved(
     if own.fit.known_noise:
         noise, dof = 1.0, math.inf
     solution = Solution(coefficients, root, root, leverages, sse)
-    given = {each.name: getattr(result, each.name) for each in fields(Result)}
+    given = asdict(result)
     given |= {"values": values, "noise": noise, "dof": dof, "solution": solution, "linearised": solution}
     given |= {"ordinary": None, "scatter": PLAIN_NOISE, "start": None, "weights_from": own.weights_from}
     return SharedResult(

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Container, Iterator
-from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -18,6 +17,7 @@ from core.document.series import Series
 from core.document.settings import SERIES_SETTINGS, Fit
 from core.document.states import owner_of, state_of, with_state
 from core.errors import Refusal
+from core.records import replace
 from core.series.groups import BLANK, groups_of, remember_added
 from core.series.layout import series_of
 

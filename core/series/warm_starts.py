@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import replace
 
 import numpy as np
 
@@ -13,6 +12,7 @@ from core.fitting.pipeline import guarded, usable_data
 from core.formula.tree import evaluate
 from core.models.model import Data, Found
 from core.models.nonlinear import Minimum
+from core.records import replace
 from core.solver.nonlinear.descent import EXACT, descend
 from core.solver.nonlinear.doubts import unit_covariance_root
 from core.solver.nonlinear.many import Many

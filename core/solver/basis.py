@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
 
 from core.arrays import Floats
+from core.records import Record
 from core.solver.sample import Inputs
 
 
-@dataclass(frozen=True)
-class Span:
+class Span(Record):
     """The range of one input, and its map to u in [−1, 1]."""
 
     low: float

@@ -1,7 +1,6 @@
 """Polynomials in one or several inputs, evaluated as products of Chebyshev polynomials."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import combinations_with_replacement
 from typing import Any
@@ -10,12 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core.arrays import Floats, Rows
+from core.records import Record
 from core.solver.basis import Basis, Span
 from core.solver.sample import Inputs
 
 
-@dataclass(frozen=True)
-class Chebyshev(Basis):
+class Chebyshev(Basis, Record):
     spans: tuple[Span, ...]
     degree: int
 

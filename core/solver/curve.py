@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 
 from core.arrays import Floats, Mask, blocks
+from core.records import Record
 from core.solver.basis import Basis
 from core.solver.sample import Inputs, Sample
 
@@ -17,8 +17,7 @@ _SLOPE_STEP = 2e-5  # of the distance between knots: the best balance of curvatu
 _NEAR_ZERO = 1e-5  # of the range, below which the step shrinks no further
 
 
-@dataclass(frozen=True, eq=False)
-class Curve:
+class Curve(Record, eq=False):
     basis: Basis
     coefficients: Floats  # working ones
     covariance_root: Floats  # (size, k)

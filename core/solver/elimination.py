@@ -1,16 +1,14 @@
 """A least-squares problem's own unknowns, eliminated so that only those that it shares with others are left."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from core.arrays import Floats
+from core.records import Record
 
 _RANK_TOLERANCE = 1e-12  # of columns scaled to length 1
 
 
-@dataclass(frozen=True, eq=False)
-class Elimination:
+class Elimination(Record, eq=False):
     """Of ‖A·own + B·shared − z‖. For any `shared`, the best `own` is root·along·[−shared, 1]."""
 
     root: Floats  # of (AᵀA)⁻¹, in the directions that A determines

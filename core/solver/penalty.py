@@ -1,12 +1,12 @@
 """Each penalty in Tikhonov's standard form: coefficients c = free·a + spread·b, at a cost of ‖b‖²."""
 
-from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
 
 from core.arrays import BLOCK, EPSILON, Floats
 from core.errors import Refusal
+from core.records import Record
 from core.solver.basis import Basis
 from core.solver.quadrature import gauss_legendre
 
@@ -16,8 +16,7 @@ UNITLESS = ("scaled", "curvature")
 _NODES, _NODES_AMONG_MANY, _MANY_KNOTS = 24, 8, 500  # of the curvature's quadrature, between two knots
 
 
-@dataclass(frozen=True)
-class Objective:
+class Objective(Record):
     """What is minimised besides the squared residuals, and whether the model has a constant. λ is given apart."""
 
     intercept: bool = True
@@ -29,8 +28,7 @@ class Objective:
 LEAST_SQUARES = Objective()
 
 
-@dataclass(frozen=True, eq=False)
-class Penalty:
+class Penalty(Record, eq=False):
     free: Floats  # (terms, unpenalised directions)
     spread: Floats  # (terms, penalised directions)
 

@@ -6,11 +6,11 @@ Frequencies are counted in cycles over the range of x.
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, replace
 
 import numpy as np
 
 from core.arrays import Floats, Rows
+from core.records import Record, replace
 from core.solver.basis import Span
 from core.solver.chebyshev import Chebyshev
 from core.solver.problem import least_squares
@@ -46,8 +46,7 @@ def resolvable_cycles(sample: Sample, length: float) -> tuple[int, float]:
     return len(gaps) + 1, min(lattice if on_lattice else np.inf, float(uneven), _MOST_CYCLES)
 
 
-@dataclass(frozen=True, eq=False)
-class WinsorisedTrend:
+class WinsorisedTrend(Record, eq=False):
     """A polynomial trend, and a limit on the distance from it, so that wild points do not add power everywhere."""
 
     basis: Chebyshev

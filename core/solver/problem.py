@@ -6,13 +6,13 @@ Rank comes from an SVD, a ridge solution from the QR of [R; √λ·I], and the w
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from core.arrays import EPSILON, Floats
 from core.errors import Refusal
+from core.records import Record, replace
 from core.solver.basis import Basis
 from core.solver.penalty import (
     LEAST_SQUARES,
@@ -34,8 +34,7 @@ _WORTH_SETTING_ASIDE = 200  # directions that the data do not bear on
 _WELL_CONDITIONED = 1e8  # half of the digits survive
 
 
-@dataclass(frozen=True, eq=False)
-class Solution:
+class Solution(Record, eq=False):
     coefficients: Floats  # working, (size,)
     sampling: Floats  # F, such that the estimate's covariance is noise² · FFᵀ
     inverse: Floats  # G, such that GGᵀ = (XᵀWX + λΓᵀΓ)⁻¹, and GᵀXᵀWXG is diagonal
@@ -49,8 +48,7 @@ class Solution:
         return float(self.filters.sum())
 
 
-@dataclass(frozen=True, eq=False)
-class Spectrum:
+class Spectrum(Record, eq=False):
     """The problem along directions in which λ acts alone: it keeps s² / (s² + λ) of each."""
 
     sizes: Floats  # s

@@ -3,20 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
 from core.arrays import BLOCK, Floats, Mask, Rows, blocks, cached_rows
+from core.records import Record
 
 Inputs = tuple[Floats, ...]
 _HASHED_COLUMNS = 4  # that a fingerprint is read from and worked out in
 
 
-@dataclass(frozen=True, eq=False)
-class Sample:
+class Sample(Record, eq=False):
     x: Inputs
     y: Floats
     w: Floats  # 0 in every row that the fit does not use, whose x and y may be NaN

@@ -6,13 +6,13 @@ Each block of rows keeps its own triangle, so an edit refactors only its block. 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from core.arrays import BLOCK, Floats, Rows, blocks, cached_rows
 from core.progress import checkpoint
+from core.records import Record
 from core.solver.basis import Basis
 from core.solver.sample import Sample
 
@@ -20,8 +20,7 @@ _NARROW, _WIDE = 32, 100  # columns
 _SLAB_ROWS = 2048  # a few milliseconds of work
 
 
-@dataclass(frozen=True, eq=False)
-class Triangle:
+class Triangle(Record, eq=False):
     r: Floats  # (size + 1, size + 1); the last column is that of y − offset
     totals: Floats  # the number of points, Σw and Σ ln w
     offset: float  # a typical y, taken out first so that a large y with small changes keeps its digits
@@ -49,8 +48,7 @@ class Triangle:
         return merge([self, *more]) if more else self
 
 
-@dataclass(frozen=True, eq=False)
-class Reduction:
+class Reduction(Record, eq=False):
     """A sample reduced block by block."""
 
     basis: Basis

@@ -2,12 +2,12 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 from core.analysis.series import SeriesReview
 from core.fitting.metrics import metrics_of
 from core.fitting.result import Result
 from core.formatting import UNDEFINED, counted, isolated, listed, percent, short
+from core.records import Record
 from core.series.comparison import Comparison, differences
 from core.series.fits import SeriesFits
 from core.series.replicates import LackOfFit
@@ -86,8 +86,7 @@ def pooling_note(column: str) -> str:
     return f"The points are pooled, though “{isolated(column)}” splits them into groups that clearly differ."
 
 
-@dataclass(frozen=True, eq=False)
-class ParameterTable:
+class ParameterTable(Record, eq=False):
     """A column for each parameter or derived quantity that any series has."""
 
     columns: dict[str, Parameter]  # by name: the first of that name, with its plain label and any common unit

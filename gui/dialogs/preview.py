@@ -1,7 +1,6 @@
 """Read as…: the file with its table marked, to be corrected by pointing, and what comes of it."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -13,6 +12,7 @@ from core.document.source import Span
 from core.errors import Refusal
 from core.files.importing import Ambiguous, Data, ReadOptions, Table
 from core.files.importing.preview import Preview, preview
+from core.records import replace
 from gui.dialogs.file_view import FileView
 from gui.state.worker import Worker
 from gui.widgets.controls import Choice, button, check, column, dialog_buttons, holder, row

@@ -1,7 +1,6 @@
 """What a figure draws: the scene of a finished fit, with the work done at once that the window leaves to workers."""
 
 from contextlib import suppress
-from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -20,6 +19,7 @@ from core.fitting.metrics import is_exact
 from core.fitting.pipeline import fit_document
 from core.fitting.result import Result
 from core.formatting import percent
+from core.records import asdict, replace
 from core.scene.captions import caption
 from core.scene.cloud import MOST_SYMBOLS, Places, draw_cloud
 from core.scene.points import strength
@@ -72,7 +72,7 @@ class Content:
         """With symbols for all the rows if they are few, and else for those that are flagged or were changed."""
         rows, flagged = np.arange(len(self.document)), np.sort(self.review.outliers.rows)
         if len(rows) > MOST_SYMBOLS:
-            notable = flagged, *vars(declared_changes(self.document)).values()
+            notable = flagged, *asdict(declared_changes(self.document)).values()
             rows = union(*(each for each in notable if len(each) <= MOST_SYMBOLS))
         pinned = {} if self._style and not self.others else self._fit_pinned()
         return Scene(

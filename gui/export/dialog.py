@@ -1,6 +1,5 @@
 """Chooses what to export and how, beside a preview. The caller then asks for the file's name."""
 
-from dataclasses import replace
 from functools import partial
 from itertools import islice
 
@@ -20,6 +19,7 @@ from core.document.view import View
 from core.errors import Refusal
 from core.export.conventions import DECIMAL_COMMA, STANDARD
 from core.export.subject import Several
+from core.records import replace
 from core.scene.series import MOST_IN_LEGEND, Style
 from gui.export import FIGURES, FORMAT_OF, KINDS, REPORTS, TABLE_OF, ExportOptions
 from gui.export.heading_editor import HeadingEditor
@@ -53,7 +53,7 @@ class ExportDialog(QDialog):
         self.heading_editor = HeadingEditor(view.report)
         self.dpi = QSpinBox(minimum=DPI_RANGE[0], maximum=DPI_RANGE[1], singleStep=50, suffix=" dpi")
         self.dpi.setAccessibleName("Resolution")
-        self.dpi.setValue(ExportOptions.dpi)
+        self.dpi.setValue(ExportOptions().dpi)
         self.commas = check(
             "Decimal &commas", "With semicolons between cells, as many spreadsheets expect.", lambda _: self._refresh()
         )

@@ -1,7 +1,6 @@
 """Lays a scene out on white paper, in pixels of 1/96 inch, whatever the device."""
 
 import re
-from dataclasses import replace
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QFont, QFontMetricsF, QPainter
@@ -10,6 +9,7 @@ from core.analysis.review import Review
 from core.document.view import View
 from core.errors import Refusal
 from core.export.provenance import one_line
+from core.records import replace
 from core.scene.residuals import residual_axis
 from core.scene.shapes import Axis, Frame, Range
 from core.scene.styling import styled

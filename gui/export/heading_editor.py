@@ -1,6 +1,5 @@
 """The fields for a report's title, author, date and notes."""
 
-from dataclasses import replace
 from datetime import date
 from functools import partial
 
@@ -8,6 +7,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QPlainTextEdit, QWidget
 
 from core.document.presentation import ReportHeading
+from core.records import replace
 from gui.widgets.controls import button, named, row
 
 

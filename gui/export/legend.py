@@ -1,13 +1,13 @@
 """A figure's legend. On paper it cannot be moved aside, so it goes under the plot if it would hide a point."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QFont, QFontMetricsF, QPainter
 
 from core.export.provenance import one_line
+from core.records import replace
 from core.scene.series import Style
 from core.scene.shapes import Band, Frame, Line, Marks, Shape
 from gui.plot.legend import LegendItem, corners_of, legend_box, legend_entries, legend_size, paint_legend

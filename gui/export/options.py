@@ -1,17 +1,15 @@
 """What can be chosen about one export. A figure's style belongs to the project."""
 
-from dataclasses import dataclass
-
 from core.document.presentation import FigureStyle
 from core.errors import Refusal
 from core.export.conventions import STANDARD, Conventions
+from core.records import Record
 
 DPI_RANGE = (30, 2400)
 MM_AN_INCH = 25.4
 
 
-@dataclass(frozen=True)
-class ExportOptions:
+class ExportOptions(Record):
     dpi: int = 300
     conventions: Conventions = STANDARD  # of a table or a spreadsheet's formula
 

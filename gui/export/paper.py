@@ -1,10 +1,10 @@
 """The colours and the font of a figure."""
 
-from dataclasses import replace
 from functools import lru_cache
 
 from PySide6.QtGui import QFont
 
+from core.records import replace
 from gui.export.options import MM_AN_INCH
 from gui.theme import LIGHT, Colors
 

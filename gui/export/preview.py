@@ -1,6 +1,5 @@
 """What an export will look like, made quickly enough to follow the dialog's controls."""
 
-from dataclasses import replace
 from itertools import islice
 
 from PySide6.QtCore import QRectF, QSize, QSizeF, Qt, Signal
@@ -12,6 +11,7 @@ from core.document.view import View
 from core.export.equations import equations_as
 from core.export.subject import results_in
 from core.export.tables import table_parts
+from core.records import replace
 from gui.export import FIGURES, FORMAT_OF, REPORTS, TABLE_OF, ExportOptions, figure_image, report
 from gui.export.options import DPI_RANGE, MM_AN_INCH
 

@@ -1,7 +1,6 @@
 """The report with its figure in it, as one HTML file or on A4 pages."""
 
 import base64
-from dataclasses import replace
 
 from PySide6.QtCore import QBuffer, QPointF, QRectF, QSizeF, Qt, QUrl
 from PySide6.QtGui import QAbstractTextDocumentLayout, QImage, QPageSize, QPainter, QPalette, QTextDocument
@@ -10,6 +9,7 @@ from core.analysis.review import Review
 from core.document.view import View
 from core.export.report import FIGURE_PIXELS, report_html
 from core.progress import checkpoint
+from core.records import replace
 from gui.export import devices
 from gui.export.figure import Figure
 from gui.export.paper import PIXELS_A_MM, font

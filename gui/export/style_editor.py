@@ -1,7 +1,6 @@
 """The controls for a figure's style, beside its preview."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -19,6 +18,7 @@ from core.document.presentation import (
     FigureStyle,
 )
 from core.errors import Refusal
+from core.records import replace
 from gui.export.paper import paper_colors
 from gui.widgets.controls import Choice, button, check, flat_button, holder, named, row
 from gui.widgets.limits import limits_text, typed_limits
@@ -67,7 +67,7 @@ class StyleEditor(QTabWidget):
             form.addRow(f"{axis} label", self._text(f"{axis}_label", f"{axis} label", "The column’s name"))
             limits = self._text(f"{axis}_limits", f"{axis} range", "Such as 0:10", typed_limits, limits_text)
             form.addRow(f"{axis} range", limits)
-        families = dict.fromkeys((FigureStyle.font, self.figure.font, *QFontDatabase.families()))
+        families = dict.fromkeys((FigureStyle().font, self.figure.font, *QFontDatabase.families()))
         form.addRow("Font", self._choice("font", "Font", {family: family for family in families}))
         form.addRow("Size", self._number("font_points", "Font size", FONT_RANGE_POINTS, " pt", 0.5, 1))
 
@@ -139,7 +139,7 @@ class StyleEditor(QTabWidget):
         self, key: str, name: str, usual: str, read: Callable[[str], Any] = str, write: Callable[[Any], str] = str
     ) -> QWidget:
         field = named(QLineEdit(placeholderText=usual), name)
-        if (value := getattr(self.figure, key)) != getattr(FigureStyle, key):
+        if (value := getattr(self.figure, key)) != getattr(FigureStyle(), key):
             field.setText(write(value))
 
         def typed(text: str) -> None:

@@ -3,7 +3,6 @@
 from argparse import Namespace
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -20,6 +19,7 @@ from core.errors import Refusal
 from core.files.importing import Ambiguous, Data, ReadOptions, read_table
 from core.files.opening import document_of
 from core.files.project import Project, is_project
+from core.records import Record, replace
 from core.scene.first_view import first_view
 from core.series.adding import with_series_added
 from core.series.layout import series_of
@@ -37,13 +37,12 @@ _NO_CELLS = "The clipboard holds no cells. Copy some in a spreadsheet first."
 _MAX_OFFERED = 24  # tables: each is read once more. Read as… lists the rest.
 
 
-@dataclass(frozen=True)
-class Origin:
+class Origin(Record):
     """Data that can be read again, another way."""
 
     name: str
     data: Data
-    options: ReadOptions = ReadOptions()  # noqa: RUF009
+    options: ReadOptions = ReadOptions()
 
     @classmethod
     def file(cls, path: Path) -> "Origin":
@@ -54,8 +53,7 @@ class Origin:
         return self.data if isinstance(self.data, Path) else None
 
 
-@dataclass(frozen=True)
-class _Import:
+class _Import(Record):
     document: Document
     origin: Origin
     table: tuple[str | None, int | None]  # its sheet and its number

@@ -2,7 +2,6 @@
 
 from argparse import Namespace
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -18,6 +17,7 @@ from core.files.importing import read_table
 from core.files.opening import document_of
 from core.files.overwriting import fingerprint
 from core.files.project import Project, is_project, open_project
+from core.records import replace
 from core.scene.first_view import first_view
 from gui.dialogs.prompts import ask, complain
 from gui.files.importing import Adjust, Importing, Origin

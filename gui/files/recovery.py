@@ -7,7 +7,6 @@ import json
 import os
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
 from pathlib import Path
@@ -18,6 +17,7 @@ from PySide6.QtCore import QLockFile, QObject, QStandardPaths, QTimer
 from core.errors import Refusal
 from core.files.overwriting import fingerprint
 from core.files.project import SUFFIX, Project, save_project
+from core.records import Record
 from gui.state.session import Change, Session
 from gui.state.worker import Worker
 
@@ -34,8 +34,7 @@ def work_in(project: Project) -> object:
     return project.document, view.wanted_x, view.unknowns, view.figure, view.report
 
 
-@dataclass(frozen=True)
-class ProjectFile:
+class ProjectFile(Record):
     """The file that the work belongs in, as this window last read or wrote it."""
 
     path: Path
@@ -46,8 +45,7 @@ class ProjectFile:
         return fingerprint(self.path) != self.fingerprint
 
 
-@dataclass(frozen=True, eq=False)
-class Copy:
+class Copy(Record, eq=False):
     path: Path
     lock: QLockFile
 

@@ -1,7 +1,6 @@
 """The points and the fit as a picture, and the range that it shows."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -10,6 +9,7 @@ from PySide6.QtCore import QPointF
 from core.analysis.outliers.influence import per_point
 from core.arrays import Floats, Rows
 from core.formatting import isolated
+from core.records import replace
 from core.scene.captions import log_axis_note
 from core.scene.points import radii, strength
 from core.scene.shapes import Frame, Label, Line, Marks, Shape, padded_range

@@ -1,7 +1,6 @@
 """The drags of the main plot, each as one function from press to release."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -11,6 +10,7 @@ from PySide6.QtGui import QMouseEvent
 from core.arrays import Rows, among
 from core.document import edits
 from core.document.document import Document
+from core.records import replace
 from gui.plot.plot import Plot
 from gui.plot.pointer import Drag
 from gui.plot.points_plot import PointsPlot

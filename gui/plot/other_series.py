@@ -1,13 +1,13 @@
 """The series that are drawn behind the active one."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 
 import numpy as np
 from PySide6.QtCore import QObject, QPointF
 
 from core.arrays import NO_ROWS, Rows
 from core.document.document import Document
+from core.records import replace
 from core.scene.cloud import MOST_SYMBOLS, Cloud, draw_cloud
 from core.scene.projection import Projection
 from core.scene.scene import Scene

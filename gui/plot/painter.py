@@ -3,7 +3,6 @@
 import math
 import weakref
 from collections.abc import Iterable
-from dataclasses import replace
 from functools import lru_cache
 from itertools import cycle, pairwise
 from typing import Any
@@ -15,6 +14,7 @@ from PySide6.QtGui import QColor, QFontMetricsF, QImage, QPainter, QPen, QPixmap
 from shiboken6 import Shiboken
 
 from core.arrays import Floats, Mask
+from core.records import replace
 from core.scene.cloud import Levels
 from core.scene.shapes import DENSEST, Band, Frame, Label, Line, Marks, Picture, Segments, Shape
 from gui.theme import Colors, blend

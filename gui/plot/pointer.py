@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+
+from core.records import MutableRecord, Record
 
 SLOP = 5  # pixels
 
@@ -11,15 +12,13 @@ def _nothing() -> None:
     pass
 
 
-@dataclass(frozen=True)
-class Drag:
+class Drag(Record):
     move: Callable[[float, float], None]  # gets the pixels to the right of, and below, the press
     finish: Callable[[], None] = _nothing
     cancel: Callable[[], None] = _nothing
 
 
-@dataclass
-class Press:
+class Press(MutableRecord):
     """From a button going down until it comes up."""
 
     x: float

@@ -1,7 +1,6 @@
 """A plot of the table's rows, in which they can be hovered and selected: few as symbols, many as a cached image."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from typing import Protocol
 
@@ -11,6 +10,7 @@ from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QPen
 
 from core.arrays import NO_ROWS, Floats, Rows, among, union
 from core.files.typed_values import unknowns_to_mark
+from core.records import replace
 from core.scene.cloud import MOST_SYMBOLS, Cloud, draw_cloud, rows_within
 from core.scene.points import radii
 from core.scene.scene import Scene

@@ -1,12 +1,12 @@
 """What a turn of the wheel, or a stroke on a trackpad, means."""
 
 import time
-from dataclasses import dataclass
 
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QWheelEvent
 
 from core.arrays import Rows
+from core.records import MutableRecord, Record
 from gui.plot.pointer import SLOP
 from gui.state.session import BURST_SECONDS
 
@@ -15,8 +15,7 @@ _MOST_NOTCHES = 10  # in one event, so that a free-spinning wheel does not lose 
 _WITHIN_A_STROKE = Qt.ScrollPhase.ScrollUpdate, Qt.ScrollPhase.ScrollMomentum
 
 
-@dataclass(frozen=True)
-class Scroll:
+class Scroll(Record):
     """One wheel event in notches, along its main direction only."""
 
     right: float
@@ -35,8 +34,7 @@ class Scroll:
         return cls(0, up, -up if event.inverted() else up)
 
 
-@dataclass
-class Burst:
+class Burst(MutableRecord):
     """A run of wheel events. It keeps the meaning that it began with, whatever drifts under the pointer."""
 
     weights: bool  # the selection; or else it moves the view

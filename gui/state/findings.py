@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -18,6 +17,7 @@ from core.document.document import Document
 from core.fitting.metrics import metrics_of
 from core.fitting.points import skipped_rows
 from core.fitting.result import Result
+from core.records import Record, replace
 from core.series.replicates import LackOfFit
 from core.solver.robust.s_estimate import Start
 
@@ -40,8 +40,7 @@ class HeldStart(NamedTuple):
         return None if document.rows_changed_since(self.document, most) is None else replace(result, start=self.start)
 
 
-@dataclass(frozen=True, eq=False)
-class Findings:
+class Findings(Record, eq=False):
     review: Review
     flagged: Rows  # sorted
     changes: Changes

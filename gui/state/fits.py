@@ -1,11 +1,11 @@
 """Pinning fits for comparison, and adopting one."""
 
-from dataclasses import replace
 from typing import Any
 
 from core.document import edits
 from core.document.settings import Fit
 from core.models.model import Model
+from core.records import replace
 from gui.state.session import Session
 
 MOST_PINNED = 20

@@ -7,7 +7,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -21,6 +20,7 @@ from core.errors import Refusal
 from core.fitting.pipeline import fit_document
 from core.fitting.renaming import under_new_names
 from core.fitting.result import Result
+from core.records import replace
 from core.series.sharing import SharedResult, alone, followed
 from core.series.split import Split, identity
 from core.solver import distributions

@@ -1,12 +1,12 @@
 """The pinned fits, each kept up with the document as the present fit is."""
 
 from contextlib import suppress
-from dataclasses import replace
 
 from core.document.document import Document
 from core.document.settings import Fit
 from core.errors import Refusal
 from core.fitting.result import Result
+from core.records import replace
 from gui.state.live_fit import LiveFit
 
 

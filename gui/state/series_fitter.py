@@ -1,7 +1,6 @@
 """The fits of all the series, from a worker: the curves, then their errors and comparison, then their review."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
@@ -9,6 +8,7 @@ from core.analysis.series import SeriesReview, review_series
 from core.document.document import Document
 from core.errors import Refusal
 from core.fitting.result import Result
+from core.records import Record
 from core.series.fits import SeriesFits, completed, drafts_of
 from core.series.split import Split
 from core.text.series import ParameterTable, doubts_of, verdict_of
@@ -16,8 +16,7 @@ from gui.state.live_fit import FEW_POINTS, GESTURE_PAUSE_MS
 from gui.state.worker import Worker
 
 
-@dataclass(frozen=True, eq=False)
-class Overview:
+class Overview(Record, eq=False):
     fits: SeriesFits
     table: ParameterTable
     verdict: str

@@ -5,7 +5,6 @@
 
 import time
 from collections.abc import Callable
-from dataclasses import replace
 from enum import Enum, Flag, auto
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -22,6 +21,7 @@ from core.document.states import for_new_outputs
 from core.document.view import View
 from core.errors import Refusal
 from core.files.project import Project
+from core.records import replace
 from core.scene.projection import Projection
 from core.scene.series import MOST_IN_LEGEND, Style, among_others, share_axes, styles_of
 from core.series.renaming import view_after_renaming

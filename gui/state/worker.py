@@ -6,7 +6,6 @@ import threading
 import time
 from collections.abc import Callable, Generator, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
 from typing import Any
 
 from PySide6.QtCore import QObject, Qt, Signal
@@ -14,6 +13,7 @@ from PySide6.QtCore import QObject, Qt, Signal
 from core.errors import Refusal
 from core.failures import as_refusal
 from core.progress import Cancelled, watched
+from core.records import MutableRecord, field
 from gui.state.memory import release_freed_memory
 
 _END = object()
@@ -50,8 +50,7 @@ ahead_of_workers = _Priority()
 _LONG_SECONDS = 0.02  # a shorter job has freed too little to matter
 
 
-@dataclass(eq=False)
-class _Job:
+class _Job(MutableRecord, eq=False):
     work: Callable[[], Any]
     done: Callable[[Any], object]
     refused: Callable[[Refusal], object] | None

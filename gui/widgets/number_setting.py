@@ -1,12 +1,12 @@
 """One number of the fit: a field, a slider, and where it can be found from the data, an Auto switch."""
 
 import math
-from dataclasses import dataclass
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QSlider, QStyle, QWidget
 
+from core.records import Record
 from gui.state.session import Session
 from gui.widgets.controls import TIGHT, NumberField, check, column, named, row
 from gui.widgets.text import text_label, tip
@@ -15,8 +15,7 @@ _LOG_STEPS = 200
 _AUTOMATIC_DIGITS = 4  # that are shown; the fit uses them all
 
 
-@dataclass(frozen=True)
-class Scale:
+class Scale(Record):
     low: float
     high: float
     log: bool = False  # else whole numbers

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Hashable
-from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -13,6 +12,7 @@ from PySide6.QtGui import QKeySequence, QPainter, QPaintEvent, QPen, QPixmap
 from PySide6.QtWidgets import QAbstractButton, QSizePolicy
 
 from core.arrays import Floats
+from core.records import Record
 from gui.theme import STALE_OPACITY, Colors, colors_for
 from gui.widgets.controls import named
 
@@ -23,8 +23,7 @@ _MOST_IN_VIEW = 256  # cards
 _CURVE_OVERSHOOT = 10.0  # plot heights: the painter is slow on far coordinates
 
 
-@dataclass(frozen=True, eq=False)
-class Picture:
+class Picture(Record, eq=False):
     """Points and a curve, each as rows of x and y from 0 to 1. The points alone set the scale."""
 
     points: Floats

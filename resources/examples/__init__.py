@@ -1,11 +1,11 @@
 """The published data sets in the Examples menu, each set up to make its point."""
 
-from dataclasses import dataclass, field
 from typing import Any
 
+from core.records import Record, field
 
-@dataclass(frozen=True)
-class Example:
+
+class Example(Record):
     title: str
     file: str
     credit: str

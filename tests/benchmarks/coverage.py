@@ -5,12 +5,12 @@ python -m tests.benchmarks.coverage [trials] [--seed N] [word in a case's name .
 
 import argparse
 from collections.abc import Callable
-from dataclasses import dataclass, field
 
 import numpy as np
 
 from core.analysis.prediction.calibration import solve_for
 from core.analysis.prediction.intervals import predict
+from core.records import Record, field
 from tests.benchmarks.noises import STANDARDS, autoregressive, drifting, white
 from tests.core.fitting.support import fitted
 
@@ -35,8 +35,7 @@ def saturation(x):
     return 10 * x / (30 + x)
 
 
-@dataclass(frozen=True)
-class Case:
+class Case(Record):
     x: np.ndarray
     curve: Callable = line
     sd: Callable = lambda x: 0.3 + 0 * x

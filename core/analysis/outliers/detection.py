@@ -6,7 +6,6 @@ its neighbours. Either way the false discovery rate is held by the rule of Benja
 """
 
 import math
-from dataclasses import dataclass, field, replace
 from enum import Enum
 
 import numpy as np
@@ -19,6 +18,7 @@ from core.errors import Refusal
 from core.fitting.noise import assessed, scatter_level
 from core.fitting.pipeline import guarded, refit, resistant_start, retuned, with_noise, without_rows
 from core.fitting.result import Result
+from core.records import Record, field, replace
 from core.solver import distributions
 from core.solver.binning import order_along_x
 from core.solver.noise.assessment import SUSPECT
@@ -58,8 +58,7 @@ class Verdict(Enum):
     GROUP = "A run of points is shifted from its neighbours, and pulls the curve. Check whether it is real."
 
 
-@dataclass(frozen=True, eq=False)
-class Outliers:
+class Outliers(Record, eq=False):
     rows: Rows = field(default_factory=NO_ROWS.copy)  # the most extreme first
     scores: Floats = field(default_factory=lambda: np.empty(0))  # in SD from the clean points' curve, or neighbours
     finding: Verdict = Verdict.NONE

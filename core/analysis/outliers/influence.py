@@ -1,7 +1,6 @@
 """What each point does to the fit, in closed form: the same as deleting it, with the basis and penalty held."""
 
 import math
-from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -10,6 +9,7 @@ from core.arrays import EPSILON, Floats, Rows, blocks, cached_rows
 from core.fitting.estimate import NO_DOF
 from core.fitting.metrics import is_exact
 from core.fitting.result import Result
+from core.records import Record, replace
 from core.solver.sample import Sample
 
 FULL_LEVERAGE = 1 - 1e-9  # a point beyond it decides a direction alone, and nothing can check it
@@ -123,8 +123,7 @@ def per_point(result: Result, *quantities: str) -> list[Floats]:
     return columns
 
 
-@dataclass(frozen=True, eq=False)
-class InfluenceSummary:
+class InfluenceSummary(Record, eq=False):
     """What one pass over all the points finds."""
 
     loo_rmse: float

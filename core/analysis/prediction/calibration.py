@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
@@ -16,6 +15,7 @@ from core.fitting.result import Result
 from core.formatting import short
 from core.formula.tree import Apply, Node, variables_in
 from core.progress import checkpoint
+from core.records import Record
 from core.solver.basis import Basis
 from core.solver.curve import Curve
 
@@ -29,8 +29,7 @@ _ROUNDING = 32 * EPSILON
 _DETECTION, _QUANTITATION = 3.3, 10  # standard deviations, as in ICH Q2
 
 
-@dataclass(frozen=True, eq=False)
-class Roots:
+class Roots(Record, eq=False):
     y: float
     x: Floats  # every one within the data's range
     se: Floats  # for a new reading of y, or a mean of replicates; NaN where the curve is level
@@ -214,8 +213,7 @@ def _roots_on_branch(curve: Curve, y: Floats, start: Floats) -> Floats:
     return roots
 
 
-@dataclass(frozen=True)
-class DetectionLimits:
+class DetectionLimits(Record):
     detection: float  # 3.3 σ over the slope
     quantitation: float  # 10 σ over the slope
     sigma: float

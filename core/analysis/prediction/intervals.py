@@ -1,13 +1,12 @@
 """Reading the curve: y with its intervals at given x."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from core.arrays import Floats, Mask
 from core.document.settings import WEIGHTINGS_BY_RULE
 from core.fitting.points import given_weights
 from core.fitting.result import Result
+from core.records import Record
 from core.solver import distributions
 from core.solver.sample import Inputs
 
@@ -15,8 +14,7 @@ _MOST_VARIANCES = 2000  # so that a band costs the same at any size
 _STRETCHES = 30  # of x, over each of which they are averaged
 
 
-@dataclass(frozen=True, eq=False)
-class Prediction:
+class Prediction(Record, eq=False):
     y: Floats
     confidence: Floats  # half-width of the interval for the curve
     prediction: Floats  # and of that for one new point, or the mean of some replicates

@@ -1,13 +1,12 @@
 """The errors and the coefficients as λ grows."""
 
-from dataclasses import dataclass, replace
-
 import numpy as np
 
 from core.arrays import Floats
 from core.errors import Refusal
 from core.fitting.pipeline import guarded
 from core.fitting.result import Result
+from core.records import Record, replace
 from core.solver.penalty import UNITLESS
 from core.solver.problem import Problem
 from core.solver.ridge import prediction_error, ridge_range
@@ -16,8 +15,7 @@ _MANY_TERMS = 100  # from which each solution takes long enough to notice
 _STEPS, _COARSE_STEPS = 60, 15
 
 
-@dataclass(frozen=True, eq=False)
-class RidgePath:
+class RidgePath(Record, eq=False):
     ridges: Floats  # as the user gives them
     rmse: Floats
     loo_rmse: Floats

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -15,14 +14,14 @@ from core.fitting.metrics import metrics_of
 from core.fitting.pipeline import fit_document
 from core.fitting.result import Result
 from core.models.settings import Extent
+from core.records import Record
 from core.solver.ridge import MOST_FOR_LOO
 
 _FEWEST_LEVELS = 5  # of x: with fewer, a fit without one of them says too little
 _MOST_TERMS = 201  # in a comparison of sizes, unless the fit itself has more: each costs a full fit
 
 
-@dataclass(frozen=True, eq=False)
-class Score:
+class Score(Record, eq=False):
     fit: Fit
     resolved: Fit
     parameters: float

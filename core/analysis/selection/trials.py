@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -18,6 +17,7 @@ from core.fitting.result import Result
 from core.models import MODELS
 from core.models.model import Model
 from core.progress import checkpoint
+from core.records import Record, replace
 
 MOST_TRIED = 2000  # points: they tell the errors of two models apart to under 2%
 
@@ -27,8 +27,7 @@ _X_A_PARAMETER = 2  # different x, below which a period or a width that was sear
 _ROUNDING = 1e-12  # of the worst error
 
 
-@dataclass(frozen=True, eq=False)
-class Trial:
+class Trial(Record, eq=False):
     model: Model  # as the user gets it on choosing this trial
     results: dict[Score, Result]  # one for each size that could be fitted
     refusal: str = ""  # why there is none

@@ -4,7 +4,6 @@ The first pass reduces each line to its shape and finds the table. The second co
 between two chunks of the text.
 """
 
-from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -28,6 +27,7 @@ from core.files.importing.structure.selection import Selection, select
 from core.files.importing.structure.shapes import LineShapes
 from core.files.importing.table import Ambiguous, Exclusion, NoTable, Note, Option, Placement, Table
 from core.formatting import counted
+from core.records import replace
 
 _SAMPLE_CELLS = 4000  # examined one by one for their format, in about 20 ms
 _MAX_DESCRIBED = 200  # tables: more could not be chosen from a list

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 import numpy as np
@@ -17,6 +16,7 @@ from core.files.importing.structure.dialects import line_splitter, separator_of
 from core.files.importing.structure.shapes import line_shapes
 from core.files.importing.table import Ambiguous, Table
 from core.progress import checkpoint
+from core.records import Record, replace
 
 # A long or wide file is shown around the edges of its tables, so that its middle need not be scrolled through.
 _HEAD_LINES, _EDGE_LINES = 500, 15
@@ -33,16 +33,14 @@ class LineKind(Enum):
     LEFT_OUT = auto()
 
 
-@dataclass(frozen=True)
-class Line:
+class Line(Record):
     number: int  # from 0
     kind: LineKind
     cells: list[str]  # at the places `Preview.fields`
     length: int  # of all its cells, up to the last that is filled
 
 
-@dataclass(frozen=True)
-class Preview:
+class Preview(Record):
     outcome: Table | Refusal
     sheets: tuple[str, ...]
     lines: list[Line]

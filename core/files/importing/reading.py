@@ -3,7 +3,6 @@
 import io
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
 
@@ -14,6 +13,7 @@ from core.files.importing.limits import MAX_BYTES, MAX_LINE, within
 from core.files.importing.sources.archives import is_spreadsheet
 from core.files.importing.sources.text import Book, Sheet, decoded, streamed
 from core.files.importing.table import NoTable, Note, Option, Table, check_options
+from core.records import replace
 
 Data = Path | bytes | str  # a file, its bytes, or pasted text
 

@@ -1,7 +1,6 @@
 """What comes out of a read."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from enum import StrEnum, auto
 from typing import NamedTuple
 
@@ -11,6 +10,7 @@ from core.arrays import Floats, Mask, Rows
 from core.document.column import Column
 from core.document.source import ReadOptions
 from core.errors import Refusal
+from core.records import Record, field
 
 
 class Option(StrEnum):
@@ -68,8 +68,7 @@ class Placement(NamedTuple):
     others: tuple[range, ...]  # the other tables
 
 
-@dataclass(frozen=True)
-class Table:
+class Table(Record):
     columns: tuple[Column, ...]
     x: int
     responses: tuple[int, ...]  # the columns that could be y, the likeliest first

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from core.arrays import EPSILON, Floats
+from core.records import Record, replace
 from core.solver.basis import Basis
 from core.solver.binning import Bins, binned, order_along_x
 from core.solver.chebyshev import Chebyshev
@@ -103,8 +103,7 @@ class _Correlation(NamedTuple):
     faint: bool = False
 
 
-@dataclass(frozen=True, eq=False)
-class _Linearised:
+class _Linearised(Record, eq=False):
     basis: Basis
     coefficients: Floats
     root: Floats

@@ -5,12 +5,12 @@ The transform makes stationary noise all but independent, with its spectrum for 
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
 
 from core.arrays import Floats
+from core.records import Record
 from core.solver.noise.likelihood import CLEAR, PER_PARAMETER, WeightedFit, log_likelihoods
 
 _CORNERS = 40  # how many are tried for AR(1); a third as many with white noise added
@@ -28,8 +28,7 @@ def cosine_transform(values: Floats) -> Floats:
     return np.asarray((mirrored.T * turns).real.T)
 
 
-@dataclass(frozen=True, eq=False)
-class NoiseSpectrum:
+class NoiseSpectrum(Record, eq=False):
     variances: Floats  # at each frequency of the transform
     gradients: Floats  # of their logarithms in the parameters
     slack: Floats  # the share of each frequency that the curve leaves to the residuals

@@ -4,13 +4,13 @@ Scores are log-likelihoods less a handicap, so that every account of the noise i
 """
 
 import math
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from core.arrays import Floats
 from core.progress import checkpoint
+from core.records import Record
 
 # The gain in log-likelihood that counts as clear evidence. Luck brings it to one parameter once in 200 times.
 CLEAR = 3.3
@@ -18,8 +18,7 @@ PER_PARAMETER = 1.0  # the handicap of each further parameter, as in AIC
 _LEAST_SLACK = 1e-9  # of 1 − h, which is divided by
 
 
-@dataclass(frozen=True, eq=False)
-class WeightedFit:
+class WeightedFit(Record, eq=False):
     variances: Floats
     coefficients: Floats
     residuals: Floats

@@ -7,12 +7,12 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from core.arrays import Floats, Mask
+from core.records import Record
 from core.solver.noise.likelihood import CLEAR, WeightedFit, log_likelihoods
 from core.solver.noise.variance import CONSTANT, VarianceFunction, uneven_candidates
 from core.solver.robust.s_estimate import NORMAL_MAD
@@ -28,8 +28,7 @@ _SETTLED = 0.05  # in log-likelihood
 _HOPELESS = CLEAR + 1.5  # a score so far below the best is not helped by another start, or by more knots
 
 
-@dataclass(frozen=True, eq=False)
-class Residuals:
+class Residuals(Record, eq=False):
     """√w·r about a curve, by rising x, with what it takes to refit that curve under other weights."""
 
     x: Inputs
@@ -45,8 +44,7 @@ class Residuals:
         return np.asarray(np.hypot(self.curve + (self.values - fit.residuals) / self.root_weights, error))
 
 
-@dataclass(frozen=True, eq=False)
-class Mixture:
+class Mixture(Record, eq=False):
     points: Residuals
     function: VarianceFunction
     signal: Floats

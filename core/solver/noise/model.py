@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from core.arrays import Floats, blocks, cached_rows
+from core.records import Record, replace
 from core.solver.basis import Basis
 from core.solver.noise.correlation import NoiseSpectrum, cosine_transform
 from core.solver.noise.likelihood import satterthwaite_dof
@@ -18,8 +18,7 @@ from core.solver.sample import Inputs, Sample
 _FEWEST_DOF = 2.0  # the approximation fails below it, where t has no variance
 
 
-@dataclass(frozen=True, eq=False)
-class NoiseLevel:
+class NoiseLevel(Record, eq=False):
     """The SD of a point of weight 1, anywhere."""
 
     function: VarianceFunction
@@ -47,8 +46,7 @@ class Inflation(NamedTuple):
     dof: float  # of the least certain direction
 
 
-@dataclass(frozen=True, eq=False)
-class Covariance:
+class Covariance(Record, eq=False):
     """Of √w·r at a bounded number of points or bins that stand for all, so that errors cost the same at any size."""
 
     points: Sample
@@ -93,8 +91,7 @@ def _least(dof: Floats | float) -> float:
     return max(float(np.min(dof)), _FEWEST_DOF)
 
 
-@dataclass(frozen=True, eq=False)
-class NoiseModel:
+class NoiseModel(Record, eq=False):
     level: NoiseLevel | None = None  # the likeliest, even where the evidence for it is not clear
     covariance: Covariance | None = None  # only on clear evidence against equal, independent noise
     uneven: bool = False

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import math
-from abc import ABC, abstractmethod
-from dataclasses import dataclass, replace
+from abc import abstractmethod
 
 import numpy as np
 
 from core.arrays import Floats
+from core.records import Record, replace
 from core.solver.noise.likelihood import CLEAR, PER_PARAMETER, log_likelihoods
 from core.solver.sample import Inputs
 
@@ -26,8 +26,7 @@ _SCORING_STEPS = 3
 _LONGEST_STEP = 2.0  # in the logarithm of a variance; Fisher scoring overshoots from below
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class VarianceFunction(ABC):
+class VarianceFunction(Record, eq=False, kw_only=True):
     """Known up to a factor. `signal` is the size of the curve at each point."""
 
     handicap: float  # the log-likelihood that it has to gain over equal variances, for the evidence to be clear
@@ -69,8 +68,7 @@ class _Poisson(_Constant):
 CONSTANT, POISSON = _Constant(handicap=0), _Poisson(handicap=0)
 
 
-@dataclass(frozen=True, eq=False)
-class PowerOfSignal(VarianceFunction):
+class PowerOfSignal(VarianceFunction, eq=False):
     """1 + (signal/background)^(2·power): a constant part, and a part that grows with the signal."""
 
     background: float
@@ -96,8 +94,7 @@ def _least_background(signal: Floats) -> float:
     return float(max(signal.min() / 2, signal.max() / _WIDEST_RATIO))
 
 
-@dataclass(frozen=True, eq=False)
-class AlongInput(VarianceFunction):
+class AlongInput(VarianceFunction, eq=False):
     """Its logarithm is a broken line in the rank of one input, and level beyond the data."""
 
     input: int

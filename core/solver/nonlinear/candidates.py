@@ -8,13 +8,13 @@ as x − x0 does, or be of a like size. A factor makes up what the other lacks. 
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from core.arrays import Floats, Mask
 from core.formula.tree import Apply, Node, Variable, evaluate, variables_in
+from core.records import Record, replace
 from core.solver.nonlinear.constraints import Region
 from core.solver.nonlinear.function import PERIODIC, Function
 from core.solver.sample import Sample
@@ -31,8 +31,7 @@ _TERM_DECADES, _POWER_DECADES, _BASE_DECADES = 1.5, 0.8, 0.5
 _ARGUMENT_DECADES = -0.8, 0.6  # of its change between two points: from all but straight, to all but a step
 
 
-@dataclass(frozen=True, eq=False)
-class _Goal:
+class _Goal(Record, eq=False):
     points: dict[str, Floats]  # each input at a pair of points, for each candidate: (2, candidates)
     size: Floats  # of the value at the first point, with its sign
     change: Mask  # where it is the size of the change between the points instead

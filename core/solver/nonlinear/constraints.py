@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -12,13 +11,13 @@ import numpy as np
 from core.arrays import Floats, Rows
 from core.errors import Refusal
 from core.formatting import listed
+from core.records import Record, field, replace
 from core.solver.nonlinear.function import Function
 
 UNBOUNDED = (-math.inf, math.inf)
 
 
-@dataclass(frozen=True)
-class Constraints:
+class Constraints(Record):
     """By the parameters' names. A fixed value overrides a bound."""
 
     fixed: Mapping[str, float] = field(default_factory=dict)
@@ -49,8 +48,7 @@ class Constraints:
 NO_CONSTRAINTS = Constraints()
 
 
-@dataclass(frozen=True, eq=False)
-class Region:
+class Region(Record, eq=False):
     """Constraints as arrays. A fixed parameter has both ends at its value."""
 
     lower: Floats

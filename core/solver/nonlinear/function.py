@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any
 
@@ -13,13 +12,13 @@ from core.arrays import Floats
 from core.formula.graph import Graph
 from core.formula.program import Program
 from core.formula.tree import Apply, Node, variables_in
+from core.records import Record
 from core.solver.sample import Inputs
 
 PERIODIC = ("sin", "cos", "tan")
 
 
-@dataclass(frozen=True)
-class Function:
+class Function(Record):
     """`values` holds a number for each parameter, or a row of them for each of a batch of curves.
 
     It compiles itself on first use, so keep it from one frame to the next. Long data go through it in blocks.

@@ -1,12 +1,10 @@
 """What a search or a descent found."""
 
-from dataclasses import dataclass
-
 from core.arrays import Floats
+from core.records import Record
 
 
-@dataclass(frozen=True, eq=False)
-class Outcome:
+class Outcome(Record, eq=False):
     values: Floats  # of every parameter, the fixed ones too
     sse: float  # Σ w·r²; infinite if a descent began where the formula is undefined
     converged: bool

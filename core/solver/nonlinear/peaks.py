@@ -9,13 +9,13 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from core.arrays import Floats
+from core.records import Record, replace
 from core.solver.nonlinear.batch import Batch
 from core.solver.nonlinear.condensed import condensed, spacing
 from core.solver.nonlinear.constraints import Constraints
@@ -40,8 +40,7 @@ _MOST_ABSORBED = 1.5  # what that can take from −2·ln L, for each point
 _MOST_LAGS = 8
 
 
-@dataclass(frozen=True, eq=False)
-class _Fit:
+class _Fit(Record, eq=False):
     baseline: Floats
     peaks: Floats  # a row for each
     sse: float = math.inf

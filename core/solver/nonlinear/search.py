@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import math
-from dataclasses import replace
 
 import numpy as np
 
 from core.arrays import Floats, blocks
 from core.bad_rows import BadRows
 from core.errors import Refusal
+from core.records import replace
 from core.solver.nonlinear.condensed import in_order
 from core.solver.nonlinear.constraints import NO_CONSTRAINTS, Constraints
 from core.solver.nonlinear.descent import CLOSE, EXACT, descend

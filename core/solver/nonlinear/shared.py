@@ -8,12 +8,12 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from core.arrays import NO_ROWS, Floats, Rows
+from core.records import Record, replace
 from core.solver.elimination import eliminate
 from core.solver.nonlinear.constraints import Constraints, Region
 from core.solver.nonlinear.descent import descend, linearisation, minimise
@@ -28,8 +28,7 @@ FEW_POINTS_EACH = 200  # in larger ones the arithmetic outweighs the overhead
 _OWN_STEPS, _SHARED_STEPS = 30, 60
 
 
-@dataclass(frozen=True, eq=False)
-class Member:
+class Member(Record, eq=False):
     function: Function
     sample: Sample  # with no unused points
     constraints: Constraints
@@ -56,16 +55,14 @@ class Member:
         return eliminate(r, len(own)).rest if np.isfinite(r).all() else np.full_like(r[:, len(own) :], np.inf)
 
 
-@dataclass(frozen=True, eq=False)
-class Joint:
+class Joint(Record, eq=False):
     shared: Floats
     outcomes: list[Outcome]  # each for these shared values
     misfit: float  # √SSE
     converged: bool = True
 
 
-@dataclass(frozen=True, eq=False)
-class Linearised:
+class Linearised(Record, eq=False):
     """Samples that are not refitted, as the triangle of their rows about some shared values."""
 
     about: Floats

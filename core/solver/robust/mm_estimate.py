@@ -6,11 +6,11 @@ leverage, as the start's does not on few points; then reweighted least squares a
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
 
 from core.arrays import Floats, Rows, blocks, cached_rows
+from core.records import Record
 from core.solver.basis import Basis
 from core.solver.problem import Solution
 from core.solver.robust.acceleration import gain, step_ahead
@@ -34,8 +34,7 @@ _LEAST_SLOPE = 0.1  # of the mean ψ′, which is divided by
 Solver = Callable[[Sample], tuple[Reduction, Solution]]
 
 
-@dataclass(frozen=True, eq=False)
-class Robustness:
+class Robustness(Record, eq=False):
     scale: float  # of √w·r
     noise: float  # the noise that gives the reweighted fit the errors of an M-estimate
     count: int  # of points, those of weight 0 among them

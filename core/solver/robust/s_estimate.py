@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,6 +10,7 @@ from numpy.typing import NDArray
 
 from core.arrays import Floats, Rows
 from core.progress import checkpoint
+from core.records import Record, replace
 from core.solver.basis import Basis
 from core.solver.problem import Problem, Solution
 from core.solver.robust.noise_floor import arithmetic_noise, interquartile_range, reading_noise
@@ -83,8 +83,7 @@ def resistant_fit(problem: Problem, ordinary: Solution, sample: Sample, known_no
     return Start(problem.basis, coefficients, float(scale[0, 0]), floor)
 
 
-@dataclass(frozen=True, eq=False)
-class _Regression:
+class _Regression(Record, eq=False):
     """Its methods take a stack of candidates, one in each row."""
 
     design: Floats

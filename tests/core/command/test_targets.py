@@ -4,7 +4,6 @@ import os
 import shlex
 import subprocess
 import sys
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +12,7 @@ import pytest
 from core.command import run as running
 from core.document import edits
 from core.files.project import open_project, save_project
+from core.records import replace
 from gui.export import KINDS, export_from_command
 from resources import FOLDER
 

@@ -1,4 +1,3 @@
-from dataclasses import replace
 from datetime import datetime
 
 import numpy as np
@@ -11,6 +10,7 @@ from core.document.document import Document
 from core.document.history import History
 from core.document.settings import Fit
 from core.errors import Refusal
+from core.records import replace
 
 
 def table(fit=None, **columns):

@@ -1,5 +1,4 @@
 import json
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -14,6 +13,7 @@ from core.files.importing import read_table
 from core.files.opening import document_of
 from core.files.project import Project, open_project, save_project
 from core.fitting.pipeline import fit_document
+from core.records import replace
 from core.scene.series import axis_columns
 from core.series.adding import with_series_added
 from core.series.fits import fit_series

@@ -9,7 +9,6 @@ import subprocess
 import sys
 import tracemalloc
 import zipfile
-from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
@@ -33,6 +32,7 @@ from core.files.opening import document_of
 from core.files.project import VERSION, Project, open_project, save_project
 from core.fitting.pipeline import fit_document
 from core.progress import Cancelled, watched
+from core.records import replace
 
 ROOT = Path(__file__).parents[3]
 posix_only = pytest.mark.skipif(os.name != "posix", reason="It needs POSIX limits, modes or links.")

@@ -1,7 +1,5 @@
 """A frame holds the inflation of the errors only where finding it anew would give the same."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
 
@@ -11,6 +9,7 @@ from core.document.document import Document
 from core.document.settings import Fit
 from core.fitting.incremental import Holdout
 from core.fitting.pipeline import fit_document
+from core.records import replace
 from core.solver.noise.model import Covariance
 from tests.core.fitting.support import errors_of
 

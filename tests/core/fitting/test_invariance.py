@@ -1,7 +1,5 @@
 """What must not change a result: units, the order of rows, the scale of weights, and every shortcut."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
@@ -12,6 +10,7 @@ from core.document import edits
 from core.document.column import Column
 from core.fitting.incremental import Holdout
 from core.fitting.pipeline import fit_document
+from core.records import replace
 from core.series.fits import fit_series
 from core.series.split import Split
 from tests.core.fitting.support import errors_of, fitted, table

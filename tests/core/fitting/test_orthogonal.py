@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
@@ -9,6 +7,7 @@ from core.document import edits
 from core.document.column import Column
 from core.errors import Refusal
 from core.fitting.pipeline import fit_document
+from core.records import replace
 from tests.core.fitting.support import errors_of, fitted, table
 
 X, Y = [0.1, 0.9, 2.2, 2.8, 4.1, 5.2, 5.9, 7.1], [9.6, 7.4, 4.3, 3.9, 2.3, 1.9, 1.4, 1.3]

@@ -1,7 +1,6 @@
 """What holds for every model in the list. Its written forms are checked beside the exports."""
 
 import json
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -20,6 +19,7 @@ from core.fitting.incremental import Holdout
 from core.fitting.pipeline import fit_document
 from core.models import MODELS
 from core.models.settings import Count, FormulaText, Length, OneOf
+from core.records import replace
 from tests.core.fitting.support import table
 
 ROOT = Path(__file__).parents[3]

@@ -1,7 +1,5 @@
 """A nonlinear model on the way from a document to its result, against SciPy and the slow obvious way."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
@@ -24,6 +22,7 @@ from core.fitting.pipeline import fit_document
 from core.formula.parsing import FormulaError
 from core.models import MODELS
 from core.models.formula import as_formula, typed_model
+from core.records import replace
 from core.text.equation import equation_text
 from core.text.notes import warnings_of
 from tests.core.fitting.support import errors_of, fitted, table

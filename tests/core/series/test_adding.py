@@ -1,11 +1,10 @@
-from dataclasses import replace
-
 import numpy as np
 import pytest
 
 from core.document import edits
 from core.document.changes import changes_of
 from core.errors import Refusal
+from core.records import replace
 from core.series.adding import with_series_added
 from core.series.split import Split
 from tests.core.series.tables import read

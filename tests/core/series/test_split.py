@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
@@ -15,6 +13,7 @@ from core.errors import Refusal
 from core.files.project import Project, open_project, save_project
 from core.fitting.pipeline import fit_document
 from core.fitting.points import sample_of
+from core.records import replace
 from core.series.fits import fit_series
 from core.series.groups import MAX_SERIES
 from core.series.replicates import lack_of_fit, replicates_of

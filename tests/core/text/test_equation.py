@@ -1,7 +1,6 @@
 """The equation on screen is read back, as a person would read it, and must redraw the curve."""
 
 import re
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -13,6 +12,7 @@ from core.document.settings import Fit
 from core.fitting.incremental import Holdout
 from core.fitting.pipeline import fit_document
 from core.formula.tree import OPERATIONS
+from core.records import replace
 from core.text.equation import equation_text
 
 PLAIN = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹₀₁₂₃₄₅₆₇₈₉−·", "01234567890123456789-*")

@@ -7,7 +7,6 @@ import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 from xml.etree import ElementTree
@@ -27,6 +26,7 @@ from core.document.source import Source
 from core.document.view import View
 from core.errors import Refusal
 from core.fitting.pipeline import fit_document
+from core.records import replace
 from gui.export import KINDS, ExportOptions, export, figure_image
 from gui.export.options import pixels_of
 from gui.theme import LIGHT

@@ -1,7 +1,6 @@
 """A figure's style and a report's heading: in the dialog, in a project and on the command line."""
 
 import shlex
-from dataclasses import replace
 from xml.etree import ElementTree
 
 import numpy as np
@@ -16,6 +15,7 @@ from core.document.presentation import FigureStyle
 from core.document.view import View
 from core.errors import Refusal
 from core.files.project import open_project
+from core.records import replace
 from core.solver.parameter import Parameter
 from core.text.highlights import estimate_line
 from gui.export import ExportOptions, export, export_from_command, figure_image

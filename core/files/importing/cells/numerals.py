@@ -4,12 +4,12 @@ import math
 import re
 import unicodedata
 from contextlib import suppress
-from dataclasses import dataclass
 
 import numpy as np
 
 from core.arrays import Floats
 from core.files.importing.cells.units import prefix_exponent
+from core.records import Record
 
 MARKS = {"point": ".", "comma": ",", "both": ".,"}
 
@@ -46,8 +46,7 @@ def is_missing(cell: str) -> bool:
     return bool(_MISSING.fullmatch(cell.strip()))
 
 
-@dataclass(frozen=True)
-class Numeral:
+class Numeral(Record):
     negative: bool
     readings: dict[str, str]  # for each decimal mark under which the digits make sense, the digits for float()
     exponent: int
@@ -97,8 +96,7 @@ def _all_grouped(mark: str, group: str) -> str:
     return rf"(?:(?: *-?[1-9]\d{{0,2}}(?:[{group}]\d{{3}})+(?:[{mark}]\d+)? *|[^{group}\n]*)\n)*+"
 
 
-@dataclass(frozen=True)
-class NumberFormat:
+class NumberFormat(Record):
     """How the numbers of one column are written."""
 
     mark: str = "."

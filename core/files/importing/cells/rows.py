@@ -2,16 +2,15 @@
 
 import csv
 import re
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, repeat
 
 from core.files.importing.cells.numerals import is_missing
 from core.files.importing.cells.splitting import INNER_SPACE, is_value, split, words
+from core.records import Record
 
 
-@dataclass(frozen=True)
-class RowSplitter:
+class RowSplitter(Record):
     separator: str
     width: int
     typical_line: str  # which shows where aligned columns lie

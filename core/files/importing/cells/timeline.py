@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
 import numpy as np
@@ -14,6 +13,7 @@ from core.files.importing.cells import timestamps as forms
 from core.files.importing.cells.timestamps import DAY, SECOND, Timestamps
 from core.files.importing.table import Ambiguous, Note, Option
 from core.progress import checkpoint
+from core.records import Record, field
 
 _EPOCH = datetime(1970, 1, 1)
 _HOUR = 3600 * SECOND
@@ -25,8 +25,7 @@ _ORDER_NAMES = {"dmy": "day/month/year", "mdy": "month/day/year", "ymd": "year/m
 _DATES_THAT_SHOW_ORDER = 8  # fewer could be in sequence by chance
 
 
-@dataclass(frozen=True)
-class Timeline:
+class Timeline(Record):
     values: Floats
     clock: Clock | None  # None if no cell could be read
     order: str | None = None  # where there was a choice

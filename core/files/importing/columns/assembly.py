@@ -1,7 +1,6 @@
 """From parsed arrays to named columns, with dates as elapsed time and a choice of x and y."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -22,6 +21,7 @@ from core.files.importing.columns.parsing import MAX_UNREADABLE, Parsed
 from core.files.importing.structure.headers import Header
 from core.files.importing.table import Ambiguous, Exclusion, NoTable, Note, Option, Table
 from core.progress import checkpoint
+from core.records import replace
 
 _ADDED = ["date", "row", RUNS]  # the names of the columns that a table can gain
 _MAX_SUMMED = 100  # columns that are tested for a total

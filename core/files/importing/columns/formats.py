@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
 from enum import Enum, auto
 
 from core.files.importing.cells.numerals import MARKS, NumberFormat, Numeral, is_missing, numeral, to_ascii
@@ -11,6 +10,7 @@ from core.files.importing.cells.units import is_unit, prefix_exponent
 from core.files.importing.structure.headers import Header
 from core.files.importing.table import Ambiguous, Note, Option
 from core.progress import checkpoint
+from core.records import Record
 
 
 class CellKind(Enum):
@@ -34,15 +34,13 @@ _BY_HINTS = {
 }
 
 
-@dataclass(frozen=True)
-class Formats:
+class Formats(Record):
     columns: list[Format]
     decimal: str | None  # None if the columns differ
     notes: list[Note]
 
 
-@dataclass(frozen=True)
-class _NumberCell:
+class _NumberCell(Record):
     line: int
     noun: str  # for a line
     cell: str

@@ -2,7 +2,6 @@
 
 import struct
 from contextlib import suppress
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -15,13 +14,13 @@ from core.files.importing.cells.rows import RowSplitter
 from core.files.importing.cells.timestamps import TIMESTAMP, read_timestamps
 from core.files.importing.columns.formats import CellKind, Format
 from core.files.importing.sources.text import Text
+from core.records import Record
 
 MAX_UNREADABLE = 1000
 _IN_NUMBERS = b"0123456789.eE+-"
 
 
-@dataclass(frozen=True)
-class Parsed:
+class Parsed(Record):
     columns: list[NDArray[Any]]  # floats, stamps or strings
     unreadable: dict[tuple[int, int], str]
 

@@ -3,13 +3,13 @@
 import io
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import TYPE_CHECKING, BinaryIO
 
 from core.errors import Refusal
 from core.files.importing.limits import MAX_INFLATION, MAX_SHEET_CELLS, MAX_UNPACKED_BYTES, within
 from core.progress import checkpoint
+from core.records import MutableRecord, field
 
 if TYPE_CHECKING:
     from zipfile import ZipFile
@@ -30,8 +30,7 @@ _EMPTY_RESULT = re.compile(rb't="str"><f[^<]*' + _UNEVALUATED.pattern)  # as of 
 _TIME_FORMATS = {rb'(<xf [^<>]*numFmtId=)"2[01]"': rb'\1"46"', rb'(formatCode=")(hh?)(?=:[ms:.0]+[";])': rb"\1[\2]"}
 
 
-@dataclass
-class Markup:
+class Markup(MutableRecord):
     hidden: list[range] = field(default_factory=list)  # rows, from 0
     merges: list[Merge] | None = None  # None where the reader finds them
     unevaluated: int = 0  # formulas with no stored value

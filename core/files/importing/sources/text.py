@@ -4,7 +4,6 @@ import io
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from itertools import compress
 from typing import BinaryIO, cast
 
@@ -15,6 +14,7 @@ from core.errors import Refusal
 from core.files.importing.limits import MAX_BYTES, MAX_LINE, within
 from core.files.importing.table import Note
 from core.progress import checkpoint
+from core.records import Record
 
 CHUNK = 1 << 17  # characters: a few milliseconds of work
 # Left to choose among all encodings, chardet misreads °C and µm.
@@ -27,8 +27,7 @@ _ALL_BUT_QUOTES_AND_BREAKS = bytes(set(range(256)) - set(b'"\n'))
 _INVISIBLE = "\0\x1a\f\ufeff\u200b\u200e\u200f"  # padding, end-of-file and page marks, direction marks
 
 
-@dataclass(frozen=True)
-class Sheet:
+class Sheet(Record):
     """A text file, or a workbook's sheet as tab-separated text."""
 
     stream: io.TextIOWrapper
@@ -43,8 +42,7 @@ class Sheet:
         return self.derived or ("row" if self.name else "line")
 
 
-@dataclass(frozen=True)
-class Book:
+class Book(Record):
     names: tuple[str, ...]  # of a workbook's sheets
     order: tuple[str, ...]  # in which to search them for a table
     sheet: Callable[[str], Sheet]

@@ -1,7 +1,6 @@
 """Blocks of consecutive rows, from which tables are joined."""
 
 import re
-from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -12,6 +11,7 @@ from core.files.importing.cells.timestamps import is_timestamp
 from core.files.importing.cells.units import is_unit
 from core.files.importing.structure.layout import Layout, Signature
 from core.progress import checkpoint
+from core.records import MutableRecord, field
 
 _SUMMARY = re.compile(
     r"(?:(?:grand |sub-?)?totals?|totaa?le?|sum(?:me?|a)?|gesamt|mean|average|avg|mittelwert|moyenne|median?|"
@@ -29,8 +29,7 @@ _MAX_SUMMARY_ROWS = 6  # total, mean, SD and so on
 _HEADER_SEARCH_LINES = 8  # above a block, blank ones included
 
 
-@dataclass
-class Region:
+class Region(MutableRecord):
     """The lines of one table's data."""
 
     start: int

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass, replace
 from functools import partial
 
 from core.document.source import ReadOptions, Span
@@ -15,6 +14,7 @@ from core.files.importing.structure.layout import COMMENT, Layout
 from core.files.importing.structure.logs import log_cells, log_names
 from core.files.importing.structure.separators import choose_separator
 from core.files.importing.structure.shapes import LineShapes, line_shapes
+from core.records import Record, replace
 
 Splitter = Callable[[str], list[str]]
 
@@ -30,8 +30,7 @@ _PAIRS = (
 _SECOND, _SIGMA = "\x01", "\x02"
 
 
-@dataclass(frozen=True)
-class Dialect:
+class Dialect(Record):
     layout: Layout
     shapes: LineShapes
     separator: str  # the name of the file's own

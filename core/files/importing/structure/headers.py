@@ -1,7 +1,6 @@
 """The names and units of a table's columns, from the lines above it."""
 
 import re
-from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from core.files.importing.cells.numerals import is_missing, numeral
@@ -11,6 +10,7 @@ from core.files.importing.cells.units import is_unit, name_and_unit, unbracketed
 from core.files.importing.structure.blocks import Region
 from core.files.importing.structure.layout import COMMENT, Layout
 from core.files.importing.structure.replicates import spanned, under_groups
+from core.records import Record, replace
 
 # Commands to Grace, gnuplot and QDP.
 _DIRECTIVE = re.compile(
@@ -23,15 +23,13 @@ _MAX_HEADER_LINES = 4  # groups, names, units and remarks
 _NEAREST_LINE_BONUS = 1.25  # a line farther up needs clearly more names to win
 
 
-@dataclass(frozen=True)
-class Heading:
+class Heading(Record):
     text: str = ""  # as the file has it
     name: str = ""
     unit: str = ""
 
 
-@dataclass(frozen=True)
-class Header:
+class Header(Record):
     line: int | None = None
     headings: tuple[Heading, ...] = ()
     row_names: bool = False  # the line is a name short, as R writes it

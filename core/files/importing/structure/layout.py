@@ -1,7 +1,6 @@
 """The role of each line, and of each of its cells, once the separator is known."""
 
 import re
-from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -15,6 +14,7 @@ from core.files.importing.limits import MAX_COLUMNS, within
 from core.files.importing.sources.text import Text
 from core.files.importing.structure.shapes import LineShapes
 from core.progress import checkpoint
+from core.records import Record
 
 COMMENT = re.compile(r"""\s*"?(?:#(?!\w+[/!]|\w+\?)|%|!|//|@ |```)""")  # but not #N/A or #DIV/0!
 _VALUE = re.compile(r"""[($'=" ]*,?0|a 0,? 0|a, (?:a 0,|0 a) 0""")  # the last two are dates that start with a name
@@ -28,8 +28,7 @@ class Signature(NamedTuple):
     words: frozenset[int] = frozenset()
 
 
-@dataclass(frozen=True)
-class Layout:
+class Layout(Record):
     text: Text
     separator: str
     signatures: list[Signature]

@@ -1,7 +1,5 @@
 """Choosing the table and its header: by the evidence, or as the user pointed."""
 
-from dataclasses import dataclass, replace
-
 import numpy as np
 
 from core.document.source import ReadOptions
@@ -13,13 +11,13 @@ from core.files.importing.structure.layout import Layout
 from core.files.importing.structure.regions import find_regions, likeliest
 from core.files.importing.table import NoTable, Note, Option
 from core.formatting import counted
+from core.records import Record, replace
 
 _MAX_SHIFT = 1000  # lines by which a preamble may be longer or shorter in the next file
 _ANCHOR_LENGTH = 200  # characters
 
 
-@dataclass(frozen=True)
-class Selection:
+class Selection(Record):
     region: Region
     header: Header
     regions: list[Region]  # all that were found

@@ -6,7 +6,6 @@ A million rows have a handful of shapes, so the layout of a whole file can be fo
 
 import re
 import string
-from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +14,7 @@ from core.files.importing.cells.numerals import to_ascii
 from core.files.importing.cells.splitting import INNER_SPACE
 from core.files.importing.limits import MAX_ROWS, within
 from core.files.importing.sources.text import Text
+from core.records import Record
 
 _LETTERS = (string.ascii_letters + "?_").encode()  # "?" stands for whatever is not ASCII
 _CLASSES = bytes.maketrans(string.digits.encode() + _LETTERS, b"0" * 10 + b"a" * len(_LETTERS))
@@ -24,8 +24,7 @@ _SAMPLE_CHARACTERS = 20_000
 _MAX_OTHER_LINES = 10_000  # that are no rows, and so do not count towards the limit
 
 
-@dataclass(frozen=True)
-class LineShapes:
+class LineShapes(Record):
     distinct: list[str]
     shape_of: NDArray[np.int32]  # for each line, its place in `distinct`
     sample: list[str]  # lines from all over the text
