@@ -17,6 +17,7 @@ from core.solver.basis import Basis
 from core.solver.sample import Sample
 
 _NARROW, _WIDE = 32, 100  # columns
+_MOST_DOWNDATED = 0.5  # of any direction's sum of squares, which costs one bit
 _SLAB_ROWS = 2048  # a few milliseconds of work
 
 
@@ -47,6 +48,18 @@ class Triangle(Record, eq=False):
         more = [factor(basis, block, self.offset) for block in sample.used_blocks()]
         return merge([self, *more]) if more else self
 
+    def less(self, basis: Basis, sample: Sample) -> Triangle | None:
+        """Without some of its points, by downdating. None if they hold so much of a direction that it is unstable."""
+        if not sample.count:
+            return self
+        gone = merge([factor(basis, block, self.offset) for block in sample.used_blocks()])
+        sizes = np.hypot.reduce(self.r, axis=0) + np.finfo(float).tiny
+        shares = np.linalg.lstsq((self.r / sizes).T, (gone.r / sizes).T)[0]
+        if not np.linalg.norm(shares, 2) ** 2 < _MOST_DOWNDATED:
+            return None
+        left = np.linalg.cholesky(np.eye(len(shares)) - shares @ shares.T).T
+        return Triangle(left @ self.r, self.totals - gone.totals, self.offset)
+
 
 class Reduction(Record, eq=False):
     """A sample reduced block by block."""
@@ -60,8 +73,10 @@ class Reduction(Record, eq=False):
         return merge(self.parts)
 
     def without(self, rows: Rows) -> Triangle:
-        """The triangle of all other rows. Their blocks are refactored, since downdating is unstable."""
+        """The triangle of all other rows. Where downdating would lose digits, their blocks are refactored."""
         rows = rows[rows < len(self.sample)]
+        if len(self.parts) > 1 and (less := self.triangle.less(self.basis, self.sample[rows])):
+            return less
         parts = list(self.parts)
         for index in np.unique(rows // BLOCK):
             checkpoint()

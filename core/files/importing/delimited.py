@@ -105,7 +105,7 @@ def _converted(sheet: Sheet, dialect: Dialect, selection: Selection, rows: Mask,
     splitter = RowSplitter(layout.separator, width, _typical_line(layout, region))
     sample = {n: splitter.row(line) for n, line in _sample(text, dialect.shapes, region.start, rows, width).items()}
     formats = find_formats(sample, header, SEPARATORS[dialect.separator], options.decimal, sheet.line)
-    parsed = parse(text, region.start, rows, splitter, formats.columns)
+    parsed = parse(text, region.start, rows, splitter, formats.columns, dialect.shapes.ready)
 
     @cache
     def lines() -> Rows:

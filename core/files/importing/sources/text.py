@@ -20,6 +20,7 @@ CHUNK = 1 << 17  # characters: a few milliseconds of work
 # Left to choose among all encodings, chardet misreads °C and µm.
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
 _ENCODING_SAMPLE = 200_000  # bytes: as many as chardet examines
+_SCANNED = 0.5  # the share of the progress that the first pass stands for
 _MAX_CELL_LINES = 20  # line breaks in one quoted cell
 
 _QUOTED = re.compile(r'(?<![^,;\t|\n])"(?:[^"]|"")*+"(?=[,;\t|\n])')
@@ -96,24 +97,27 @@ class Text:
                 return
             self._places.append(place)
             self._starts.append(self._starts[-1] + _count_lines(chunk))
-            checkpoint(min(1, self._bytes.tell() / self._size) / 4)
+            checkpoint(min(1, self._bytes.tell() / self._size) * _SCANNED)
             yield chunk
 
     def __getitem__(self, number: int) -> str:
         index = bisect_right(self._starts, number) - 1
         return self._lines(index)[number - self._starts[index]]
 
-    def chosen(self, start: int, wanted: Mask) -> Iterator[tuple[str, int]]:
-        """The lines that are wanted, from line `start` on, as chunks like those of `scan`, each with its length."""
+    def chunks_with(self, start: int, wanted: Mask) -> Iterator[tuple[int, Mask]]:
+        """Each chunk that has wanted lines, counted from line `start`: its number, and which of its lines they are."""
         stop = start + len(wanted)
         for index in range(bisect_right(self._starts, start) - 1, bisect_right(self._starts, stop - 1)):
             first, end = self._starts[index : index + 2]
-            checkpoint(1 / 4 + 3 / 4 * max(0, first - start) / len(wanted))
-            kept = wanted[max(0, first - start) : end - start]
-            if (count := int(np.count_nonzero(kept))) == end - first:
-                yield self._chunk(index), count
-            elif count:
-                yield "\n".join(compress(self._lines(index)[max(0, start - first) :], kept.tolist())) + "\n", count
+            checkpoint(_SCANNED + (1 - _SCANNED) * max(0, first - start) / len(wanted))
+            kept = np.zeros(end - first, np.bool_)
+            kept[max(0, start - first) : stop - first] = wanted[max(0, first - start) : end - start]
+            if kept.any():
+                yield index, kept
+
+    def chosen(self, index: int, kept: Mask) -> str:
+        """Some lines of a chunk, each of which ends in a line feed."""
+        return self._chunk(index) if kept.all() else "\n".join(compress(self._lines(index), kept.tolist())) + "\n"
 
     def _lines(self, index: int) -> list[str]:
         if index not in self._recent:

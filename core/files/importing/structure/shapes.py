@@ -2,6 +2,7 @@
 
 In a shape, digits are "0", letters are "a", and signs and points are dropped: `-1.5,2024-01-30,ok` is `0,0,a`.
 A million rows have a handful of shapes, so the layout of a whole file can be found from a few strings.
+A chunk of bare numbers is read at once, which costs no more than finding its shapes and spares it the second pass.
 """
 
 import re
@@ -10,9 +11,10 @@ import string
 import numpy as np
 from numpy.typing import NDArray
 
+from core.files.importing.cells.bare_numbers import BareNumbers, bare_numbers
 from core.files.importing.cells.numerals import to_ascii
 from core.files.importing.cells.splitting import INNER_SPACE
-from core.files.importing.limits import MAX_ROWS, within
+from core.files.importing.limits import MAX_CELLS, MAX_ROWS, within
 from core.files.importing.sources.text import Text
 from core.records import Record
 
@@ -29,6 +31,7 @@ class LineShapes(Record):
     shape_of: NDArray[np.int32]  # for each line, its place in `distinct`
     sample: list[str]  # lines from all over the text
     first_of_shape: dict[int, str]  # by number, the lines on which the first shapes appear
+    ready: dict[int, BareNumbers]  # by their numbers, the chunks that are read already
 
 
 def line_shapes(text: Text, skip: int) -> LineShapes:
@@ -37,14 +40,21 @@ def line_shapes(text: Text, skip: int) -> LineShapes:
     parts = [np.empty(0, np.int32)]
     sample: list[str] = []
     first_of_shape: dict[int, str] = {}
-    start = 0
-    for chunk in text.scan():
+    ready: dict[int, BareNumbers] = {}
+    start = cells = 0
+    for index, chunk in enumerate(text.scan()):
         if start < skip:
             *skipped, rest = chunk.split("\n", min(skip - start, len(chunk)))
             chunk = "\n" * len(skipped) + rest
         before = len(known)
-        shapes = _shapes(chunk)
-        numbers = _numbered(_shapes(INNER_SPACE.sub("", chunk)) if b"0 a" in shapes else shapes, known)
+        # The first chunk is left as text, so that it gives a sample of each way in which numbers are written.
+        if index and cells < MAX_CELLS and (bare := bare_numbers(chunk)):
+            ready[index], cells = bare, cells + bare.values.size
+            shape = bare.separator.join("0" * bare.values.shape[1]).encode()
+            numbers = np.full(len(bare.values), known.setdefault(shape, len(known)), np.int32)
+        else:
+            shapes = _shapes(chunk)
+            numbers = _numbered(_shapes(INNER_SPACE.sub("", chunk)) if b"0 a" in shapes else shapes, known)
         if before < min(len(known), _SAMPLE_LINES):
             lines = chunk.split("\n")
             firsts = (int(np.argmax(numbers == shape)) for shape in range(before, min(len(known), _SAMPLE_LINES)))
@@ -54,7 +64,7 @@ def line_shapes(text: Text, skip: int) -> LineShapes:
         start += len(numbers)
         within(MAX_ROWS, start - _MAX_OTHER_LINES, "rows")
     return LineShapes(
-        [shape.decode() for shape in known], np.concatenate(parts), sample[: 2 * _SAMPLE_LINES], first_of_shape
+        [shape.decode() for shape in known], np.concatenate(parts), sample[: 2 * _SAMPLE_LINES], first_of_shape, ready
     )
 
 
