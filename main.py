@@ -9,6 +9,7 @@ from typing import Any
 
 from core.errors import Refusal
 from core.failures import REFUSED, as_refusal
+from gui.loading import load_qt
 
 _INTERRUPTED = 130  # as shells report Ctrl+C
 _RARE_COLLECTIONS = 100_000  # imports make many objects, and no garbage
@@ -47,6 +48,7 @@ def _window() -> int:
         from core.command.options import parse_window
 
         options = parse_window(sys.argv[1:])
+        load_qt()
         from gui.app import launch
 
         return launch(options)

@@ -13,6 +13,7 @@ Mask = NDArray[np.bool_]
 
 BLOCK = 4096
 _CACHED_COLUMNS = 36  # of one block: about a megabyte
+_LARGEST_SQUARED = 1e140  # a number up to it, or down to its inverse, can be squared with no loss
 EPSILON = float(np.finfo(np.float64).eps)
 NO_ROWS: Rows = np.empty(0, np.intp)
 
@@ -39,6 +40,13 @@ def among(rows: Rows, sorted_rows: Rows) -> Mask:
     if not len(sorted_rows):
         return np.zeros(len(rows), bool)
     return np.asarray(sorted_rows[np.minimum(np.searchsorted(sorted_rows, rows), len(sorted_rows) - 1)] == rows)
+
+
+def lengths(rows: Floats) -> Floats:
+    """The Euclidean length of each row, even where its square would overflow or underflow."""
+    found = np.sqrt(np.einsum("ij,ij->i", rows, rows))
+    safe = len(found) and found.min() > 1 / _LARGEST_SQUARED and found.max() < _LARGEST_SQUARED
+    return np.asarray(found if safe else np.hypot.reduce(rows, axis=1, initial=0))  # which takes ten times as long
 
 
 def finite(values: Floats) -> Floats:

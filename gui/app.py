@@ -23,12 +23,12 @@ from core.failures import OUT_OF_MEMORY
 from gui.dialogs.prompts import complain
 from gui.failed_start import explain_failed_start
 from gui.files.recovery import data_folder
-from gui.state.memory import forget_sources, share_one_heap
+from gui.state.memory import share_one_heap
 from gui.theme import apply_theme, chosen_theme
 from resources import FOLDER
 
 _MOST_LOG_BYTES = 1_000_000
-_SWITCH_SECONDS = 0.0005  # the GUI thread waits this long for the interpreter each time that a worker has it
+_SWITCH_SECONDS = 0.0001  # the GUI thread waits this long for the interpreter each time that a worker has it
 _COLLECT_EVERY_MS = 1000
 _IMPORT_SIZED = 15_000  # so many new objects are a library's, there for good
 _WORTH_COLLECTING = 500  # new objects
@@ -86,7 +86,6 @@ def prepare(app: QApplication) -> None:
     app.styleHints().colorSchemeChanged.connect(lambda: apply_theme(chosen_theme()))
     sys.setswitchinterval(_SWITCH_SECONDS)
     share_one_heap()
-    forget_sources()
     # The cycle collector must not run on a worker, where it would destroy Qt objects in the wrong thread.
     gc.disable()
     collector = QTimer(app, interval=_COLLECT_EVERY_MS)
@@ -95,7 +94,6 @@ def prepare(app: QApplication) -> None:
 
 
 def _collect() -> None:
-    forget_sources()
     young, middle, old = gc.get_count()
     if young > _IMPORT_SIZED:
         # Each full collection would spend 30 ms on them.

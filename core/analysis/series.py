@@ -4,12 +4,13 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from core.analysis.outliers.detection import Outliers
+from core.analysis.outliers.detection import Outliers, advice
 from core.analysis.outliers.influence import summarise_influence
 from core.analysis.review import Review, review
 from core.progress import checkpoint
 from core.records import Record
 from core.series.fits import SeriesFits
+from core.series.sharing import alone
 
 
 class SeriesReview(Record, eq=False):
@@ -25,7 +26,9 @@ def review_series(fits: SeriesFits, previous: SeriesReview | None = None) -> Ser
     for index, result in fits.results.items():
         checkpoint(index / len(fits.split))
         if index in fits.unremarkable:
-            reviews[index] = known.get(result) or Review(result, summarise_influence(result), Outliers())
+            reviews[index] = known.get(result) or Review(
+                result, summarise_influence(result), Outliers(finding=advice(alone(result)))
+            )
         else:
             reviews[index] = known.get(result) or review(result)
     return SeriesReview(fits, reviews, typical)

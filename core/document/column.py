@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import re
 from datetime import datetime, timedelta
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -72,7 +73,7 @@ class Column(Record, eq=False):
         )
         return str(Heading(name, self.unit))
 
-    @property
+    @cached_property
     def heading(self) -> Heading:
         return Heading(self.name, self.unit)
 
@@ -81,7 +82,7 @@ class Column(Record, eq=False):
         """By which it is found in the next file of its kind."""
         return Heading(*self.imported_as) if self.imported_as else self.heading
 
-    @property
+    @cached_property
     def numeric(self) -> bool:
         """Whether it can be fitted: it has a number, or has no rows yet."""
         if self.labels is not None or not len(self.values):

@@ -55,9 +55,11 @@ class History:
 def _new_bytes(document: Document, before: Document) -> int:
     """The memory that `document` does not share with `before`."""
 
+    kept = set(document.columns).intersection(before.columns)
+
     def cells(of: Document) -> set[BlockArray]:
         own = (part for state in of.states.values() for part in (state.status, state.weight, *state.values.values()))
-        return {of.status, of.weight, *own, *(part for c in of.columns for part in (c.values, c.measured))}
+        return {of.status, of.weight, *own, *(part for c in set(of.columns) - kept for part in (c.values, c.measured))}
 
     new, old = cells(document), cells(before)
     shared = {id(part) for replaced in old - new for part in replaced.parts}

@@ -58,10 +58,10 @@ def likely_sigma(document: Document) -> str:
         return ""
     names = "|".join(re.escape(name) for name in (*sources_of(document, fit.y), "y"))
     marks = r"σ|±|sigma|sd|std(?:ev)?|err(?:or)?|unc(?:ertainty)?"
-    pattern = rf"(?:{marks})|(?:{marks}|[dδΔsu])[ _(]*(?:{names})\)?|(?:{names})[ _]?(?:{marks})"
+    pattern = rf"(?i)(?:{marks})|(?:{marks}|[dδΔsu])[ _(]*(?:{names})\)?|(?:{names})[ _]?(?:{marks})"
     used = {*fit.x, fit.y, *fit.outputs, *fit.own_x, fit.group}
-    unused = (c for c in document.columns if c.name not in used)
-    return next((c.name for c in unused if re.fullmatch(pattern, c.name, re.IGNORECASE) and c.numeric), "")
+    named = filter(re.compile(pattern).fullmatch, document.names)
+    return next((name for name in named if name not in used and document.column(name).numeric), "")
 
 
 def find_column(document: Document, wanted: str) -> Column:

@@ -7,7 +7,7 @@ import numpy as np
 
 from core.fitting.result import Result
 from core.records import replace
-from core.solver.noise.assessment import assess_noise
+from core.solver.noise.assessment import assess_noise, assess_pattern
 from core.solver.noise.model import PLAIN_NOISE, NoiseLevel, NoiseModel
 from core.solver.noise.variance import CONSTANT, POISSON
 from core.solver.robust.s_estimate import Start
@@ -28,8 +28,18 @@ def assessed(ordinary: Result, sample: Sample, start: Start) -> Result:
         )
     except (np.linalg.LinAlgError, ArithmeticError):
         scatter = PLAIN_NOISE  # residuals that cannot be computed with are no evidence
-    reference = math.sqrt(ordinary.sse / ordinary.spare) if ordinary.spare > 0 else math.nan
-    return replace(ordinary, scatter=replace(scatter, reference=reference), start=start)
+    return replace(ordinary, scatter=_referred(scatter, ordinary), start=start)
+
+
+def pattern_of(ordinary: Result) -> NoiseModel | None:
+    """The noise of a fit whose points are known to be even and free of outliers, unless it needs the full search."""
+    assert ordinary.sample is not None
+    scatter = assess_pattern(ordinary.basis, ordinary.solution.coefficients, ordinary.error_root, ordinary.sample)
+    return scatter and _referred(scatter, ordinary)
+
+
+def _referred(scatter: NoiseModel, ordinary: Result) -> NoiseModel:
+    return replace(scatter, reference=math.sqrt(ordinary.sse / ordinary.spare) if ordinary.spare > 0 else math.nan)
 
 
 def with_robust_weights(robust: Result, scatter: NoiseModel) -> Result:

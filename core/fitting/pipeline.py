@@ -130,6 +130,15 @@ def refit(result: Result, sample: Sample, previous: Reduction | None = None) -> 
     return _least_squares(estimator.converged(sample), sample, previous)
 
 
+def refit_without(result: Result, rows: Rows, previous: Reduction | None) -> Result:
+    """`refit` for the points that are left, by downdating where a linear model allows it."""
+    assert result.reduction
+    sample = result.reduction.sample.without(rows)
+    if result.basis.anchor is None and (triangle := result.reduction.downdated(rows)):
+        return Estimator.of(result.document, result.fit, result.found, result.basis).estimate(triangle, sample)
+    return refit(result, sample, previous or result.reduction)
+
+
 def without_rows(result: Result, rows: Rows) -> Result:
     """The fit of the other points, under the same λ. For a nonlinear model it is one Gauss–Newton step."""
     assert result.reduction

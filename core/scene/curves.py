@@ -81,7 +81,7 @@ def curve_shapes(
         shapes.append(_envelope(projection, result, x, alpha, name))
     else:
         # Where the curve extrapolates, it is thin and dashed.
-        low, high = np.nan_to_num(ends, nan=-np.inf)
+        low, high = np.fmax(ends, -np.inf)
         shapes.append(Line(x, np.where((x <= low) | (x >= high), place(y), np.nan), "curve", 1.0, "dash", alpha))
         shapes.append(Line(x, np.where((x >= low) & (x <= high), place(y), np.nan), "curve", 2.5, "solid", alpha, name))
     if len(centers := projection.horizontal.place(result.basis.landmarks)):

@@ -98,7 +98,9 @@ class JointFit(Record, eq=False):
         step = result.critical_value * float(np.hypot.reduce(gradient @ result.curve.covariance_root))
         if not step > 0:
             return math.nan, math.nan
-        reach = step / float(np.hypot.reduce(gradient @ result.error_root))  # in √SSE
+        roots = result.basis.to_user[result.shown] @ result.error_root
+        error = float(np.hypot.reduce(roots[place]))
+        reach, trace = step / error, roots @ (roots[place] / error) / error  # the first is in √SSE
         lower, upper = member.region.lower[place], member.region.upper[place]
         exact = reach < 1e-13 * max(map(abs, member.sample.y_range))
         if exact or sum(len(each.sample) for each in members) > _MOST_PROFILED_POINTS:
@@ -117,7 +119,7 @@ class JointFit(Record, eq=False):
             return found.outcomes[index].values, math.sqrt(max(found.misfit**2 - joint.misfit**2, 0)) / reach
 
         low, high = (
-            profile_end(probe, values, place, np.zeros(len(values)), side, bound, place in member.region.linear)
+            profile_end(probe, values, place, trace, side, bound, place in member.region.linear)
             for side, bound in ((-step, lower), (step, upper))
         )
         return float(low), float(high)

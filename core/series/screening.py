@@ -2,18 +2,23 @@
 
 Both searches cost many times as much as a small fit. Together, the series tell how large their noise should be, so that
 outliers cannot hide by inflating it, and how it grows with the signal, far more clearly than any one of them could.
+Where the model misses their shape, the screen is of what is left about a curve that is free to bend.
 """
 
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from functools import cached_property
+from itertools import compress
 
 import numpy as np
 
 from core.arrays import Floats, Mask
+from core.fitting.noise import pattern_of
 from core.fitting.result import Result
-from core.records import Record
+from core.records import Record, replace
 from core.solver import distributions
+from core.solver.noise.likelihood import leading_directions
 from core.solver.noise.model import PLAIN_NOISE, Covariance, NoiseLevel, NoiseModel
 from core.solver.noise.variance import CONSTANT, PowerOfSignal, VarianceFunction
 from core.solver.sample import Sample
@@ -25,6 +30,7 @@ _UNUSUALLY_NOISY = 0.01  # the chance of so large an SSE under the typical noise
 _PATTERN = 0.1  # a correlation in the pooled residuals, which one small series would hardly ever show
 _ROUNDS = 3  # of fitting the variance function and the curves in turn
 _LEAST_SLACK = 1e-9
+_MOST_BENDS = 16  # cosines along the rank of x, which follow any curve that a small series can show
 
 
 class _Residuals(Record, eq=False):
@@ -67,11 +73,23 @@ class _Residuals(Record, eq=False):
             np.maximum(1 - (columns**2).sum(axis=1), _LEAST_SLACK),
         )
 
-    @property
+    def unbent(self) -> _Residuals:
+        """With a smooth shape taken out too, at the cost of up to half of the degrees of freedom."""
+        result, points = self.result, self.points
+        places, ranks = np.unique(points.x[0], return_inverse=True)
+        count = min(len(places), len(points) // 2, _MOST_BENDS)
+        bends = np.cos(np.pi * np.outer(ranks + 0.5, np.arange(count)) / len(places)) * np.sqrt(points.w)[:, None]
+        own = result.basis.design(points.x) @ result.error_root * np.sqrt(points.w)[:, None]
+        columns = leading_directions(np.hstack([own, bends / np.linalg.norm(bends, axis=0)]), _LEAST_SLACK**0.5)[0]
+        values = self.values - columns @ (columns.T @ self.values)
+        signal = np.abs(points.y - values / np.sqrt(points.w))
+        return replace(self, signal=signal, values=values, slack=np.maximum(1 - (columns**2).sum(axis=1), _LEAST_SLACK))
+
+    @cached_property
     def factor(self) -> float:
         return float(self.values @ (self.values / self.variances) / self.slack.sum())
 
-    @property
+    @cached_property
     def studentized(self) -> Floats:
         """Internally."""
         return np.asarray(self.values / np.sqrt(self.factor * self.variances * self.slack))
@@ -103,9 +121,26 @@ def unremarkable(results: Mapping[int, Result]) -> dict[int, NoiseModel]:
             series = [_Residuals.of(each.result, function, each) for each in series]
             calm = _are_calm(series, fit.fdr)
     if _has_pattern(_chosen(series, calm)):
-        return {}
+        return _despite_their_shape(usable)
     found = ((index, each) for index, each, is_calm in zip(usable, series, calm, strict=True) if is_calm)
     return {index: PLAIN_NOISE if function is CONSTANT else each.noise(function) for index, each in found}
+
+
+def _despite_their_shape(results: Mapping[int, Result]) -> dict[int, NoiseModel]:
+    whole = {index: _Residuals.of(result, CONSTANT) for index, result in results.items() if len(result.inputs) == 1}
+    unbent = {index: rest for index, each in whole.items() if (rest := each.unbent()).slack.sum() >= _FEWEST_DOF}
+    if len(unbent) <= MOST_UNSCREENED:
+        return {}
+    series, rate = list(unbent.values()), next(iter(results.values())).fit.fdr
+    calm = _are_calm(series, rate)
+    if _has_pattern(_chosen(series, calm)):
+        return {}
+    calm_as_fitted, noises = _are_calm([whole[index] for index in unbent], rate), {}
+    for index, as_fitted in compress(zip(unbent, calm_as_fitted, strict=True), calm):
+        noise = pattern_of(results[index])
+        if noise and (noise.bent or noise.patterned or as_fitted):
+            noises[index] = noise
+    return noises
 
 
 def _chosen(series: Sequence[_Residuals], calm: Mask) -> list[_Residuals]:

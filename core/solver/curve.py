@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from core.arrays import Floats, Mask, blocks
+from core.arrays import Floats, Mask, blocks, lengths
 from core.records import Record
 from core.solver.basis import Basis
 from core.solver.sample import Inputs, Sample
@@ -50,10 +50,10 @@ class Curve(Record, eq=False):
 
     def errors_of(self, gradients: Floats) -> Floats:
         """By the delta method, for quantities with these gradients in the working coefficients, one in each row."""
-        errors = np.hypot.reduce(gradients @ self.covariance_root, axis=1, initial=0)
+        errors = lengths(gradients @ self.covariance_root)
         if self.null_space.size:
             errors[self.is_undetermined(gradients)] = np.nan
-        return np.asarray(errors)
+        return errors
 
     def is_undetermined(self, gradients: Floats) -> Mask:
         return np.asarray(np.abs(gradients @ self.null_space).sum(axis=1) > _NULL_SHARE * np.abs(gradients).sum(axis=1))

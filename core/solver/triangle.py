@@ -72,10 +72,14 @@ class Reduction(Record, eq=False):
     def triangle(self) -> Triangle:
         return merge(self.parts)
 
+    def downdated(self, rows: Rows) -> Triangle | None:
+        """The triangle of all other rows, if that is stable and quicker than refactoring a lone block."""
+        return self.triangle.less(self.basis, self.sample[rows]) if len(self.parts) > 1 else None
+
     def without(self, rows: Rows) -> Triangle:
         """The triangle of all other rows. Where downdating would lose digits, their blocks are refactored."""
         rows = rows[rows < len(self.sample)]
-        if len(self.parts) > 1 and (less := self.triangle.less(self.basis, self.sample[rows])):
+        if less := self.downdated(rows):
             return less
         parts = list(self.parts)
         for index in np.unique(rows // BLOCK):

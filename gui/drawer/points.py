@@ -80,13 +80,15 @@ class PointsTable(CellTable):
 
     def fit_columns(self) -> None:
         table, advance = self.table, self.fontMetrics().horizontalAdvance
+        self.horizontalHeader().setStretchLastSection(False)  # or each new width lays all the columns out again
         for number, field in enumerate(table.fields[:_FITTED_COLUMNS]):
-            texts = [table.text(line, number) for line in range(min(table.rowCount(), _FITTED_ROWS))]
+            texts = table.texts(range(min(table.rowCount(), _FITTED_ROWS)), number)
             least = _NOTE_WIDTH if field.kind is ColumnKind.NOTE else _NARROWEST_COLUMN
             if field.kind is ColumnKind.ROW:
                 least = advance(str(len(self.session.table))) + _TICK_WIDTH
             widest = max([advance(table.title(field)[0]), *map(advance, texts)])
             self.setColumnWidth(number, min(max(widest + CELL_MARGINS, least), _WIDEST_COLUMN))
+        self.horizontalHeader().setStretchLastSection(True)
 
     def _ranges(self) -> Iterator[tuple[Rows, range]]:
         for part in self.selectionModel().selection().toList():

@@ -104,7 +104,12 @@ class ExportDialog(QDialog):
 
     def done(self, result: int) -> None:
         self._worker.cancel()
-        self._worker.join()  # a thread that is still painting when the program ends would crash it
+        if self._worker.job and self.parent():
+            # The window waits for its workers when it closes, since one that is still painting would crash the exit.
+            self._worker.setParent(self.parent())
+            self._worker.ended.connect(self._worker.deleteLater)
+        else:
+            self._worker.join()
         super().done(result)
 
     @property

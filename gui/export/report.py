@@ -2,7 +2,7 @@
 
 import base64
 
-from PySide6.QtCore import QBuffer, QPointF, QRectF, QSizeF, Qt, QUrl
+from PySide6.QtCore import QBuffer, QEventLoop, QPointF, QRectF, QSizeF, Qt, QUrl
 from PySide6.QtGui import QAbstractTextDocumentLayout, QImage, QPageSize, QPainter, QPalette, QTextDocument
 
 from core.analysis.review import Review
@@ -64,6 +64,7 @@ class _Pages:
 
     def __init__(self, review: Review, view: View, most_rows: int | None = None) -> None:
         """The text may end after so many rows of tables, since no other thread runs while Qt lays them out."""
+        QEventLoop()  # gives a worker's thread the dispatcher that the layout's timers ask for
         self.figure, self.text = _figure(review, view), QTextDocument()
         blank = QImage(1, 1, QImage.Format.Format_RGB32)
         blank.fill(LIGHT("paper"))

@@ -56,7 +56,7 @@ class StatusBar(QStatusBar):
 
     def _slow(self) -> list[Worker]:
         since = time.monotonic() - _SHOW_AFTER
-        workers = self._window.findChildren(Worker)
+        workers = Worker.at_work_in(self._window)
         return [w for w in workers if w.label and w.job and not w.job.cancelled and w.job.started < since]
 
     def _poll(self) -> None:

@@ -20,7 +20,7 @@ from gui.plot.painter import under
 from gui.plot.plot import Plot
 from gui.plot.pointer import Drag, Press
 from gui.state.session import Session
-from gui.state.worker import Worker, ahead_of_workers
+from gui.state.worker import Worker, gui_priority
 
 PICK_RADIUS = 8  # pixels from which a point can be picked
 _MOST_AT_ONCE = 50_000  # rows that a box can search within a frame
@@ -248,8 +248,8 @@ class PointsPlot(Plot):
     def viewportEvent(self, event: QEvent) -> bool:
         if self.press and event.type() in _INTERRUPTIONS:
             self.cancel_press()
-        with ahead_of_workers():
-            return bool(super().viewportEvent(event))
+        gui_priority.claim()
+        return bool(super().viewportEvent(event))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() != Qt.Key.Key_Escape:

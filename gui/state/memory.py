@@ -1,9 +1,7 @@
 """Giving freed memory back to the system."""
 
 import ctypes
-import linecache
 import sys
-import threading
 
 _MALLOC_OPTIONS = {-8: 1, -3: 4_000_000, -1: 8_000_000}  # M_ARENA_MAX, M_MMAP_THRESHOLD, M_TRIM_THRESHOLD
 
@@ -19,9 +17,3 @@ def release_freed_memory() -> None:
     """The gaps that a pass over a million points leaves in the heap come to 20 MB."""
     if sys.platform == "linux":
         ctypes.CDLL(None).malloc_trim(0)
-
-
-def forget_sources() -> None:
-    """PySide reads the source of each module imported after it, which leaves 22 MB in Python's cache of lines."""
-    if threading.active_count() == 1:  # another thread could be in the middle of reading one
-        linecache.clearcache()

@@ -28,7 +28,7 @@ from core.series.renaming import view_after_renaming
 from core.series.split import Split, identity
 from gui.state.fitter import Fitter
 from gui.state.what_if import WhatIf
-from gui.state.worker import ahead_of_workers
+from gui.state.worker import gui_priority
 
 BURST_SECONDS = 1.0  # repeats of one key or wheel within this time are one gesture
 
@@ -277,6 +277,7 @@ class Session(QObject):
         return rows if len(kept) == len(rows) else kept
 
     def _announce(self, change: Change) -> None:
+        gui_priority.claim()
         old, result = self.projection, self.fitter.result
         if self.gesture and Change.VIEW not in change:
             if old.document is not self.document or old.result is not result:
@@ -289,5 +290,4 @@ class Session(QObject):
             ghost = self.what_if.ghost
             self.what_if.follow(self.hover if len(self.hover) and len(self.selection) < 2 else self.selection)
             change |= Change.GHOST if ghost is not self.what_if.ghost else Change(0)
-        with ahead_of_workers():
-            self.changed.emit(change)
+        self.changed.emit(change)

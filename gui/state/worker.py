@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import threading
 import time
-from collections.abc import Callable, Generator, Iterator
-from contextlib import contextmanager, suppress
-from typing import Any
+from collections.abc import Callable, Generator
+from contextlib import suppress
+from typing import Any, ClassVar
+from weakref import WeakSet
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
+from shiboken6 import isValid
 
 from core.errors import Refusal
 from core.failures import as_refusal
@@ -21,32 +23,28 @@ _LONGEST_PAUSE = 0.05  # seconds; the GUI thread may be showing a menu, or waiti
 
 
 class _Priority:
-    """Makes workers pause at their next checkpoint, until the GUI thread is done.
+    """Makes workers pause at their next checkpoint, until the GUI thread has no more events waiting.
 
     NumPy and Qt let go of the interpreter hundreds of times in a frame, and a running worker would take it each time.
     """
 
     def __init__(self) -> None:
-        self._done, self._deadline = threading.Event(), 0.0
-        self._done.set()
+        self._idle, self._deadline = threading.Event(), 0.0
+        self._idle.set()
 
-    @contextmanager
-    def __call__(self) -> Iterator[None]:
-        if outermost := self._done.is_set():
+    def claim(self) -> None:
+        """For the event at hand, and for the layout and the painting that follow from it."""
+        if self._idle.is_set():
             self._deadline = time.monotonic() + _LONGEST_PAUSE
-            self._done.clear()
-        try:
-            yield
-        finally:
-            if outermost:
-                self._done.set()
+            self._idle.clear()
+            QTimer.singleShot(0, self._idle.set)
 
     def wait(self) -> None:
-        if not self._done.is_set():
-            self._done.wait(max(self._deadline - time.monotonic(), 0))
+        if not self._idle.is_set():
+            self._idle.wait(max(self._deadline - time.monotonic(), 0))
 
 
-ahead_of_workers = _Priority()
+gui_priority = _Priority()
 _LONG_SECONDS = 0.02  # a shorter job has freed too little to matter
 
 
@@ -62,13 +60,14 @@ class _Job(MutableRecord, eq=False):
         if self.cancelled:
             raise Cancelled
         self.fraction = self.fraction if fraction is None else fraction
-        ahead_of_workers.wait()
+        gui_priority.wait()
 
 
 class Worker(QObject):
     stopped = Signal()  # by the user
     ended = Signal()  # a job is over, in whatever way, and its answer has been delivered
     _posted = Signal(object, object)
+    _started: ClassVar[WeakSet[Worker]] = WeakSet()
 
     def __init__(self, parent: QObject, label: str = "", measured: bool = False) -> None:
         """A worker with a `label` shows its progress, and can be stopped, once it has taken a while.
@@ -81,6 +80,12 @@ class Worker(QObject):
         self._next: _Job | None = None
         self._thread: threading.Thread | None = None
         self._posted.connect(self._receive, Qt.ConnectionType.QueuedConnection)
+
+    @classmethod
+    def at_work_in(cls, owner: QObject) -> list[Worker]:
+        """The oldest job first. Qt's `findChildren` would take the interpreter from a worker for each widget."""
+        busy = {each: each.job.started for each in cls._started if each.job and isValid(each)}
+        return [each for each in sorted(busy, key=busy.__getitem__) if _is_within(each, owner)]
 
     def submit(
         self,
@@ -116,6 +121,7 @@ class Worker(QObject):
             self.job, self._next = self._next, None
             self._thread = threading.Thread(target=self._run, args=(self.job,), daemon=True)
             self._thread.start()
+            self._started.add(self)
 
     def _run(self, job: _Job) -> None:
         last: object = _END
@@ -142,8 +148,8 @@ class Worker(QObject):
         (message,) = wrapped
         if isinstance(message, list):
             if not job.cancelled:
-                with ahead_of_workers():
-                    job.done(message[0])
+                gui_priority.claim()
+                job.done(message[0])
             return
         self.job = None
         self._start_next()
@@ -155,3 +161,7 @@ class Worker(QObject):
                     job.refused(message)
         finally:
             self.ended.emit()
+
+
+def _is_within(child: QObject | None, owner: QObject) -> bool:
+    return child is not None and (child is owner or _is_within(child.parent(), owner))

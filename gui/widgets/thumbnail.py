@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, QSize, QSizeF, Qt
+from PySide6.QtCore import QLineF, QRectF, QSize, QSizeF, Qt
 from PySide6.QtGui import QKeySequence, QPainter, QPaintEvent, QPen, QPixmap
 from PySide6.QtWidgets import QAbstractButton, QSizePolicy
 
@@ -157,5 +157,7 @@ def _paint_picture(painter: QPainter, picture: Picture, area: QRectF, colors: Co
         painter.drawPointsNp(*pixels(picture.points))  # type: ignore[arg-type]
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     painter.setPen(QPen(colors("curve"), 1.5))
-    for piece in np.split(picture.curve, np.flatnonzero(np.isnan(picture.curve).any(axis=1))):
-        painter.drawPolyline(list(map(QPointF, *pixels(piece[~np.isnan(piece).any(axis=1)]))))
+    # Qt strokes a wide path slowly if it zigzags, and separate lines quickly.
+    ends = np.column_stack(pixels(picture.curve))
+    steps = np.hstack([ends[:-1], ends[1:]])
+    painter.drawLines([QLineF(*step) for step in steps[~np.isnan(steps).any(axis=1)].tolist()])

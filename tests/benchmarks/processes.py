@@ -13,9 +13,9 @@ def launch(file):
 
     import main
 
-    # As in the launch itself. PySide slows every import that comes after its own.
+    # As in the launch itself.
     gc.disable()
-    import core.command.options  # noqa: F401
+    main.load_qt()
     from gui.plot.canvas import Canvas
 
     paint = Canvas.paintEvent
@@ -84,6 +84,9 @@ def lmfit_loop(file):
 
 def memory(file):
     """Megabytes at the peak, after opening, dragging and panning; then the growth over a thousand edits."""
+    from gui.loading import load_qt
+
+    load_qt()
     from PySide6.QtCore import QPoint
     from PySide6.QtTest import QTest
     from PySide6.QtWidgets import QApplication

@@ -16,7 +16,7 @@ from core.analysis.outliers.leaps import Runs, leaping_points
 from core.arrays import NO_ROWS, Floats, Mask, Rows, among, blocks, union
 from core.errors import Refusal
 from core.fitting.noise import assessed, scatter_level
-from core.fitting.pipeline import guarded, refit, resistant_start, retuned, with_noise, without_rows
+from core.fitting.pipeline import guarded, refit, refit_without, resistant_start, retuned, with_noise, without_rows
 from core.fitting.result import Result
 from core.records import Record, field, replace
 from core.solver import distributions
@@ -26,7 +26,7 @@ from core.solver.noise.model import NoiseLevel
 from core.solver.robust.mm_estimate import scaled_residuals
 from core.solver.robust.s_estimate import Start
 from core.solver.sample import Sample
-from core.solver.triangle import reduce
+from core.solver.triangle import Reduction, reduce
 
 _POINTS_PER_PARAMETER = 1.6  # with fewer, a curve can leave out almost any point and still fit the rest
 _NEVER_BELOW = 2.0  # standard deviations; nearer points are not even tested
@@ -99,7 +99,7 @@ def _find(ordinary: Result, rate: float) -> Outliers:
     assert start is not None
     if not noise.faint and (noise.patterned or noise.bent or (noise.correlated and sample.count > _TAILS_SHOW)):
         found = _against_pattern(fit, sample, start, rate)
-        found = replace(found, finding=_advice(fit, found.rows), scatter_is_local=True)
+        found = replace(found, finding=advice(fit, found.rows), scatter_is_local=True)
     else:
         if level := scatter_level(fit):
             ordinary, sample, start = _evened(fit, sample, level)
@@ -109,7 +109,7 @@ def _find(ordinary: Result, rate: float) -> Outliers:
         else:
             found = _against_curve(fit, sample, start, rate)
         if noise.faint and found.finding is Verdict.NONE:
-            found = replace(found, finding=_advice(fit, found.rows))
+            found = replace(found, finding=advice(fit, found.rows))
         if found.finding is not Verdict.WRONG_MODEL and (not len(found.rows) or fit.basis.only_approximates):
             group = pulling_group(ordinary, sample)
             # A smoother that follows part of a run makes outliers of the good points beside it.
@@ -124,20 +124,21 @@ def _find(ordinary: Result, rate: float) -> Outliers:
 def _unswayed(ordinary: Result, sample: Sample) -> Result:
     """With automatic settings that the suspects have not misled, and the noise about that curve."""
     assert ordinary.start
-    clean = _refit(ordinary, sample, _first_suspects(ordinary.start, sample), ordinary)
+    suspects = _first_suspects(ordinary.start, sample)
+    clean = _refit(ordinary, suspects)
     if clean.sse >= _MISLEADING * ordinary.sse:
         return ordinary
-    assert clean.reduction
-    again = retuned(ordinary, sample, clean.reduction.sample)
+    again = retuned(ordinary, sample, sample.without(suspects))
     if _POINTS_PER_PARAMETER * again.effective_parameters > clean.count:
         return ordinary  # the points that were left have been overfitted
     return assessed(again, sample, resistant_start(again, sample))
 
 
-def _advice(fit: Result, outliers: Rows) -> Verdict:
+def advice(fit: Result, outliers: Rows = NO_ROWS) -> Verdict:
+    """What the residuals say of the model."""
     if not (fit.scatter.bent or fit.scatter.patterned):
         return Verdict.NONE
-    if _refit(fit, whole_sample(fit), outliers, fit).sse < _OVERSHADOWED * fit.sse:
+    if _refit(fit, outliers).sse < _OVERSHADOWED * fit.sse:
         return Verdict.NONE
     return Verdict.WRONG_MODEL if fit.scatter.bent else Verdict.PATTERN
 
@@ -177,7 +178,7 @@ def _against_curve(ordinary: Result, sample: Sample, start: Start, rate: float, 
     """`spent` degrees of freedom have gone into the weights."""
     unmasked = sample.count > _MANY_POINTS and ordinary.sse / sample.count < (_UNMASKED * start.scale) ** 2
     suspects, floor = NO_ROWS if unmasked else _first_suspects(start, sample), start.floor
-    clean = _refit(ordinary, sample, suspects, ordinary)
+    clean = _refit(ordinary, suspects)
     tested = _off_the_curve(clean, sample, floor)
     for _ in range(_MOST_ROUNDS):
         dof = max(_dof(clean, len(suspects)) - spent, _LEAST_DOF)
@@ -193,7 +194,7 @@ def _against_curve(ordinary: Result, sample: Sample, start: Start, rate: float, 
         if unmasked:  # the curve hardly moves
             clean = without_rows(ordinary, suspects)
         else:
-            clean = _refit(ordinary, sample, suspects, clean)
+            clean = _refit(ordinary, suspects, clean.reduction)
             tested = _off_the_curve(clean, sample, floor)
     if clean.resolved.penalised and dof < 2:
         return Outliers(finding=Verdict.TOO_FEW)
@@ -226,10 +227,8 @@ def _first_suspects(start: Start, sample: Sample) -> Rows:
     return far
 
 
-def _refit(ordinary: Result, sample: Sample, without: Rows, previous: Result) -> Result:
-    if not 0 < len(without) < sample.count:
-        return ordinary
-    return refit(ordinary, sample.without(without), previous.reduction)
+def _refit(ordinary: Result, without: Rows, previous: Reduction | None = None) -> Result:
+    return refit_without(ordinary, without, previous) if 0 < len(without) < ordinary.count else ordinary
 
 
 def _dof(clean: Result, suspects: int) -> float:

@@ -86,6 +86,20 @@ def assess_noise(
     return NoiseModel(level, Covariance(fit.few, sd, gradients, uneven.fit.slack), True, bent)
 
 
+def assess_pattern(basis: Basis, coefficients: Floats, root: Floats, sample: Sample) -> NoiseModel | None:
+    """The same in a tenth of the time, for points known to be evenly noisy and free of outliers.
+
+    None where the residuals go together only slightly, since their outliers are then judged in another way.
+    """
+    fit = _Linearised(basis, coefficients, root, sample, 0.0)
+    alone = plain(fit.residuals)
+    found, bend = fit.correlation(level := fit.level(alone), trimmed=False), fit.bend_score(alone)
+    bent, patterned = bend > max(found.score, 0), found.between_neighbours > _PATTERNED
+    if found.score <= 0:
+        return NoiseModel(level, bent=bent)
+    return replace(fit.correlated(level), bent=bent, patterned=patterned) if bent or patterned else None
+
+
 def _may_be_a_bend(even: Mixture) -> bool:
     """Whether the outliers adjoin the other points. Powers of x would reach any that lie across a gap."""
     x, *others = even.points.x

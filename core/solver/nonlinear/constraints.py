@@ -70,6 +70,10 @@ class Region(Record, eq=False):
     def clipped(self, values: Floats) -> Floats:
         return np.asarray(np.minimum(np.maximum(values, self.lower), self.upper))
 
+    def touched(self, values: Floats) -> Rows:
+        """The free parameters that sit on a bound."""
+        return np.flatnonzero((self.lower < self.upper) & ((values == self.lower) | (values == self.upper)))
+
     def holds(self, values: Floats) -> bool:
         return bool(((self.lower <= values) & (values <= self.upper)).all())
 

@@ -49,9 +49,8 @@ def descend(
     """The local minimum from `values`, to within `tolerance` standard errors, in at most `steps` passes."""
     region = constraints.region(function)
     found = minimise(linearisation(function, sample, region), values, region, sample.count, steps, tolerance)
-    on_bound = (region.lower < region.upper) & ((found.values == region.lower) | (found.values == region.upper))
     sse = found.misfit * found.misfit
-    return Outcome(found.values, sse, found.converged, names_of(function, np.flatnonzero(on_bound)))
+    return Outcome(found.values, sse, found.converged, names_of(function, region.touched(found.values)))
 
 
 def linearisation(function: Function, sample: Sample, region: Region) -> Callable[[Floats], Floats]:

@@ -10,8 +10,8 @@ import numpy as np
 from core.arrays import Floats
 from core.solver.distributions import quantile
 from core.solver.nonlinear.condensed import condensed, in_order
-from core.solver.nonlinear.constraints import Constraints
-from core.solver.nonlinear.descent import descend
+from core.solver.nonlinear.constraints import Constraints, Region
+from core.solver.nonlinear.descent import RANK_TOLERANCE, descend, linearisation
 from core.solver.nonlinear.doubts import UNDERFLOWING, covariance_root_of, unit_covariance_root
 from core.solver.nonlinear.function import Function
 from core.solver.nonlinear.outcome import Outcome
@@ -61,8 +61,8 @@ def profile_intervals(
         points = Sample(points.x, function(points.x, values), points.w * (sample.w.sum() / points.w.sum()))
         stretch = errors / np.hypot.reduce(unit_covariance_root(function, points, region, values), axis=1)
         least, stretch = 0.0, np.clip(np.nan_to_num(stretch, nan=1), 0.1, 10)
-        if best.on_bound:  # the points press against the bound, and those on the curve would not
-            points, least, stretch = sample, best.sse, np.ones(len(values))
+        if best.on_bound:
+            points, least = _pressing(function, points, sample, region, values)
     rounding = 1e-13 * max(map(abs, sample.y_range)) * math.sqrt(sample.w.max())
     for index in region.free[np.abs(values[region.free]) < 1 / UNDERFLOWING].tolist():
 
@@ -84,6 +84,17 @@ def profile_intervals(
             else:
                 ends[index, side] = profile_end(probe, values, index, trace, step, bound, index in region.linear)
     return ends
+
+
+def _pressing(
+    function: Function, points: Sample, sample: Sample, region: Region, values: Floats
+) -> tuple[Sample, float]:
+    """Points on the curve, moved off it so that they press against a bound as hard as the sample; and their SSE."""
+    r, root = linearisation(function, sample, region)(values), np.sqrt(points.w)
+    sizes = np.hypot.reduce(r[:, :-1], axis=0) + np.finfo(float).tiny
+    slopes = function.linearised(points.x, values)[1][region.free] * root / sizes[:, None]
+    residuals = np.linalg.lstsq(slopes, r[:, -1] @ r[:, :-1] / sizes, rcond=RANK_TOLERANCE**0.5)[0]
+    return Sample(points.x, points.y + residuals / root, points.w), float(residuals @ residuals)
 
 
 def profile_end(

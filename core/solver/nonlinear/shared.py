@@ -15,7 +15,7 @@ import numpy as np
 from core.arrays import NO_ROWS, Floats, Rows
 from core.records import Record, replace
 from core.solver.elimination import eliminate
-from core.solver.nonlinear.constraints import Constraints, Region
+from core.solver.nonlinear.constraints import Constraints, Region, names_of
 from core.solver.nonlinear.descent import descend, linearisation, minimise
 from core.solver.nonlinear.function import Function
 from core.solver.nonlinear.many import Many
@@ -87,6 +87,8 @@ def joint_minimum(
     lower, upper = first.region.lower[first.places], first.region.upper[first.places]
     if held is not None:
         lower[held] = upper[held] = shared[held]
+    if others and len(members) == 1 and held is None:
+        return _minimum_beside(first, others, starts[0], shared, tolerance)
     region, best, least = Region(lower, upper, NO_ROWS), list(starts), math.inf
 
     def triangle_at(values: Floats) -> Floats:
@@ -100,6 +102,24 @@ def joint_minimum(
     count = sum(len(member.sample) for member in members)
     found = minimise(triangle_at, shared, region, count, steps, tolerance)
     return Joint(found.values, _own_minima(members, best, found.values, tolerance), found.misfit, found.converged)
+
+
+def _minimum_beside(member: Member, others: Linearised, start: Floats, shared: Floats, tolerance: float) -> Joint:
+    """For one sample the others' rows can be stacked on its own, and all its parameters step together."""
+    function, region, begun = member.function, member.region, start.copy()
+    own, columns = linearisation(function, member.sample, region), list(map(region.free.tolist().index, member.places))
+    begun[member.places] = shared
+
+    def triangle_at(values: Floats) -> Floats:
+        rows = np.zeros((len(others.r), len(region.free) + 1))
+        rows[:, [*columns, -1]] = others.at(values[member.places])
+        return upper_triangle(np.vstack([own(values), rows]))
+
+    found = minimise(triangle_at, begun, region, len(member.sample), _OWN_STEPS, tolerance)
+    shared = found.values[member.places]
+    sse = max(found.misfit**2 - float(np.sum(others.at(shared)[:, -1] ** 2)), 0)
+    on_bound = tuple(name for name in names_of(function, region.touched(found.values)) if name not in member.shared)
+    return Joint(shared, [Outcome(found.values, sse, found.converged, on_bound)], found.misfit, found.converged)
 
 
 def _own_minima(members: Sequence[Member], starts: Sequence[Floats], shared: Floats, tolerance: float) -> list[Outcome]:

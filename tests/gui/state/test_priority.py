@@ -4,7 +4,7 @@ from PySide6.QtCore import QObject
 
 from core.progress import checkpoint
 from gui.state import worker
-from gui.state.worker import Worker, ahead_of_workers
+from gui.state.worker import Worker, gui_priority
 
 
 def started(owner, passed):
@@ -13,20 +13,32 @@ def started(owner, passed):
     return busy
 
 
-def test_workers_wait_for_the_outermost_block_of_the_gui_thread(qapp, monkeypatch):
+def test_workers_wait_until_the_gui_thread_has_handled_its_events(qapp, monkeypatch):
     monkeypatch.setattr(worker, "_LONGEST_PAUSE", 60)
     owner, passed = QObject(), threading.Event()
-    with ahead_of_workers():
-        with ahead_of_workers():
-            busy = started(owner, passed)
-        assert not passed.wait(0.05)
+    qapp.processEvents()
+    gui_priority.claim()
+    busy = started(owner, passed)
+    assert not passed.wait(0.05)
+    qapp.processEvents()
+    assert passed.wait(30)
     busy.join()
-    assert passed.is_set()
 
 
 def test_the_gui_thread_may_itself_wait_for_a_worker(qapp):
     owner, passed = QObject(), threading.Event()
-    with ahead_of_workers():
-        busy = started(owner, passed)
-        assert passed.wait(30)
+    gui_priority.claim()
+    busy = started(owner, passed)
+    assert passed.wait(30)
     busy.join()
+
+
+def test_a_window_sees_only_its_own_workers_at_work(qapp, qtbot):
+    mine, other, release = QObject(), QObject(), threading.Event()
+    inner = QObject(mine)
+    first, second, foreign, _idle = Worker(inner), Worker(mine), Worker(other), Worker(mine)
+    for each in first, second, foreign:
+        each.submit(release.wait, lambda _: None)
+    assert set(Worker.at_work_in(mine)) == {first, second}
+    release.set()
+    qtbot.waitUntil(lambda: not (Worker.at_work_in(mine) or foreign.job))

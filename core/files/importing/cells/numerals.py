@@ -74,7 +74,8 @@ def numeral(cell: str) -> Numeral | None:
     digits = match["digits"].replace(" ", "").replace("'", "")
     readings = {}
     for mark, other in (".,", ",."):
-        grouped = not match["exponent"] and digits == match["digits"] and _GROUPED[mark].fullmatch(digits)
+        unspaced = other in digits and not match["exponent"] and digits == match["digits"]
+        grouped = unspaced and _GROUPED[mark].fullmatch(digits)
         if grouped or (other not in digits and digits.count(mark) <= 1):
             readings[mark] = digits.replace(other, "").replace(mark, ".")
     if not readings or len(signs) > 1:

@@ -117,8 +117,7 @@ def _is_index(column: Column, unnamed: bool) -> bool:
 def _counting_step(column: Column) -> float:
     """The usual step of whole numbers that keep rising, even after some rows are removed. Otherwise 0."""
     values = _head(column)
-    steps = np.diff(values)
-    if not len(steps) or (values != np.round(values)).any() or steps.min() <= 0:
+    if len(values) < 2 or (values % 1).any() or (steps := np.diff(values)).min() <= 0:
         return 0
     return float(steps.min()) if np.mean(steps == steps.min()) >= 1 / 2 else 0
 
@@ -143,12 +142,13 @@ def _tells_time(column: Column, x: Column) -> bool:
     """Whether it is a counter, a second clock or a part of the date, and so follows from x."""
     if (_is_elapsed_time if x.clock else _is_sampling_time)(column):
         return True
-    if not column.unit and (_COUNT.search(column.name) or _ticks_evenly(column)) and _counting_step(column):
+    if not column.unit and _counting_step(column) and (_COUNT.search(column.name) or _ticks_evenly(column)):
         return True
     if _CALENDAR.fullmatch(column.name) and (x.clock or _CALENDAR.fullmatch(x.name)):
         return True
-    values, times = _head(column), _head(x)
-    if x.unit not in _SECONDS or column.unit not in ("", *_SECONDS) or not len(values) == len(times) > _MIN_RUN:
+    if x.unit not in _SECONDS or column.unit not in ("", *_SECONDS):
+        return False
+    if not len(values := _head(column)) == len(times := _head(x)) > _MIN_RUN:
         return False
     # A second clock runs at the rate of x, in some unit of time. Named columns must say that they are times.
     rates = [_SECONDS[x.unit] / seconds for seconds in _SECONDS.values()]

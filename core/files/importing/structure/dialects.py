@@ -21,13 +21,14 @@ Splitter = Callable[[str], list[str]]
 _STAMP_THEN_SPACE = re.compile(r"\[?([^,;\t]*\d:\d\d(?:\.\d+)?(?: ?[AP]M|Z|[-+]\d\d:?\d\d)?)[\]:>]? +(?=[-+.\d])")
 _NUMBER = r"[-+−]?\.?\d[^\s,;()±]*"
 _DECIMAL = r"[-+]?\d+\.\d+(?:[eE][-+]?\d+)?"
-_PAIRS = (
-    rf"\(({_NUMBER})[,;] ?({_NUMBER})\)",  # (-3dB,45°)
-    rf"(?<=\t)({_DECIMAL}),({_DECIMAL})(?=\t|$)",  # the real and imaginary parts, between tabs
-    r"(?<=\d)() ?(?:±|\+/-) ?()(?=\d)",  # 5.2 ± 0.1
-)
 # Control characters, which no table holds, mark where a cell divides.
 _SECOND, _SIGMA = "\x01", "\x02"
+# Each pattern comes after signs of which it needs one, since looking for those is far quicker.
+_PAIRS = (
+    ("(", rf"\(({_NUMBER})[,;] ?({_NUMBER})\)", _SECOND),  # (-3dB,45°)
+    ("\t", rf"(?<=\t)({_DECIMAL}),({_DECIMAL})(?=\t|$)", _SECOND),  # the real and imaginary parts, between tabs
+    ("±/", r"(?<=\d)() ?(?:±|\+/-) ?()(?=\d)", _SIGMA),  # 5.2 ± 0.1
+)
 
 
 class Dialect(Record):
@@ -117,8 +118,9 @@ def _stamp_and_cells(line: str, separator: str) -> list[str]:
 
 def _marked(line: str) -> str:
     """The line with a mark between the numbers of each pair. (1,5) is one number, as accountants write it."""
-    for pair, mark in zip(_PAIRS, (_SECOND, _SECOND, _SIGMA), strict=True):
-        line = re.sub(pair, partial(_joined, mark=mark), line)
+    for signs, pair, mark in _PAIRS:
+        if any(sign in line for sign in signs):
+            line = re.sub(pair, partial(_joined, mark=mark), line)
     return line
 
 

@@ -39,6 +39,8 @@ def _are_readings(values: list[str]) -> bool:
 
 
 def _pairs(line: str) -> list[tuple[str, str]]:
+    if ":" not in line and "=" not in line:
+        return []
     arrow = _ARROW.match(line)
     before, *rest = _NAME.split(line[arrow.end() :] if arrow else line)
     named = [_with_unit(name, value.strip(",;| \t")) for name, value in zip(rest[::2], rest[1::2], strict=True)]

@@ -112,7 +112,7 @@ def test_a_file_that_shrinks_during_the_read_is_refused(tmp_path):
     path.write_text(LONG)
 
     def shorten(fraction):
-        if fraction == 1 / 4:
+        if fraction == 1 / 2:
             path.write_text("x,y\n")
 
     with watched(shorten), pytest.raises(Refusal, match="changed"):
