@@ -167,8 +167,9 @@ def retuned(ordinary: Result, sample: Sample, trusted: Sample) -> Result:
     found = fit.model.search(data_of(document, fit, trusted))
     estimator = Estimator.of(document, fit, found, _basis(found, data_of(document, fit, sample)))
     try:
-        held = Estimator.holding(_least_squares(estimator, trusted))
-        result = _least_squares(held.converged(sample), sample, ordinary.reduction)
+        if fit.ridge is None or fit.bayes:
+            estimator = Estimator.holding(_least_squares(estimator, trusted))
+        result = _least_squares(estimator.converged(sample), sample, ordinary.reduction)
     except Refusal:
         return ordinary  # the trusted points are too few for the model
     return result if result.sse < _WORSE_RETUNED * ordinary.sse else ordinary

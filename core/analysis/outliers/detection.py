@@ -13,6 +13,7 @@ import numpy as np
 from core.analysis.outliers.groups import pulling_group
 from core.analysis.outliers.influence import FULL_LEVERAGE, HIGH_LEVERAGE, Influence, whole_sample
 from core.analysis.outliers.leaps import Runs, leaping_points
+from core.analysis.outliers.levels import OffLevels
 from core.arrays import NO_ROWS, Floats, Mask, Rows, among, blocks, union
 from core.errors import Refusal
 from core.fitting.noise import assessed, scatter_level
@@ -171,6 +172,8 @@ def _against_pattern(ordinary: Result, sample: Sample, start: Start, rate: float
         far = far[runs.abrupt & (runs.length > 1)]
     scores[places[rejected]] = t[rejected]
     places = union(far, places[rejected])
+    # Between a few levels the misfit itself makes leaps, which the scatter of the replicates cannot judge.
+    places = places[~OffLevels.of(sample, order[places]).agreeing]
     return Outliers(order[places], scores[places])
 
 
@@ -214,7 +217,8 @@ def _are_gradual(clean: Result, sample: Sample, rows: Rows) -> Mask:
     near = union(places, np.maximum(places - 1, 0), np.minimum(places + 1, len(order) - 1))  # all that a run rests on
     residuals = clean.weighted_residuals(sample, order[near])
     runs = Runs.of(residuals, np.searchsorted(near, places), math.sqrt(clean.sse / clean.count))
-    return runs.gradual[np.argsort(order[places])]
+    levels = OffLevels.of(sample, rows)
+    return np.asarray(runs.gradual[np.argsort(order[places])] | (levels.agreeing & levels.adjoining))
 
 
 def _first_suspects(start: Start, sample: Sample) -> Rows:

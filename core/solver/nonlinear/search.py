@@ -22,6 +22,8 @@ from core.solver.sample import Sample
 
 MANY_POINTS = 16_000  # beyond these, minima are compared on a subset, and only the best meets every point
 _PRECISE_POINTS = 100_000
+# A few are usual, but under a model that misses the points the steps overshoot, and close in slowly.
+_LAST_STEPS, _LAST_STEPS_ON_MANY = 500, 150
 _CONTENDING = 1.5  # how many times the best score a minimum may have on few points, and yet be tried on many
 
 
@@ -78,7 +80,14 @@ def _finished(
         start = natural(function, ordered, region, best.values)
         if best is not minima[0] and np.array_equal(start, best.values):
             break
-        best = descend(function, ordered if whole else sample, start, constraints, 500 if whole else 30, tolerance)
+        best = descend(
+            function,
+            ordered if whole else sample,
+            start,
+            constraints,
+            _LAST_STEPS if whole else _LAST_STEPS_ON_MANY,
+            tolerance,
+        )
     if follows_rounding(function, ordered, replace(best, sse=minima[0].sse)):
         # The last descent has run on along an endless valley, so it is stopped where it began.
         best = descend(function, sample, minima[0].values, constraints, 0)

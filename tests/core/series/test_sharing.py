@@ -5,6 +5,7 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy import linalg, optimize, signal, stats
 
+from core.analysis.outliers.detection import Verdict
 from core.analysis.outliers.influence import per_point
 from core.analysis.series import review_series
 from core.document import edits
@@ -149,6 +150,27 @@ def test_a_screened_plate_finds_its_outliers_and_its_errors_hold(growth):
     assert review_series(fits).reviews[3].outliers.rows.tolist() == [12]
     misses = [np.abs(r.values - [10, 100, 1, 1]) / errors(r) / r.critical_value for r in fits.results.values()]
     assert (np.mean(np.array(misses) < 1, axis=0) > 0.88).all()
+
+
+def test_a_plate_that_the_model_misses_is_screened_too():
+    random, dose = np.random.default_rng(2), np.repeat(np.geomspace(0.01, 100, 8), 3)
+    potency, rise = 10 ** random.uniform(-1, 0.5, (60, 1)), np.where(np.arange(60) < 50, 90, 0)[:, None]
+    ys = 10 + rise * dose / (potency + dose) + random.normal(0, 2, (60, len(dose)))
+    ys[3, 19] += 40
+    reviewed = review_series(fitted([(dose, y) for y in ys], degree=1, errors="auto"))
+    screened, findings = reviewed.fits.unremarkable, [each.outliers.finding for each in reviewed.reviews.values()]
+    assert len(screened) > 50
+    assert 3 not in screened
+    assert set(findings[:50]) <= {Verdict.WRONG_MODEL, Verdict.PATTERN}
+    assert findings[50:].count(Verdict.NONE) >= 9
+
+
+def test_the_errors_of_many_drifting_records_hold():
+    random, x = np.random.default_rng(3), np.linspace(0, 10, 120)
+    noise = signal.lfilter([1], [1, -0.85], random.normal(0, 0.2, (80, 2 * len(x))))[:, len(x) :]
+    fits = fitted([(x, 2 * x + each) for each in noise], degree=1, errors="auto")
+    ends = np.array([result.coefficients[1].interval for result in fits.results.values()])
+    assert np.mean((ends[:, 0] < 2) & (ends[:, 1] > 2)) > 0.88
 
 
 def test_a_wrong_model_is_not_said_to_fit_all_the_series():

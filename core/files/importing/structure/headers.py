@@ -13,6 +13,7 @@ from core.files.importing.structure.replicates import spanned, under_groups
 from core.records import Record, replace
 
 # Commands to Grace, gnuplot and QDP.
+_JUDGED_CELLS = 1000  # of a line that may hold units: more would only take longer
 _DIRECTIVE = re.compile(
     r"""[\s#]*(?:@\s|@\w+\s+\S|s?plot\s+['"\[$]|READ [ST]ERR|SKIP (?:ON|SINGLE|DOUBLE)|"""
     r"(?:un)?set\s+(?:[xy]\w+|title|grid|key|term\w*|output|style|logscale|datafile)\b)"
@@ -125,7 +126,7 @@ def _is_bare_number(cell: str) -> bool:
 
 
 def _are_units(cells: list[str]) -> bool:
-    filled = [cell for cell in cells if cell == "%" or not is_missing(cell)]
+    filled = [cell for cell in cells if cell == "%" or not is_missing(cell)][:_JUDGED_CELLS]
     units = [is_unit(cell) for cell in filled]
     return 2 * sum(units) + any(units[:1]) > len(units)
 

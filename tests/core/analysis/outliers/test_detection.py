@@ -203,3 +203,18 @@ def test_among_many_points_a_nonlinear_fit_scores_outliers_as_a_full_refit_would
     expected = (y[found.rows] - clean.predict(at)) / np.hypot(clean.noise, clean.curve.error_at(at))
     assert sorted(found.rows) == list(range(100, 1100, 100))
     assert_allclose(found.scores, expected, rtol=1e-5)
+
+
+DOSES = np.repeat(np.geomspace(1e-9, 1e-4, 8), 3)
+
+
+@pytest.mark.parametrize("x", [DOSES, np.log10(DOSES)], ids=["dose", "log dose"])
+def test_triplicates_of_a_sigmoid_are_no_outliers_from_a_line(x):
+    potencies = np.geomspace(5e-8, 3e-6, 10)
+    ys = [5 + 90 / (1 + potency / DOSES) + 4 * noise(24, seed) for seed, potency in enumerate(potencies)]
+    assert max(len(flagged(fitted(x, y, degree=1))) for y in ys) <= 1
+
+
+def test_one_wrong_standard_is_flagged_with_all_its_replicates():
+    x = np.repeat(np.arange(1.0, 9), 3)
+    assert flagged(fitted(x, 2 * x + 0.05 * noise(24) + 1.5 * (x == 5), degree=1)) == [13, 14, 15]

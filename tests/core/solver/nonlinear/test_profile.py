@@ -4,7 +4,9 @@ from numpy.testing import assert_allclose
 from scipy.optimize import least_squares
 from scipy.stats import norm, t
 
+from core.solver.nonlinear import profile
 from core.solver.nonlinear.constraints import NO_CONSTRAINTS, Constraints
+from core.solver.nonlinear.descent import descend
 from core.solver.nonlinear.profile import profile_intervals
 from core.solver.nonlinear.search import search
 from tests.core.solver.nonlinear.support import function_of, sample_of
@@ -60,3 +62,18 @@ def test_an_open_end(bend):
     assert y @ y - (shape @ y) ** 2 / (shape @ shape) == pytest.approx(
         best.sse * (1 + t.ppf(0.975, 10) ** 2 / 10), 1e-3
     )
+
+
+def test_many_points_that_press_against_a_bound_are_profiled_on_a_few(monkeypatch):
+    x = np.linspace(0, 8, 30_000)
+    sample = sample_of(x, 5 * np.exp(-x / 2) + np.random.default_rng(0).normal(-0.02, 0.5, len(x)))
+    constraints = Constraints(bounds={"c": (0, np.inf)})
+    best, sizes = search(DECAY, sample, constraints), set()
+    assert best.on_bound == ("c",)
+    monkeypatch.setattr(
+        profile, "descend", lambda f, points, *rest: sizes.add(len(points)) or descend(f, points, *rest)
+    )
+    quick = intervals(DECAY, sample, best, constraints) - best.values[:, None]
+    assert max(sizes) < 1000
+    monkeypatch.setattr(profile, "_MOST_POINTS", len(x))
+    assert_allclose(quick, intervals(DECAY, sample, best, constraints) - best.values[:, None], rtol=0.03)

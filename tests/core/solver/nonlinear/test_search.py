@@ -9,6 +9,7 @@ from core.solver.nonlinear.constraints import Constraints
 from core.solver.nonlinear.descent import descend
 from core.solver.nonlinear.resistant import resistant_start
 from core.solver.nonlinear.search import search
+from tests.benchmarks.data import points
 from tests.core.solver.nonlinear.problems import SHAPES, random_problem
 from tests.core.solver.nonlinear.support import function_of, sample_of
 
@@ -133,3 +134,11 @@ def test_a_threshold_stays_outside_all_the_points(count):
     found = search(function_of("a*sqrt(x - t)"), sample_of(x, y))
     shape = np.sqrt(x - 1)
     assert found.sse == pytest.approx(y @ y - (shape @ y) ** 2 / (shape @ shape), rel=1e-3)
+
+
+def test_a_model_that_misses_many_points_still_reaches_its_minimum():
+    wave, (x, y) = function_of("A*exp(-x/tau)*cos(2*pi*x/period + phase) + c"), points(17_000)
+    sample = sample_of(x, y)
+    best = search(wave, sample, seeds=np.array([[1.3, 13.0, 12.0, 1.9, 1.7]]), rounds=0)
+    assert best.converged
+    assert best.sse == pytest.approx(2 * least_squares(lambda v: wave((x,), v) - y, best.values).cost, rel=1e-9)
