@@ -18,7 +18,7 @@ from core.export.conventions import STANDARD, Conventions
 from core.export.provenance import MAKER, declaration, one_line, origin, valid_range
 from core.fitting.result import Result
 from core.formatting import exact
-from core.formula.equation import FUNCTION, Equation, Function, total
+from core.formula.equation import FUNCTION, Equation, Subroutine, total
 from core.formula.notation import ATOM, symbol
 from core.formula.tree import Apply, Node, Variable, evaluate, substituted, variables_in
 from core.records import Record, replace
@@ -91,11 +91,11 @@ def _notes(result: Result, *more: str) -> list[str]:
 
 
 def _text(result: Result, program: _Program) -> str:
-    write = languages.Text(program.symbols)
+    write = languages.PlainText(program.symbols)
     lines = [f"{symbol(result.output.name)} = {''.join(write.pieces(program.equation.terms))}"]
     equation = program.equation
     if function := equation.function:  # in one expression, which other programs can read
-        equation = replace(equation, function=Function(function.parameters, {}, function.of(function.variables)))
+        equation = replace(equation, function=Subroutine(function.parameters, {}, function.of(function.variables)))
     lines += write.definitions(equation)
     return "\n".join([*map(one_line, lines), "", *_notes(result, *_clocks(result, program))]) + "\n"
 

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 
 from core.export.conventions import Conventions
 from core.export.provenance import one_line
-from core.formula.equation import FUNCTION, Function
+from core.formula.equation import FUNCTION, Subroutine
 from core.formula.notation import ATOM, NEGATIVE, POWER, PRODUCT, Notation, Printed
 from core.formula.tree import FUNCTIONS, Node, Variable
 
@@ -14,7 +14,7 @@ _ASCII = {"+": " + ", "-": " - ", "*": "*", "/": "/", "^": "^", "negative": "-"}
 TINY = 1e-30  # keeps r²·ln(r) at 0 where r is 0, in 32-bit floats too
 
 
-class Text(Notation):
+class PlainText(Notation):
     signs = _ASCII
     calls: Mapping[str, str] = {"finite_ln": "ln({0})"}
     pi = "pi"
@@ -23,7 +23,7 @@ class Text(Notation):
         return self(base, ATOM) + self.signs["^"] + self(exponent, ATOM)
 
 
-class _Code(Text):
+class _Code(PlainText):
     def __init__(self, function_arguments: Sequence[str], suffix: str) -> None:
         super().__init__({})
         self._handed_on = tuple(map(Variable, function_arguments))
@@ -71,7 +71,7 @@ class C(_Code):
         return repr(value).replace("inf", "HUGE_VAL"), ATOM
 
 
-class Spreadsheet(Text):
+class Spreadsheet(PlainText):
     signs = _ASCII | {"+": "+", "-": "-"}
     calls = {name: f"{name.upper()}({{0}})" for name in FUNCTIONS} | {
         "cbrt": "(SIGN({0})*ABS({0})^(1/3))",
@@ -83,7 +83,7 @@ class Spreadsheet(Text):
     }
     pi = "PI()"
 
-    def __init__(self, names: Mapping[str, str], function: Function | None, conventions: Conventions) -> None:
+    def __init__(self, names: Mapping[str, str], function: Subroutine | None, conventions: Conventions) -> None:
         super().__init__(names)
         self._function, self._conventions = function, conventions
         self.calls = {name: call.replace(",", conventions.list_separator) for name, call in self.calls.items()}
@@ -99,7 +99,7 @@ class Spreadsheet(Text):
         return super().applied(operation, *arguments)
 
 
-class Latex(Text):
+class Latex(PlainText):
     """Braces hold together what must not be broken across lines."""
 
     signs = _ASCII | {"*": r"\,"}

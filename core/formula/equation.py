@@ -35,7 +35,7 @@ class Fitted(float):
         return Fitted(-float(self), self.gain)
 
 
-class Function(Record):
+class Subroutine(Record):
     """What many terms have in common. Besides its parameters it may use the inputs and its own steps."""
 
     parameters: tuple[str, ...]
@@ -62,7 +62,7 @@ class Equation(MutableRecord):
     rounded: bool = False  # for people to read, rather than for a program to compute
     terms: list[Node] = field(default_factory=list)
     steps: dict[str, Node] = field(default_factory=dict)
-    function: Function | None = None
+    function: Subroutine | None = None
     remarks: list[str] = field(default_factory=list)
 
     def name(self, letters: str, number: int | None = None) -> str:

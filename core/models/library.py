@@ -24,19 +24,19 @@ from core.solver.sample import Sample
 POSITIVE = (0.0, math.inf)
 
 
-class Drag(Enum):
+class HandleMotion(Enum):
     SIDEWAYS = "sideways"
     VERTICALLY = "vertically"
 
 
-class Handle(Record):
+class HandleRule(Record):
     """A place to take hold of a parameter. Its formulas may use `first` and `last`, the ends of the fitted x.
 
     All x in them are measured from the curve's origin.
     """
 
     parameter: str
-    drag: Drag
+    drag: HandleMotion
     x: str
     y: str
     value: str  # of the parameter, with the handle dragged to `x` or to `y`
@@ -51,7 +51,7 @@ class NamedCurve(Record, eq=False):
     conditions: tuple[str, ...] = ()  # formulas that are positive for the usual way to write a curve
     bounds: Mapping[str, tuple[float, float]] = field(default_factory=dict)  # beyond which it is another curve
     from_first_point: bool = False  # whether x is measured from there when 0 is far from the data
-    handles: tuple[Handle, ...] = ()
+    handles: tuple[HandleRule, ...] = ()
     rounds: int = MOST_ROUNDS  # of redrawing in the search: a curve with one clear minimum needs none
     solve: Callable[[Function, Sample], Outcome | None] | None = None  # an exact method, with nothing fixed
 
@@ -99,15 +99,15 @@ def _two_lines(function: Function, sample: Sample) -> Outcome | None:
     return descend(function, sample, np.zeros(4), Constraints({"x0": place}), tolerance=EXACT)
 
 
-def sideways(parameter: str, x: str, y: str, value: str = "x") -> Handle:
-    return Handle(parameter, Drag.SIDEWAYS, x, y, value)
+def sideways(parameter: str, x: str, y: str, value: str = "x") -> HandleRule:
+    return HandleRule(parameter, HandleMotion.SIDEWAYS, x, y, value)
 
 
-def vertical(parameter: str, x: str, y: str, value: str = "y") -> Handle:
-    return Handle(parameter, Drag.VERTICALLY, x, y, value)
+def vertical(parameter: str, x: str, y: str, value: str = "y") -> HandleRule:
+    return HandleRule(parameter, HandleMotion.VERTICALLY, x, y, value)
 
 
-def _sigmoid_handles(parameter: str, midpoint: str) -> tuple[Handle, ...]:
+def _sigmoid_handles(parameter: str, midpoint: str) -> tuple[HandleRule, ...]:
     """Each plateau is at the end of x that the sign of `hill` gives it."""
     return (
         vertical("bottom", "(first + last - sign(hill)*(last - first))/2", "bottom"),

@@ -16,7 +16,7 @@ from core.formatting import listed, short
 from core.formula.equation import Equation, Fitted, signed_terms, tidied
 from core.formula.tree import Node, evaluate, substituted, variables_in
 from core.formula.units import units_of
-from core.models.library import Drag, NamedCurve, tree_of
+from core.models.library import HandleMotion, NamedCurve, tree_of
 from core.models.model import Data, Found, Grip, Model, ModelBasis
 from core.models.settings import Limits, ParameterRanges, ParameterValues
 from core.records import Record, replace
@@ -319,7 +319,9 @@ class Jacobian(ModelBasis, Record):
             return Grip(name, next(place) + origin, next(place), sideways, dragged_to)
 
         handles = self.found.curve.handles
-        return [grip(each.parameter, each.drag is Drag.SIDEWAYS, each.x, each.y, each.value) for each in handles]
+        return [
+            grip(each.parameter, each.drag is HandleMotion.SIDEWAYS, each.x, each.y, each.value) for each in handles
+        ]
 
     # In words
 

@@ -11,7 +11,7 @@ import numpy as np
 from core.arrays import Floats
 from core.errors import Refusal
 from core.formatting import distinct_texts, short
-from core.formula.equation import FUNCTION, Equation, Fitted, Function, times, total
+from core.formula.equation import FUNCTION, Equation, Fitted, Subroutine, times, total
 from core.formula.parsing import parse
 from core.formula.tree import Apply, Node, Variable, substituted
 from core.models.model import MAX_TERMS, MAX_WORK, Data, Found, Model, ModelBasis
@@ -201,7 +201,7 @@ class Bumps(ModelBasis, Record):
             distance = Apply("/", (Apply("abs", (gaps[0],)), widths[0]))
         r = equation.name("rdq")
         body = substituted(_KERNELS[self.kernel].written, {"r": Variable(r)})
-        equation.function = Function(tuple(places), {r: distance}, body)
+        equation.function = Subroutine(tuple(places), {r: distance}, body)
         slopes = [steepest / min(scale, span.half) for scale, span in zip(self.scales, self.spans, strict=True)]
         terms: list[Node] = [Fitted(constant, 1.0)]
         for height, *center in zip(heights, *self.centers, strict=True):

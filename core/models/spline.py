@@ -11,7 +11,7 @@ import numpy as np
 from core.arrays import Floats, Rows
 from core.errors import Refusal
 from core.formatting import counted, distinct_texts
-from core.formula.equation import FUNCTION, Equation, Fitted, Function, times, total
+from core.formula.equation import FUNCTION, Equation, Fitted, Subroutine, times, total
 from core.formula.parsing import parse
 from core.formula.tree import Apply, Node, Variable, substituted
 from core.models.model import MAX_TERMS, Data, Found, Model, ModelBasis
@@ -176,7 +176,7 @@ class Cardinal(ModelBasis, Record):
         names = {key: equation.name(choices) for key, choices in letters.items()}
         meanings = {key: Variable(name) for key, name in names.items()} | {"x": x}
         steps = {names.pop("t"): substituted(_PLACE_IN_PIECE, meanings)}
-        equation.function = Function(tuple(names.values()), steps, substituted(_PIECE, meanings))
+        equation.function = Subroutine(tuple(names.values()), steps, substituted(_PIECE, meanings))
         slopes = np.abs(rises) @ [1, 2, 3] / lengths
         for start, length, slope, rise in zip(self.places, lengths, slopes, rises, strict=False):
             powers = (Fitted(value, len(rise)) for value in rise)

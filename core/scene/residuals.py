@@ -18,7 +18,7 @@ HEADROOM = 1.25  # the axis's limit, over the largest residual
 _EXACT_FIT_SHARE = 0.05  # of the main plot's height
 
 
-class Residuals(Record, eq=False):
+class ResidualPlacing(Record, eq=False):
     projection: Projection
 
     @np.errstate(all="ignore")

@@ -13,7 +13,7 @@ from core.scene.curves import curve_shapes, stacked
 from core.scene.means import with_means
 from core.scene.points import CROWD, point_shapes, radii, state_marks
 from core.scene.projection import Projection
-from core.scene.residuals import Residuals
+from core.scene.residuals import ResidualPlacing
 from core.scene.series import Style
 from core.scene.shapes import STALE, Frame, Line, Marks, Segments, Shape
 from core.scene.unknowns import unknown_shapes
@@ -71,7 +71,7 @@ class Scene(Record, eq=False):
     def residual_bars(self) -> Floats | None:
         """Half the height of each symbol's error bar in the residual plot, where a crowd of them would be a blur."""
         sigmas = self.projection.sigmas(self.symbol_rows) if len(self.symbol_rows) <= CROWD else None
-        return None if sigmas is None else sigmas * Residuals(self.projection).root_weights(self.symbol_rows)
+        return None if sigmas is None else sigmas * ResidualPlacing(self.projection).root_weights(self.symbol_rows)
 
     def small_marks(self, x: Floats, y: Floats, fresh: bool) -> list[Shape]:
         """The symbols' rows at these places, in a secondary plot."""
@@ -93,7 +93,7 @@ class Scene(Record, eq=False):
 
     @cached_property
     def _residuals(self) -> tuple[Floats, Floats]:
-        return Residuals(self.projection).places(self.symbol_rows)
+        return ResidualPlacing(self.projection).places(self.symbol_rows)
 
     @cached_property
     def _residual_marks(self) -> list[Shape]:

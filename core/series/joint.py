@@ -22,7 +22,7 @@ from core.solver.nonlinear.doubts import runaways
 from core.solver.nonlinear.outcome import Outcome
 from core.solver.nonlinear.profile import profile_end
 from core.solver.nonlinear.search import search
-from core.solver.nonlinear.shared import FEW_SAMPLES, Joint, Linearised, Member, joint_minimum
+from core.solver.nonlinear.shared import FEW_SAMPLES, Joint, Member, OtherSamples, joint_minimum
 from core.solver.parameter import Interval
 from core.solver.sample import Sample
 from core.solver.triangle import reduce
@@ -65,7 +65,7 @@ class JointFit(Record, eq=False):
         return cls(members, joint, results, on_bound)
 
     @staticmethod
-    def followed(latest: Result, own: Result, names: tuple[str, ...], others: Linearised) -> Result:
+    def followed(latest: Result, own: Result, names: tuple[str, ...], others: OtherSamples) -> Result:
         """One series, a few steps on from its latest values."""
         stride = len(own.document) // MOST_POINTS + 1
         sample = own.points_in(own.document, np.arange(0, len(own.document), stride)).used()

@@ -24,7 +24,7 @@ from core.series.joint import JointFit
 from core.solver.curve import Curve
 from core.solver.elimination import eliminate
 from core.solver.noise.model import PLAIN_NOISE, Inflation
-from core.solver.nonlinear.shared import Linearised
+from core.solver.nonlinear.shared import OtherSamples
 from core.solver.parameter import Interval, Parameter
 from core.solver.penalty import allowed_directions
 from core.solver.problem import Solution
@@ -80,7 +80,7 @@ def alone(result: Result) -> Result:
 class Others(Record, eq=False):
     """All that the other series contribute to one series' fit."""
 
-    rows: Linearised
+    rows: OtherSamples
     spare: float  # their points less their own parameters
     shrinkage: float = 1.0  # the factor by which robust weights have shrunk the SSE
 
@@ -126,7 +126,7 @@ def shared_results(separate: Sequence[Result]) -> list[SharedResult]:
 
     def others(index: int) -> Others:
         rows = upper_triangle(np.concatenate([np.zeros((1, len(r))), *rests[:index], *rests[index + 1 :]]))
-        return Others(Linearised(first.about, rows), spare - pieces[index].spare, shrinkage)
+        return Others(OtherSamples(first.about, rows), spare - pieces[index].spare, shrinkage)
 
     shared = [
         _solved(piece, names, r, spare, shrinkage, own, cache(partial(others, index)))

@@ -8,7 +8,7 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView
 
 from core.document.source import Span
-from core.files.importing.preview import Line, LineKind, Preview
+from core.files.importing.preview import LineKind, Preview, PreviewLine
 from gui.theme import colors_for
 from gui.widgets.sheet_model import ROOT, Index, Role
 from gui.widgets.table import CellTable
@@ -33,7 +33,7 @@ class _Model(QAbstractTableModel):
 
     def __init__(self, parent: QTableView) -> None:
         super().__init__(parent)
-        self.lines: list[Line | None] = []
+        self.lines: list[PreviewLine | None] = []
         self.fields: list[int] = []
 
     def rowCount(self, parent: Index = ROOT) -> int:
@@ -148,7 +148,7 @@ class FileView(CellTable):
                 painter.fillRect(box, colors("selected", 0.35))
                 painter.drawRect(box.adjusted(0, 0, -1, -1))
 
-    def _paint_line(self, painter: QPainter, line: Line, box: QRect, places: range) -> None:
+    def _paint_line(self, painter: QPainter, line: PreviewLine, box: QRect, places: range) -> None:
         colors, (first, last) = colors_for(self.palette()), self._taken
         for place in places:
             field = self._model.fields[place] + 1

@@ -19,7 +19,7 @@ from gui.widgets.controls import Choice, button, check, column, dialog_buttons, 
 from gui.widgets.sheet import Sheet
 from gui.widgets.sheet_model import Cell, number_heading
 from gui.widgets.text import heading, text_label, tip
-from gui.widgets.thumbnail import Picture, Thumbnail
+from gui.widgets.thumbnail import Sketch, Thumbnail
 
 _AUTOMATIC = {"": "Automatic"}
 _CHOICES = {
@@ -124,9 +124,9 @@ class PreviewDialog(QDialog):
         self._reread(replace(self.options, sheet=sheet, table=None, skip=None, anchor=None, **changes))
 
     def _reread(self, options: ReadOptions) -> None:
-        def work() -> tuple[Preview, Picture | None]:
+        def work() -> tuple[Preview, Sketch | None]:
             shown = preview(self._data, options)
-            return shown, Picture.of(*shown.outcome.points) if isinstance(shown.outcome, Table) else None
+            return shown, Sketch.of(*shown.outcome.points) if isinstance(shown.outcome, Table) else None
 
         self.options = options
         self._show_options()
@@ -136,7 +136,7 @@ class PreviewDialog(QDialog):
         self._say(["Reading…"])
         self._worker.submit(work, lambda found: self._show(*found), self._show_refusal)
 
-    def _show(self, shown: Preview, picture: Picture | None) -> None:
+    def _show(self, shown: Preview, picture: Sketch | None) -> None:
         table = shown.outcome if isinstance(shown.outcome, Table) else None
         offered = {
             "sheet": {name: name for name in shown.sheets},

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QStackedWidget
 from gui.drawer.page import Page
 from gui.drawer.points import PointsPage
 from gui.state.session import Change, Session
-from gui.widgets.segments import Segments
+from gui.widgets.segments import SegmentedButtons
 
 PAGES = ("Points", "Outliers", "Compare", "Predict", "Matrices", "Series")
 _FEW_SERIES = 4
@@ -19,7 +19,7 @@ class Drawer(QStackedWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self.tabs = Segments("Drawer", {name: name for name in PAGES})
+        self.tabs = SegmentedButtons("Drawer", {name: name for name in PAGES})
         self.points = PointsPage(session)
         self._pages: dict[str, Page] = {"Points": self.points}
         self.addWidget(self.points)

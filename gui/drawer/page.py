@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QStackedWidget, QTableView, QWidget
 
 from gui.state.query import Query
 from gui.state.session import Change, Session
-from gui.widgets.segments import Segments
+from gui.widgets.segments import SegmentedButtons
 
 
 class Page(QWidget):
@@ -58,7 +58,7 @@ class Parts(QStackedWidget):
     def __init__(self, name: str, parts: Mapping[str, Page]) -> None:
         super().__init__()
         self._parts = parts
-        self.tabs = Segments(name, {key: key for key in parts})
+        self.tabs = SegmentedButtons(name, {key: key for key in parts})
         for part in parts.values():
             self.addWidget(part)
         self.tabs.chosen.connect(self.choose)

@@ -24,7 +24,7 @@ from core.scene.captions import caption
 from core.scene.cloud import MOST_SYMBOLS, Places, draw_cloud
 from core.scene.points import strength
 from core.scene.projection import Projection
-from core.scene.residuals import HEADROOM, Residuals, exact_fit_limit
+from core.scene.residuals import HEADROOM, ResidualPlacing, exact_fit_limit
 from core.scene.scene import Scene
 from core.scene.series import MOST_BANDS, MOST_IN_LEGEND, Style, among_others, share_axes, styles_of
 from core.scene.shapes import Frame, Marks, Shape
@@ -141,7 +141,7 @@ class Content:
         return [*(s for each in self.others for s in each.fit_shapes(frame, detail)), *scene.fit_shapes(frame, cloud)]
 
     def residual_shapes(self, frame: Frame, detail: float) -> list[Shape]:
-        scene, cloud = self._with_cloud(Residuals(self.projection).places, frame, detail)
+        scene, cloud = self._with_cloud(ResidualPlacing(self.projection).places, frame, detail)
         others = (shape for each in self.others for shape in each.residual_shapes(frame, detail))
         return [*others, *scene.residual_shapes(frame, cloud)]
 

@@ -29,7 +29,7 @@ from gui.files.reader import Reader
 from gui.state.session import Change, Session
 from gui.state.worker import Worker
 from gui.widgets.clipboard import full_cells
-from gui.widgets.thumbnail import Offer, Picture
+from gui.widgets.thumbnail import Offer, Sketch
 
 Adjust = Callable[[Document], Document]
 
@@ -258,6 +258,6 @@ def _tables_of(origin: Origin) -> list[Offer]:
     from core.files.importing.preview import tables_in
 
     return [
-        Offer((table.options.sheet, table.options.table), title, f"{title}: {table.summary}", Picture.of(*table.points))
+        Offer((table.options.sheet, table.options.table), title, f"{title}: {table.summary}", Sketch.of(*table.points))
         for title, table in islice(tables_in(origin.data, origin.options), _MAX_OFFERED)
     ]

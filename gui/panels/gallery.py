@@ -29,7 +29,7 @@ from gui.state.session import Change, Session
 from gui.state.worker import Worker
 from gui.widgets.controls import WIDE, button, column, holder, named, row
 from gui.widgets.text import heading, text_label
-from gui.widgets.thumbnail import Picture, Thumbnail
+from gui.widgets.thumbnail import Sketch, Thumbnail
 
 _ACROSS = 6
 _CARD_SIZE = 11.5, 6.2  # in lines of text
@@ -116,7 +116,7 @@ class Gallery(QFrame):
         self.hide()
         self.typing_wanted.emit()
 
-    def _take(self, arrived: tuple[Trial, Picture]) -> None:
+    def _take(self, arrived: tuple[Trial, Sketch]) -> None:
         trial, picture = arrived
         kind, best = trial.model.kind, trial.best
         card = self.cards[kind]
@@ -186,7 +186,7 @@ class Gallery(QFrame):
         self._worker.cancel()
 
 
-def _trials(projection: Projection, models: list[Model]) -> Iterator[tuple[Trial, Picture]]:
+def _trials(projection: Projection, models: list[Model]) -> Iterator[tuple[Trial, Sketch]]:
     document = thinned(projection.document)
     for model in models:
         trial = try_model(document, model)
@@ -194,19 +194,19 @@ def _trials(projection: Projection, models: list[Model]) -> Iterator[tuple[Trial
 
 
 @np.errstate(all="ignore")
-def _picture(projection: Projection, trial: Trial) -> Picture:
+def _picture(projection: Projection, trial: Trial) -> Sketch:
     """On the main plot's axes. With several inputs, observed against predicted."""
     document, across, up = projection.document, projection.horizontal, projection.vertical
     result = trial.results[trial.best] if trial.best else None
     points = sample_of(document, result.fit if result else document.fit).used()
     x, y = across.place(points.x[0]), up.place(points.y)
     if result is None or not np.isfinite(x).any():
-        return Picture.of(x, y)
+        return Sketch.of(x, y)
     if len(result.inputs) > 1:
         ends = np.array(points.y_range)
-        return Picture.of(result.predict(points.x), points.y, (ends, ends))
+        return Sketch.of(result.predict(points.x), points.y, (ends, ends))
     steps = np.linspace(np.nanmin(x), np.nanmax(x), _CURVE_STEPS)
-    return Picture.of(x, y, (steps, up.place(result.predict((across.value(steps),)))))
+    return Sketch.of(x, y, (steps, up.place(result.predict((across.value(steps),)))))
 
 
 def _title(model: Model) -> str:

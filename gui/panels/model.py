@@ -16,12 +16,12 @@ from core.models.model import Model
 from gui.panels.formula_editor import FormulaEditor, formula_variables
 from gui.panels.gallery import Gallery
 from gui.panels.model_settings import ModelSettings
-from gui.panels.model_summary import Constraints, ModelSummary
+from gui.panels.model_summary import ConstraintList, ModelSummary
 from gui.state import fits, parameters
 from gui.state.session import Change, Session
 from gui.widgets.controls import Choice, NumberField, check, column, flat_button, holder, row
 from gui.widgets.number_setting import NumberSetting, Scale
-from gui.widgets.segments import Segments
+from gui.widgets.segments import SegmentedButtons
 from gui.widgets.text import heading, text_label
 
 _FEATURED = {kind: model.label for kind, model in MODELS.items() if model.featured}
@@ -47,11 +47,11 @@ class ModelPanel(QWidget):
         super().__init__()
         self._session = session
         self._shown: object = None
-        self.family = Segments("Model family", _FEATURED | {_OTHERS: "More…"}, fill=True)
+        self.family = SegmentedButtons("Model family", _FEATURED | {_OTHERS: "More…"}, fill=True)
         self.summary, self.editor, self.constraints = (
             ModelSummary(session),
             FormulaEditor(session),
-            Constraints(session),
+            ConstraintList(session),
         )
         self.gallery: Gallery | None = None  # made when it is first opened
         self._models: dict[type, ModelSettings] = {}  # each made when it is first needed

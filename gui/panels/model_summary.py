@@ -47,7 +47,7 @@ class ModelSummary(QWidget):
         self.apart.setChecked(self._session.view.apart)
 
 
-class Constraints(QWidget):
+class ConstraintList(QWidget):
     """Each fixed value and bound, as a button that lifts it. They stay in reach when they leave no fit."""
 
     def __init__(self, session: Session) -> None:

@@ -17,7 +17,7 @@ from gui.state.worker import Worker
 from gui.widgets.controls import TIGHT, column, flat_button, named, row
 from gui.widgets.keys import modifier_name
 from gui.widgets.text import text_label
-from gui.widgets.thumbnail import Offer, Picture, Thumbnail
+from gui.widgets.thumbnail import Offer, Sketch, Thumbnail
 
 _ADDING = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.ShiftModifier
 _FEW_COLUMNS = 6  # among more, a σ that is offered as y does no harm
@@ -134,15 +134,15 @@ class ColumnOffers(Offers):
         if not self.isHidden():
             self._worker.submit(partial(_pictures, self._session.table, self.page), self._show_pictures)
 
-    def _show_pictures(self, pictures: list[Picture]) -> None:
+    def _show_pictures(self, pictures: list[Sketch]) -> None:
         for card, picture in zip(self.cards, pictures, strict=False):
             card.show_picture(picture)
 
 
-def _pictures(document: Document, offers: Sequence[Offer]) -> list[Picture]:
+def _pictures(document: Document, offers: Sequence[Offer]) -> list[Sketch]:
     included, runs, pictures = document.status.array == INCLUDED, runs_of(document), []
     for offer in offers:
         checkpoint()
         x = np.where(included, document.column(runs.get(offer.title, document.fit.x[0])).values.array, np.nan)
-        pictures.append(Picture.of(x, document.column(offer.title).values.array))
+        pictures.append(Sketch.of(x, document.column(offer.title).values.array))
     return pictures

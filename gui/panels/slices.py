@@ -9,7 +9,7 @@ from core.solver.basis import Span
 from gui.state.session import Change, Session
 from gui.widgets.controls import TIGHT, Choice, NumberField, column, holder, row
 from gui.widgets.number_setting import Slider
-from gui.widgets.segments import Segments
+from gui.widgets.segments import SegmentedButtons
 from gui.widgets.text import heading, text_label, tip
 
 _STEPS = 100
@@ -47,7 +47,7 @@ class SlicePanel(QWidget):
         super().__init__()
         self._session = session
         self.held: dict[str, _Held] = {}
-        self.mode = Segments("View", {"slice": "Slice", "observed": "Predicted", "contour": "Map"}, fill=True)
+        self.mode = SegmentedButtons("View", {"slice": "Slice", "observed": "Predicted", "contour": "Map"}, fill=True)
         self.along = Choice("Input on the horizontal axis")
         self._along_row = holder(row(text_label("Along"), self.along))
         self._layout = column(heading("View"), self.mode, self._along_row)

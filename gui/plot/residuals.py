@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from core.fitting.metrics import is_exact
 from core.fitting.result import Result
-from core.scene.residuals import HEADROOM, Residuals, exact_fit_limit, residual_axis, typical_root_weight
+from core.scene.residuals import HEADROOM, ResidualPlacing, exact_fit_limit, residual_axis, typical_root_weight
 from core.scene.shapes import Frame, Shape
 from gui.plot.fit_plot import link_name
 from gui.plot.legend import LegendItem
@@ -21,7 +21,7 @@ class ResidualPlot(PointsPlot):
         super().__init__("Plot of the residuals", session, label_x=False)
         self.setObjectName("residuals")
         self.vertical = residual_axis(session.document.fit)
-        self.placing: Residuals | None = None
+        self.placing: ResidualPlacing | None = None
         self._limit = 1.0
         self.box.setXLink(link_name(session))
         session.changed.connect(self.refresh)
@@ -32,7 +32,7 @@ class ResidualPlot(PointsPlot):
             self.horizontal = projection.horizontal
             self.forget()
         if self.placing is None or self.placing.projection is not projection:
-            self.placing = Residuals(projection) if projection.result else None
+            self.placing = ResidualPlacing(projection) if projection.result else None
         if projection.result:
             self.vertical = residual_axis(projection.result.fit)
         if projection.result and not session.dragging_points:

@@ -37,7 +37,7 @@ class Segment(QToolButton):
             painter.drawText(box, Qt.AlignmentFlag.AlignCenter, self.text())
 
 
-class Segments(QWidget):
+class SegmentedButtons(QWidget):
     chosen = Signal(str)
 
     def __init__(self, name: str, options: Mapping[str, str], fill: bool = False) -> None:

@@ -23,14 +23,14 @@ _MOST_IN_VIEW = 256  # cards
 _CURVE_OVERSHOOT = 10.0  # plot heights: the painter is slow on far coordinates
 
 
-class Picture(Record, eq=False):
+class Sketch(Record, eq=False):
     """Points and a curve, each as rows of x and y from 0 to 1. The points alone set the scale."""
 
     points: Floats
     curve: Floats
 
     @classmethod
-    def of(cls, x: Floats, y: Floats, curve: tuple[Floats, Floats] | None = None) -> Picture:
+    def of(cls, x: Floats, y: Floats, curve: tuple[Floats, Floats] | None = None) -> Sketch:
         """Takes time in proportion to the points, and needs no Qt: call it from a worker."""
         finite = np.isfinite(x) & np.isfinite(y)
         if not finite.any():
@@ -51,7 +51,7 @@ class Offer(NamedTuple):
     key: Hashable
     title: str
     hint: str
-    picture: Picture | None = None
+    picture: Sketch | None = None
 
 
 def _scaled(values: Floats, reference: Floats) -> Floats:
@@ -72,7 +72,7 @@ class Thumbnail(QAbstractButton):
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         named(self, title, title)
-        self.picture: Picture | None = None
+        self.picture: Sketch | None = None
         self.note = ""  # a word in the corner
 
     def setText(self, text: str) -> None:
@@ -80,7 +80,7 @@ class Thumbnail(QAbstractButton):
         super().setText(text)
         self.setShortcut(QKeySequence())
 
-    def show_picture(self, picture: Picture | None) -> None:
+    def show_picture(self, picture: Sketch | None) -> None:
         self.picture = picture
         self.update()
 
@@ -100,7 +100,7 @@ class Thumbnail(QAbstractButton):
 
 class Card(NamedTuple):
     title: str
-    picture: Picture | None
+    picture: Sketch | None
     note: str = ""  # a word in the corner
     checked: bool = False
     lit: bool = False
@@ -133,7 +133,7 @@ def paint_card(painter: QPainter, box: QRectF, card: Card, colors: Colors) -> No
 
 
 @lru_cache(maxsize=_MOST_IN_VIEW)
-def _image(picture: Picture, area: tuple[float, float, float, float], ratio: float, colors: Colors) -> QPixmap:
+def _image(picture: Sketch, area: tuple[float, float, float, float], ratio: float, colors: Colors) -> QPixmap:
     """Kept, since a gallery moves dozens of cards at once."""
     box = QRectF(*area)
     image = QPixmap(QSizeF(box.right() + _MARGIN, box.bottom() + _MARGIN).toSize() * ratio)
@@ -144,7 +144,7 @@ def _image(picture: Picture, area: tuple[float, float, float, float], ratio: flo
     return image
 
 
-def _paint_picture(painter: QPainter, picture: Picture, area: QRectF, colors: Colors) -> None:
+def _paint_picture(painter: QPainter, picture: Sketch, area: QRectF, colors: Colors) -> None:
     def pixels(places: Floats) -> list[Floats]:
         return [area.left() + places[:, 0] * area.width(), area.bottom() - places[:, 1] * area.height()]
 

@@ -6,7 +6,7 @@ from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QAbstractScrollArea, QApplication, QLabel, QWidget
 
 from gui.drawer.drawer import PAGES
-from gui.widgets.segments import Segments
+from gui.widgets.segments import SegmentedButtons
 from gui.window import Window
 from tests.gui.clipping import faults
 from tests.user import User
@@ -29,7 +29,7 @@ def walk(user, skipped=()):
         if user.window.drawer.tabs.buttons[name].isVisible():
             page = user.page(name)
             yield name
-            for tabs in page.findChildren(Segments):
+            for tabs in page.findChildren(SegmentedButtons):
                 for key, part in tabs.buttons.items():
                     if part.isVisible() and not part.isChecked() and key not in skipped:
                         user.push(part)

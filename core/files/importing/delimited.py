@@ -17,8 +17,8 @@ from core.files.importing.columns.assembly import assemble
 from core.files.importing.columns.formats import find_formats
 from core.files.importing.columns.parsing import parse
 from core.files.importing.limits import MAX_CELLS, MAX_ROWS, within
-from core.files.importing.sources.text import Sheet, Text, streamed
-from core.files.importing.structure.blocks import Region
+from core.files.importing.sources.text import Text, TextSheet, streamed
+from core.files.importing.structure.blocks import TableRegion
 from core.files.importing.structure.dialects import Dialect, find_dialect
 from core.files.importing.structure.headers import Header, find_header, header_of
 from core.files.importing.structure.layout import Layout
@@ -33,7 +33,7 @@ _SAMPLE_CELLS = 4000  # examined one by one for their format, in about 20 ms
 _MAX_DESCRIBED = 200  # tables: more could not be chosen from a list
 
 
-def read_sheet(sheet: Sheet, options: ReadOptions) -> Table:
+def read_sheet(sheet: TextSheet, options: ReadOptions) -> Table:
     dialect = find_dialect(sheet, options)
     layout, line = dialect.layout, sheet.line
     if not layout.has_values.any():
@@ -88,13 +88,13 @@ def _rearranged(dialect: Dialect, selection: Selection, options: ReadOptions) ->
         header_line=1 if headed else None, lines=(1, text.count("\n") + 1),
     )  # fmt: skip
     with streamed(text) as stream:
-        sheet = Sheet(stream, derived="number" if options.unwrap else "column")
+        sheet = TextSheet(stream, derived="number" if options.unwrap else "column")
         rewritten = replace(find_dialect(sheet, inner), separator=dialect.separator)
         selection = select(rewritten.layout, inner)
         return _converted(sheet, rewritten, selection, selection.region.rows(rewritten.layout), inner)
 
 
-def _converted(sheet: Sheet, dialect: Dialect, selection: Selection, rows: Mask, options: ReadOptions) -> Table:
+def _converted(sheet: TextSheet, dialect: Dialect, selection: Selection, rows: Mask, options: ReadOptions) -> Table:
     """The second pass: the selected lines as columns."""
     layout, text, region = dialect.layout, dialect.layout.text, selection.region
     header = header_of(None, list(dialect.log_names), []) if dialect.log_names else selection.header
@@ -134,7 +134,7 @@ def _converted(sheet: Sheet, dialect: Dialect, selection: Selection, rows: Mask,
     return replace(table, exclusions=tuple(exclusions), notes=tuple(notes), options=resolved)
 
 
-def _refuse_split_decimals(layout: Layout, region: Region, header: Header) -> None:
+def _refuse_split_decimals(layout: Layout, region: TableRegion, header: Header) -> None:
     doubled = len(region.signature.values) == 2 * len(header.headings)
     if doubled and layout.separator == "," and "." not in layout.text[region.start]:
         raise Ambiguous(
@@ -145,7 +145,7 @@ def _refuse_split_decimals(layout: Layout, region: Region, header: Header) -> No
         )
 
 
-def _width(layout: Layout, region: Region, header: Header) -> int:
+def _width(layout: Layout, region: TableRegion, header: Header) -> int:
     """As many columns as the header has or, without one, as a fair share of the rows have."""
     width = max(region.signature.fields, len(header.headings))
     if header.headings:
@@ -155,7 +155,7 @@ def _width(layout: Layout, region: Region, header: Header) -> int:
     return max([width, *(signature.fields for signature in common if signature.values)])
 
 
-def _typical_line(layout: Layout, region: Region) -> str:
+def _typical_line(layout: Layout, region: TableRegion) -> str:
     """The first row of the usual length with the most values."""
     counts = np.array([len(p.values) * (p.fields == region.signature.fields) for p in layout.signatures], np.int16)
     return layout.text[region.start + int(np.argmax(counts[layout.signature_of[region.start : region.stop]]))]
@@ -172,7 +172,7 @@ def _sample(text: Text, shapes: LineShapes, start: int, rows: Mask, width: int) 
     return dict(sorted([*sample.items(), *first_of_shape[: 4 * budget]]))
 
 
-def _described(layout: Layout, region: Region, top: int, line: str) -> str:
+def _described(layout: Layout, region: TableRegion, top: int, line: str) -> str:
     names = [heading.name for heading in find_header(layout, region, top).headings if heading.name]
     listed = ", ".join([*names[:3], "…"] if len(names) > 3 else names) or counted(region.signature.fields, "column")
     return f"{line.capitalize()}s {region.start + 1:,}–{region.stop:,}: {listed}"

@@ -11,7 +11,7 @@ from core.errors import Refusal
 from core.files.importing.cells.splitting import SEPARATORS
 from core.files.importing.delimited import read_sheet
 from core.files.importing.reading import Data, opened, read_book
-from core.files.importing.sources.text import Sheet, Text
+from core.files.importing.sources.text import Text, TextSheet
 from core.files.importing.structure.dialects import line_splitter, separator_of
 from core.files.importing.structure.shapes import line_shapes
 from core.files.importing.table import Ambiguous, Table
@@ -33,7 +33,7 @@ class LineKind(Enum):
     LEFT_OUT = auto()
 
 
-class Line(Record):
+class PreviewLine(Record):
     number: int  # from 0
     kind: LineKind
     cells: list[str]  # at the places `Preview.fields`
@@ -43,7 +43,7 @@ class Line(Record):
 class Preview(Record):
     outcome: Table | Refusal
     sheets: tuple[str, ...]
-    lines: list[Line]
+    lines: list[PreviewLine]
     fields: list[int]  # from 0
 
 
@@ -58,7 +58,7 @@ def preview(data: Data, options: ReadOptions) -> Preview:
         return Preview(table, book.names, *_excerpt(book.sheet(book.named(table.options.sheet)), table.options, table))
 
 
-def _excerpt(sheet: Sheet, options: ReadOptions, table: Table | None) -> tuple[list[Line], list[int]]:
+def _excerpt(sheet: TextSheet, options: ReadOptions, table: Table | None) -> tuple[list[PreviewLine], list[int]]:
     text = Text(sheet.stream)
     shapes = line_shapes(text, options.skip or 0)
     try:
@@ -90,7 +90,7 @@ def _excerpt(sheet: Sheet, options: ReadOptions, table: Table | None) -> tuple[l
         cells = cells_of(text[number])
         length = next((place for place in range(len(cells), 0, -1) if cells[place - 1]), 0)
         shown = [cells[place][:_CELL_LENGTH] for place in fields if place < length]
-        lines.append(Line(number, LineKind(int(kinds[number])), shown, length))
+        lines.append(PreviewLine(number, LineKind(int(kinds[number])), shown, length))
     return lines, fields[: max((len(line.cells) for line in lines), default=0)]
 
 

@@ -11,7 +11,7 @@ from core.document.source import ReadOptions
 from core.errors import Refusal
 from core.files.importing.limits import MAX_BYTES, MAX_LINE, within
 from core.files.importing.sources.archives import is_spreadsheet
-from core.files.importing.sources.text import Book, Sheet, decoded, streamed
+from core.files.importing.sources.text import Book, TextSheet, decoded, streamed
 from core.files.importing.table import NoTable, Note, Option, Table, check_options
 from core.records import replace
 
@@ -77,7 +77,7 @@ def opened(data: Data) -> Iterator[Book]:
                 yield open_workbook(stream)
             else:
                 with streamed(data) if isinstance(data, str) else decoded(stream) as text:
-                    yield Book((), ("",), lambda _: Sheet(text))
+                    yield Book((), ("",), lambda _: TextSheet(text))
     except MemoryError:
         raise Refusal("The data are too large for this computer's memory.") from None
 

@@ -32,7 +32,7 @@ _STEPS_PER_COLUMN = 2  # arrays that a formula holds on its way to each column
 _CREEPING = 1e-11  # a gain in the misfit, as a share of it, that is not worth a damped step
 
 
-class Minimum(NamedTuple):
+class Descent(NamedTuple):
     values: Floats
     misfit: float  # √SSE
     converged: bool
@@ -79,7 +79,7 @@ def triangle_of(blocks: Iterable[Floats]) -> Floats:
 @np.errstate(all="ignore")
 def minimise(
     triangle_at: Callable[[Floats], Floats], start: Floats, region: Region, count: int, steps: int, tolerance: float
-) -> Minimum:
+) -> Descent:
     free, linear = region.free, len(region.linear)
     lower, upper = region.lower[free], region.upper[free]
     bounded = bool(np.isfinite(lower).any() or np.isfinite(upper).any())
@@ -90,7 +90,7 @@ def minimise(
         r = triangle_at(values)
     misfit = _misfit(r)
     if misfit == math.inf or not len(free):
-        return Minimum(values, misfit, misfit < math.inf)
+        return Descent(values, misfit, misfit < math.inf)
     damping, growth, previous, fresh = 0.0, 4.0, 0.0, True
     stiffness = np.zeros(len(free))
     for _ in range(steps):
@@ -115,9 +115,9 @@ def minimise(
                 last = values.copy()
                 last[free] += newton
                 if _is_short(newton, values[free], norms, error, rounding) and (not bounded or region.holds(last)):
-                    return Minimum(last, math.sqrt(max(misfit - move, 0)) * math.sqrt(misfit + move), True)
+                    return Descent(last, math.sqrt(max(misfit - move, 0)) * math.sqrt(misfit + move), True)
                 if move <= max(rounding, tolerance * error):
-                    return Minimum(values, misfit, True)
+                    return Descent(values, misfit, True)
         step = newton
         if damping:
             # Each is damped by what it does that the linear ones cannot, and never by much less than before.
@@ -141,14 +141,14 @@ def minimise(
             fresh = misfit - reached > _AS_FORESEEN * (misfit - foreseen)
         if fresh:
             if damping and misfit - reached < _CREEPING * misfit and move > CLOSE * error and damping < _FIRST_DAMPING:
-                return Minimum(trial, reached, True)
+                return Descent(trial, reached, True)
             values, r, misfit, previous = trial, tried, reached, 0.0 if damping else move
             damping, growth = damping / 8 if damping > _LEAST_DAMPING and move > CLOSE * error else 0.0, 4.0
         elif damping > _MOST_DAMPING or linear == len(free) or np.array_equal(trial, values):
-            return Minimum(values, misfit, True)  # no step helps: a kink, or the limit of the arithmetic
+            return Descent(values, misfit, True)  # no step helps: a kink, or the limit of the arithmetic
         else:
             damping, growth = damping * growth or _FIRST_DAMPING, growth * 2
-    return Minimum(values, misfit, False)
+    return Descent(values, misfit, False)
 
 
 def _projected(values: Floats, r: Floats, region: Region) -> Floats:

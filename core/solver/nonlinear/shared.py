@@ -62,7 +62,7 @@ class Joint(Record, eq=False):
     converged: bool = True
 
 
-class Linearised(Record, eq=False):
+class OtherSamples(Record, eq=False):
     """Samples that are not refitted, as the triangle of their rows about some shared values."""
 
     about: Floats
@@ -79,7 +79,7 @@ def joint_minimum(
     shared: Floats,
     tolerance: float,
     held: int | None = None,
-    others: Linearised | None = None,
+    others: OtherSamples | None = None,
     steps: int = _SHARED_STEPS,
 ) -> Joint:
     """The nearest one. `held` is the place of a shared value that stays as it is."""
@@ -104,7 +104,7 @@ def joint_minimum(
     return Joint(found.values, _own_minima(members, best, found.values, tolerance), found.misfit, found.converged)
 
 
-def _minimum_beside(member: Member, others: Linearised, start: Floats, shared: Floats, tolerance: float) -> Joint:
+def _minimum_beside(member: Member, others: OtherSamples, start: Floats, shared: Floats, tolerance: float) -> Joint:
     """For one sample the others' rows can be stacked on its own, and all its parameters step together."""
     function, region, begun = member.function, member.region, start.copy()
     own, columns = linearisation(function, member.sample, region), list(map(region.free.tolist().index, member.places))

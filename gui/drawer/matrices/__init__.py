@@ -3,7 +3,7 @@
 from core.formatting import short
 from core.text.models import objective
 from gui.drawer.matrices.design import Design
-from gui.drawer.matrices.spectrum import Correlations, Spectrum
+from gui.drawer.matrices.spectrum import Correlations, SpectrumPart
 from gui.drawer.page import Page, Parts
 from gui.state.session import Change, Session
 from gui.widgets.controls import USUAL, column, row
@@ -13,7 +13,7 @@ from gui.widgets.text import text_label
 class MatricesPage(Page):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.design, self.spectrum, self.correlations = Design(session), Spectrum(session), Correlations(session)
+        self.design, self.spectrum, self.correlations = Design(session), SpectrumPart(session), Correlations(session)
         pages = {"Design matrix": self.design, "Singular values": self.spectrum, "Correlations": self.correlations}
         parts = Parts("Matrices view", pages)
         self.tabs, self.objective, self._facts = parts.tabs, text_label(wrap=True), text_label(muted=True)

@@ -23,7 +23,7 @@ _HEADINGS = [
 ]
 
 
-class Spectrum(Matrix):
+class SpectrumPart(Matrix):
     def __init__(self, session: Session) -> None:
         super().__init__(
             session, "Singular values", _RIDGE_HINT, Axis("Direction", whole=True), Axis("Singular value", log=True)

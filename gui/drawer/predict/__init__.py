@@ -10,10 +10,10 @@ from core.files.typed_values import MOST_TYPED_VALUES
 from core.solver import distributions
 from gui.dialogs.quantities import ask_area
 from gui.drawer.page import Page
-from gui.drawer.predict.tables import Table, features_table, predicted_table, solved_table, standards_table
+from gui.drawer.predict.tables import PredictionTable, features_table, predicted_table, solved_table, standards_table
 from gui.state.session import Change, Session
 from gui.widgets.controls import NumberField, button, check, column, holder, named, row
-from gui.widgets.segments import Segments
+from gui.widgets.segments import SegmentedButtons
 from gui.widgets.sheet import Sheet
 from gui.widgets.text import text_label
 
@@ -28,7 +28,7 @@ class PredictPage(Page):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._query = self.query("Predicting", self._show)
-        self.tabs = Segments("Predict view", _MODES)
+        self.tabs = SegmentedButtons("Predict view", _MODES)
         self.values = named(QPlainTextEdit(tabChangesFocus=True), "Values to predict for")
         self.values.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)  # or one sample would look like several
         self.values.setTabStopDistance(self.fontMetrics().horizontalAdvance("000"))
@@ -112,8 +112,8 @@ class PredictPage(Page):
         limits = limits_text(result) if result and mode in ("x", "standards") else ""
         self.remark.setText(self._query.status or limits)
 
-    def _show(self, table: Table | None) -> None:
-        headings, rows, make, warning = table or Table([], 0, lambda _: [])
+    def _show(self, table: PredictionTable | None) -> None:
+        headings, rows, make, warning = table or PredictionTable([], 0, lambda _: [])
         self.table.fill(headings, rows, make)
         self.warning.setText(warning)
         self.warning.setVisible(bool(warning))

@@ -29,14 +29,14 @@ from gui.widgets.sheet_model import Cell, number_heading
 _DIGITS = 7
 
 
-class Table(NamedTuple):
+class PredictionTable(NamedTuple):
     headings: list[Cell]
     rows: int
     make: Callable[[int], list[Cell]]
     warning: str = ""  # in full, since the table's last columns may be out of sight
 
 
-def predicted_table(result: Result, view: View) -> Table:
+def predicted_table(result: Result, view: View) -> PredictionTable:
     rows = y_from_x(result, view.wanted_x)
     headings = [number_heading(column.title) for column in (*result.inputs, result.output)]
     for kind, hint in ("Curve", "Where the true curve lies."), ("New point", "Where one new point falls."):
@@ -53,7 +53,7 @@ def predicted_table(result: Result, view: View) -> Table:
     return _with_labels(rows, [*headings, Cell("")], cells)
 
 
-def solved_table(result: Result, view: View) -> Table:
+def solved_table(result: Result, view: View) -> PredictionTable:
     rows, x = x_from_y(result, view), result.inputs[0]
     hint = f"For a new reading of y, with the uncertainty of the curve. {unknowns_remark(result, rows)}".strip()
     names = (x.title, "± Error", f"{percent(result.fit.level)} from", "to")
@@ -89,7 +89,7 @@ def _dilution(row: SolvedX) -> Cell:
     return Cell(f"×{exact(row.dilution)}", row.dilution)
 
 
-def standards_table(result: Result, _view: View) -> Table:
+def standards_table(result: Result, _view: View) -> PredictionTable:
     standards, x, y = Standards(result), result.inputs[0], result.output
 
     def cells(line: int) -> list[Cell]:
@@ -110,10 +110,10 @@ def standards_table(result: Result, _view: View) -> Table:
         number_heading("Error (%)", "How far that is from the standard’s own x."),
         Cell(""),
     ]
-    return Table(headings, len(standards), cells)
+    return PredictionTable(headings, len(standards), cells)
 
 
-def features_table(result: Result, _view: View) -> Table:
+def features_table(result: Result, _view: View) -> PredictionTable:
     """The highest and the lowest turning point, and the area: between the limits given, or else over the points."""
     if len(result.inputs) > 1:
         raise Refusal("Extremes and areas need a model with one input.")
@@ -127,7 +127,7 @@ def features_table(result: Result, _view: View) -> Table:
     area = area_under(result.curve, *result.fit.area or (None, None))
     rows.append([Cell("Area"), *measured(area.value, area.error), Cell(""), Cell(""), Cell(area.meaning)])
     headings = map(number_heading, ("Value", "± Error", f"At {x.title}", "± Error"))
-    return Table([Cell(""), *headings, Cell("")], len(rows), rows.__getitem__)
+    return PredictionTable([Cell(""), *headings, Cell("")], len(rows), rows.__getitem__)
 
 
 def _value(column: Column, value: float) -> Cell:
@@ -136,7 +136,7 @@ def _value(column: Column, value: float) -> Cell:
 
 def _with_labels(
     rows: Sequence[PredictedY | SolvedX], headings: list[Cell], cells: Callable[[int], list[Cell]]
-) -> Table:
+) -> PredictionTable:
     """Labels get a column if any row has one. A row that cannot be read shows what was typed, and why."""
     labelled = any(row.label for row in rows)
 
@@ -145,4 +145,4 @@ def _with_labels(
         body = cells(line) if row.readable else [Cell(row.text), *(Cell("") for _ in headings[2:]), Cell(row.note)]
         return [Cell(row.label), *body] if labelled else body
 
-    return Table([Cell("Label"), *headings] if labelled else headings, len(rows), make)
+    return PredictionTable([Cell("Label"), *headings] if labelled else headings, len(rows), make)

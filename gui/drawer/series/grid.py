@@ -21,7 +21,7 @@ from gui.theme import STALE_OPACITY, colors_for
 from gui.widgets.controls import column, named
 from gui.widgets.sheet_model import ROOT, Index, Role
 from gui.widgets.text import tip
-from gui.widgets.thumbnail import Card, Picture, paint_card
+from gui.widgets.thumbnail import Card, Sketch, paint_card
 
 _CURVE_STEPS = 40
 _CARD = 5.2, 3.9  # lines of text
@@ -33,8 +33,8 @@ class _Cards(QAbstractListModel):
         super().__init__(parent)
         self._session = session
         self.names: list[str] = []
-        self.pictures: dict[_Key, Picture] = {}
-        self._in_order: list[Picture] = []
+        self.pictures: dict[_Key, Sketch] = {}
+        self._in_order: list[Sketch] = []
         self.stale = False
 
     def list_series(self, names: list[str]) -> None:
@@ -43,7 +43,7 @@ class _Cards(QAbstractListModel):
             self.names, self._in_order = names, []
             self.endResetModel()
 
-    def show_pictures(self, pictures: dict[_Key, Picture] | None) -> None:
+    def show_pictures(self, pictures: dict[_Key, Sketch] | None) -> None:
         if pictures is not None:
             self.pictures, self._in_order = pictures, list(pictures.values())
 
@@ -127,7 +127,7 @@ class GridPart(Page):
             self.view.viewport().update()
 
 
-def _pictures(fits: SeriesFits, view: View, known: dict[_Key, Picture]) -> dict[_Key, Picture]:
+def _pictures(fits: SeriesFits, view: View, known: dict[_Key, Sketch]) -> dict[_Key, Sketch]:
     pictures = {}
     for place, document in enumerate(fits.split):
         checkpoint()
@@ -138,11 +138,11 @@ def _pictures(fits: SeriesFits, view: View, known: dict[_Key, Picture]) -> dict[
 
 
 @np.errstate(all="ignore")
-def _picture(projection: Projection) -> Picture:
+def _picture(projection: Projection) -> Sketch:
     x, y = projection.places()
     x = np.where(projection.document.status.array == INCLUDED, x, np.nan)
     if projection.result is None or not np.isfinite(x).any():
-        return Picture.of(x, y)
+        return Sketch.of(x, y)
     steps = np.linspace(np.nanmin(x), np.nanmax(x), _CURVE_STEPS)
     curve = projection.result.predict(projection.inputs_at(projection.horizontal.value(steps)))
-    return Picture.of(x, y, (steps, projection.vertical.place(curve)))
+    return Sketch.of(x, y, (steps, projection.vertical.place(curve)))

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from core.scene.residuals import Residuals
+from core.scene.residuals import ResidualPlacing
 from tests.benchmarks.noises import STANDARDS
 from tests.core.fitting.support import errors_of
 
@@ -37,7 +37,7 @@ def test_one_button_weights_by_the_scatter_and_the_residuals_follow(standards):
     standards.push(window.results.scatter.weigh)
     assert (errors_of(session.fitter.result) < before / 2).all()
     assert not window.results.scatter.isVisible()
-    residuals = Residuals(session.projection).places()[1]
+    residuals = ResidualPlacing(session.projection).places()[1]
     assert np.std(residuals[:10]) == pytest.approx(np.std(residuals[10:]), rel=0.6)
     assert window.residuals.vertical.title == "Weighted r"
     assert np.abs(residuals).max() < window.residuals.frame.y_range[1] < 3 * np.abs(residuals).max()

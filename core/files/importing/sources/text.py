@@ -28,7 +28,7 @@ _ALL_BUT_QUOTES_AND_BREAKS = bytes(set(range(256)) - set(b'"\n'))
 _INVISIBLE = "\0\x1a\f\ufeff\u200b\u200e\u200f"  # padding, end-of-file and page marks, direction marks
 
 
-class Sheet(Record):
+class TextSheet(Record):
     """A text file, or a workbook's sheet as tab-separated text."""
 
     stream: io.TextIOWrapper
@@ -46,7 +46,7 @@ class Sheet(Record):
 class Book(Record):
     names: tuple[str, ...]  # of a workbook's sheets
     order: tuple[str, ...]  # in which to search them for a table
-    sheet: Callable[[str], Sheet]
+    sheet: Callable[[str], TextSheet]
 
     def named(self, wanted: str | None) -> str:
         """By name or by number. Text has only one sheet, whatever is asked for."""

@@ -12,7 +12,7 @@ from core.errors import Refusal
 from core.files.importing.cells.splitting import tab_joined
 from core.files.importing.limits import MAX_SHEET_CELLS, within
 from core.files.importing.sources.archives import Markup, Merge, inspect_archive
-from core.files.importing.sources.text import Book, Sheet
+from core.files.importing.sources.text import Book, TextSheet
 from core.files.importing.table import Note
 from core.formatting import counted
 from core.progress import Cancelled, checkpoint
@@ -37,7 +37,7 @@ def open_workbook(stream: BinaryIO) -> Book:
     visible_first = sorted(sheets, key=lambda sheet: sheet.visible != SheetVisibleEnum.Visible)
 
     @lru_cache(maxsize=2)
-    def sheet(name: str) -> Sheet:
+    def sheet(name: str) -> TextSheet:
         with _refusing_damage():
             return _as_text(book, name, markup.get(name, Markup()))
 
@@ -56,7 +56,7 @@ def _refusing_damage() -> Iterator[None]:
         ) from error
 
 
-def _as_text(book: Any, name: str, markup: Markup) -> Sheet:
+def _as_text(book: Any, name: str, markup: Markup) -> TextSheet:
     text = io.BytesIO()
     sheet = book.get_sheet_by_name(name, load_merged_cells=markup.merges is None)
     if sheet.start and sheet.end:
@@ -75,7 +75,7 @@ def _as_text(book: Any, name: str, markup: Markup) -> Sheet:
     if markup.strays:
         where = f"{'row' if markup.strays[0].isdigit() else 'column'} {markup.strays[0]}"
         notes.append(Note(f"Stray cells far from the rest, as in {where}, were left out."))
-    return Sheet(io.TextIOWrapper(text, "utf-8"), name, tuple(markup.hidden), tuple(notes))
+    return TextSheet(io.TextIOWrapper(text, "utf-8"), name, tuple(markup.hidden), tuple(notes))
 
 
 def lines_of(rows: Iterable[list[object]], merges: Sequence[Merge]) -> Iterator[str]:

@@ -29,7 +29,7 @@ _MAX_SUMMARY_ROWS = 6  # total, mean, SD and so on
 _HEADER_SEARCH_LINES = 8  # above a block, blank ones included
 
 
-class Region(MutableRecord):
+class TableRegion(MutableRecord):
     """The lines of one table's data."""
 
     start: int
@@ -70,7 +70,7 @@ def value_blocks(layout: Layout) -> list[tuple[int, int]]:
     return list(zip(starts[np.r_[True, cut]].tolist(), stops[np.r_[cut, True]].tolist(), strict=True))
 
 
-def trimmed(layout: Layout, start: int, stop: int) -> Region | None:
+def trimmed(layout: Layout, start: int, stop: int) -> TableRegion | None:
     """The block without the settings, headers and totals that touch its rows."""
     counts = np.bincount(layout.signature_of[start:stop])
     present = {layout.signatures[place]: int(place) for place in np.flatnonzero(counts)}
@@ -110,7 +110,7 @@ def trimmed(layout: Layout, start: int, stop: int) -> Region | None:
     size = int(layout.has_values[start:stop].sum())
     if not size or (size <= _MAX_SUMMARY_ROWS and _all_summary(layout, start, stop)):
         return None
-    return Region(start, stop, signature, size)
+    return TableRegion(start, stop, signature, size)
 
 
 def _weight(signature: Signature, count: int) -> tuple[float, int]:

@@ -9,7 +9,7 @@ from core.document.source import ReadOptions, Span
 from core.files.importing.cells.rows import RowSplitter
 from core.files.importing.cells.splitting import SEPARATORS, is_value, mostly, split, tab_joined
 from core.files.importing.cells.timestamps import is_timestamp
-from core.files.importing.sources.text import Sheet, Text
+from core.files.importing.sources.text import Text, TextSheet
 from core.files.importing.structure.layout import COMMENT, Layout
 from core.files.importing.structure.logs import log_cells, log_names
 from core.files.importing.structure.separators import choose_separator
@@ -38,7 +38,7 @@ class Dialect(Record):
     log_names: tuple[str, ...] | None = None
 
 
-def find_dialect(sheet: Sheet, options: ReadOptions) -> Dialect:
+def find_dialect(sheet: TextSheet, options: ReadOptions) -> Dialect:
     text = Text(sheet.stream)
     shapes = line_shapes(text, options.skip or 0)
     name = separator_of(sheet, text, shapes, options)
@@ -65,7 +65,7 @@ def find_dialect(sheet: Sheet, options: ReadOptions) -> Dialect:
     return Dialect(Layout.of(text, shapes, separator), shapes, name, names)
 
 
-def separator_of(sheet: Sheet, text: Text, shapes: LineShapes, options: ReadOptions) -> str:
+def separator_of(sheet: TextSheet, text: Text, shapes: LineShapes, options: ReadOptions) -> str:
     if sheet.name or sheet.derived or (not options.separator and log_names(shapes.sample)):
         return "tab"
     stamped = (name for name in ("semicolon", "comma") if _has_stamps(shapes.sample, SEPARATORS[name]))

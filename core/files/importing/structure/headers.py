@@ -7,7 +7,7 @@ from core.files.importing.cells.numerals import is_missing, numeral
 from core.files.importing.cells.splitting import split
 from core.files.importing.cells.timestamps import is_timestamp
 from core.files.importing.cells.units import is_unit, name_and_unit, unbracketed
-from core.files.importing.structure.blocks import Region
+from core.files.importing.structure.blocks import TableRegion
 from core.files.importing.structure.layout import COMMENT, Layout
 from core.files.importing.structure.replicates import spanned, under_groups
 from core.records import Record, replace
@@ -24,7 +24,7 @@ _MAX_HEADER_LINES = 4  # groups, names, units and remarks
 _NEAREST_LINE_BONUS = 1.25  # a line farther up needs clearly more names to win
 
 
-class Heading(Record):
+class HeaderCell(Record):
     text: str = ""  # as the file has it
     name: str = ""
     unit: str = ""
@@ -32,14 +32,14 @@ class Heading(Record):
 
 class Header(Record):
     line: int | None = None
-    headings: tuple[Heading, ...] = ()
+    headings: tuple[HeaderCell, ...] = ()
     row_names: bool = False  # the line is a name short, as R writes it
 
-    def __getitem__(self, place: int) -> Heading:
-        return self.headings[place] if place < len(self.headings) else Heading()
+    def __getitem__(self, place: int) -> HeaderCell:
+        return self.headings[place] if place < len(self.headings) else HeaderCell()
 
 
-def find_header(layout: Layout, region: Region, top: int) -> Header:
+def find_header(layout: Layout, region: TableRegion, top: int) -> Header:
     """`top` is the first line that may belong to the header."""
     above = range(region.start - 1, max(top, region.start - _MAX_HEADER_DISTANCE) - 1, -1)
     lines = [line for line in above if not _is_directive(layout, line)]
@@ -71,7 +71,7 @@ def find_header(layout: Layout, region: Region, top: int) -> Header:
     return replace(header, row_names=not stack[line][0] and len(stack[line]) == len(layout.cells(line)) + 1)
 
 
-def header_at(layout: Layout, region: Region, line: int) -> Header:
+def header_at(layout: Layout, region: TableRegion, line: int) -> Header:
     """The names on a given line, with any units on the next."""
     below = _cells(layout, region, line + 1) if line + 1 < region.start else []
     names = _cells(layout, region, line) or layout.cells(line)
@@ -84,7 +84,7 @@ def _is_directive(layout: Layout, line: int) -> bool:
     )
 
 
-def _is_unit_row(layout: Layout, region: Region, line: int) -> bool:
+def _is_unit_row(layout: Layout, region: TableRegion, line: int) -> bool:
     cells = layout.cells(line)
     return len(cells) == region.signature.fields and next(filter(None, cells), "") in ("%", "#") and _are_units(cells)
 
@@ -94,11 +94,11 @@ def header_of(line: int | None, names: list[str], units: list[str]) -> Header:
     for place, text in enumerate(names):
         name, unit = name_and_unit(" ".join(text.split()))
         below = units[place] if place < len(units) and units[place].strip("-") else ""
-        headings.append(Heading(text, name, unit or unbracketed(below)))
+        headings.append(HeaderCell(text, name, unit or unbracketed(below)))
     return Header(line, tuple(headings))
 
 
-def _header_lines(layout: Layout, region: Region, lines: list[int]) -> dict[int, list[str]]:
+def _header_lines(layout: Layout, region: TableRegion, lines: list[int]) -> dict[int, list[str]]:
     """The cells of the lines that fit the columns, from the data upwards until one does not."""
     used = region.signature.values | region.signature.words
     stack: dict[int, list[str]] = {}
@@ -131,7 +131,7 @@ def _are_units(cells: list[str]) -> bool:
     return 2 * sum(units) + any(units[:1]) > len(units)
 
 
-def _cells(layout: Layout, region: Region, line: int) -> list[str]:
+def _cells(layout: Layout, region: TableRegion, line: int) -> list[str]:
     text = layout.text[line]
     if layout.separator == " ":
         return _spaced(text.lstrip(" #%!/;") if COMMENT.match(text) else text, layout, region)
@@ -155,7 +155,7 @@ def _cells(layout: Layout, region: Region, line: int) -> list[str]:
     )
 
 
-def _has_row_names(layout: Layout, region: Region) -> bool:
+def _has_row_names(layout: Layout, region: TableRegion) -> bool:
     """Whether the first cells are quoted, words, or distinct row numbers. R writes no heading over them."""
     if region.signature.fields < 3 or layout.text[region.start].startswith('"') or 0 in region.signature.words:
         return region.signature.fields > 2
@@ -167,7 +167,7 @@ def _has_row_names(layout: Layout, region: Region) -> bool:
     return cells[0] == "1" or len({int(later) - int(earlier) for earlier, later in pairwise(cells)}) > 1
 
 
-def _spaced(text: str, layout: Layout, region: Region) -> list[str]:
+def _spaced(text: str, layout: Layout, region: TableRegion) -> list[str]:
     """One heading for each column, where spaces both separate the headings and occur within them."""
     count = region.signature.fields
     words = split(text, " ")

@@ -7,7 +7,7 @@ import numpy as np
 
 from core.files.importing.cells.numerals import numeral
 from core.files.importing.structure.blocks import (
-    Region,
+    TableRegion,
     content_above,
     heading_above,
     names_columns,
@@ -28,9 +28,9 @@ class _Continuity(Enum):
     RESTARTS = auto()
 
 
-def find_regions(layout: Layout) -> list[Region]:
+def find_regions(layout: Layout) -> list[TableRegion]:
     """The tables worth offering, from the top down."""
-    regions: list[Region] = []
+    regions: list[TableRegion] = []
     for start, stop in value_blocks(layout):
         checkpoint()
         if not (piece := trimmed(layout, start, stop)):
@@ -45,13 +45,13 @@ def find_regions(layout: Layout) -> list[Region]:
     return [_with_empty_rows(layout, region) for region in regions if _is_worth_offering(layout, region, best)]
 
 
-def likeliest(regions: list[Region]) -> int:
+def likeliest(regions: list[TableRegion]) -> int:
     """The first table whose score is near the best."""
     best = max(region.score for region in regions)
     return next(place for place, region in enumerate(regions) if region.score >= _NEARLY_BEST * best)
 
 
-def _is_worth_offering(layout: Layout, region: Region, best: float) -> bool:
+def _is_worth_offering(layout: Layout, region: TableRegion, best: float) -> bool:
     labelled = 0 in region.signature.words and region.score < _NEARLY_BEST * best
     if labelled and (len(region.signature.values) == 1 or not _is_labelled_table(layout, region)):
         return False  # a list of settings
@@ -60,7 +60,7 @@ def _is_worth_offering(layout: Layout, region: Region, best: float) -> bool:
     return region.score >= min(best, 1)
 
 
-def _is_labelled_table(layout: Layout, region: Region) -> bool:
+def _is_labelled_table(layout: Layout, region: TableRegion) -> bool:
     """Whether its labelled rows stand under names, or are long enough to be series."""
     assigns = "=" in layout.text[region.start]
     return not assigns and (
@@ -68,7 +68,7 @@ def _is_labelled_table(layout: Layout, region: Region) -> bool:
     )
 
 
-def _with_empty_rows(layout: Layout, region: Region) -> Region:
+def _with_empty_rows(layout: Layout, region: TableRegion) -> TableRegion:
     """Rows such as `NaN,NaN` belong to the table at its ends too."""
 
     def is_empty_row(line: int) -> bool:
@@ -82,7 +82,7 @@ def _with_empty_rows(layout: Layout, region: Region) -> Region:
     return region
 
 
-def _merge(layout: Layout, region: Region, piece: Region) -> bool:
+def _merge(layout: Layout, region: TableRegion, piece: TableRegion) -> bool:
     """Extend the region over the piece, if that is more of the same table."""
     mine, theirs = region.signature, piece.signature
     key = min(mine.values | theirs.values)
@@ -121,7 +121,7 @@ def _merge(layout: Layout, region: Region, piece: Region) -> bool:
     return True
 
 
-def _continuity(layout: Layout, region: Region, piece: Region) -> _Continuity:
+def _continuity(layout: Layout, region: TableRegion, piece: TableRegion) -> _Continuity:
     """What the first column does from one to the next. In a second run of an experiment, it starts over."""
     key = min(region.signature.values)
     cells = ["".join(layout.cells(line)[key : key + 1]) for line in (region.start, region.stop - 1, piece.start)]

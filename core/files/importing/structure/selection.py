@@ -5,7 +5,7 @@ import numpy as np
 from core.document.source import ReadOptions
 from core.errors import Refusal
 from core.files.importing.cells.splitting import is_value
-from core.files.importing.structure.blocks import Region
+from core.files.importing.structure.blocks import TableRegion
 from core.files.importing.structure.headers import Header, find_header, header_at, header_of
 from core.files.importing.structure.layout import Layout
 from core.files.importing.structure.regions import find_regions, likeliest
@@ -18,9 +18,9 @@ _ANCHOR_LENGTH = 200  # characters
 
 
 class Selection(Record):
-    region: Region
+    region: TableRegion
     header: Header
-    regions: list[Region]  # all that were found
+    regions: list[TableRegion]  # all that were found
     number: int | None  # among them, from 1; None where the lines were given
     overrides: ReadOptions
     notes: list[Note]
@@ -41,7 +41,7 @@ def select(layout: Layout, options: ReadOptions) -> Selection:
     return Selection(region, header, regions, number, options, [note] if len(regions) > 1 and not options.table else [])
 
 
-def _header(layout: Layout, region: Region, top: int, wanted: bool | None) -> tuple[Header, Region]:
+def _header(layout: Layout, region: TableRegion, top: int, wanted: bool | None) -> tuple[Header, TableRegion]:
     header = Header() if wanted is False else find_header(layout, region, top)
     if not wanted or header.line is not None:
         return header, region
@@ -55,7 +55,7 @@ def _header(layout: Layout, region: Region, top: int, wanted: bool | None) -> tu
     return header_of(region.start, layout.cells(region.start), []), replace(region, start=second)
 
 
-def _as_pointed(layout: Layout, regions: list[Region], options: ReadOptions) -> Selection:
+def _as_pointed(layout: Layout, regions: list[TableRegion], options: ReadOptions) -> Selection:
     options, notes = _realigned(layout, options)
     first, last = options.lines or (1, None)
     start = max(first - 1, options.header_line or 0)
@@ -92,12 +92,12 @@ def _as_pointed(layout: Layout, regions: list[Region], options: ReadOptions) -> 
     return Selection(region, header, regions, None, overrides, notes)
 
 
-def _region(layout: Layout, start: int, stop: int) -> Region:
+def _region(layout: Layout, start: int, stop: int) -> TableRegion:
     """Lines of text among the chosen ones are not rows."""
     filled = start + np.flatnonzero(layout.has_values[start:stop])
     stop, commonest = int(filled[-1]) + 1, int(np.bincount(layout.signature_of[filled]).argmax())
     text = start + np.flatnonzero(layout.is_text[start:stop])
-    return Region(start, stop, layout.signatures[commonest], len(filled), text.tolist())
+    return TableRegion(start, stop, layout.signatures[commonest], len(filled), text.tolist())
 
 
 def _words(layout: Layout, line: int) -> str:
