@@ -10,6 +10,7 @@ from core.solver.basis import Span
 from core.solver.sample import Sample
 
 _CELLS = 2**16  # of equal width, which are gathered into bins of equal count with no sorting
+_STRETCH = 2**16  # rows at a time, which bounds the memory of a pass
 
 
 def order_along_x(sample: Sample) -> Rows:
@@ -21,7 +22,7 @@ def order_along_x(sample: Sample) -> Rows:
     keys = np.zeros(len(rows), np.uint64)
     np.cumsum(x[1:] != x[:-1], out=keys[1:])
     del x
-    for part in blocks(len(rows), _CELLS):
+    for part in blocks(len(rows), _STRETCH):
         keys[part] = keys[part] << (64 - bits) | sample[rows[part]].fingerprints() >> bits
     order[tied] = rows[np.argsort(keys)]
     return order
@@ -46,10 +47,10 @@ def _sorted(sample: Sample) -> tuple[Rows, Mask]:
     last_bits = (1 << len(sample).bit_length()) - 1
     keys = (x - x.min()).view(np.int64)  # floats above 0 are in the order of their bits
     keys &= np.iinfo(np.int64).max - last_bits
-    for part in blocks(len(x), _CELLS):
+    for part in blocks(len(x), _STRETCH):
         keys[part] |= np.arange(part.start, part.stop) if rows is None else rows[part]
     keys.sort()
-    for part in blocks(len(x) - 1, _CELLS):
+    for part in blocks(len(x) - 1, _STRETCH):
         level = (keys[1:][part] ^ keys[part]) <= last_bits
         tied[part] |= level
         tied[1:][part] |= level
@@ -79,7 +80,7 @@ def binned(sample: Sample, most: int, changed: Callable[[Sample], Sample] = lamb
             Sample((places,), _sums(bins, used.w * used.y) / weights, weights), float(used.w @ used.y**2), len(used)
         )
     span, by_cell, squares, points = Span(*sample.ranges[0]), np.zeros((4, _CELLS + 1)), 0.0, 0
-    for rows in blocks(len(sample), _CELLS):
+    for rows in blocks(len(sample), _STRETCH):
         part = changed(sample[rows].used())
         cells, weighted = (part.x[0] - span.low) * (_CELLS / 2 / span.half), part.w * part.y
         index = cells.astype(np.intp)

@@ -90,15 +90,17 @@ class _Pages:
         context.clip = body
         context.palette.setColor(QPalette.ColorRole.Text, LIGHT("ink"))
         painter.save()
-        painter.translate(_MARGIN, _MARGIN - number * _BODY.height())
-        painter.scale(self.scale, self.scale)
-        painter.setClipRect(body)
-        layout.draw(painter, context)
-        if not number:
-            blank = layout.blockBoundingRect(self.text.find(_IMAGE).block())
-            painter.translate((body.width() - self.figure.width) / 2, blank.top())
-            self.figure.paint(painter, devices.VECTOR_DETAIL)
-        painter.restore()
+        try:
+            painter.translate(_MARGIN, _MARGIN - number * _BODY.height())
+            painter.scale(self.scale, self.scale)
+            painter.setClipRect(body)
+            layout.draw(painter, context)
+            if not number:
+                blank = layout.blockBoundingRect(self.text.find(_IMAGE).block())
+                painter.translate((body.width() - self.figure.width) / 2, blank.top())
+                self.figure.paint(painter, devices.VECTOR_DETAIL)
+        finally:  # the work may be cancelled
+            painter.restore()
         if self.count > 1 and self._whole:
             painter.setFont(font(10))
             painter.setPen(LIGHT("muted"))

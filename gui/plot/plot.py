@@ -7,7 +7,7 @@ from typing import Any
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QFontMetricsF, QMouseEvent, QPainter, QPixmap
-from PySide6.QtWidgets import QGraphicsScene
+from PySide6.QtWidgets import QGraphicsScene, QWidget
 
 from core.scene.shapes import Axis, Frame, Shape
 from gui.plot.axes import paint_axes
@@ -15,9 +15,9 @@ from gui.plot.layers import AxesLayer, Depth, Layer, ViewBox
 from gui.plot.legend import LegendItem, entry_at, legend_box, legend_entries, paint_screen_legend
 from gui.plot.painter import ShapePainter, rectangle
 from gui.theme import Colors, colors_for
-from gui.widgets.text import number_size
 
 _COMPACT_FONT = 0.9  # of the usual size
+_DIGITS_A_LINE = 1.83  # as in DejaVu Sans, for which the widths were chosen
 _TOP_MARGIN, _RIGHT_MARGIN = 8, 14  # pixels, for half of the last tick's label
 
 pg.setConfigOption("mouseRateLimit", 0)  # or it drops moves that are less than 10 ms apart
@@ -45,7 +45,7 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
             font = self.font()
             font.setPointSizeF(font.pointSizeF() * _COMPACT_FONT)
             self.setFont(font)
-        self._left_margin = round((4.2 if compact else 5.4) * number_size(self))
+        self._left_margin = round((4.2 if compact else 5.4) * _number_size(self))
         self._bottom_margin = 2 * self.fontMetrics().height() + 12 if label_x else _TOP_MARGIN
         self.setMinimumSize(150, 50 + self._bottom_margin)
 
@@ -195,3 +195,9 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         event.ignore()
 
     mousePressEvent = mouseMoveEvent = mouseReleaseEvent = mouseDoubleClickEvent = wheelEvent = keyPressEvent = _ignore
+
+
+def _number_size(widget: QWidget) -> float:
+    """The unit of widths that must hold numbers: the height of a line, or more if the font is wide for its height."""
+    metrics = QFontMetricsF(widget.font())
+    return max(widget.fontMetrics().height(), _DIGITS_A_LINE * metrics.horizontalAdvance("0"))

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import math
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
@@ -13,31 +11,14 @@ from core.analysis.outliers.influence import InfluenceSummary
 from core.analysis.review import Review
 from core.arrays import Rows
 from core.document.changes import Changes, changes_of
-from core.document.document import Document
 from core.fitting.metrics import metrics_of
 from core.fitting.points import skipped_rows
 from core.fitting.result import Result
 from core.records import Record, replace
 from core.series.replicates import LackOfFit
-from core.solver.robust.s_estimate import Start
 
 _MOST_RINGED = 150
 _NEARLY_ALL = 0.99  # R²
-_MOST_MOVED_SHARE = 0.1  # of the points; with more, the majority may lie elsewhere
-
-
-class HeldStart(NamedTuple):
-    """The resistant fit of a document. It follows the majority, so it still serves while a few points are dragged."""
-
-    document: Document
-    start: Start
-
-    def lent_to(self, result: Result) -> Result | None:
-        """The result with this start, so that the outlier test need not find one, nor judge the noise again."""
-        document, most = result.document, math.ceil(_MOST_MOVED_SHARE * len(self.document))
-        if document.source is not self.document.source or document.fit != self.document.fit:
-            return None
-        return None if document.rows_changed_since(self.document, most) is None else replace(result, start=self.start)
 
 
 class Findings(Record, eq=False):

@@ -24,7 +24,8 @@ from core.records import replace
 from core.series.sharing import SharedResult, alone, followed
 from core.series.split import Split, identity
 from core.solver import distributions
-from gui.state.findings import Findings, HeldStart
+from gui.state.drag_flags import DragFlags
+from gui.state.findings import Findings
 from gui.state.live_fit import FEW_POINTS, GESTURE_PAUSE_MS, LiveFit
 from gui.state.pins import Pins
 from gui.state.series_fitter import SeriesFitter, suits
@@ -57,10 +58,9 @@ class Fitter(QObject):
         self._worker.stopped.connect(self.stop)
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self._submit)
-        self._start: HeldStart | None = None
-        self._to_flag: Result | None = None  # the latest frame's
-        self._flag_timer = QTimer(self, singleShot=True, interval=GESTURE_PAUSE_MS)
-        self._flag_timer.timeout.connect(self._flag_quickly)
+        self._drag_flags = DragFlags(self, self._worker)
+        self._drag_flags.found.connect(self._take_findings)
+        self._drag_flags.outdated.connect(self._submit)
 
     @property
     def fresh(self) -> bool:
@@ -126,36 +126,20 @@ class Fitter(QObject):
         if result:
             self._show(result)
         pins_follow = self.pins.follow(document)
-        self._to_flag = result if gesture and result and pins_follow and self._can_wait_for_rest(result) else None
+        waits = gesture and result is not None and pins_follow and self._can_wait_for_rest(result)
+        self._drag_flags.follow(result if waits else None)
         if not gesture:
             self._worker.cancel()
             self._timer.start(0)  # after the paint, which the worker would only slow down
-        elif self._to_flag:
+        elif waits:
             self._timer.start(_REST_MS)
-            if not self._flag_timer.isActive():
-                self._flag_timer.start()
         elif (few or not result or not pins_follow) and not self._timer.isActive():
             self._timer.start(GESTURE_PAUSE_MS if result else 0)
 
     def _can_wait_for_rest(self, result: Result) -> bool:
         """Whether the frames bring this fit to its minimum, so that only its flags need the worker."""
-        fit, held = result.fit, self._start
-        exact = not fit.robust and (result is self.live_fit.base or not fit.model.linear)
-        return exact and held is not None and held.document.fit == fit and len(result.document) <= FEW_POINTS
-
-    def _flag_quickly(self) -> None:
-        """A full review takes ten times as long, and the frames would share the interpreter with it."""
-        if self._to_flag is None or self._start is None or self._worker.job:
-            return
-        if (result := self._start.lent_to(self._to_flag)) is None:
-            self._submit()
-            return
-
-        def work() -> Callable[[], None]:
-            findings = replace(Findings.of(result, summarise_influence(result)), provisional=True)
-            return partial(setattr, self, "findings", findings)
-
-        self._worker.submit(work, self._take)
+        exact = not result.fit.robust and (result is self.live_fit.base or not result.fit.model.linear)
+        return exact and self._drag_flags.serves(result)
 
     def _renamed(self, document: Document) -> Result | None:
         """The last full fit, if only names have changed since."""
@@ -189,7 +173,7 @@ class Fitter(QObject):
 
     def _stop_own_work(self) -> None:
         self._timer.stop()
-        self._flag_timer.stop()
+        self._drag_flags.follow(None)
         self._worker.cancel()
 
     @property
@@ -271,13 +255,15 @@ class Fitter(QObject):
 
     def _take_result(self, result: Result) -> None:
         self.live_fit.adopt(result)
-        if result.start:
-            few = len(result.document) <= FEW_POINTS
-            self._start = HeldStart(result.document, result.start) if few else None
+        self._drag_flags.hold(result)
         if self.findings and len(result.document) > FEW_POINTS:
             self.findings = self.findings.without_points()
         if not self.refusal and (result.document is self.document or not self.fresh):
             self._show(result)
+
+    def _take_findings(self, findings: Findings) -> None:
+        self.findings = findings
+        self.changed.emit()
 
     def _take_pin(self, result: Result) -> None:
         self.pins.adopt(result)

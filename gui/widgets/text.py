@@ -3,10 +3,8 @@
 from html import escape
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QFont, QFontMetricsF, QPalette
-from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
-
-_DIGITS_A_LINE = 1.83  # as in DejaVu Sans, for which the widths were chosen
+from PySide6.QtGui import QFont, QPalette
+from PySide6.QtWidgets import QLabel, QSizePolicy
 
 
 def tip(text: str) -> str:
@@ -39,9 +37,3 @@ def heading(text: str) -> QLabel:
 def menu_text(text: str) -> str:
     """In a menu or on a button, & would mark a shortcut."""
     return text.replace("&", "&&")
-
-
-def number_size(widget: QWidget) -> float:
-    """The unit of widths that must hold numbers: the height of a line, or more if the font is wide for its height."""
-    metrics = QFontMetricsF(widget.font())
-    return max(widget.fontMetrics().height(), _DIGITS_A_LINE * metrics.horizontalAdvance("0"))

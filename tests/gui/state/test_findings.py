@@ -9,7 +9,7 @@ from core.analysis.outliers import detection
 from core.document import edits
 from core.fitting.pipeline import fit_document
 from gui.state import fitter
-from gui.state.findings import HeldStart
+from gui.state.drag_flags import HeldStart
 from tests.benchmarks.data import document as make_document
 from tests.user import LEFT, PLAIN
 
