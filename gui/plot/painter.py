@@ -25,7 +25,8 @@ _SYMBOL_MARGIN = 30  # the same for a symbol, which is out of sight by then
 _FAINT = 0.2  # the opacity below which the edge of a band shows no steps
 _FEWEST_IN_BULK = 16  # symbols; for fewer, setting up the arrays takes longer than a loop
 _FEWEST_TO_THIN = 20  # corners of a curve
-_CHORD_CURVATURE = 0.7  # a chord strays by an eighth of its square, in pixels
+# A chord strays by an eighth of the square of these, in pixels: unseen on a screen, and 4 µm on paper.
+_CHORD_CURVATURE, _CHORD_CURVATURE_ON_PAPER = 0.7, 0.35
 # Symbols share a sprite if they agree to within these steps.
 _STEPS_A_PIXEL, _SHADE_STEPS, _FILL_STEPS = 4, 24, 10
 _CODE_BASE = 1000  # above any count of steps
@@ -118,12 +119,13 @@ class ShapePainter:
                 self.painter.drawPolyline(_polygon(corners))
 
     def _corners(self, points: Floats) -> Floats:
-        """A curve, (2, points), with only as many corners as keep it within a tenth of a pixel, (corners, 2)."""
-        if self.vector or points.shape[1] < _FEWEST_TO_THIN:
+        """A curve, (2, points), with only as many corners as it takes to look the same, (corners, 2)."""
+        if points.shape[1] < _FEWEST_TO_THIN:
             return points.T
         steps = points[:, 1:] - points[:, :-1]
+        allowed = _CHORD_CURVATURE_ON_PAPER if self.vector else _CHORD_CURVATURE
         turns = np.abs(steps[:, 1:] - steps[:, :-1])
-        chord = np.floor(np.sqrt(turns[0] + turns[1]).cumsum() / _CHORD_CURVATURE)
+        chord = np.floor(np.sqrt(turns[0] + turns[1]).cumsum() / allowed)
         kept = np.ones(points.shape[1], bool)
         kept[2:-1] = chord[1:] != chord[:-1]
         return points.compress(kept, axis=1).T
@@ -239,7 +241,8 @@ def paint_symbol(
     else:
         inside = QColor(blend((colors.paper, color.name()), fill))
         inside.setAlphaF(alpha)
-        painter.setPen(QPen(color, 1.2) if fill < 1 else QPen(colors("paper", 0.7 * alpha), 0.8))
+        # The rim is opaque, since Qt writes a translucent line to a PDF as an outline ten times its size.
+        painter.setPen(QPen(color, 1.2) if fill < 1 else QPen(colors("paper", alpha), 0.6))
         painter.setBrush(inside)
     if kind == "halo" or (kind == "dot" and r < 3 and fill == 1):  # in a crowd, pale rims would wash the dots out
         painter.setPen(Qt.PenStyle.NoPen)
