@@ -33,13 +33,15 @@ def cached_rows(columns: int) -> int:
 def union(*rows: Rows) -> Rows:
     """Sorted, and each once. On rows that are sorted already this is far faster than np.unique."""
     merged = np.sort(np.concatenate([NO_ROWS, *rows]), kind="stable")
-    return merged[np.diff(merged, prepend=-1) > 0]
+    first = np.ones(len(merged), bool)
+    first[1:] = merged[1:] != merged[:-1]
+    return merged[first]
 
 
 def among(rows: Rows, sorted_rows: Rows) -> Mask:
     if not len(sorted_rows):
         return np.zeros(len(rows), bool)
-    return np.asarray(sorted_rows[np.minimum(np.searchsorted(sorted_rows, rows), len(sorted_rows) - 1)] == rows)
+    return np.asarray(sorted_rows.take(sorted_rows.searchsorted(rows), mode="clip") == rows)
 
 
 def lengths(rows: Floats) -> Floats:

@@ -40,7 +40,7 @@ VERSION = 2
 MAX_BYTES = 8_000_000_000
 _MAX_INDEX_BYTES = 200_000_000
 _MAX_INFLATION, _ALWAYS_SAFE_BYTES = 100, 100_000_000  # it may unpack to so many times its size, and so much more
-_LABELS_AT_ONCE, _BLOCKS_AT_ONCE = 50_000, 64  # that are written
+_LABELS_AT_ONCE, _BLOCKS_AT_ONCE = 50_000, 16  # that are written
 _INDEX = "project.json"
 
 

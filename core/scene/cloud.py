@@ -87,11 +87,10 @@ def draw_cloud(
     if visible <= MOST_SYMBOLS:
         return Cloud(frame, np.concatenate(seen))
 
-    filled = np.flatnonzero(counts[:outside])
-    strength = counts[filled]
-    if shade is None and len(filled):
-        strength = 1 + np.log(strength) * ((DENSEST - 1) / np.log(max(strength.max(), _LEAST_FULL_COUNT)))
-    levels[filled] = strength
+    per_log = (DENSEST - 1) / np.log(counts[:outside].max(initial=_LEAST_FULL_COUNT))
+    for part in _chunks(outside):
+        filled = np.flatnonzero(counts[part]) + part.start
+        levels[filled] = 1 + np.log(counts[filled]) * per_log if shade is None else counts[filled]
     levels[pixels(flagged)] = FLAGGED_LEVEL
     radius = round(_DOT_RADIUS * scale)
 

@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from core.arrays import Floats, Mask, blocks, lengths
+from core.arrays import BLOCK, Floats, Mask, blocks, lengths
 from core.records import Record
 from core.solver.basis import Basis
 from core.solver.sample import Inputs, Sample
@@ -86,6 +86,8 @@ class Curve(Record, eq=False):
 
 @np.errstate(all="ignore")
 def _in_blocks(x: Inputs, function: Callable[[Inputs], Floats]) -> Floats:
+    if 0 < len(x[0]) <= BLOCK:
+        return function(x)
     out = np.empty(len(x[0]))
     for rows in blocks(len(out)):
         out[rows] = function(tuple(values[rows] for values in x))

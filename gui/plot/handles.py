@@ -50,7 +50,7 @@ class _Draggable(QObject):
         """Ignored during a drag, when the item follows the pointer."""
         if self._before is None:
             self.place = first, second
-            self._follow_frame()
+            self._place_item()
 
     def set_visible(self, visible: bool) -> None:
         self._clip.setVisible(visible)
@@ -72,6 +72,9 @@ class _Draggable(QObject):
 
     def _follow_frame(self) -> None:
         self._clip.setRect(rectangle(self.canvas.frame))
+        self._place_item()
+
+    def _place_item(self) -> None:
         self._placing = True
         self._move_item()
         self._placing = False

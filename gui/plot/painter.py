@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFontMetricsF, QImage, QPainter, QPen, QPixmap, QPolygonF
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QImage, QPainter, QPen, QPixmap, QPolygonF
 from shiboken6 import Shiboken
 
 from core.arrays import Floats, Mask
@@ -29,6 +29,7 @@ _FEWEST_TO_THIN = 20  # corners of a curve
 _CHORD_CURVATURE, _CHORD_CURVATURE_ON_PAPER = 0.7, 0.35
 # Symbols share a sprite if they agree to within these steps.
 _STEPS_A_PIXEL, _SHADE_STEPS, _FILL_STEPS = 4, 24, 10
+_ANTIALIASING = QPainter.RenderHint.Antialiasing
 _CODE_BASE = 1000  # above any count of steps
 
 
@@ -71,7 +72,7 @@ class ShapePainter:
         for shape in shapes:
             # Sprites are smooth already, and the edge of a faint band shows no steps.
             sharp = isinstance(shape, Marks) or (isinstance(shape, Band) and shape.alpha < _FAINT)
-            self.painter.setRenderHint(QPainter.RenderHint.Antialiasing, self.vector or not sharp)
+            self.painter.setRenderHint(_ANTIALIASING, self.vector or not sharp)
             match shape:
                 case Line():
                     self._line(shape)
@@ -95,17 +96,15 @@ class ShapePainter:
         both -= origin
         both *= scale
         both += edge
-        np.minimum(np.maximum(both, least, out=both), most, out=both)
+        both.clip(least, most, out=both)
         return points
 
     def _line(self, line: Line) -> None:
         x, y = points = self._pixels(line.x, line.y)
-        pen = line_pen(line, self.colors)
         # Qt strokes a wide path slowly, and wide separate lines quickly.
         separate = not self.vector and line.dash == "solid" and line.width * self._ratio > 1
-        if separate and line.alpha == 1:
-            pen.setCapStyle(Qt.PenCapStyle.SquareCap)
-        self.painter.setPen(pen)
+        square = separate and line.alpha == 1
+        self.painter.setPen(_pen(self.colors, line.color, line.alpha, line.width, line.dash, square))
         shown = ~np.isnan(x + y)
         if line.dash != "solid":
             # Only stretches that touch the frame: dashing what lies far outside it is costly.
@@ -145,7 +144,7 @@ class ShapePainter:
             across = np.array([0, -1, 0, 1] if segments.level else [-1, 0, 1, 0])
             caps = np.tile(table.reshape(-1, 2), 2) + segments.cap * across
             table = np.concatenate((table, caps))
-        self.painter.setPen(QPen(self.colors(segments.color, segments.alpha), 1, c=Qt.PenCapStyle.FlatCap))
+        self.painter.setPen(_pen(self.colors, segments.color, segments.alpha, 1))
         self._lines(table)
 
     def _lines(self, table: Floats) -> None:
@@ -190,7 +189,7 @@ class ShapePainter:
 
     def _label(self, label: Label) -> None:
         at = QPointF(self.frame.pixel_x(label.x) + 5, self.frame.pixel_y(label.y) - 6)
-        box = QFontMetricsF(self.painter.font()).boundingRect(label.text).translated(at)
+        box = _text_box(label.text, self.painter.font()).translated(at)
         self.painter.fillRect(box.adjusted(-2, 0, 2, 0), self.colors("paper", 0.75))
         self.painter.setPen(self.colors(label.color))
         self.painter.drawText(at, label.text)
@@ -205,6 +204,11 @@ class ShapePainter:
             self.painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, picture.table == "field")
             self.painter.drawImage(target, _image(picture.levels, picture.table, self.colors))
             self.painter.setOpacity(1)
+
+
+@lru_cache(maxsize=16)
+def _text_box(text: str, font: QFont) -> QRectF:
+    return QFontMetricsF(font).boundingRect(text)
 
 
 @lru_cache(maxsize=8)
@@ -222,9 +226,15 @@ def _mapping(frame: Frame, far: float) -> tuple[Floats, ...]:
 
 
 def line_pen(line: Line, colors: Colors) -> QPen:
-    pen = QPen(colors(line.color, line.alpha), line.width, c=Qt.PenCapStyle.FlatCap, j=Qt.PenJoinStyle.RoundJoin)
-    if line.dash != "solid":
-        pen.setDashPattern(_DASHES[line.dash])
+    return _pen(colors, line.color, line.alpha, line.width, line.dash)
+
+
+@lru_cache(maxsize=64)
+def _pen(colors: Colors, role: str, alpha: float, width: float, dash: str = "solid", square: bool = False) -> QPen:
+    cap = Qt.PenCapStyle.SquareCap if square else Qt.PenCapStyle.FlatCap
+    pen = QPen(colors(role, alpha), width, c=cap, j=Qt.PenJoinStyle.RoundJoin)
+    if dash != "solid":
+        pen.setDashPattern(_DASHES[dash])
     return pen
 
 
@@ -327,7 +337,7 @@ def _color_table(table: str, colors: Colors) -> list[int]:
 
 def _as_qt_array(table: Floats, kind: type) -> Any:
     """The rows of a C-ordered table as an array of a Qt type made of doubles. The table must outlive it."""
-    return Shiboken.wrapInstance(table.ctypes.data, kind)
+    return Shiboken.wrapInstance(table.__array_interface__["data"][0], kind)
 
 
 def _polygon(corners: Floats) -> QPolygonF:

@@ -28,7 +28,7 @@ _EFFORT = ((2, 60, 5), (16, 200, 5), (30, 20, 3), (math.inf, 2, 1))
 _FIRST_STEPS, _LAST_STEPS = 2, 6  # of reweighting: for every subset, as in fast-S, and for the best two
 _MEDIAN_STEPS = 8  # towards least absolute deviations
 ROUGH_SCALE, EXACT_SCALE = 3, 30  # fixed-point steps
-_BATCH_WORK = 1e7  # multiplications in one call, so that other threads get their turn
+_BATCH_WORK = 2e6  # multiplications in one call, so that it stays in the cache and other threads get their turn
 
 
 def bisquare_weights(scaled: Floats) -> Floats:
