@@ -18,6 +18,8 @@ from core.fitting.noise import pattern_of
 from core.fitting.result import Result
 from core.records import Record, replace
 from core.solver import distributions
+from core.solver.basis import Span
+from core.solver.chebyshev import Chebyshev
 from core.solver.noise.likelihood import leading_directions
 from core.solver.noise.model import PLAIN_NOISE, Covariance, NoiseLevel, NoiseModel
 from core.solver.noise.variance import CONSTANT, PowerOfSignal, VarianceFunction
@@ -30,7 +32,7 @@ _UNUSUALLY_NOISY = 0.01  # the chance of so large an SSE under the typical noise
 _PATTERN = 0.1  # a correlation in the pooled residuals, which one small series would hardly ever show
 _ROUNDS = 3  # of fitting the variance function and the curves in turn
 _LEAST_SLACK = 1e-9
-_MOST_BENDS = 16  # cosines along the rank of x, which follow any curve that a small series can show
+_MOST_BENDS = 16  # powers of the rank of x, which follow any curve that a small series can show
 
 
 class _Residuals(Record, eq=False):
@@ -78,7 +80,8 @@ class _Residuals(Record, eq=False):
         result, points = self.result, self.points
         places, ranks = np.unique(points.x[0], return_inverse=True)
         count = min(len(places), len(points) // 2, _MOST_BENDS)
-        bends = np.cos(np.pi * np.outer(ranks + 0.5, np.arange(count)) / len(places)) * np.sqrt(points.w)[:, None]
+        powers = Chebyshev((Span(0, len(places) - 1),), count - 1)
+        bends = powers.design((ranks.astype(float),)) * np.sqrt(points.w)[:, None]
         own = result.basis.design(points.x) @ result.error_root * np.sqrt(points.w)[:, None]
         columns = leading_directions(np.hstack([own, bends / np.linalg.norm(bends, axis=0)]), _LEAST_SLACK**0.5)[0]
         values = self.values - columns @ (columns.T @ self.values)

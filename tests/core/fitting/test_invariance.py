@@ -115,3 +115,9 @@ def test_undoing_an_added_point_takes_it_out_of_the_fit(count):
     document = table(x, y)
     grown = fit_document(edits.add_rows(document, 1, {"x": 5.0, "y": 3.0}))
     assert_array_equal(fit_document(document, previous=grown).values, fit_document(document).values)
+
+
+def test_a_basis_that_an_edit_leaves_unchanged_is_kept_with_all_that_it_has_worked_out():
+    before = fitted(np.arange(20.0), np.arange(20.0) ** 2, degree=3)
+    after = fit_document(edits.set_values(before.document, np.array([5]), {"y": 0.0}), previous=before)
+    assert after.basis is before.basis

@@ -165,6 +165,12 @@ def test_a_plate_that_the_model_misses_is_screened_too():
     assert findings[50:].count(Verdict.NONE) >= 9
 
 
+def test_decays_under_a_line_are_screened_up_to_their_steep_ends():
+    random, x = np.random.default_rng(4), np.linspace(0, 10, 60)
+    runs = [(x, 5 * np.exp(-x / 3) + random.normal(0, 0.05, len(x))) for _ in range(40)]
+    assert len(fitted(runs, degree=1, errors="auto").unremarkable) > 30
+
+
 def test_the_errors_of_many_drifting_records_hold():
     random, x = np.random.default_rng(3), np.linspace(0, 10, 120)
     noise = signal.lfilter([1], [1, -0.85], random.normal(0, 0.2, (80, 2 * len(x))))[:, len(x) :]

@@ -1,5 +1,8 @@
+import threading
+
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QAbstractScrollArea, QAbstractSpinBox
 
 from core.analysis.review import review
@@ -8,7 +11,9 @@ from core.document.presentation import FigureStyle
 from core.document.view import View
 from core.fitting.pipeline import fit_document
 from gui.export import KINDS, ExportOptions
+from gui.export import dialog as export_dialog
 from gui.export.dialog import ExportDialog
+from gui.state.worker import Worker
 
 
 @pytest.fixture
@@ -77,3 +82,16 @@ def test_it_fits_a_small_screen_and_names_its_controls(open_dialog, standards):
         if each.isVisible()
     )
     assert all(button.text() or button.accessibleName() for button in dialog.findChildren(QAbstractButton))
+
+
+def test_closing_it_does_not_wait_for_a_preview_but_the_window_does(line, monkeypatch):
+    begun, go = threading.Event(), threading.Event()
+    monkeypatch.setattr(export_dialog, "preview", lambda *_: begun.set() or (go.wait(30) and ""))
+    line.window.commands["export"].trigger()
+    assert begun.wait(30)
+    QTest.keyClick(line.dialog(), Qt.Key.Key_Escape)
+    (worker,) = Worker.at_work_in(line.window)
+    assert line.dialog() is None
+    assert worker.parent() is line.window
+    go.set()
+    line.wait()

@@ -47,6 +47,11 @@ def test_texts_and_ranges_are_the_ones_typed(qapp, standards, tmp_path):
     assert {"<b>Lead</b> & tin", "c", "A", "120", "200", "30"} <= set(words(drawn(standards, tmp_path, **style)))
 
 
+def test_the_legend_names_the_data_then_the_fit_and_then_its_band(qapp, standards, tmp_path):
+    labels = words(drawn(standards, tmp_path, caption=False))
+    assert labels.index("Data") < labels.index("Linear fit") < labels.index("95% confidence") < labels.index("Excluded")
+
+
 def test_greyscale_has_no_colour(qapp, standards):
     assert np.ptp(pixels(standards, greyscale=True, residuals=True, parameters=True), axis=2).max() <= 1
 

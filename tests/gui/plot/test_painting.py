@@ -93,3 +93,13 @@ def test_a_picture_is_converted_once_and_its_image_goes_with_it(application):
     assert key in _images
     del levels
     assert key not in _images
+
+
+def test_a_curve_on_paper_has_few_corners_and_keeps_to_its_line(qapp):
+    x, frame, drawn = np.linspace(0, 10, 2000), Frame(0, 0, 600, 400, (0.0, 10.0), (-1.0, 1.0)), []
+    image = QImage(600, 400, QImage.Format.Format_RGB32)
+    with QPainter(image) as painter:
+        painter.drawPolyline = lambda polygon: drawn.extend(point.toTuple() for point in polygon)
+        ShapePainter(painter, frame, LIGHT, vector=True).paint([Line(x, np.sin(x), "curve", 2)])
+    assert len(drawn) < len(x) / 5
+    assert np.abs(np.interp(frame.pixel_x(x), *np.transpose(drawn)) - frame.pixel_y(np.sin(x))).max() < 0.03

@@ -115,6 +115,15 @@ def test_files_and_pastes_are_added_as_series(user):
     assert user.session.fitter.result.count == 10
 
 
+def test_a_series_is_not_added_to_a_table_that_changed_while_it_was_read(user):
+    user.load(t=T, y=T + NOISE[0])
+    user.window.importing.add_files([user.write("later.csv", time=T, level=2 * T)])
+    user.session.change_fit("Change degree", degree=2)
+    user.wait()
+    assert len(user.session.split) == 1
+    assert user.dialog().text().startswith("The table changed while the new series was being read.")
+
+
 def test_a_plate_opens_as_a_grid_that_marks_the_doubtful(user):
     runs = plate(20)
     user.load(dose=runs[0][0], **{f"A{k + 1}": y for k, (_, y) in enumerate(runs)}, A21=np.r_[1, 2, [np.nan] * 8])
