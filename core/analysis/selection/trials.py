@@ -51,10 +51,15 @@ def as_suggested(fit: Fit, model: Model) -> Fit:
 
 
 def models_to_try(fit: Fit) -> list[Model]:
-    """The smallest first, since they are the quickest. A typed one counts only once something has been typed."""
+    """The quickest first: by size, but last a nonlinear one whose size is searched for too.
+
+    A typed one counts only once something has been typed.
+    """
     models = [model if model.typed is None else fit.model_of_kind(kind) for kind, model in MODELS.items()]
     typed_or_given = (model for model in models if model.typed is None or model != MODELS[model.kind])
-    return sorted(typed_or_given, key=lambda model: model.most_terms(1, MOST_TRIED))
+    return sorted(
+        typed_or_given, key=lambda m: (m.has_automatic_settings and not m.linear, m.most_terms(1, MOST_TRIED))
+    )
 
 
 def thinned(document: Document) -> Document:

@@ -6,7 +6,7 @@ from core.analysis.selection.nesting import f_test
 from core.analysis.selection.ridge_path import ridge_path
 from core.analysis.selection.scores import score, size_path
 from core.analysis.selection.suggestion import suggest
-from core.analysis.selection.trials import MOST_TRIED, for_all_points, thinned, try_model
+from core.analysis.selection.trials import MOST_TRIED, for_all_points, models_to_try, thinned, try_model
 from core.document.column import Column
 from core.document.document import Document
 from core.document.settings import Fit
@@ -126,3 +126,7 @@ def test_a_parameter_that_has_run_off_is_undetermined():
     document = example("puromycin")
     result = fit_document(document, document.fit.with_changes(kind="substrate-inhibition", start=(("Ki", 1e218),)))
     assert warnings_of(result) and not result.coefficients[-1].interval[1] < 2 * result.values[-1]
+
+
+def test_the_count_of_peaks_holds_up_no_other_model():
+    assert models_to_try(Fit())[-1].kind == "peaks"
