@@ -10,6 +10,7 @@ from core.records import replace
 from core.solver.noise.assessment import assess_noise, assess_pattern
 from core.solver.noise.model import PLAIN_NOISE, NoiseLevel, NoiseModel
 from core.solver.noise.variance import CONSTANT, POISSON
+from core.solver.robust.noise_floor import least_noise, reading_noise
 from core.solver.robust.s_estimate import Start
 from core.solver.sample import Sample
 
@@ -34,7 +35,10 @@ def assessed(ordinary: Result, sample: Sample, start: Start) -> Result:
 def pattern_of(ordinary: Result) -> NoiseModel | None:
     """The noise of a fit whose points are known to be even and free of outliers, unless it needs the full search."""
     assert ordinary.sample is not None
-    scatter = assess_pattern(ordinary.basis, ordinary.solution.coefficients, ordinary.error_root, ordinary.sample)
+    basis, points = ordinary.basis, ordinary.sample.used()
+    floor = least_noise(basis, points, ordinary.fit.known_noise)
+    floor = max(floor, reading_noise(points, points.y - ordinary.predict(points.x), floor))
+    scatter = assess_pattern(basis, ordinary.solution.coefficients, ordinary.error_root, points, floor)
     return scatter and _referred(scatter, ordinary)
 
 

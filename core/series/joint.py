@@ -22,7 +22,7 @@ from core.solver.nonlinear.doubts import runaways
 from core.solver.nonlinear.outcome import Outcome
 from core.solver.nonlinear.profile import profile_end
 from core.solver.nonlinear.search import search
-from core.solver.nonlinear.shared import FEW_SAMPLES, Joint, Member, OtherSamples, joint_minimum
+from core.solver.nonlinear.shared import FEW_SAMPLES, Joint, Member, OtherSamples, joint_minimum, minimum_beside
 from core.solver.parameter import Interval
 from core.solver.sample import Sample
 from core.solver.triangle import reduce
@@ -30,7 +30,7 @@ from core.solver.triangle import reduce
 _UNSETTLED = "The shared values did not settle, so do not trust them. Share fewer."
 _OWN_ORIGINS = "Each series measures x from its own first point, so its amplitude and phase are those there."
 _ROUGH = 0.01  # standard errors: near enough to compare minima
-_STEPS_IN_A_FRAME = 3
+_STEPS_IN_A_PROBE = 20  # any more would creep along a flat valley
 _MISLED = 4  # times the SSE of its separate fit, and of a typical series: it may be in the wrong valley
 _MOST_PROFILED_POINTS = 20_000  # with more the profile is a parabola, to well within its width
 _MOST_REFITTED = 4  # series; with more, a profile of one's own parameter takes the others as linear
@@ -66,15 +66,13 @@ class JointFit(Record, eq=False):
 
     @staticmethod
     def followed(latest: Result, own: Result, names: tuple[str, ...], others: OtherSamples) -> Result:
-        """One series, a few steps on from its latest values."""
+        """One series, on from its latest values."""
         stride = len(own.document) // MOST_POINTS + 1
         sample = own.points_in(own.document, np.arange(0, len(own.document), stride)).used()
         if own.robustness:
             sample = sample.reweighted(own.robustness.weights(own.weighted_residuals(sample)))
         member = _member(own, replace(sample, w=sample.w * stride).used(), names)
-        joint = joint_minimum(
-            [member], [latest.values], latest.values[member.places], _ROUGH, None, others, _STEPS_IN_A_FRAME
-        )
+        joint = minimum_beside(member, others, latest.values, _ROUGH)
         result = _result_at(own, joint.outcomes[0], member.sample, ())
         result.problem.triangle = replace(result.problem.triangle, totals=own.problem.triangle.totals)
         return replace(result, sample=None, reduction=None)
@@ -115,7 +113,10 @@ class JointFit(Record, eq=False):
             begun[index] = start
             if held is None:
                 tried[index] = replace(member, constraints=member.constraints.fixing(name, float(start[place])))
-            found = joint_minimum(tried, begun, start[member.places], _ROUGH, held, others, 20)
+            if others:
+                found = minimum_beside(tried[index], others, start, _ROUGH)
+            else:
+                found = joint_minimum(tried, begun, start[member.places], _ROUGH, held, _STEPS_IN_A_PROBE)
             return found.outcomes[index].values, math.sqrt(max(found.misfit**2 - joint.misfit**2, 0)) / reach
 
         low, high = (

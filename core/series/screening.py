@@ -8,6 +8,7 @@ Where the model misses their shape, the screen is of what is left about a curve 
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
 from itertools import compress
 
@@ -124,7 +125,9 @@ def unremarkable(results: Mapping[int, Result]) -> dict[int, NoiseModel]:
             series = [_Residuals.of(each.result, function, each) for each in series]
             calm = _are_calm(series, fit.fdr)
     if _has_pattern(_chosen(series, calm)):
-        return _despite_their_shape(usable)
+        with suppress(np.linalg.LinAlgError, ArithmeticError):  # each series' own search copes with such numbers
+            return _despite_their_shape(usable)
+        return {}
     found = ((index, each) for index, each, is_calm in zip(usable, series, calm, strict=True) if is_calm)
     return {index: PLAIN_NOISE if function is CONSTANT else each.noise(function) for index, each in found}
 

@@ -24,18 +24,21 @@ class _Shift(NamedTuple):
     chance: float = 1.0  # that some run is shifted so far by luck
 
 
-def pulling_group(fit: Result, sample: Sample) -> Rows:
-    """The run along x, if any, that a shift of its own fits far better than the curve does. Sorted."""
+def pulling_group(fit: Result, sample: Sample, floor: float) -> Rows:
+    """The run along x, if any, that a shift of its own fits far better than the curve does. Sorted.
+
+    The noise is taken to be at least `floor`.
+    """
     if len(sample.x) > 1 or sample.count > _MOST_POINTS:
         return NO_ROWS
-    shift = _likeliest_shift(fit, sample)
+    shift = _likeliest_shift(fit, sample, floor)
     if fit.resolved != fit.fit and shift.t > _WORTH_RETUNING:
         # The run has made the automatic settings flexible enough to follow it.
-        shift = _likeliest_shift(retuned(fit, sample, sample.without(shift.rows)), sample)
+        shift = _likeliest_shift(retuned(fit, sample, sample.without(shift.rows)), sample, floor)
     return np.sort(shift.rows) if shift.chance < 2 * fit.fit.fdr and shift.size > _LEAST_SHIFT else NO_ROWS
 
 
-def _likeliest_shift(fit: Result, sample: Sample) -> _Shift:
+def _likeliest_shift(fit: Result, sample: Sample, floor: float) -> _Shift:
     """The t test of one more term, 1 on a run and 0 elsewhere, for all runs at once by cumulative sums."""
     order = order_along_x(sample)
     points, dof = sample[order], sample.count - fit.effective_parameters - 1
@@ -56,6 +59,6 @@ def _likeliest_shift(fit: Result, sample: Sample) -> _Shift:
     # What is left of the residuals once the shift is taken out and the curve refitted.
     run = (index[:-1] >= first[best]) & (index[:-1] < last[best])
     left = residuals - shifts[best] * (run - columns[:, 1:] @ (run @ columns[:, 1:]))
-    size = float(abs(shifts[best]) / np.sqrt(left @ left / dof))
+    size = float(abs(shifts[best]) / max(np.sqrt(left @ left / dof), floor))
     t = size * float(np.sqrt(max(unexplained[best], 0)))
     return _Shift(order[run], t, size, len(first) * distributions.two_sided(t, dof))

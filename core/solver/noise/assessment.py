@@ -86,12 +86,12 @@ def assess_noise(
     return NoiseModel(level, Covariance(fit.few, sd, gradients, uneven.fit.slack), True, bent)
 
 
-def assess_pattern(basis: Basis, coefficients: Floats, root: Floats, sample: Sample) -> NoiseModel | None:
+def assess_pattern(basis: Basis, coefficients: Floats, root: Floats, sample: Sample, floor: float) -> NoiseModel | None:
     """The same in a tenth of the time, for points known to be evenly noisy and free of outliers.
 
     None where the residuals go together only slightly, since their outliers are then judged in another way.
     """
-    fit = _Linearised(basis, coefficients, root, sample, 0.0)
+    fit = _Linearised(basis, coefficients, root, sample, floor)
     alone = plain(fit.residuals)
     found, bend = fit.correlation(level := fit.level(alone), trimmed=False), fit.bend_score(alone)
     bent, patterned = bend > max(found.score, 0), found.between_neighbours > _PATTERNED

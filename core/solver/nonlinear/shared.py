@@ -79,7 +79,6 @@ def joint_minimum(
     shared: Floats,
     tolerance: float,
     held: int | None = None,
-    others: OtherSamples | None = None,
     steps: int = _SHARED_STEPS,
 ) -> Joint:
     """The nearest one. `held` is the place of a shared value that stays as it is."""
@@ -87,14 +86,12 @@ def joint_minimum(
     lower, upper = first.region.lower[first.places], first.region.upper[first.places]
     if held is not None:
         lower[held] = upper[held] = shared[held]
-    if others and len(members) == 1 and held is None:
-        return _minimum_beside(first, others, starts[0], shared, tolerance)
     region, best, least = Region(lower, upper, NO_ROWS), list(starts), math.inf
 
     def triangle_at(values: Floats) -> Floats:
         nonlocal best, least
         outcomes = _own_minima(members, best, values, tolerance)
-        rows = np.concatenate([*map(Member.rows, members, outcomes), *([others.at(values)] if others else [])])
+        rows = np.concatenate(list(map(Member.rows, members, outcomes)))
         if (misfit := float(np.hypot.reduce(rows[:, -1]))) < least:
             best, least = [outcome.values for outcome in outcomes], misfit
         return upper_triangle(rows[:, [*region.free, -1]])
@@ -104,18 +101,18 @@ def joint_minimum(
     return Joint(found.values, _own_minima(members, best, found.values, tolerance), found.misfit, found.converged)
 
 
-def _minimum_beside(member: Member, others: OtherSamples, start: Floats, shared: Floats, tolerance: float) -> Joint:
+@np.errstate(all="ignore")
+def minimum_beside(member: Member, others: OtherSamples, start: Floats, tolerance: float) -> Joint:
     """For one sample the others' rows can be stacked on its own, and all its parameters step together."""
-    function, region, begun = member.function, member.region, start.copy()
+    function, region = member.function, member.region
     own, columns = linearisation(function, member.sample, region), list(map(region.free.tolist().index, member.places))
-    begun[member.places] = shared
 
     def triangle_at(values: Floats) -> Floats:
         rows = np.zeros((len(others.r), len(region.free) + 1))
         rows[:, [*columns, -1]] = others.at(values[member.places])
         return upper_triangle(np.vstack([own(values), rows]))
 
-    found = minimise(triangle_at, begun, region, len(member.sample), _OWN_STEPS, tolerance)
+    found = minimise(triangle_at, start, region, len(member.sample), _OWN_STEPS, tolerance)
     shared = found.values[member.places]
     sse = max(found.misfit**2 - float(np.sum(others.at(shared)[:, -1] ** 2)), 0)
     on_bound = tuple(name for name in names_of(function, region.touched(found.values)) if name not in member.shared)

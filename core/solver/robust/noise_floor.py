@@ -5,10 +5,12 @@ import math
 import numpy as np
 
 from core.arrays import EPSILON, Floats
+from core.solver.basis import Basis
 from core.solver.sample import Sample
 
 _ROUNDING = 64 * EPSILON  # what a few dozen operations leave, relative to their operands
 _LEAST_NOISE = 1e-150  # whose square exists
+_APPROXIMATION = 1e-3  # of the interquartile range of y: what a basis that only approximates may miss by
 _OFF_THE_CURVE = 6  # times the floor; nearer points lie on it
 _MOST_STEPS = 3.5  # of the last digit; farther points are not off by rounding
 _MOST_DIGITS = 10  # values with more were computed, not read
@@ -25,6 +27,14 @@ def arithmetic_noise(few: Sample) -> float:
     offset = max(max(abs(low), abs(high)) / (high - low or math.inf) for low, high in few.ranges)
     size = float(np.quantile(np.abs(few.y), 0.75, method="lower")) + interquartile_range(few.y) * offset
     return (_ROUNDING * size or _LEAST_NOISE) * math.sqrt(few.w.max())
+
+
+def least_noise(basis: Basis, few: Sample, known_noise: bool) -> float:
+    """Whatever the residuals: from floating point, a known σ, or a basis that only approximates."""
+    floor = max(arithmetic_noise(few), float(known_noise))
+    if basis.only_approximates:
+        return max(floor, _APPROXIMATION * interquartile_range(few.y) * math.sqrt(np.median(few.w)))
+    return floor
 
 
 def reading_noise(few: Sample, residuals: Floats, floor: float) -> float:

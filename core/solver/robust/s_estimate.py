@@ -13,14 +13,13 @@ from core.progress import checkpoint
 from core.records import Record, replace
 from core.solver.basis import Basis
 from core.solver.problem import Problem, Solution
-from core.solver.robust.noise_floor import arithmetic_noise, interquartile_range, reading_noise
+from core.solver.robust.noise_floor import least_noise, reading_noise
 from core.solver.sample import Sample
 
 BREAKDOWN_TUNING = 1.547645  # half of the points may be outliers
 NORMAL_MAD = 0.675  # the median size of a normal deviate
 _MOST_POINTS, _POINTS_PER_TERM = 1000, 5  # the start only has to be roughly right
 _SCREENING_POINTS, _SCREENING_PER_TERM = 100, 10  # on which every subset's fit is refined
-_APPROXIMATION = 1e-3  # of the interquartile range of y: what a basis that only approximates may miss by
 _LEAST_FILTER = 1e-6  # a direction that the data decide less than this is left at 0
 # For up to so many terms, how many random subsets are tried, and how many of their fits are refined further.
 # Beyond some dozen terms hardly any subset is clean, and each is dear.
@@ -61,9 +60,7 @@ class Start(NamedTuple):
 
 def resistant_fit(problem: Problem, ordinary: Solution, sample: Sample, known_noise: bool) -> Start:
     few = sample.subset(max(_MOST_POINTS, _POINTS_PER_TERM * problem.rank))
-    floor = max(arithmetic_noise(few), float(known_noise))
-    if problem.basis.only_approximates:
-        floor = max(floor, _APPROXIMATION * interquartile_range(few.y) * math.sqrt(np.median(few.w)))
+    floor = least_noise(problem.basis, few, known_noise)
     # In the ordinary solution's own directions the design is well conditioned, and the penalty diagonal.
     active = ordinary.filters > _LEAST_FILTER
     directions, root = ordinary.inverse[:, active], np.sqrt(few.w)

@@ -171,6 +171,14 @@ def test_decays_under_a_line_are_screened_up_to_their_steep_ends():
     assert len(fitted(runs, degree=1, errors="auto").unremarkable) > 30
 
 
+@pytest.mark.parametrize("decimals", [1, 17])
+def test_rounding_alone_is_no_pattern_in_a_plate(decimals):
+    x = np.linspace(0, 10, 60)
+    runs = [(x, np.round(1 + slope * x, decimals)) for slope in np.linspace(0.03, 0.1, 40)]
+    reviews = review_series(fitted(runs, degree=1, errors="auto")).reviews.values()
+    assert {each.outliers.finding for each in reviews} == {Verdict.NONE}
+
+
 def test_the_errors_of_many_drifting_records_hold():
     random, x = np.random.default_rng(3), np.linspace(0, 10, 120)
     noise = signal.lfilter([1], [1, -0.85], random.normal(0, 0.2, (80, 2 * len(x))))[:, len(x) :]

@@ -13,11 +13,11 @@ from core.files.importing.structure.replicates import spanned, under_groups
 from core.records import Record, replace
 
 # Commands to Grace, gnuplot and QDP.
-_JUDGED_CELLS = 1000  # of a line that may hold units: more would only take longer
 _DIRECTIVE = re.compile(
     r"""[\s#]*(?:@\s|@\w+\s+\S|s?plot\s+['"\[$]|READ [ST]ERR|SKIP (?:ON|SINGLE|DOUBLE)|"""
     r"(?:un)?set\s+(?:[xy]\w+|title|grid|key|term\w*|output|style|logscale|datafile)\b)"
 )
+_JUDGED_CELLS = 1000  # of a line that may hold units: more would only take longer
 _ROW_NAMES_EXAMINED = 20
 _MAX_HEADER_DISTANCE = 12  # lines above the data
 _MAX_HEADER_LINES = 4  # groups, names, units and remarks
