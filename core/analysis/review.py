@@ -13,6 +13,8 @@ from core.records import Record
 from core.series.replicates import LackOfFit, lack_of_fit
 from core.series.sharing import alone
 
+_NEARLY_ALL = 0.99  # R²
+
 
 class Review(Record, eq=False):
     result: Result
@@ -24,6 +26,11 @@ class Review(Record, eq=False):
         """The points that are no outliers, but pull hard, alone or as a group; sorted."""
         pulling = union(self.influence.influential, self.outliers.group)
         return pulling[~among(pulling, np.sort(self.outliers.rows))]
+
+    @cached_property
+    def close(self) -> bool:
+        """Whether the curve explains next to all of the variation."""
+        return metrics_of(self.result, probabilities=False)["r2"] > _NEARLY_ALL
 
     @property
     def metrics(self) -> dict[str, float]:

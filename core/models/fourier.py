@@ -213,7 +213,7 @@ class Waves(ModelBasis, Record):
 
     @property
     def drawing_step(self) -> float:
-        return self.period / (4 + 6 * self.harmonics)
+        return self.period / (16 + 6 * self.harmonics)  # the crests of a pure wave then sag by 1% at most
 
     @property
     def cycle(self) -> float:

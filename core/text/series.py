@@ -150,6 +150,8 @@ def doubts_of(reviewed: SeriesReview, index: int) -> list[str]:
     doubts = warnings_of(result, review.influence)
     if len(review.outliers.rows):
         doubts.append(f"{counted(len(review.outliers.rows), 'possible outlier')}.")
+    if review.outliers.misfit and not review.close:
+        doubts.append(review.outliers.verdict)
     if len(reviewed.reviews) >= _ENOUGH_FOR_TYPICAL and 0 < _NOISY * typical < result.rmse < math.inf:
         doubts.append(f"Its points scatter {short(result.rmse / typical, 2)} times as much as a typical series’.")
     r2 = metrics_of(result, probabilities=False)["r2"]

@@ -192,7 +192,7 @@ class Notice(QWidget):
         result = None if self._passing or fitter.refusal or fitter.stopped else fitter.result
         finding = fitter.findings.review.outliers.finding if result and fitter.findings else None
         self.models.setVisible(
-            bool(result and fitter.findings and fitter.findings.misfit)
+            bool(result and fitter.findings and fitter.findings.review.outliers.misfit)
             or bool(result and is_too_flexible(result, fitter.influence))
         )
         self.rescale.setVisible(bool(result and exceeds_sigma(result)))
@@ -203,7 +203,7 @@ class Notice(QWidget):
         findings = self._session.fitter.findings
         if findings is None or not findings.review.outliers.judged:
             return ""
-        return findings.review.outliers.verdict if findings.close == minor else ""
+        return findings.review.outliers.verdict if findings.review.close == minor else ""
 
     def _facts(self) -> str:
         session, findings = self._session, self._session.fitter.findings

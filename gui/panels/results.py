@@ -97,7 +97,7 @@ class ResultsPanel(QWidget):
         # The findings are those of a series' separate fit, whose test would flatter a curve with shared parameters.
         findings = fitter.findings if result else None
         lack_of_fit = findings.lack_of_fit if findings and not isinstance(result, SharedResult) else None
-        missed = bool(findings and findings.misfit and not findings.close)
+        missed = bool(findings and findings.review.outliers.misfit and not findings.review.close)
         shown = (
             result,
             stale,
@@ -193,7 +193,7 @@ class ResultsPanel(QWidget):
             text = f"◇  {counted(len(fitter.findings.suspects), 'influential point')}  ▸"
         elif not fitter.findings.review.outliers.judged:
             text = "Too few points to find outliers"
-        elif fitter.findings.review.outliers.verdict and not fitter.findings.close:
+        elif fitter.findings.review.outliers.verdict and not fitter.findings.review.close:
             text = "No outliers, but check the model  ▸"
         else:
             text = "No outliers found  ▸"

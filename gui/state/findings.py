@@ -6,19 +6,17 @@ from functools import cached_property
 
 import numpy as np
 
-from core.analysis.outliers.detection import Verdict, find_outliers
+from core.analysis.outliers.detection import find_outliers
 from core.analysis.outliers.influence import InfluenceSummary
 from core.analysis.review import Review
 from core.arrays import Rows
 from core.document.changes import Changes, changes_of
-from core.fitting.metrics import metrics_of
 from core.fitting.points import skipped_rows
 from core.fitting.result import Result
 from core.records import Record, replace
 from core.series.replicates import LackOfFit
 
 _MOST_RINGED = 150
-_NEARLY_ALL = 0.99  # R²
 
 
 class Findings(Record, eq=False):
@@ -40,16 +38,6 @@ class Findings(Record, eq=False):
         """To free their memory, once only the flags are wanted until new ones come."""
         result = replace(self.review.result, sample=None, reduction=None, ordinary=None)
         return replace(self, review=replace(self.review, result=result))
-
-    @property
-    def misfit(self) -> bool:
-        """Whether the residuals suggest another model."""
-        return self.review.outliers.finding in (Verdict.WRONG_MODEL, Verdict.PATTERN)
-
-    @cached_property
-    def close(self) -> bool:
-        """Whether the curve explains next to all of the variation."""
-        return metrics_of(self.review.result, probabilities=False)["r2"] > _NEARLY_ALL
 
     @cached_property
     def worst(self) -> Rows:

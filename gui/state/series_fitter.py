@@ -53,6 +53,8 @@ class SeriesFitter(QObject):
         self.split, self._preview = split, None if document is split[active] else (active, document)
         if split.table.source is not before.table.source or (split is not before and split.places != before.places):
             self._forget()
+        if split.table.fit != before.table.fit:
+            self.doubts = {}  # they were of other curves
         if len(split) < 2:
             self.refusal = ""
             self.cancel()

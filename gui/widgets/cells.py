@@ -102,8 +102,9 @@ def coefficient_rows(result: Result, ghost: Result | None, intervals: bool, prof
             hint = "Undefined under a penalty, which pulls towards 0." if result.resolved.penalised else ""
             return [name, value, *ends, number(each.p_value, 2, hint)]
         if ghost:
-            without = ghost.coefficients[term].value
-            return [name, value, error, Cell(with_error(without, each.error)[0], without, color="accent")]
+            without = ghost.coefficients[term]
+            finer = without.error if 0 < without.error < each.error else each.error  # an outlier may swell the error
+            return [name, value, error, Cell(with_error(without.value, finer)[0], without.value, color="accent")]
         if _can_fix(result):
             return [name, value, error, Cell("", hint=_FIX_HINT, ticked=each.fixed)]
         return [name, value, error, Cell("", hint=_BAR_HINT, bar=bars[term] if bars else None)]

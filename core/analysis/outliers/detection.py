@@ -71,6 +71,11 @@ class Outliers(Record, eq=False):
         return self.finding.value
 
     @property
+    def misfit(self) -> bool:
+        """Whether the residuals suggest another model."""
+        return self.finding in (Verdict.WRONG_MODEL, Verdict.PATTERN)
+
+    @property
     def judged(self) -> bool:
         return self.finding not in (Verdict.TOO_FEW, Verdict.NO_REFIT)
 
@@ -173,7 +178,7 @@ def _against_pattern(ordinary: Result, sample: Sample, start: Start, rate: float
     scores[places[rejected]] = t[rejected]
     places = union(far, places[rejected])
     # Between a few levels the misfit itself makes leaps, which the scatter of the replicates cannot judge.
-    places = places[~OffLevels.of(sample, order[places]).agreeing]
+    places = places[~OffLevels.of(sample, order[places]).explained]
     return Outliers(order[places], scores[places])
 
 
@@ -218,7 +223,7 @@ def _are_gradual(clean: Result, sample: Sample, rows: Rows) -> Mask:
     residuals = clean.weighted_residuals(sample, order[near])
     runs = Runs.of(residuals, np.searchsorted(near, places), math.sqrt(clean.sse / clean.count))
     levels = OffLevels.of(sample, rows)
-    return np.asarray(runs.gradual[np.argsort(order[places])] | (levels.agreeing & levels.adjoining))
+    return np.asarray(runs.gradual[np.argsort(order[places])] | (levels.explained & levels.adjoining))
 
 
 def _first_suspects(start: Start, sample: Sample) -> Rows:

@@ -18,7 +18,7 @@ from core.series.comparison import differences
 from core.series.fits import completed, drafts_of, fit_series
 from core.series.sharing import followed
 from core.series.split import Split
-from core.text.series import verdict_of
+from core.text.series import doubts_of, verdict_of
 from tests.core.series.tables import decays, plate, stacked
 
 
@@ -162,6 +162,7 @@ def test_a_plate_that_the_model_misses_is_screened_too():
     assert len(screened) > 50
     assert 3 not in screened
     assert set(findings[:50]) <= {Verdict.WRONG_MODEL, Verdict.PATTERN}
+    assert all(doubts_of(reviewed, place) for place in range(50))
     assert findings[50:].count(Verdict.NONE) >= 9
 
 

@@ -243,3 +243,10 @@ def test_typing_goes_to_the_field_that_custom_opens(line):
     line.wait()
     assert line.session.document.fit.model.terms == "x; x^2-x+1"
     assert not line.session.fitter.findings.changes
+
+
+def test_the_fit_without_a_gross_outlier_is_not_rounded_to_the_error_that_it_causes(user):
+    x = np.arange(20.0)
+    user.load(x=x, y=np.where(x == 7, 1e4, 3.8 - 0.366 * x + np.random.default_rng(0).normal(0, 0.01, 20)))
+    user.click(user.point(7))
+    assert user.window.results.coefficients.table.cells(1)[3].text.startswith("−0.36")

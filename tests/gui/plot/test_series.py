@@ -153,3 +153,11 @@ def test_the_status_bar_counts_rows_as_the_table_does(user):
     user.load(t=np.tile(T, 3), y=np.concatenate([k * 10 + T + NOISE[k] for k in range(3)]))
     user.click(user.point(4, series=2))
     assert user.window.status.hint.text().startswith("Row 25 selected")
+
+
+def test_the_doubts_about_one_model_are_not_shown_on_the_curves_of_the_next(three):
+    series = three.session.fitter.series
+    series.doubts = {"stale": "1 possible outlier."}
+    three.session.change_fit("Change degree", degree=2)
+    three.session.fitter.stop()
+    assert series.doubtful_count == 0

@@ -218,3 +218,21 @@ def test_triplicates_of_a_sigmoid_are_no_outliers_from_a_line(x):
 def test_one_wrong_standard_is_flagged_with_all_its_replicates():
     x = np.repeat(np.arange(1.0, 9), 3)
     assert flagged(fitted(x, 2 * x + 0.05 * noise(24) + 1.5 * (x == 5), degree=1)) == [13, 14, 15]
+
+
+@pytest.mark.parametrize(
+    "slips",
+    [
+        {8: 1000, 9: 0.1, 10: 1200, 11: 120},
+        {8: 100, 9: 100.1, 10: 120, 11: 120.1},
+        {8: 12, 9: 12.1, 10: 10, 11: 10.1},
+        {16: 0, 17: 0, 18: 0, 19: 0},
+        {16: 180, 17: 180.1, 18: 200, 19: 200.1},
+    ],
+    ids=["wild", "ten times", "swapped", "zeros", "ten times at the end"],
+)
+def test_slips_at_two_neighbouring_standards_are_flagged(slips):
+    x = np.repeat(np.arange(1.0, 11), 2)
+    y = 2 * x + 0.1 * noise(20, 1)
+    y[list(slips)] = list(slips.values())
+    assert set(flagged(fitted(x, y, degree=1))) >= {row + 1 for row in slips}
