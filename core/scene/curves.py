@@ -17,6 +17,7 @@ from core.scene.shapes import PIN_COLORS, STALE, Band, Frame, Label, Line, Marks
 from core.text.pins import distinct_names
 
 _DASHES = ("solid", "dash", "dashdot", "dot")
+_NOT_IN_A_CURVE = {"derive", "area", "errors", "level", "fdr"}  # settings that leave it where it is
 _PIXELS_A_STEP = 3
 _MOST_STEPS_A_PIXEL = 8
 _FADING = 0.75  # of its opacity, for a band that fills the plot
@@ -66,7 +67,7 @@ def curve_shapes(
     if result.fit.bayes and view.draws and fresh and not dense:
         shapes += [Line(x, place(drawn), "curve", alpha=0.35) for drawn in result.curve.draws(inputs, _DRAWS)]
 
-    others = {number: each for number, each in enumerate(pinned) if comparable(each, result) and each.fit != result.fit}
+    others = {number: each for number, each in enumerate(pinned) if _is_another_curve(each, result)}
     name, *names = distinct_names([result, *others.values()])
     for (number, other), label in zip(others.items(), names, strict=True):
         dash = _DASHES[number // PIN_COLORS % len(_DASHES)]
@@ -103,6 +104,10 @@ def stacked(projection: Projection, cloud: list[Shape], curves: list[Shape], poi
 def comparable(one: Result, other: Result) -> bool:
     """Whether two fits belong on the same axes."""
     return one.fit.y == other.fit.y and [c.name for c in one.inputs] == [c.name for c in other.inputs]
+
+
+def _is_another_curve(pin: Result, result: Result) -> bool:
+    return comparable(pin, result) and bool(pin.fit.differences(result.fit) - _NOT_IN_A_CURVE)
 
 
 def _steps(result: Result, projection: Projection, frame: Frame, ends: Floats) -> tuple[Floats, bool]:

@@ -21,3 +21,11 @@ def test_the_kept_image_of_the_markers_looks_as_they_are_painted(application, ra
     for active, colors in (0, LIGHT), (1, LIGHT), (1, DARK):
         styles = [Style(place, f"run {place}", place == active, hidden=place == 2) for place in range(3)]
         assert np.abs(pixels(paint_screen_legend, styles, colors) - pixels(paint_legend, styles, colors)).max() <= 4
+
+
+def test_a_pin_of_the_present_curve_is_not_drawn_twice_once_a_quantity_is_derived(decay):
+    decay.push("Pin fit")
+    assert decay.session.document.pinned
+    decay.session.change_fit("Derive", derive=(("k", "1/tau"),))
+    decay.wait()
+    assert not decay.canvas.legend(decay.canvas.shapes)
