@@ -28,9 +28,13 @@ class Review(Record, eq=False):
         return pulling[~among(pulling, np.sort(self.outliers.rows))]
 
     @cached_property
+    def r2(self) -> float:
+        return metrics_of(self.result, probabilities=False)["r2"]
+
+    @property
     def close(self) -> bool:
         """Whether the curve explains next to all of the variation."""
-        return metrics_of(self.result, probabilities=False)["r2"] > _NEARLY_ALL
+        return self.r2 > _NEARLY_ALL
 
     @property
     def metrics(self) -> dict[str, float]:

@@ -36,7 +36,7 @@ def pattern_of(ordinary: Result) -> NoiseModel | None:
     """The noise of a fit whose points are known to be even and free of outliers, unless it needs the full search."""
     assert ordinary.sample is not None
     basis, points = ordinary.basis, ordinary.sample.used()
-    floor = least_noise(basis, points, ordinary.fit.known_noise)
+    floor = least_noise(points, ordinary.fit.known_noise, basis.only_approximates)
     floor = max(floor, reading_noise(points, points.y - ordinary.predict(points.x), floor))
     scatter = assess_pattern(basis, ordinary.solution.coefficients, ordinary.error_root, points, floor)
     return scatter and _referred(scatter, ordinary)

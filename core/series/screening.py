@@ -113,7 +113,8 @@ def unremarkable(results: Mapping[int, Result]) -> dict[int, NoiseModel]:
         return {}
     fit = next(iter(usable.values())).fit
     function: VarianceFunction = CONSTANT
-    series = [_Residuals.of(result, function) for result in usable.values()]
+    as_fitted = {index: _Residuals.of(result, function) for index, result in usable.items()}
+    series = list(as_fitted.values())
     calm = _are_calm(series, fit.fdr)
     sized = fit.known_noise or any(result.weights_from for result in usable.values())
     if not sized and _grows_with_signal(_chosen(series, calm)):
@@ -126,24 +127,24 @@ def unremarkable(results: Mapping[int, Result]) -> dict[int, NoiseModel]:
             calm = _are_calm(series, fit.fdr)
     if _has_pattern(_chosen(series, calm)):
         with suppress(np.linalg.LinAlgError, ArithmeticError):  # each series' own search copes with such numbers
-            return _despite_their_shape(usable)
+            return _despite_their_shape(as_fitted)
         return {}
     found = ((index, each) for index, each, is_calm in zip(usable, series, calm, strict=True) if is_calm)
     return {index: PLAIN_NOISE if function is CONSTANT else each.noise(function) for index, each in found}
 
 
-def _despite_their_shape(results: Mapping[int, Result]) -> dict[int, NoiseModel]:
-    whole = {index: _Residuals.of(result, CONSTANT) for index, result in results.items() if len(result.inputs) == 1}
+def _despite_their_shape(residuals: Mapping[int, _Residuals]) -> dict[int, NoiseModel]:
+    whole = {index: each for index, each in residuals.items() if len(each.result.inputs) == 1}
     unbent = {index: rest for index, each in whole.items() if (rest := each.unbent()).slack.sum() >= _FEWEST_DOF}
     if len(unbent) <= MOST_UNSCREENED:
         return {}
-    series, rate = list(unbent.values()), next(iter(results.values())).fit.fdr
+    series, rate = list(unbent.values()), next(iter(residuals.values())).result.fit.fdr
     calm = _are_calm(series, rate)
     if _has_pattern(_chosen(series, calm)):
         return {}
     calm_as_fitted, noises = _are_calm([whole[index] for index in unbent], rate), {}
     for index, as_fitted in compress(zip(unbent, calm_as_fitted, strict=True), calm):
-        noise = pattern_of(results[index])
+        noise = pattern_of(whole[index].result)
         if noise and (noise.bent or noise.patterned or as_fitted):
             noises[index] = noise
     return noises

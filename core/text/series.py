@@ -154,7 +154,6 @@ def doubts_of(reviewed: SeriesReview, index: int) -> list[str]:
         doubts.append(review.outliers.verdict)
     if len(reviewed.reviews) >= _ENOUGH_FOR_TYPICAL and 0 < _NOISY * typical < result.rmse < math.inf:
         doubts.append(f"Its points scatter {short(result.rmse / typical, 2)} times as much as a typical series’.")
-    r2 = metrics_of(result, probabilities=False)["r2"]
-    if r2 < _LITTLE_EXPLAINED and len(result.values) > 1:
-        doubts.append(f"The curve explains little of the variation (R² = {short(r2, 2)}).")
+    if review.r2 < _LITTLE_EXPLAINED and len(result.values) > 1:
+        doubts.append(f"The curve explains little of the variation (R² = {short(review.r2, 2)}).")
     return doubts

@@ -16,7 +16,7 @@ from core.solver.nonlinear.doubts import reined_in
 from core.solver.nonlinear.exploration import FEW_POINTS, Exploration
 from core.solver.nonlinear.function import Function
 from core.solver.nonlinear.natural import natural
-from core.solver.robust.noise_floor import arithmetic_noise, reading_noise
+from core.solver.robust.noise_floor import least_noise, reading_noise
 from core.solver.robust.s_estimate import BREAKDOWN_TUNING, EXACT_SCALE, ROUGH_SCALE, bisquare_weights, m_scales
 from core.solver.sample import Sample
 
@@ -41,7 +41,7 @@ def resistant_start(
 ) -> ResistantStart:
     """Values that follow the majority of the points. `ordinary` are those of least squares."""
     few = in_order(sample, _MOST_POINTS)
-    floor = max(arithmetic_noise(few), float(known_noise))
+    floor = least_noise(few, known_noise, only_approximates=False)
     exploration = Exploration(function, in_order(few, FEW_POINTS * 3 // 4), constraints, averaged=False)
     small, large = exploration.batch, exploration.batch.on(few)
     count, size = len(small.sample), len(small.region.free)

@@ -5,7 +5,6 @@ import math
 import numpy as np
 
 from core.arrays import EPSILON, Floats
-from core.solver.basis import Basis
 from core.solver.sample import Sample
 
 _ROUNDING = 64 * EPSILON  # what a few dozen operations leave, relative to their operands
@@ -29,10 +28,10 @@ def arithmetic_noise(few: Sample) -> float:
     return (_ROUNDING * size or _LEAST_NOISE) * math.sqrt(few.w.max())
 
 
-def least_noise(basis: Basis, few: Sample, known_noise: bool) -> float:
+def least_noise(few: Sample, known_noise: bool, only_approximates: bool) -> float:
     """Whatever the residuals: from floating point, a known σ, or a basis that only approximates."""
     floor = max(arithmetic_noise(few), float(known_noise))
-    if basis.only_approximates:
+    if only_approximates:
         return max(floor, _APPROXIMATION * interquartile_range(few.y) * math.sqrt(np.median(few.w)))
     return floor
 

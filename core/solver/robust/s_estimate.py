@@ -60,7 +60,7 @@ class Start(NamedTuple):
 
 def resistant_fit(problem: Problem, ordinary: Solution, sample: Sample, known_noise: bool) -> Start:
     few = sample.subset(max(_MOST_POINTS, _POINTS_PER_TERM * problem.rank))
-    floor = least_noise(problem.basis, few, known_noise)
+    floor = least_noise(few, known_noise, problem.basis.only_approximates)
     # In the ordinary solution's own directions the design is well conditioned, and the penalty diagonal.
     active = ordinary.filters > _LEAST_FILTER
     directions, root = ordinary.inverse[:, active], np.sqrt(few.w)
