@@ -17,8 +17,9 @@ from core.progress import checkpoint
 from core.records import Record
 
 CHUNK = 1 << 17  # characters: a few milliseconds of work
-# Left to choose among all encodings, chardet misreads °C and µm.
-_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
+# Left to choose among all encodings, chardet misreads °C and µm. Without ASCII, it loads all its models for any file.
+_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
+_SUPERSETS = {"ascii": "utf-8"}  # the rest of the file may have more than the sample
 _ENCODING_SAMPLE = 200_000  # bytes: as many as chardet examines
 _SCANNED = 0.5  # the share of the progress that the first pass stands for
 _MAX_CELL_LINES = 20  # line breaks in one quoted cell
@@ -68,7 +69,7 @@ def decoded(stream: BinaryIO) -> io.TextIOWrapper:
             "This is neither text nor a spreadsheet, or it is full of control characters. Export it as CSV or xlsx."
         )
     stream.seek(0)
-    return io.TextIOWrapper(stream, encoding, errors="replace")
+    return io.TextIOWrapper(stream, _SUPERSETS.get(encoding, encoding), errors="replace")
 
 
 def streamed(text: str) -> io.TextIOWrapper:

@@ -37,6 +37,11 @@ def test_numbers_survive_any_encoding(data):
     assert xy(read_table(data)) == ([1, 2], [3, -5])
 
 
+def test_utf_8_may_first_show_far_down_the_file():
+    rows = "".join(f"{row},{row % 7}\n" for row in range(40_000))
+    assert xy(read_table(f"t,v\n{rows}40000,−5\n".encode()))[1][-1] == -5
+
+
 @pytest.mark.parametrize("name", ["cooling.xlsx", "cooling.xls", "cooling.ods"])
 def test_workbooks(name):
     table = read_table((FIXTURES / name).read_bytes())
