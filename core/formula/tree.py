@@ -9,12 +9,11 @@ import numpy as np
 
 from core.arrays import Floats
 from core.records import Record
+from core.special_functions import special
 
 
 def _erf(values: Any) -> Any:
-    from scipy.special import erf  # on first use, to keep SciPy off the way to the first curve
-
-    return erf(values)
+    return special().erf(values)
 
 
 FUNCTIONS: dict[str, Callable[[Any], Any]] = {
