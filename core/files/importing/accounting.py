@@ -39,13 +39,9 @@ def lost_numbers(layout: Layout, selection: Selection, table: Table) -> Iterator
     if selection.number is None or selection.overrides.fields:
         return
     counts = np.array([len(each.values) for each in layout.signatures])
-    outside = np.bincount(layout.signature_of, minlength=len(counts))
-    for region in selection.regions:
-        outside -= np.bincount(layout.signature_of[region.start : region.stop], minlength=len(counts))
+    outside = layout.tally() - sum(layout.tally(region.start, region.stop) for region in selection.regions)
     outside[[0 in each.words and len(each.values) <= MAX_IN_SETTING for each in layout.signatures]] = 0
-    inside = counts @ np.bincount(
-        layout.signature_of[selection.region.start : selection.region.stop], minlength=len(counts)
-    )
+    inside = counts @ layout.tally(selection.region.start, selection.region.stop)
     unread = sum(
         place in selection.region.signature.values for place, column in enumerate(table.columns) if not column.numeric
     )

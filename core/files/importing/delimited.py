@@ -150,7 +150,7 @@ def _width(layout: Layout, region: TableRegion, header: Header) -> int:
     width = max(region.signature.fields, len(header.headings))
     if header.headings:
         return width
-    counts = np.bincount(layout.signature_of[region.start : region.stop])
+    counts = layout.tally(region.start, region.stop)
     common = (layout.signatures[place] for place in np.flatnonzero(counts >= max(2, region.size / 10)))
     return max([width, *(signature.fields for signature in common if signature.values)])
 
@@ -158,7 +158,7 @@ def _width(layout: Layout, region: TableRegion, header: Header) -> int:
 def _typical_line(layout: Layout, region: TableRegion) -> str:
     """The first row of the usual length with the most values."""
     counts = np.array([len(p.values) * (p.fields == region.signature.fields) for p in layout.signatures], np.int16)
-    return layout.text[region.start + int(np.argmax(counts[layout.signature_of[region.start : region.stop]]))]
+    return layout.text[region.start + int(np.argmax(counts.take(layout.signature_of[region.start : region.stop])))]
 
 
 def _sample(text: Text, shapes: LineShapes, start: int, rows: Mask, width: int) -> dict[int, str]:

@@ -51,9 +51,10 @@ def _are_year_and_month(columns: Sequence[Column]) -> bool:
 
 
 def serial_dates(column: Column) -> Iterator[Note]:
+    if not _DATE.search(column.name) or column.unit in SECONDS_IN or column.clock:
+        return
     low, high = float(np.fmin.reduce(column.values.array)), float(np.fmax.reduce(column.values.array))
-    dated = _DATE.search(column.name) and not (column.unit in SECONDS_IN or column.clock)
-    if dated and _SERIAL_DATES[0] < low <= high < _SERIAL_DATES[1]:
+    if _SERIAL_DATES[0] < low <= high < _SERIAL_DATES[1]:
         day = date(1899, 12, 30) + timedelta(int(low))
         yield Note(
             f"“{column.name}” seems to hold a spreadsheet's serial dates, from {day}. They stay numbers, in days."

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 
 import numpy as np
 
@@ -44,8 +45,9 @@ def last_rows(columns: Sequence[Floats]) -> Iterator[Exclusion]:
             yield Exclusion(np.arange(used, count), "padding with zeros")
         return
     for first in (count - 2, count - 1):
-        reasons = [_summary(columns, first, row) for row in range(first, count)] if first >= _MIN_SUMMED else [""]
-        if all(reasons) and len(set(reasons)) == len(reasons):
+        rows = range(first, count if first >= _MIN_SUMMED else 0)
+        reasons = list(takewhile(bool, (_summary(columns, first, row) for row in rows)))
+        if len(set(reasons)) == count - first:
             yield from (Exclusion(np.array([row]), reason) for row, reason in enumerate(reasons, first))
             return
 

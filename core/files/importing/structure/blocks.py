@@ -52,7 +52,7 @@ class TableRegion(MutableRecord):
         if len(self.signature.values) > 1:
             # Plate readers fill the unused part of a run with lines that hold only 0:00:00.
             bare = np.array([len(each.values) == 1 and not each.words for each in layout.signatures])
-            lines = np.flatnonzero(bare[layout.signature_of[self.start + 1 : self.stop]]) + 1
+            lines = np.flatnonzero(bare.take(layout.signature_of[self.start + 1 : self.stop])) + 1
             padding = [line for line in lines.tolist() if _PADDING.fullmatch(layout.text[self.start + line])]
             rows[padding] = False
         return rows
@@ -72,7 +72,7 @@ def value_blocks(layout: Layout) -> list[tuple[int, int]]:
 
 def trimmed(layout: Layout, start: int, stop: int) -> TableRegion | None:
     """The block without the settings, headers and totals that touch its rows."""
-    counts = np.bincount(layout.signature_of[start:stop])
+    counts = layout.tally(start, stop)
     present = {layout.signatures[place]: int(place) for place in np.flatnonzero(counts)}
     signature = max((p for p in present if p.values), key=lambda p: _weight(p, int(counts[present[p]])))
     typical = np.flatnonzero(layout.signature_of[start:stop] == present[signature])

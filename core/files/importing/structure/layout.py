@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from core.arrays import Mask
+from core.arrays import Mask, Rows
 from core.files.importing.cells.numerals import is_missing
 from core.files.importing.cells.splitting import split
 from core.files.importing.limits import MAX_COLUMNS, within
@@ -41,9 +41,9 @@ class Layout(Record):
     def of(cls, text: Text, shapes: LineShapes, separator: str) -> "Layout":
         known: dict[Signature, int] = {}
         places = [known.setdefault(signature, len(known)) for signature in _signatures(shapes.distinct, separator)]
-        signature_of = np.array(places, np.int32)[shapes.shape_of]
-        has_values = np.array([bool(signature.values) for signature in known])[signature_of]
-        has_content = np.array([bool(signature.fields) for signature in known])[signature_of]
+        signature_of = np.array(places, np.int32).take(shapes.shape_of)
+        has_values = np.array([bool(signature.values) for signature in known]).take(signature_of)
+        has_content = np.array([bool(signature.fields) for signature in known]).take(signature_of)
         is_text = has_content & ~has_values
         for line in np.flatnonzero(is_text):
             checkpoint()
@@ -52,6 +52,12 @@ class Layout(Record):
 
     def signature(self, line: int) -> Signature:
         return self.signatures[int(self.signature_of[line])]
+
+    def tally(self, start: int = 0, stop: int | None = None) -> Rows:
+        """How many of these lines have each signature. Lines come in long runs, which are quicker to count."""
+        places = self.signature_of[start:stop]
+        firsts = np.flatnonzero(np.r_[len(places) > 0, places[1:] != places[:-1]])
+        return np.bincount(places[firsts], np.diff(firsts, append=len(places)), len(self.signatures)).astype(np.intp)
 
     def cells(self, line: int) -> list[str]:
         return split(self.text[line], self.separator)
