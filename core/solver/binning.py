@@ -67,32 +67,53 @@ class Bins(NamedTuple):
     points: int
 
 
-def binned(sample: Sample, most: int, changed: Callable[[Sample], Sample] = lambda points: points) -> Bins:
-    """The weighted means of the used points at each x or, if those are too many, in narrow bins.
+def binned(sample: Sample, most: int) -> Sample:
+    """The weighted means of the used points at each x or, if those are too many, in narrow bins."""
+    return binned_twice(sample, most, lambda points: (points, np.zeros(len(points), bool)))[1].means
 
-    A stretch at a time, their y and their weights are `changed` first.
+
+def binned_twice(sample: Sample, most: int, marked: Callable[[Sample], tuple[Sample, Mask]]) -> tuple[Bins, Bins]:
+    """The same without some of the points, and with all. They are one object if no point is marked.
+
+    A stretch at a time, `marked` gives the points the y and the weights that are binned, and tells which to leave out.
     """
     if sample.count <= most:
-        used = changed(sample.used()).used()
-        places, bins = np.unique(used.x[0], return_inverse=True)
-        weights = _sums(bins, used.w)
-        return Bins(
-            Sample((places,), _sums(bins, used.w * used.y) / weights, weights), float(used.w @ used.y**2), len(used)
-        )
-    span, by_cell, squares, points = Span(*sample.ranges[0]), np.zeros((4, _CELLS + 1)), 0.0, 0
+        points, aside = marked(sample.used())
+        whole = _at_each_x(points.used())
+        return _at_each_x(points[~aside].used()) if aside.any() else whole, whole
+    span, sums = Span(*sample.ranges[0]), np.zeros((4, 2, _CELLS + 1))
+    squares, counts = np.zeros(2), np.zeros(2, int)
     for rows in blocks(len(sample), _STRETCH):
-        part = changed(sample[rows].used())
+        part, aside = marked(sample[rows].used())
         cells, weighted = (part.x[0] - span.low) * (_CELLS / 2 / span.half), part.w * part.y
-        index = cells.astype(np.intp)
-        for total, values in zip(by_cell, (None, part.w, part.w * cells, weighted), strict=True):
-            total += np.bincount(index, values, _CELLS + 1)
-        squares, points = squares + float(weighted @ part.y), points + part.count
-    counts = by_cell[0].astype(np.intp)
-    bins = (np.cumsum(counts) - counts) // -(-sample.count // most)
-    weights, places, sums = (_sums(bins, each) for each in by_cell[1:])
-    filled = weights > 0
-    x = span.low + places[filled] / weights[filled] * (2 * span.half / _CELLS)
-    return Bins(Sample((x,), sums[filled] / weights[filled], weights[filled]), squares, points)
+        index, apart = cells.astype(np.intp), np.flatnonzero(aside)
+        index[apart] += _CELLS + 1
+        np.add.at(sums[0].ravel(), index, 1.0)
+        for total, values in zip(sums[1:], (part.w, part.w * cells, weighted), strict=True):
+            np.add.at(total.ravel(), index, values)
+        squares[1] += weighted[apart] @ part.y[apart]
+        weighted[apart] = 0
+        squares[0] += weighted @ part.y
+        counts += part.count - (left_out := part[apart].count), left_out
+    in_cells = sums[0].sum(axis=0).astype(np.intp)
+    bins = (np.cumsum(in_cells) - in_cells) // -(-sample.count // most)
+
+    def gathered(sides: int) -> Bins:
+        weights, places, ys = (_sums(bins, each[:sides].sum(axis=0)) for each in sums[1:])
+        filled = weights > 0
+        x = span.low + places[filled] / weights[filled] * (2 * span.half / _CELLS)
+        means = Sample((x,), ys[filled] / weights[filled], weights[filled])
+        return Bins(means, float(squares[:sides].sum()), int(counts[:sides].sum()))
+
+    whole = gathered(2)
+    return gathered(1) if counts[1] else whole, whole
+
+
+def _at_each_x(used: Sample) -> Bins:
+    places, bins = np.unique(used.x[0], return_inverse=True)
+    weights = _sums(bins, used.w)
+    means = Sample((places,), _sums(bins, used.w * used.y) / weights, weights)
+    return Bins(means, float(used.w @ used.y**2), len(used))
 
 
 def _sums(bins: Rows, values: Floats) -> Floats:

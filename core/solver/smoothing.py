@@ -35,11 +35,7 @@ class Smoothing(NamedTuple):
 
 def stand_ins(sample: Sample) -> Sample:
     """Few points that stand for many, by rising x: the means of narrow bins, or a subset for several inputs."""
-    if (
-        sample.count > _MOST_POINTS
-        and len(sample.x) == 1
-        and len(bins := binned(sample, _MOST_POINTS).means) > _FEWEST_BINS
-    ):
+    if sample.count > _MOST_POINTS and len(sample.x) == 1 and len(bins := binned(sample, _MOST_POINTS)) > _FEWEST_BINS:
         return bins
     few = sample.subset(_MOST_POINTS)
     return few[order_along_x(few)]

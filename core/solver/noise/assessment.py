@@ -4,17 +4,16 @@ from __future__ import annotations
 
 import math
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
 from core.arrays import EPSILON, Floats
 from core.records import Record, replace
 from core.solver.basis import Basis
-from core.solver.binning import Bins, binned, order_along_x
+from core.solver.binning import binned, order_along_x
 from core.solver.chebyshev import Chebyshev
-from core.solver.noise.correlation import NoiseSpectrum, fit_spectrum
-from core.solver.noise.likelihood import CLEAR, PER_PARAMETER, excess_gain, leading_directions
+from core.solver.noise.binned_residuals import BinnedResiduals
+from core.solver.noise.likelihood import CLEAR, FEWEST_DOF, excess_gain, leading_directions
 from core.solver.noise.mixture import Mixture, Residuals, even_mixture, local_mixture, plain, uneven_mixture
 from core.solver.noise.model import PLAIN_NOISE, Covariance, NoiseLevel, NoiseModel
 from core.solver.noise.variance import CONSTANT
@@ -23,14 +22,10 @@ from core.solver.robust.s_estimate import Start
 from core.solver.sample import Sample
 
 SUSPECT = 2.5  # SD from a resistant fit (Rousseeuw and Leroy 1987)
-_FEWEST_DOF = 4  # with fewer, no evidence is clear
 _MOST_POINTS = 1000  # they fix an SD to 2%
-_MOST_BINS = 2048
 _MOST_REFITTED = 40  # directions; a curve with more follows each region on its own, whatever the weights elsewhere
 _DECIDED = 0.3  # a direction that the data decide less than this, squared, is left to the penalty
 _PATTERNED = 0.5  # the correlation of neighbouring residuals at which a pattern is plain to see
-_FAINT = 0.5  # SD of one point; if no bin is off by more, single points are as good as independent
-_OUTLYING = 3.5  # SD; points beyond are left out of the search for correlation, which a run of them would fake
 _WIDEST_GAP = 4  # mean spacings; random x leave a wider gap once in 50
 _MORE_POWERS = 5
 _MOST_POWERS = 60
@@ -43,7 +38,7 @@ def assess_noise(
     """For a least-squares curve whose textbook covariance is noise²·root·rootᵀ. If `sized`, the weights are trusted."""
     fit = _Linearised(basis, coefficients, root, sample, start.floor)
     points = fit.residuals
-    if len(points.values) - fit.directions[0].shape[1] < _FEWEST_DOF or not np.isfinite(points.values).all():
+    if len(points.values) - fit.directions[0].shape[1] < FEWEST_DOF or not np.isfinite(points.values).all():
         return PLAIN_NOISE
     distances = scaled_residuals(start.basis, start.coefficients, fit.few) / start.scale
     even = even_mixture(points, distances * (np.abs(distances) > SUSPECT))
@@ -58,21 +53,22 @@ def assess_noise(
     closest = max(bends, key=bends.__getitem__)
     bent = bends[closest] > 0
 
-    found = fit.correlation(level, trimmed=not bent or bool(closest.outlying.any()))
+    along = fit.binned(level)
+    found = along.correlation(trimmed=not bent or bool(closest.outlying.any()))
     if sample.count <= _MOST_POINTS and (best > even.score or alone in accounts):
         # Among few points, a variance function or a run of outliers can take up a whole pattern.
-        rival = fit.correlation(fit.level(alone), trimmed=False)
+        rival = fit.binned(fit.level(alone)).correlation(trimmed=False)
         if (score := alone.score - best + rival.score) > max(found.score, 0):
             found = rival._replace(score=score)
         elif best > even.score:
             found = found._replace(between_neighbours=max(found.between_neighbours, rival.between_neighbours))
     if found.score > 0:
         patterned = found.between_neighbours > _PATTERNED
-        if found.faint:
-            level = fit.level(uneven if uneven.score > even.score else even)
-        else:
-            level = fit.level_of_steps(sized) if patterned else fit.level_of_means(sized)
-        return replace(fit.correlated(level), bent=bends[closest] > found.score, patterned=patterned, faint=found.faint)
+        if not found.faint:
+            along = fit.binned(fit.level_of_steps(sized) if patterned else fit.level_of_means(sized))
+        elif (clear := uneven if uneven.score > even.score else even) is not likeliest:
+            along = fit.binned(fit.level(clear))
+        return replace(along.correlated(), bent=bends[closest] > found.score, patterned=patterned, faint=found.faint)
 
     if bent and closest is not uneven:
         return NoiseModel(fit.level(even), bent=True)
@@ -93,11 +89,12 @@ def assess_pattern(basis: Basis, coefficients: Floats, root: Floats, sample: Sam
     """
     fit = _Linearised(basis, coefficients, root, sample, floor)
     alone = plain(fit.residuals)
-    found, bend = fit.correlation(level := fit.level(alone), trimmed=False), fit.bend_score(alone)
+    along = fit.binned(fit.level(alone))
+    found, bend = along.correlation(trimmed=False), fit.bend_score(alone)
     bent, patterned = bend > max(found.score, 0), found.between_neighbours > _PATTERNED
     if found.score <= 0:
-        return NoiseModel(level, bent=bent)
-    return replace(fit.correlated(level), bent=bent, patterned=patterned) if bent or patterned else None
+        return NoiseModel(along.level, bent=bent)
+    return replace(along.correlated(), bent=bent, patterned=patterned) if bent or patterned else None
 
 
 def _may_be_a_bend(even: Mixture) -> bool:
@@ -109,12 +106,6 @@ def _may_be_a_bend(even: Mixture) -> bool:
     spacing = np.ptp(clean) / len(np.unique(clean))
     beyond = np.r_[clean[0] - outlying[outlying < clean[0]][-1:], outlying[outlying > clean[-1]][:1] - clean[-1]]
     return bool(np.all(beyond < _WIDEST_GAP * spacing))
-
-
-class _Correlation(NamedTuple):
-    score: float = -math.inf
-    between_neighbours: float = 0.0
-    faint: bool = False
 
 
 class _Linearised(Record, eq=False):
@@ -171,27 +162,13 @@ class _Linearised(Record, eq=False):
             powers /= np.linalg.norm(powers)
             extra = leading_directions(powers - own @ (own.T @ powers), 1e-8)[0]
             explained, spare = float(np.sum((extra.T @ residuals) ** 2)), dof - extra.shape[1]
-            if spare >= _FEWEST_DOF - 1:
+            if spare >= FEWEST_DOF - 1:
                 gain = excess_gain(explained, extra.shape[1], max(sse - explained, EPSILON * sse), spare)
                 best = max(best, gain - CLEAR - math.log(1 + degree - lowest))
         return best
 
-    def correlation(self, level: NoiseLevel, trimmed: bool) -> _Correlation:
-        """The evidence that neighbours are alike, or that points at one x or in one bin share an error."""
-        if len(self.sample.x) > 1:
-            return _Correlation()
-        bins, squares, count = self._binned_residuals(level, trimmed)
-        if not count or not (found := self._spectrum(bins)):
-            return _Correlation()
-        spectrum, misses = found
-        if spectrum.white.factor * np.median(level.at(bins.x)) ** 2 <= self.floor**2:
-            return _Correlation()
-        within = float(squares - bins.w @ bins.y**2)
-        gain = excess_gain(spectrum.white.sse, spectrum.white.dof, within, count - len(bins))
-        shared = spectrum.white.residuals**2 @ np.cos(np.pi * np.arange(len(bins)) / len(bins))
-        score = max(spectrum.score, gain - CLEAR - PER_PARAMETER)
-        faint = np.max(misses**2) * len(bins) / count < _FAINT**2
-        return _Correlation(score, float(shared / spectrum.white.sse), bool(faint))
+    def binned(self, level: NoiseLevel) -> BinnedResiduals:
+        return BinnedResiduals(self.sample, level, self.directions[1], len(self.few))
 
     def level_of_steps(self, sized: bool) -> NoiseLevel:
         """A pattern looks uneven, so the size of the noise is judged by the steps between neighbours."""
@@ -202,46 +179,7 @@ class _Linearised(Record, eq=False):
 
     def level_of_means(self, sized: bool) -> NoiseLevel:
         """Points that share an error would pass for a quiet stretch, or for outliers, so each x counts once."""
-        means = replace(self, sample=binned(self.sample, _MOST_POINTS).means)
+        means = replace(self, sample=binned(self.sample, _MOST_POINTS))
         even = plain(means.residuals).settled()
         uneven = (None if sized else uneven_mixture(even)) or even
         return means.level(uneven if uneven.score > even.score else even)
-
-    def correlated(self, level: NoiseLevel) -> NoiseModel:
-        """With every point, since an excursion is part of such noise."""
-        function = level.function
-        bins, squares, count = self._binned_residuals(level, trimmed=False)
-        if not (found := self._spectrum(bins)):
-            return PLAIN_NOISE
-        spectrum = found[0]
-        sd, signal = level.at(bins.x), np.abs(self.basis.design(bins.x) @ level.coefficients)
-        gradients = function.gradients(bins.x, np.maximum(signal, level.least_signal))
-        slack = np.full(len(bins), len(self.few) / len(bins))
-        covariance = Covariance(bins.reweighted(sd**2), sd, gradients, slack, spectrum)
-        # The curve has taken up the slowest part of the noise, which a new point will have too.
-        variance = (squares + spectrum.variances @ (1 - spectrum.slack)) / count
-        level = replace(level, factor=float(level.factor * variance), floor=self.floor * math.sqrt(variance))
-        return NoiseModel(level, covariance, function is not CONSTANT)
-
-    def _binned_residuals(self, level: NoiseLevel, trimmed: bool) -> Bins:
-        """Of all the points, each with the inverse of its variance for a weight."""
-
-        def standardised(points: Sample) -> Sample:
-            residuals = scaled_residuals(self.basis, level.coefficients, points)
-            sd = level.at(tuple(x[:1] for x in points.x) if level.function is CONSTANT else points.x)
-            w = points.w / sd**2
-            if trimmed:
-                w[~(np.abs(residuals) < _OUTLYING * sd)] = 0
-            return Sample(points.x, residuals / np.sqrt(points.w), w)
-
-        return binned(self.sample, _MOST_BINS, standardised)
-
-    def _spectrum(self, bins: Sample) -> tuple[NoiseSpectrum, Floats] | None:
-        """And √w times each bin's distance from the curve that fits the bins best."""
-        root = np.sqrt(bins.w)
-        design = self.basis.design(bins.x) @ self.directions[1] * root[:, None]
-        design = leading_directions(design, 1e-9 * float(np.linalg.norm(design)))[0]
-        if len(bins) - design.shape[1] < _FEWEST_DOF:
-            return None
-        values = root * bins.y
-        return fit_spectrum(design, values), values - design @ (design.T @ values)

@@ -15,6 +15,7 @@ from core.records import Record
 # The gain in log-likelihood that counts as clear evidence. Luck brings it to one parameter once in 200 times.
 CLEAR = 3.3
 PER_PARAMETER = 1.0  # the handicap of each further parameter, as in AIC
+FEWEST_DOF = 4  # with fewer, no evidence is clear
 _LEAST_SLACK = 1e-9  # of 1 − h, which is divided by
 
 

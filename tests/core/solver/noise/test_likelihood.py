@@ -3,7 +3,7 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy import fft
 
-from core.solver.binning import binned
+from core.solver.binning import binned, binned_twice
 from core.solver.noise.correlation import cosine_transform, fit_spectrum
 from core.solver.noise.likelihood import WeightedFit, excess_gain, satterthwaite_dof
 from core.solver.sample import Sample
@@ -53,6 +53,16 @@ def test_the_spectrum_of_autoregressive_noise(correlation):
 def test_bins_keep_the_weighted_sums(most):
     x, y, w = np.random.default_rng(0).random((3, 5000))
     x = x.round(3) ** 3
-    bins = binned(Sample((x,), y, w), most).means
+    bins = binned(Sample((x,), y, w), most)
     assert len(bins) <= most and (np.diff(bins.x[0]) > 0).all()
     assert_allclose([bins.w.sum(), bins.w @ bins.x[0], bins.w @ bins.y], [w.sum(), w @ x, w @ y])
+
+
+@pytest.mark.parametrize("most", [50, 10_000])
+def test_marked_points_leave_no_trace_in_the_bins_without_them(most):
+    x, y, w = np.random.default_rng(0).random((3, 5000))
+    y[::100] = 1e18
+    both = binned_twice(Sample((x,), y, w), most, lambda points: (points, points.y > 1))
+    for (means, squares, count), kept in zip(both, (y < 1, y > 0), strict=True):
+        assert count == kept.sum()
+        assert_allclose([means.w @ means.y, squares], [w[kept] @ y[kept], w[kept] @ y[kept] ** 2])
