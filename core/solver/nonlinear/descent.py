@@ -14,6 +14,7 @@ import numpy as np
 
 from core.arrays import EPSILON, Floats, cached_rows
 from core.progress import checkpoint
+from core.solver.binning import binned
 from core.solver.nonlinear.constraints import NO_CONSTRAINTS, Constraints, Region, names_of
 from core.solver.nonlinear.function import Function
 from core.solver.nonlinear.outcome import Outcome
@@ -30,6 +31,8 @@ _FAR_OFF = 1.2  # a start's misfit, over what the best linear parameters would l
 _AS_FORESEEN = 0.75
 _STEPS_PER_COLUMN = 2  # arrays that a formula holds on its way to each column
 _CREEPING = 1e-11  # a gain in the misfit, as a share of it, that is not worth a damped step
+_USUAL_STEPS = 4  # that settle a model that follows its points, from the minimum of a subset
+_BINS, _WORTH_BINNING = 2**14, 4  # the second in points for each bin
 
 
 class Descent(NamedTuple):
@@ -48,7 +51,17 @@ def descend(
 ) -> Outcome:
     """The local minimum from `values`, to within `tolerance` standard errors, in at most `steps` passes."""
     region = constraints.region(function)
-    found = minimise(linearisation(function, sample, region), values, region, sample.count, steps, tolerance)
+
+    def on(points: Sample, start: Floats, most: int) -> Descent:
+        return minimise(linearisation(function, points, region), start, region, sample.count, most, tolerance)
+
+    binnable = sample.count > _WORTH_BINNING * _BINS and len(sample.x) == 1 and steps > _USUAL_STEPS
+    found = on(sample, values, _USUAL_STEPS if binnable else steps)
+    if binnable and not found.converged and found.misfit < math.inf:
+        # A long way is gone on the means of narrow bins, whose minimum is all but the same unless they blur the curve.
+        rough = on(binned(sample, _BINS), found.values, steps)
+        closer = on(sample, rough.values, steps if rough.converged else _USUAL_STEPS)
+        found = closer if closer.misfit <= found.misfit else on(sample, found.values, steps)
     sse = found.misfit * found.misfit
     return Outcome(found.values, sse, found.converged, names_of(function, region.touched(found.values)))
 
