@@ -7,6 +7,7 @@ its neighbours. Either way the false discovery rate is held by the rule of Benja
 
 import math
 from enum import Enum
+from typing import NamedTuple
 
 import numpy as np
 
@@ -80,6 +81,11 @@ class Outliers(Record, eq=False):
         return self.finding not in (Verdict.TOO_FEW, Verdict.NO_REFIT)
 
 
+class _Round(NamedTuple):
+    suspects: Rows
+    clean: Result  # the fit without them
+
+
 def find_outliers(result: Result) -> Outliers:
     try:
         return _find(result.ordinary or result, result.fit.fdr)
@@ -96,11 +102,11 @@ def _find(ordinary: Result, rate: float) -> Outliers:
         ordinary = replace(ordinary, reduction=reduce(ordinary.basis, sample))
     if ordinary.start is None:
         ordinary = with_noise(ordinary, sample)
-    fit = (
-        _unswayed(ordinary, sample)
-        if ordinary.resolved != ordinary.fit and not ordinary.scatter.patterned
-        else ordinary
-    )
+    fit, first = ordinary, None
+    if ordinary.resolved != ordinary.fit and not ordinary.scatter.patterned:
+        assert ordinary.start
+        first = _first_round(ordinary, sample, ordinary.start)
+        fit = _unswayed(ordinary, sample, first)
     start, noise = fit.start, fit.scatter
     assert start is not None
     if not noise.faint and (noise.patterned or noise.bent or (noise.correlated and sample.count > _TAILS_SHOW)):
@@ -113,7 +119,7 @@ def _find(ordinary: Result, rate: float) -> Outliers:
                 _against_curve(ordinary, sample, start, rate, level.function.parameters), scatter_is_local=True
             )
         else:
-            found = _against_curve(fit, sample, start, rate)
+            found = _against_curve(fit, sample, start, rate, first=first if fit is ordinary else None)
         if noise.faint and found.finding is Verdict.NONE:
             found = replace(found, finding=advice(fit, found.rows))
         if found.finding is not Verdict.WRONG_MODEL and (not len(found.rows) or fit.basis.only_approximates):
@@ -127,11 +133,14 @@ def _find(ordinary: Result, rate: float) -> Outliers:
     return replace(found, rows=found.rows[order], scores=found.scores[order])
 
 
-def _unswayed(ordinary: Result, sample: Sample) -> Result:
+def _first_round(ordinary: Result, sample: Sample, start: Start) -> _Round:
+    suspects = _first_suspects(start, sample)
+    return _Round(suspects, _refit(ordinary, suspects))
+
+
+def _unswayed(ordinary: Result, sample: Sample, first: _Round) -> Result:
     """With automatic settings that the suspects have not misled, and the noise about that curve."""
-    assert ordinary.start
-    suspects = _first_suspects(ordinary.start, sample)
-    clean = _refit(ordinary, suspects)
+    suspects, clean = first
     if clean.sse >= _MISLEADING * ordinary.sse:
         return ordinary
     again = retuned(ordinary, sample, sample.without(suspects))
@@ -144,7 +153,8 @@ def advice(fit: Result, outliers: Rows = NO_ROWS) -> Verdict:
     """What the residuals say of the model."""
     if not (fit.scatter.bent or fit.scatter.patterned):
         return Verdict.NONE
-    if _refit(fit, outliers).sse < _OVERSHADOWED * fit.sse:
+    among_many = fit.count > _MANY_POINTS and len(outliers)  # where they hardly move the curve
+    if (without_rows(fit, outliers) if among_many else _refit(fit, outliers)).sse < _OVERSHADOWED * fit.sse:
         return Verdict.NONE
     return Verdict.WRONG_MODEL if fit.scatter.bent else Verdict.PATTERN
 
@@ -182,11 +192,13 @@ def _against_pattern(ordinary: Result, sample: Sample, start: Start, rate: float
     return Outliers(order[places], scores[places])
 
 
-def _against_curve(ordinary: Result, sample: Sample, start: Start, rate: float, spent: int = 0) -> Outliers:
-    """`spent` degrees of freedom have gone into the weights."""
+def _against_curve(
+    ordinary: Result, sample: Sample, start: Start, rate: float, spent: int = 0, first: _Round | None = None
+) -> Outliers:
+    """`spent` degrees of freedom have gone into the weights. The `first` round may have been made already."""
     unmasked = sample.count > _MANY_POINTS and ordinary.sse / sample.count < (_UNMASKED * start.scale) ** 2
-    suspects, floor = NO_ROWS if unmasked else _first_suspects(start, sample), start.floor
-    clean = _refit(ordinary, suspects)
+    suspects, clean = _Round(NO_ROWS, ordinary) if unmasked else first or _first_round(ordinary, sample, start)
+    floor = start.floor
     tested = _off_the_curve(clean, sample, floor)
     for _ in range(_MOST_ROUNDS):
         dof = max(_dof(clean, len(suspects)) - spent, _LEAST_DOF)

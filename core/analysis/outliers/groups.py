@@ -1,5 +1,6 @@
 """A run of shifted points that a flexible curve follows, so that none of them stands out alone."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -42,9 +43,7 @@ def _likeliest_shift(fit: Result, sample: Sample, floor: float) -> _Shift:
     """The t test of one more term, 1 on a run and 0 elsewhere, for all runs at once by cumulative sums."""
     order = order_along_x(sample)
     points, dof = sample[order], sample.count - fit.effective_parameters - 1
-    index = np.arange(len(order) + 1)
-    lengths = index - index[:, None]
-    first, last = np.nonzero((lengths >= 2) & (lengths <= _LONGEST_SHARE * len(order)))
+    first, last = _runs(len(order))
     if dof < 2 or not len(first):
         return _Shift()
     residuals = fit.weighted_residuals(points)
@@ -53,12 +52,23 @@ def _likeliest_shift(fit: Result, sample: Sample, floor: float) -> _Shift:
     )
     sums = np.cumsum(np.vstack([0 * columns[:1], columns]), axis=0)
     gram = sums[:, 1:] @ sums[:, 1:].T
-    unexplained = last - first - (gram[first, first] + gram[last, last] - 2 * gram[first, last])
-    shifts = (sums[last, 0] - sums[first, 0]) / np.where(unexplained > 1e-6, unexplained, np.inf)
+    own, totals = gram.diagonal().copy(), sums[:, 0].copy()
+    unexplained = last - first - (own[first] + own[last] - 2 * gram.take(first * len(gram) + last))
+    shifts = (totals[last] - totals[first]) / np.where(unexplained > 1e-6, unexplained, np.inf)
     best = int(np.argmax(shifts**2 * unexplained))
     # What is left of the residuals once the shift is taken out and the curve refitted.
-    run = (index[:-1] >= first[best]) & (index[:-1] < last[best])
+    run = np.zeros(len(order), bool)
+    run[first[best] : last[best]] = True
     left = residuals - shifts[best] * (run - columns[:, 1:] @ (run @ columns[:, 1:]))
     size = float(abs(shifts[best]) / max(np.sqrt(left @ left / dof), floor))
     t = size * float(np.sqrt(max(unexplained[best], 0)))
     return _Shift(order[run], t, size, len(first) * distributions.two_sided(t, dof))
+
+
+@lru_cache(maxsize=2)
+def _runs(count: int) -> tuple[Rows, Rows]:
+    """The first place of each run that is tried, and the place after its last."""
+    ends = np.arange(count + 1)
+    lengths = ends - ends[:, None]
+    first, last = np.nonzero((lengths >= 2) & (lengths <= _LONGEST_SHARE * count))
+    return first.copy(), last.copy()
