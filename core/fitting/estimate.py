@@ -47,11 +47,20 @@ class Estimator(Record, eq=False):
         return self if basis is self.basis else replace(self, basis=basis, found=basis.found_as(self.found))
 
     def estimate(
-        self, triangle: Triangle, sample: Sample | None = None, robustness: Robustness | None = None, step: bool = False
+        self,
+        triangle: Triangle,
+        sample: Sample | None = None,
+        robustness: Robustness | None = None,
+        step: bool = False,
+        earlier: Problem | None = None,
     ) -> Result:
-        """An automatic λ can do without a sample. A nonlinear basis made for other points has to `step`."""
-        fit, basis = self.fit, self.basis
-        problem = Problem(basis, triangle, self.settled.objective)
+        """An automatic λ can do without a sample. A nonlinear basis made for other points has to `step`.
+
+        An `earlier` problem saves its factorisation if it is the same one.
+        """
+        fit, basis, objective = self.fit, self.basis, self.settled.objective
+        same = earlier and earlier.triangle is triangle and (earlier.basis, earlier.objective) == (basis, objective)
+        problem = earlier if earlier and same else Problem(basis, triangle, objective)
         resolved, note = self._settle_ridge(problem, sample)
         ridge = (resolved.ridge or 0.0) * problem.weight_unit
         solution = errors = problem.solve(ridge) if step or basis.anchor is None else problem.at_anchor()

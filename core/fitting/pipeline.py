@@ -29,7 +29,7 @@ from core.models.model import MAX_TERMS, MAX_WORK, Data, Found, ModelBasis
 from core.records import replace
 from core.solver.chebyshev import Chebyshev
 from core.solver.noise.model import NoiseLevel
-from core.solver.problem import Solution
+from core.solver.problem import Problem, Solution
 from core.solver.refine import refine, worth_refining
 from core.solver.robust.mm_estimate import MANY_TERMS, representative, reweight, robust_weights, scaled_residuals
 from core.solver.robust.s_estimate import Start, resistant_fit
@@ -169,7 +169,7 @@ def retuned(ordinary: Result, sample: Sample, trusted: Sample) -> Result:
     try:
         if fit.ridge is None or fit.bayes:
             estimator = Estimator.holding(_least_squares(estimator, trusted))
-        result = _least_squares(estimator.converged(sample), sample, ordinary.reduction)
+        result = _least_squares(estimator.converged(sample), sample, ordinary.reduction, ordinary.problem)
     except Refusal:
         return ordinary  # the trusted points are too few for the model
     return result if result.sse < _WORSE_RETUNED * ordinary.sse else ordinary
@@ -225,9 +225,11 @@ def _basis(found: Found, data: Data) -> ModelBasis:
     return basis
 
 
-def _least_squares(estimator: Estimator, sample: Sample, previous: Reduction | None = None) -> Result:
+def _least_squares(
+    estimator: Estimator, sample: Sample, previous: Reduction | None = None, earlier: Problem | None = None
+) -> Result:
     reduction = reduce(estimator.basis, sample, previous)
-    return replace(estimator.estimate(reduction.triangle, sample), sample=sample, reduction=reduction)
+    return replace(estimator.estimate(reduction.triangle, sample, earlier=earlier), sample=sample, reduction=reduction)
 
 
 def _refined(result: Result, sample: Sample) -> Result:
@@ -266,13 +268,15 @@ def _reweighted(ordinary: Result, sample: Sample) -> Result:
     start = (ordinary.fit.ridge is not None and ordinary.start) or resistant_start(ordinary, sample)
     estimator = Estimator.holding(ordinary)
     assert isinstance(start.basis, ModelBasis)
-    estimator = replace(estimator, basis=start.basis)
+    estimator, latest = replace(estimator, basis=start.basis), ordinary
 
     def solve(points: Sample) -> tuple[Reduction, Solution]:
-        nonlocal estimator
+        nonlocal estimator, latest
         estimator = estimator.converged(points)
         reduction = reduce(estimator.basis, points)
-        return reduction, estimator.estimate(reduction.triangle).solution
+        latest = estimator.estimate(reduction.triangle)
+        return reduction, latest.solution
 
     reduction, robustness = reweight(start, sample, solve, ordinary.solution.parameters)
-    return replace(estimator.estimate(reduction.triangle, None, robustness), sample=sample, reduction=reduction)
+    robust = estimator.estimate(reduction.triangle, None, robustness, earlier=latest.problem)
+    return replace(robust, sample=sample, reduction=reduction)

@@ -96,6 +96,8 @@ def reduce(basis: Basis, sample: Sample, previous: Reduction | None = None) -> R
     offset = _typical(sample)
     if previous is None or previous.basis != basis or previous.parts[0].offset != offset:
         return reduce_together(basis, [sample])[0]
+    if sample is previous.sample:
+        return previous
     parts = []
     for index, block in enumerate(blocks(len(sample))):
         same = sample[block].same_as(previous.sample[block.start : block.start + BLOCK])  # its last may be longer

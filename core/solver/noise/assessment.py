@@ -25,6 +25,7 @@ SUSPECT = 2.5  # SD from a resistant fit (Rousseeuw and Leroy 1987)
 _MOST_POINTS = 1000  # they fix an SD to 2%
 _MOST_REFITTED = 40  # directions; a curve with more follows each region on its own, whatever the weights elsewhere
 _DECIDED = 0.3  # a direction that the data decide less than this, squared, is left to the penalty
+_UNSEEN = 1e-4  # of that size: such a direction changes no other, and under a penalty they may be hundreds
 _PATTERNED = 0.5  # the correlation of neighbouring residuals at which a pattern is plain to see
 _WIDEST_GAP = 4  # mean spacings; random x leave a wider gap once in 50
 _MORE_POWERS = 5
@@ -124,8 +125,10 @@ class _Linearised(Record, eq=False):
     def directions(self) -> tuple[Floats, Floats]:
         """Along which the curve can move: at the few points, and as working coefficients."""
         design = self.basis.design(self.few.x) @ self.root * np.sqrt(self.few.w)[:, None]
-        columns, turn = leading_directions(design, _DECIDED * math.sqrt(len(self.few) / self.sample.count))
-        return columns, self.root @ turn
+        least = _DECIDED * math.sqrt(len(self.few) / self.sample.count)
+        seen = ~(np.linalg.norm(design, axis=0) < _UNSEEN * least)
+        columns, turn = leading_directions(design[:, seen], least)
+        return columns, self.root[:, seen] @ turn
 
     @cached_property
     def residuals(self) -> Residuals:
