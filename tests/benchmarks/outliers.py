@@ -81,6 +81,16 @@ def slip_shares(case, trials, seed=1):
     return np.mean(found, axis=0)
 
 
+def spike_share(kind, count, size, trials, seed=1):
+    """How often one point that is `size` SD off a wave is flagged, under a smoother."""
+    random, found = np.random.default_rng(seed), 0
+    for _ in range(trials):
+        x = random.uniform(0, 10, count)
+        y = 10 * np.sin(random.uniform(0.5, 1) * x) + random.standard_normal(count) + size * (np.arange(count) == 0)
+        found += 0 in find_outliers(fitted(x, y, kind=kind)).rows
+    return found / trials
+
+
 def bend_shares(shape, count, trials, seed=1):
     """A line through a curve: the share of sets with a flag, and with advice."""
     random, case = np.random.default_rng(seed), Case(even(count), BENDS[shape], lambda x: 0.5)
@@ -120,6 +130,10 @@ def main():
     print("noise | clean sets flagged | slips found")
     for name in options.chosen(f"slip: {name}" for name in NOISY):
         show(name, slip_shares(CASES[name.removeprefix("slip: ")], trials, seed))
+    print("smoother, n | one spike found, of 8 SD | 20 SD | 50 SD")
+    for name in options.chosen(f"spike: {kind}, {count}" for kind in ("rbf", "spline") for count in (30, 100, 400)):
+        kind, count = name.removeprefix("spike: ").split(", ")
+        show(name, [spike_share(kind, int(count), size, trials, seed) for size in (8, 20, 50)])
     print("bend | flagged, n = 12 | advised | flagged, n = 30 | advised")
     for name in options.chosen(f"bend: {shape}" for shape in BENDS):
         show(

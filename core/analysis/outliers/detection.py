@@ -123,9 +123,9 @@ def _find(ordinary: Result, rate: float) -> Outliers:
         if noise.faint and found.finding is Verdict.NONE:
             found = replace(found, finding=advice(fit, found.rows))
         if found.finding is not Verdict.WRONG_MODEL and (not len(found.rows) or fit.basis.only_approximates):
-            group = pulling_group(ordinary, sample, start.floor)
             # A smoother that follows part of a run makes outliers of the good points beside it.
-            if not np.isin(group, found.rows).all():
+            group = pulling_group(ordinary, sample, start.floor, found.rows)
+            if len(group):
                 return Outliers(finding=Verdict.GROUP, group=group)
     if not len(found.rows) and sample.count < parameters + 3 - _LEAST_DOF:
         return Outliers(finding=Verdict.TOO_FEW)

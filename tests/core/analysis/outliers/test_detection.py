@@ -5,9 +5,10 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from core.analysis.outliers.detection import Outliers, Verdict, explain, find_outliers
+from core.analysis.outliers.detection import Outliers, Verdict, advice, explain, find_outliers
 from core.fitting.incremental import Holdout
 from core.fitting.pipeline import fit_document
+from core.records import replace
 from tests.benchmarks.coverage import PAIRS
 from tests.benchmarks.noises import autoregressive
 from tests.benchmarks.outliers import BENDS, bend_shares, false_alarm_share, found_shares
@@ -157,6 +158,26 @@ def test_a_run_that_a_flexible_curve_follows_is_shown():
     assert sorted([*found.rows, *found.group]) == list(range(12, 18))
 
 
+@pytest.mark.parametrize("kind", ["rbf", "spline"])
+@pytest.mark.parametrize("spikes", [[40], [40, 42]])
+@pytest.mark.parametrize("size", [10, 50])
+def test_spikes_and_their_good_neighbours_are_no_run_under_a_smoother(kind, spikes, size):
+    x = np.linspace(0, 10, 100)
+    y = 10 * np.sin(x) + noise(100)
+    y[spikes] += size
+    found = find_outliers(fitted(x, y, kind=kind))
+    assert (sorted(found.rows), found.finding) == (spikes, Verdict.NONE)
+
+
+@pytest.mark.parametrize("kind", ["rbf", "spline"])
+@pytest.mark.parametrize("seed", [0, 6, 7])
+def test_a_spike_is_not_blamed_on_a_run_beside_it(kind, seed):
+    random = np.random.default_rng(seed)
+    x = random.uniform(0, 10, 30)
+    y = np.sin(x) + random.normal(0, 0.1, 30) + 2 * (np.arange(30) == 7)
+    assert find_outliers(fitted(x, y, kind=kind)).rows.tolist() == [7]
+
+
 def test_a_point_with_a_replicate_is_not_alone():
     x = np.array([1, 2, 3, 4, 5, 6, 7, 8, 30, 30])
     twins, single = (fitted(x[:count], x[:count] + noise(count)) for count in (10, 9))
@@ -236,3 +257,14 @@ def test_slips_at_two_neighbouring_standards_are_flagged(slips):
     y = 2 * x + 0.1 * noise(20, 1)
     y[list(slips)] = list(slips.values())
     assert set(flagged(fitted(x, y, degree=1))) >= {row + 1 for row in slips}
+
+
+@pytest.mark.parametrize(
+    ("spike", "verdict"), [(0, Verdict.WRONG_MODEL), (5, Verdict.WRONG_MODEL), (2000, Verdict.NONE)]
+)
+def test_among_many_points_advice_waits_only_for_outliers_that_overshadow_the_pattern(spike, verdict):
+    x = np.linspace(0, 10, 30_000)
+    y = 5 * np.exp(-x / 2) + 0.02 * (x - 5) ** 2 + 0.02 * noise(len(x))
+    y[15_000] += spike
+    fit = fitted(x, y, kind="exponential")
+    assert advice(replace(fit, scatter=replace(fit.scatter, bent=True)), np.array([15_000])) is verdict
