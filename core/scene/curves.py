@@ -46,8 +46,7 @@ def curve_shapes(
         y = projection.vertical.place(projection.horizontal.value(x))
         return [Line(x, y, "curve", 2, alpha=1 if fresh else STALE, label="Observed = predicted")]
 
-    span = result.spans[projection.inputs.index(projection.along)]
-    ends = projection.horizontal.place(np.array([span.low, span.high]))
+    ends = _ends(result, projection)
     x, dense = _steps(result, projection, frame, ends)
     inputs, place = projection.inputs_at(projection.horizontal.value(x)), projection.vertical.place
     y = result.predict(inputs)
@@ -74,9 +73,8 @@ def curve_shapes(
         shapes.append(Line(x, place(other.predict(inputs)), pin_color(number), 1.5, dash, label=label))
     if result.ordinary and not dense:
         shapes.append(Line(x, place(result.ordinary.predict(inputs)), "muted", 1.5, alpha=0.7, label="Least squares"))
-    if ghost and not dense:
-        shapes.append(Line(x, place(ghost[0].predict(inputs)), "ink", 1.0, "dash", 0.9))
-        shapes.append(Label(*frame.place(frame.left + frame.width / 2 - 70, frame.top + 22), f"╌ {ghost[1]}", "ink"))
+    if ghost:
+        shapes += ghost_shapes(projection, frame, *ghost)
     alpha = 1 if fresh else STALE
     if dense:
         shapes.append(_envelope(projection, result, x, alpha, name))
@@ -89,6 +87,19 @@ def curve_shapes(
         foot = frame.place(0, frame.top + frame.height - 4)[1]
         shapes.append(Marks(centers, np.full(len(centers), foot), "triangle", "curve", 3.5, alpha=0.7))
     return shapes
+
+
+@np.errstate(all="ignore")
+def ghost_shapes(projection: Projection, frame: Frame, ghost: Result, label: str) -> list[Shape]:
+    """The curve as it would be without some points, or with them."""
+    if projection.mode in ("contour", "observed"):
+        return []
+    x, dense = _steps(ghost, projection, frame, _ends(ghost, projection))
+    if dense:
+        return []
+    y = projection.vertical.place(ghost.predict(projection.inputs_at(projection.horizontal.value(x))))
+    corner = frame.place(frame.left + frame.width / 2 - 70, frame.top + 22)
+    return [Line(x, y, "ink", 1.0, "dash", 0.9), Label(*corner, f"╌ {label}", "ink")]
 
 
 def stacked(projection: Projection, cloud: list[Shape], curves: list[Shape], points: list[Shape]) -> list[Shape]:
@@ -108,6 +119,12 @@ def comparable(one: Result, other: Result) -> bool:
 
 def _is_another_curve(pin: Result, result: Result) -> bool:
     return comparable(pin, result) and bool(pin.fit.differences(result.fit) - _NOT_IN_A_CURVE)
+
+
+def _ends(result: Result, projection: Projection) -> Floats:
+    """Of the fitted points, along the plot."""
+    span = result.spans[projection.inputs.index(projection.along)]
+    return np.asarray(projection.horizontal.place(np.array([span.low, span.high])))
 
 
 def _steps(result: Result, projection: Projection, frame: Frame, ends: Floats) -> tuple[Floats, bool]:

@@ -11,6 +11,7 @@ from core.arrays import Floats, Rows
 from core.formatting import isolated
 from core.records import replace
 from core.scene.captions import log_axis_note
+from core.scene.curves import ghost_shapes
 from core.scene.points import radii, strength
 from core.scene.shapes import Frame, Label, Line, Marks, Shape, padded_range
 from gui.plot.legend import LegendItem, corners_of, hidden_by, legend_entries
@@ -39,6 +40,7 @@ class FitPlot(PointsPlot):
         self._shade: tuple[object, Callable[[], Floats | None]] = None, lambda: None
         self._log_note, self._log_counter = "", Worker(self)
         self._log_note_key: object = None
+        self._with_ghost: tuple[object, Sequence[Shape]] = None, ()
         self.others, self._series_shown = OtherSeries(self, session, self.redraw), 0
         session.changed.connect(self.refresh)
         session.sought.connect(self._pan_to)
@@ -137,7 +139,13 @@ class FitPlot(PointsPlot):
         return self._shade
 
     def backdrop(self) -> Sequence[Shape]:
-        return self.others.shapes(self.frame, self.devicePixelRatioF())
+        others, what_if = self.others.shapes(self.frame, self.devicePixelRatioF()), self.session.what_if
+        if not (what_if.ghost and self.ghost_stands_still):
+            return others
+        if (key := (others, what_if.ghost, self.frame)) != self._with_ghost[0]:
+            ghost = ghost_shapes(self.session.projection, self.frame, what_if.ghost, what_if.label)
+            self._with_ghost = key, [*others, *ghost]
+        return self._with_ghost[1]
 
     def compose(self, frame: Frame) -> Sequence[Shape]:
         session = self.session

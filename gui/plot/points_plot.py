@@ -60,6 +60,12 @@ class PointsPlot(Plot):
     def crowded(self) -> bool:
         return len(self.session.document) > MOST_SYMBOLS
 
+    @property
+    def ghost_stands_still(self) -> bool:
+        """So that it can be part of the backdrop. In a crowd that would bury it, and among slices it may move."""
+        session = self.session
+        return session.dragging_points and not self.crowded and len(session.document.fit.x) == 1
+
     def forget(self) -> None:
         """Drop an image, and a press, that no longer mean anything."""
         self._worker.cancel()
@@ -85,7 +91,7 @@ class PointsPlot(Plot):
                 session.selection,
                 session.hover,
                 style=session.styles[session.active] if session.styles else None,
-                ghost=(what_if.ghost, what_if.label) if what_if.ghost else None,
+                ghost=(what_if.ghost, what_if.label) if what_if.ghost and not self.ghost_stands_still else None,
                 bands=distributions.is_loaded(),
                 fresh=fitter.fresh,
                 flags_fresh=fitter.reviewed,

@@ -103,3 +103,19 @@ def test_a_curve_on_paper_has_few_corners_and_keeps_to_its_line(qapp):
         ShapePainter(painter, frame, LIGHT, vector=True).paint([Line(x, np.sin(x), "curve", 2)])
     assert len(drawn) < len(x) / 5
     assert np.abs(np.interp(frame.pixel_x(x), *np.transpose(drawn)) - frame.pixel_y(np.sin(x))).max() < 0.03
+
+
+def test_the_curve_without_a_dragged_point_is_painted_once_and_stays_in_sight(line):
+    def captions(shapes):
+        return [shape.text for shape in shapes if isinstance(shape, Label)]
+
+    point = line.point(5)
+    line.hover(point)
+    line.press(point)
+    line.move(point + QPoint(0, 30))
+    backdrop = line.canvas.backdrop()
+    line.move(point + QPoint(0, 60))
+    assert line.canvas.backdrop() is backdrop
+    assert (captions(backdrop), labels(line)) == (["╌ Without row 6"], [])
+    line.release(point + QPoint(0, 60))
+    assert (captions(line.canvas.backdrop()), labels(line)) == ([], ["╌ Without row 6"])
