@@ -142,8 +142,8 @@ def upper_triangle(matrix: Floats) -> Floats:
     """The square R of a QR. Wide matrices go in slabs, to let other threads run."""
     width = matrix.shape[1]
     slab = max(cached_rows(width) if width <= _NARROW else _SLAB_ROWS if width <= _WIDE else _SLAB_ROWS // 2, width)
-    r = np.asarray(np.linalg.qr(matrix[:slab], mode="r"))
-    for start in range(slab, len(matrix), slab):
+    r = np.asarray(np.linalg.qr(matrix[: width + slab], mode="r"))  # as tall as each later stack
+    for start in range(width + slab, len(matrix), slab):
         checkpoint()
         r = np.asarray(np.linalg.qr(np.hstack([r.T, matrix[start : start + slab].T]).T, mode="r"))
     return r if len(r) == width else np.vstack([r, np.zeros((width - len(r), width))])

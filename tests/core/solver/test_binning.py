@@ -24,3 +24,10 @@ def test_the_order_and_the_ties_are_those_of_a_plain_sort(places, count):
     assert_array_equal(order_along_x(sample), used[np.lexsort((sample[used].fingerprints(), x[used]))])
     _, which, counts = np.unique(x[used], return_inverse=True, return_counts=True)
     assert np.isin(used[counts[which] > 1], tied_rows(sample)).all()
+
+
+def test_only_a_small_subset_is_kept_with_its_sample():
+    x, y = np.random.default_rng(0).random((2, 10_000))
+    sample = Sample((x,), y, np.ones(len(x)))
+    assert sample.subset(100) is sample.subset(100)
+    assert sample.subset(5000) is not sample.subset(5000)

@@ -2,7 +2,9 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
+from core.analysis.outliers.detection import find_outliers
 from core.solver import problem
+from core.solver.noise import assessment
 from tests.core.fitting.support import errors_of, fitted
 
 
@@ -31,3 +33,37 @@ def test_a_robust_fit_of_many_terms_is_tuned_as_if_the_outliers_were_absent():
     )
     assert robust.resolved.ridge == pytest.approx(clean.resolved.ridge, rel=0.3)
     assert_allclose(robust.predict((x,)), clean.predict((x,)), atol=0.03)
+
+
+def wavy(uneven=False, **settings):
+    random = np.random.default_rng(2)
+    x = random.uniform(0, 10, 400)
+    y = np.sin(x) + random.normal(0, 0.1, 400) * (1 + x * uneven) + 0.7 * (np.arange(400) == 7)
+    return fitted(x, y, kind="rbf", centers=120, width=0.5, **settings)
+
+
+def test_neither_a_robust_fit_nor_the_first_round_of_its_review_is_factored_twice(monkeypatch):
+    seen, factor = [], problem.Problem.__init__
+
+    def noted(self, basis, triangle, *others):
+        seen.append(triangle.r.tobytes())
+        factor(self, basis, triangle, *others)
+
+    monkeypatch.setattr(problem.Problem, "__init__", noted)
+    result = wavy(robust=True)
+    assert len(set(seen)) == len(seen)
+    seen.clear()
+    assert 7 in find_outliers(result).rows
+    assert seen.count(seen[0]) == 1
+
+
+def test_unseen_directions_are_left_out_of_the_noise_to_no_effect(monkeypatch):
+    widths, errors, leading = [], [], assessment.leading_directions
+    monkeypatch.setattr(
+        assessment, "leading_directions", lambda d, least: widths.append(d.shape[1]) or leading(d, least)
+    )
+    for unseen in assessment._UNSEEN, 0:
+        monkeypatch.setattr(assessment, "_UNSEEN", unseen)
+        errors.append(wavy(uneven=True).curve.error_at((np.linspace(0, 10, 50),)))
+    assert widths[0] < widths[-1] / 2
+    assert_allclose(*errors, rtol=1e-7)
