@@ -41,6 +41,7 @@ class Paper(QWidget):
     def __init__(self) -> None:
         super().__init__(accessibleName="Preview")
         self.image, self.stale = QImage(), False
+        self._fitted: tuple[object, QImage] = None, self.image
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
 
     def show_image(self, image: QImage, stale: bool = False) -> None:
@@ -68,9 +69,10 @@ class Paper(QWidget):
             return
         target, ratio = self._target(), self.devicePixelRatioF()
         # QPainter alone would skip pixels when it shrinks, and break up the text.
-        fitted = self.image.scaled((target.size() * ratio).toSize(), mode=Qt.TransformationMode.SmoothTransformation)
+        if (key := (self.image.cacheKey(), size := (target.size() * ratio).toSize())) != self._fitted[0]:
+            self._fitted = key, self.image.scaled(size, mode=Qt.TransformationMode.SmoothTransformation)
         with QPainter(self) as painter:
             painter.setOpacity(0.5 if self.stale else 1)
-            painter.drawImage(target, fitted)
+            painter.drawImage(target, self._fitted[1])
             painter.setPen(self.palette().mid().color())
             painter.drawRect(target)

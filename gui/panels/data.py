@@ -88,7 +88,7 @@ class DataPanel(QWidget):
         x, y = active.x[0][0], active.y[0]
         used = {*fit.x, x, y, fit.weight_column}
         self.series.refresh()
-        names = document.source, [each.heading for each in document.columns], len(document) > 0
+        names = document.source, [(each.name, each.unit) for each in document.columns], len(document) > 0
         if Change.LOADED in change or names != self._shown or used - {"", *self._numeric}:
             self._shown, self._numeric = names, column_titles(document, used)
         by_column = bool(fit.weight_columns)

@@ -45,7 +45,7 @@ class Sketch(Record, eq=False):
         return cls(points.T, np.clip(line, -_CURVE_OVERSHOOT, _CURVE_OVERSHOOT))
 
 
-class Offer(NamedTuple):
+class Offer(Record):
     """What one card stands for."""
 
     key: Hashable

@@ -164,7 +164,8 @@ def _typical_line(layout: Layout, region: TableRegion) -> str:
 def _sample(text: Text, shapes: LineShapes, start: int, rows: Mask, width: int) -> dict[int, str]:
     """Rows from the start, middle and end, and those of each shape."""
     budget = max(2, min(100, _SAMPLE_CELLS // width // 3))
-    places = {p for first in (0, len(rows) // 2, len(rows) - budget) for p in range(first, first + budget)}
+    run = budget if width < _SAMPLE_CELLS else 1  # rows at each place
+    places = {p for first in (0, len(rows) // 2, len(rows) - run) for p in range(first, first + run)}
     sample = {start + place: text[start + place] for place in sorted(places) if 0 <= place < len(rows) and rows[place]}
     first_of_shape = [
         (n, line) for n, line in shapes.first_of_shape.items() if 0 <= n - start < len(rows) and rows[n - start]

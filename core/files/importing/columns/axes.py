@@ -31,7 +31,7 @@ _MIN_RUN = 3  # rows: shorter runs appear in any unsorted column
 
 
 def holds_numbers(column: Column) -> bool:
-    return column.labels is None and not np.isnan(column.values.array).all()
+    return column.numeric and len(column.values) > 0
 
 
 def default_axes(columns: Sequence[Column], unnamed: set[int]) -> tuple[int, list[int]]:

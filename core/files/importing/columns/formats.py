@@ -96,9 +96,9 @@ def _kind(numbers: list[str], rest: list[str], name: str) -> Format:
 
 def _common_unit(seen: list[_NumberCell]) -> str:
     """The unit that the cells carry. Codes such as 1A, 2B and 3C have none in common."""
-    units = Counter(s.number.unit for s in seen if s.number.unit)
-    if not units:
+    if not (carried := [s.number.unit for s in seen if s.number.unit]):
         return ""
+    units = Counter(carried)
     unit = units.most_common(1)[0][0]
     sharing = sum(count for other, count in units.items() if prefix_exponent(other, unit) is not None)
     if sharing <= len(seen) / 2 or not (is_unit(unit) or (sharing == len(seen) > 1 and len(units) == 1)):

@@ -85,3 +85,10 @@ def test_any_pointing_is_refused_or_saved_so_that_it_reads_the_same_again(seed):
         table = preview(whole, ReadOptions(**dict(rng.sample(list(choices.items()), 2)))).outcome
         if not isinstance(table, Refusal):
             assert xy(read_table(whole, table.overrides)) == xy(table)
+
+
+def test_thousands_of_columns_are_judged_by_three_rows():
+    rows = [[f"run {row}", *(f"{row},{column % 7}5" for column in range(4500))] for row in range(9)]
+    table = read_table("".join(";".join(row) + "\n" for row in rows).encode())
+    assert table.columns[0].labels is not None
+    assert values(table.columns[-1]) == [float(f"{row}.55") for row in range(9)]
