@@ -44,6 +44,7 @@ _TAILS_SHOW = 200  # the points that it takes to tell that share
 _SIGMA_REFUTED = 1e-3  # the chance of χ² below which a known σ is not believed
 _OVERSHADOWED = 0.02  # a pattern with less of the SSE than this is not worth advice while the outliers are in
 _BEYOND_PATTERN = 8  # SD of a pattern, whose tails are not normal
+_MET = 0.05  # of its distance from the resistant curve; a least-squares curve this near a point has followed it
 _MISFIT_QUANTILE = 0.9  # of the residuals, by which a pattern in several inputs is measured
 _LEAST_DOF = 1e-3
 _STRONG_PULL, _CLEARLY_OFF = 0.3, 3  # a leverage and a studentized residual, for the wording of a reason
@@ -184,7 +185,12 @@ def _against_pattern(ordinary: Result, sample: Sample, start: Start, rate: float
     scores /= start.scale
     if len(far := _beyond(scores, _BEYOND_PATTERN)):
         runs = Runs.of(scores, far, 1)
-        far = far[runs.abrupt & (runs.length > 1)]
+        # So is a spike that makes no leap only because a nonlinear curve has left the others for it.
+        met = np.abs(ordinary.weighted_residuals(sample, order[far])) < _MET * start.scale * np.abs(scores[far])
+        met &= runs.abrupt & (ordinary.basis.anchor is not None)
+        far = far[met | (runs.abrupt & (runs.length > 1))]
+        if met.any():  # the good points beside it leap only from that curve
+            rejected &= np.abs(scores[places]) > SUSPECT
     scores[places[rejected]] = t[rejected]
     places = union(far, places[rejected])
     # Between a few levels the misfit itself makes leaps, which the scatter of the replicates cannot judge.

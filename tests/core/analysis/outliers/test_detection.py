@@ -178,6 +178,14 @@ def test_a_spike_is_not_blamed_on_a_run_beside_it(kind, seed):
     assert find_outliers(fitted(x, y, kind=kind)).rows.tolist() == [7]
 
 
+@pytest.mark.parametrize("seed", range(50, 54))
+def test_a_spike_that_a_peak_has_left_the_others_for_is_flagged(seed):
+    random = np.random.default_rng(seed)
+    x = random.uniform(0, 10, 100)
+    y = 60 * np.exp(-((x - 5) ** 2) / 2) + random.normal(0, 1, 100) + 1000 * (np.arange(100) == 7)
+    assert find_outliers(fitted(x, y, kind="gaussian")).rows.tolist() == [7]
+
+
 def test_a_point_with_a_replicate_is_not_alone():
     x = np.array([1, 2, 3, 4, 5, 6, 7, 8, 30, 30])
     twins, single = (fitted(x[:count], x[:count] + noise(count)) for count in (10, 9))
