@@ -64,13 +64,16 @@ class Bench:
     def process_ms(self, *arguments, runs):
         return 1e3 * statistics.median(self.run(*arguments)[0] for _ in range(runs))
 
-    def in_turns(self, mine, theirs, runs=5):
-        """The median milliseconds of Tugfit's process and a peer's. They alternate, since speed drifts."""
+    def in_turns(self, mine, theirs, runs=9):
+        """The least milliseconds of Tugfit's process and a peer's. They alternate, since speed drifts.
+
+        A median would flatter Tugfit on a virtual machine, where the peers' fresh memory is at times very slow to come.
+        """
         turns = [
             (self.run(*mine)[0], self.run("-m", "tests.benchmarks.processes", *theirs, peer=True)[0])
             for _ in range(runs)
         ]
-        return [1e3 * statistics.median(times) for times in zip(*turns, strict=True)]
+        return [1e3 * min(times) for times in zip(*turns, strict=True)]
 
     def csv(self, count, shape="wave"):
         path = Path(self.folder, f"{shape} {count}.csv")
@@ -97,8 +100,8 @@ def headline(bench):
     many, bare_many = bench.ask("frames", "tugfit", MILLION), bench.ask("frames", "bare", MILLION, peer=True)
     # Frames this short vary from process to process, so the two take turns.
     players = ("tugfit", "nonlinear", "bare")
-    turns = [[bench.ask("frames", who, 100, peer=who == "bare")["drag"] for who in players] for _ in range(5)]
-    few, few_nonlinear, bare_few = map(statistics.median, zip(*turns, strict=True))
+    turns = [[bench.ask("frames", who, 100, peer=who == "bare")["drag"] for who in players] for _ in range(7)]
+    few, few_nonlinear, bare_few = map(min, zip(*turns, strict=True))
     fits, peers = bench.ask("solvers", MILLION), bench.ask("solvers", MILLION, "peers", peer=True)
     polynomial = "main.py", "fit", big, "--degree", 10
     slow_script = bench.in_turns(polynomial, ("pandas_and_statsmodels", big), runs=3)
@@ -110,7 +113,7 @@ def headline(bench):
     plates = bench.in_turns(summary, ("lmfit_loop", plate), runs=3)
     many_nonlinear = bench.ask("frames", "nonlinear", MILLION)
     many_series = bench.ask("frames", "series", MILLION)
-    launches = bench.in_turns((*processes, "launch", "resources/examples/motorcycle.csv"), ("empty_window",), runs=9)
+    launches = bench.in_turns((*processes, "launch", "resources/examples/motorcycle.csv"), ("empty_window",))
     peak, growth = bench.ask("processes", "memory", big)
     table(
         ("work", "Tugfit", "against", "its figure", "ratio"),
