@@ -1,6 +1,5 @@
 """Starts Tugfit: the window, or with `fit` as the first argument, the command."""
 
-import atexit
 import gc
 import io
 import os
@@ -15,6 +14,20 @@ _INTERRUPTED = 130  # as shells report Ctrl+C
 _RARE_COLLECTIONS = 100_000  # imports make many objects, and no garbage
 
 
+def start() -> int:
+    """As a process. The command then ends at once: to free each module and array would add a twentieth to its time."""
+    status = main()
+    if _is_command():
+        for stream in filter(None, (sys.stdout, sys.stderr)):
+            stream.flush()
+        os._exit(status)
+    return status
+
+
+def _is_command() -> bool:
+    return sys.argv[1:2] == ["fit"]
+
+
 def main() -> int:
     # The solver works on small blocks, for which BLAS threads cost more to start and to wake than they save.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
@@ -22,7 +35,7 @@ def main() -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
     try:
-        return _command() if sys.argv[1:2] == ["fit"] else _window()
+        return _command() if _is_command() else _window()
     except (Refusal, MemoryError) as error:
         if sys.stderr:
             print(f"tugfit: {as_refusal(error)}", file=sys.stderr)
@@ -39,7 +52,6 @@ def _command() -> int:
     gc.set_threshold(_RARE_COLLECTIONS)
     from core.command.run import run
 
-    atexit.register(gc.freeze)  # nor is there any point in looking for garbage at the exit
     return run(sys.argv[2:], _export)
 
 
@@ -70,4 +82,4 @@ def _export(*arguments: Any) -> None:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(start())
