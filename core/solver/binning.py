@@ -2,21 +2,27 @@
 
 from collections.abc import Callable
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from core.arrays import Floats, Mask, Rows, blocks
 from core.solver.basis import Span
-from core.solver.sample import Sample
+from core.solver.sample import KEPT_SHARE, Sample
 
 _CELLS = 2**16  # of equal width, which are gathered into bins of equal count with no sorting
 _STRETCH = 2**16  # rows at a time, which bounds the memory of a pass
+_FEW_TIED = WeakKeyDictionary[
+    Sample, Rows
+]()  # from an earlier sort: the outlier test and the lack of fit each need one
 
 
 def order_along_x(sample: Sample) -> Rows:
     """The used rows by rising x. Ties fall in an order that neither y nor the row order decides."""
     order, tied = _sorted(sample)
     rows = order[tied]
+    if len(rows) < KEPT_SHARE * len(sample):
+        _FEW_TIED[sample] = rows
     # One key, of the rank of x and then the fingerprint, sorts five times as fast as the two.
     x, bits = sample.x[0][rows], len(rows).bit_length()
     keys = np.zeros(len(rows), np.uint64)
@@ -30,6 +36,8 @@ def order_along_x(sample: Sample) -> Rows:
 
 def tied_rows(sample: Sample) -> Rows:
     """By rising x, every used row whose x is another's too, and a few whose x all but is."""
+    if (rows := _FEW_TIED.get(sample)) is not None:
+        return rows
     order, tied = _sorted(sample)
     return order[tied]
 

@@ -13,7 +13,7 @@ from core.records import Record
 
 Inputs = tuple[Floats, ...]
 _HASHED_COLUMNS = 4  # that a fingerprint is read from and worked out in
-_KEPT_SHARE = 0.05  # of the rows; a subset this small is dear to find, and cheap to keep
+KEPT_SHARE = 0.05  # of the rows; a subset this small is dear to find, and cheap to keep
 
 
 class Sample(Record, eq=False):
@@ -93,7 +93,7 @@ class Sample(Record, eq=False):
             part = self[np.flatnonzero(self.drawn(size))]
             order = np.lexsort((part.w, part.y, *part.x[::-1]))
             subset = part[order[:: max(1, len(order) // size)]]
-            if len(subset) < _KEPT_SHARE * len(self):
+            if len(subset) < KEPT_SHARE * len(self):
                 self._subsets[size] = subset
         return subset
 

@@ -17,6 +17,7 @@ from tests.benchmarks import data
 
 MILLION = 1_000_000
 _MOST_SECONDS = 60
+_TURNS_IF_CHOSEN = 4
 
 
 def _written(path, **columns):
@@ -116,11 +117,15 @@ def cost(folder, kind, count, options):
 
 
 def main(folder, words=()):
-    plain = min(cost(folder, "wave", MILLION, "--degree 10")[0] for _ in range(2))
-    print(f"| data | options | CPU time | of a plain fit, {plain:.2f} s | memory |\n" + "| --- " * 5 + "|")
+    """Each case takes turns with the plain fit, since speed drifts. Chosen ones take more, and the least counts."""
+    print("| data | options | CPU time | of a plain fit | memory |\n" + "| --- " * 5 + "|")
     for kind, count, options in CASES:
         if not words or any(word in f"{kind}, {count:,} {options}" for word in words):
-            seconds, megabytes, failure = cost(folder, kind, count, options)
+            turns = [
+                (cost(folder, "wave", MILLION, "--degree 10"), cost(folder, kind, count, options))
+                for _ in range(_TURNS_IF_CHOSEN if words else 1)
+            ]
+            (plain, *_), (seconds, megabytes, failure) = map(min, zip(*turns, strict=True))
             cells = f"{kind}, {count:,}", f"`{options}`", f"{seconds:.1f} s", failure or f"{seconds / plain:.1f}×"
             print("|", " | ".join(cells), f"| {megabytes:.0f} MB |", flush=True)
 

@@ -31,3 +31,12 @@ def test_only_a_small_subset_is_kept_with_its_sample():
     sample = Sample((x,), y, np.ones(len(x)))
     assert sample.subset(100) is sample.subset(100)
     assert sample.subset(5000) is not sample.subset(5000)
+
+
+def test_few_ties_are_remembered_from_the_last_sort(monkeypatch):
+    x = np.random.default_rng(0).random(1000)
+    x[5] = x[900]
+    sample = Sample((x,), x, np.ones(len(x)))
+    order_along_x(sample)
+    monkeypatch.delattr("core.solver.binning._sorted")
+    assert sorted(tied_rows(sample)) == [5, 900]

@@ -41,9 +41,11 @@ class Layout(Record):
     def of(cls, text: Text, shapes: LineShapes, separator: str) -> "Layout":
         known: dict[Signature, int] = {}
         places = [known.setdefault(signature, len(known)) for signature in _signatures(shapes.distinct, separator)]
-        signature_of = np.array(places, np.int32).take(shapes.shape_of)
-        has_values = np.array([bool(signature.values) for signature in known]).take(signature_of)
-        has_content = np.array([bool(signature.fields) for signature in known]).take(signature_of)
+        runs, lengths = _runs(shapes.shape_of)
+        runs = np.array(places, np.int32)[runs]
+        signature_of = runs.repeat(lengths)
+        has_values = np.array([bool(signature.values) for signature in known])[runs].repeat(lengths)
+        has_content = np.array([bool(signature.fields) for signature in known])[runs].repeat(lengths)
         is_text = has_content & ~has_values
         for line in np.flatnonzero(is_text):
             checkpoint()
@@ -54,13 +56,17 @@ class Layout(Record):
         return self.signatures[int(self.signature_of[line])]
 
     def tally(self, start: int = 0, stop: int | None = None) -> Rows:
-        """How many of these lines have each signature. Lines come in long runs, which are quicker to count."""
-        places = self.signature_of[start:stop]
-        firsts = np.flatnonzero(np.r_[len(places) > 0, places[1:] != places[:-1]])
-        return np.bincount(places[firsts], np.diff(firsts, append=len(places)), len(self.signatures)).astype(np.intp)
+        """How many of these lines have each signature."""
+        return np.bincount(*_runs(self.signature_of[start:stop]), len(self.signatures)).astype(np.intp)
 
     def cells(self, line: int) -> list[str]:
         return split(self.text[line], self.separator)
+
+
+def _runs(kinds: NDArray[np.int32]) -> tuple[NDArray[np.int32], Rows]:
+    """Each run's kind and length. Lines come in long runs, which are quicker to work on."""
+    firsts = np.flatnonzero(np.r_[len(kinds) > 0, kinds[1:] != kinds[:-1]])
+    return kinds[firsts], np.diff(firsts, append=len(kinds))
 
 
 @lru_cache(maxsize=16)
