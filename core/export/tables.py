@@ -140,8 +140,13 @@ def quoted_cell(text: str) -> str:
 
 def _numbers(matrix: Floats, separator: str, conventions: Conventions) -> list[str]:
     """Each row as delimited text. orjson writes the shortest exact digits, as `repr` does, ten times as fast."""
-    rows = orjson.dumps(matrix, option=orjson.OPT_SERIALIZE_NUMPY).decode()[2:-2]
-    return conventions.number(rows.replace("null", "").replace(",", separator)).split(f"]{separator}[")
+    rows = conventions.number(_as_json(matrix).replace(",", separator)).split("[")[2:]
+    # One letter is found several times as fast as a word.
+    return [(row.replace("null", "") if "n" in row else row)[:-2] for row in rows]
+
+
+def _as_json(array: Floats | Rows) -> str:
+    return orjson.dumps(array, option=orjson.OPT_SERIALIZE_NUMPY).decode()
 
 
 def _values(column: Column, values: Floats, prefix: str = "") -> Fields:
@@ -159,7 +164,7 @@ def _values(column: Column, values: Floats, prefix: str = "") -> Fields:
 def _points(points: Points, rows: Rows) -> Fields:
     document, kinds = points.document, points.kinds_of_change(rows)
     reasons = np.array([""] * (EXCLUDED + 1) + [quoted_cell(reason) for reason in document.reasons], object)
-    fields: Fields = [("row", list(map(str, (document.table_rows(rows) + 1).tolist())))]
+    fields: Fields = [("row", _as_json(document.table_rows(rows) + 1)[1:-1].split(","))]
     if (series := document.series) and series.replicate is not None:
         fields.append(("column", [quoted_cell(series.y[place]) for place in series.replicate[rows].tolist()]))
     for column in points.columns:

@@ -12,9 +12,7 @@ from core.solver.sample import KEPT_SHARE, Sample
 
 _CELLS = 2**16  # of equal width, which are gathered into bins of equal count with no sorting
 _STRETCH = 2**16  # rows at a time, which bounds the memory of a pass
-_FEW_TIED = WeakKeyDictionary[
-    Sample, Rows
-]()  # from an earlier sort: the outlier test and the lack of fit each need one
+_FEW_TIED = WeakKeyDictionary[Sample, Rows]()  # from the outlier test's sort, for the lack of fit
 
 
 def order_along_x(sample: Sample) -> Rows:
