@@ -23,6 +23,7 @@ from core.failures import OUT_OF_MEMORY
 from gui.dialogs.prompts import complain
 from gui.failed_start import explain_failed_start
 from gui.files.recovery import data_folder
+from gui.preloading import preload
 from gui.state.memory import share_one_heap
 from gui.theme import apply_theme, chosen_theme
 from resources import FOLDER
@@ -53,6 +54,7 @@ def launch(options: Namespace) -> int:
     window.show()
     gc.freeze()
     QTimer.singleShot(0, window.offer_recovery)
+    preload()
     return app.exec()
 
 

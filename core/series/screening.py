@@ -17,6 +17,7 @@ import numpy as np
 from core.arrays import Floats, Mask
 from core.fitting.noise import pattern_of
 from core.fitting.result import Result
+from core.progress import checkpoint
 from core.records import Record, replace
 from core.solver import distributions
 from core.solver.basis import Span
@@ -49,6 +50,7 @@ class _Residuals(Record, eq=False):
 
     @classmethod
     def of(cls, result: Result, function: VarianceFunction, earlier: _Residuals | None = None) -> _Residuals:
+        checkpoint()
         assert result.sample is not None
         points = earlier.points if earlier else result.sample.used()
         points = points if earlier else points[np.argsort(points.x[0], kind="stable")]
@@ -78,6 +80,7 @@ class _Residuals(Record, eq=False):
 
     def unbent(self) -> _Residuals:
         """With a smooth shape taken out too, at the cost of up to half of the degrees of freedom."""
+        checkpoint()
         result, points = self.result, self.points
         places, ranks = np.unique(points.x[0], return_inverse=True)
         count = min(len(places), len(points) // 2, _MOST_BENDS)

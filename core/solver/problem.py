@@ -12,6 +12,7 @@ import numpy as np
 
 from core.arrays import EPSILON, Floats
 from core.errors import Refusal
+from core.progress import checkpoint
 from core.records import Record, replace
 from core.solver.basis import Basis
 from core.solver.penalty import (
@@ -116,6 +117,7 @@ class Problem:
         return self.triangle.weight / self.triangle.count if self.objective.penalty in UNITLESS else 1.0
 
     def solve(self, ridge: float) -> Solution:
+        checkpoint()
         if ridge == 0:
             gain = self._least_norm() if self.undetermined.size else self.whiten
             return self._solution(gain, self.whiten, np.ones(self.rank), self.floor)

@@ -1,6 +1,7 @@
 """The points as a table: which columns it has, and their values for any rows."""
 
 from enum import Enum, auto
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,7 +11,6 @@ from core.document.document import DELETED, INCLUDED, Document
 from core.document.naming import sources_of
 from core.fitting.points import within_range
 from core.fitting.result import Result
-from core.records import Record
 from core.text.glossary import point_quantities
 
 
@@ -22,7 +22,7 @@ class ColumnKind(Enum):
     NOTE = auto()
 
 
-class TableColumn(Record):
+class TableColumn(NamedTuple):
     kind: ColumnKind
     key: str = ""  # the column's name, or the quantity's
 

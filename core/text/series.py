@@ -7,6 +7,7 @@ from core.analysis.series import SeriesReview
 from core.fitting.metrics import metrics_of
 from core.fitting.result import Result
 from core.formatting import UNDEFINED, counted, isolated, listed, percent, short
+from core.progress import checkpoint
 from core.records import Record
 from core.series.comparison import Comparison, differences
 from core.series.fits import SeriesFits
@@ -97,6 +98,7 @@ class ParameterTable(Record, eq=False):
     def of(cls, fits: SeriesFits) -> "ParameterTable":
         columns, rows = dict[str, Parameter](), {}
         for index, result in fits.results.items():
+            checkpoint()
             searched = (each for each in result.shape_parameters if not each.fixed)
             rows[index] = {each.name: each for each in (*result.raw_coefficients, *searched, *result.derived)}
             for name, each in rows[index].items():

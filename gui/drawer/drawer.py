@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QStackedWidget
 from gui.drawer.page import Page
 from gui.drawer.points import PointsPage
 from gui.state.session import Change, Session
+from gui.state.worker import gui_priority
 from gui.widgets.segments import SegmentedButtons
 
 PAGES = ("Points", "Outliers", "Compare", "Predict", "Matrices", "Series")
@@ -47,6 +48,7 @@ class Drawer(QStackedWidget):
             self.open(name)
 
     def open(self, name: str, focus: bool = True) -> None:
+        gui_priority.claim()
         if name not in self._pages:
             self._pages[name] = self._new_page(name)
             self.addWidget(self._pages[name])

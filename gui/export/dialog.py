@@ -26,7 +26,7 @@ from gui.export.heading_editor import HeadingEditor
 from gui.export.options import DPI_RANGE, pixels_of
 from gui.export.preview import Paper, preview
 from gui.export.style_editor import StyleEditor
-from gui.state.worker import Worker
+from gui.state.worker import Worker, gui_priority
 from gui.widgets.clipboard import system_conventions
 from gui.widgets.controls import check, column, dialog_buttons, row
 from gui.widgets.text import text_label
@@ -135,6 +135,7 @@ class ExportDialog(QDialog):
         self.paper.show_image(self.paper.image, stale=True)
         self.text.clear()
         pixels = round(_PREVIEW_PIXELS * self.devicePixelRatioF())
+        gui_priority.claim()
         self._worker.submit(
             partial(preview, self._review, self.view, ending, options, pixels), self._show, self._refuse
         )

@@ -11,6 +11,7 @@ from core.document.view import View
 from core.export.equations import equations_as
 from core.export.subject import results_in
 from core.export.tables import table_parts
+from core.progress import checkpoint
 from core.records import replace
 from gui.export import FIGURES, FORMAT_OF, REPORTS, TABLE_OF, ExportOptions, figure_image, report
 from gui.export.options import DPI_RANGE, MM_AN_INCH
@@ -20,6 +21,7 @@ _MOST_LINES = 200
 
 def preview(review: Review, view: View, ending: str, options: ExportOptions, pixels: int) -> QImage | str:
     """A picture about `pixels` across, or the beginning of the text."""
+    checkpoint()  # the dialog is painted first
     if ending in FIGURES:
         dpi = round(pixels * MM_AN_INCH / max(view.figure.width_mm, view.figure.height_mm))
         return figure_image(review, view, replace(options, dpi=min(max(dpi, DPI_RANGE[0]), DPI_RANGE[1])))

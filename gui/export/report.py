@@ -3,7 +3,16 @@
 import base64
 
 from PySide6.QtCore import QBuffer, QEventLoop, QPointF, QRectF, QSizeF, Qt, QUrl
-from PySide6.QtGui import QAbstractTextDocumentLayout, QImage, QPageSize, QPainter, QPalette, QTextDocument
+from PySide6.QtGui import (
+    QAbstractTextDocumentLayout,
+    QImage,
+    QPageRanges,
+    QPageSize,
+    QPainter,
+    QPalette,
+    QPdfWriter,
+    QTextDocument,
+)
 
 from core.analysis.review import Review
 from core.document.view import View
@@ -59,11 +68,19 @@ def _figure(review: Review, view: View) -> Figure:
     return Figure(review, replace(view, figure=shown))
 
 
+def _lay_out(text: QTextDocument) -> None:
+    """By printing a page that it does not have: of all that lays text out, only printing lets other threads run."""
+    writer = QPdfWriter(buffer := QBuffer())
+    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+    writer.setPageRanges(QPageRanges.fromString(str(text.characterCount() + 1)))
+    text.print_(writer)
+
+
 class _Pages:
     """The text is laid out around a blank, over which the figure is painted so that it stays a drawing."""
 
     def __init__(self, review: Review, view: View, most_rows: int | None = None) -> None:
-        """The text may end after so many rows of tables, since no other thread runs while Qt lays them out."""
+        """The text may end after so many rows of tables, since no other thread runs while Qt reads them."""
         QEventLoop()  # gives a worker's thread the dispatcher that the layout's timers ask for
         self.figure, self.text = _figure(review, view), QTextDocument()
         blank = QImage(1, 1, QImage.Format.Format_RGB32)
@@ -82,6 +99,7 @@ class _Pages:
 
     def _paginated(self, scale: float) -> int:
         self.text.setPageSize(_BODY / scale)
+        _lay_out(self.text)
         return self.text.pageCount()
 
     def paint(self, painter: QPainter, number: int) -> None:

@@ -5,19 +5,18 @@ import weakref
 from collections.abc import Iterable
 from functools import lru_cache
 from itertools import cycle, pairwise
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QFontMetricsF, QImage, QPainter, QPen, QPixmap, QPolygonF
-from shiboken6 import Shiboken
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QImage, QPainter, QPen, QPixmap
 
 from core.arrays import Floats, Mask
 from core.records import replace
 from core.scene.cloud import Levels
 from core.scene.shapes import DENSEST, Band, Frame, Label, Line, Marks, Picture, Segments, Shape
 from gui.theme import Colors, blend
+from gui.widgets.qt_arrays import as_polygon, as_qt_array, draw_lines
 
 _DASHES = {"dash": [5.0, 4.0], "dot": [1.0, 2.5], "dashdot": [6.0, 2.5, 1.0, 2.5]}
 _FAR = 3000  # pixels beyond the frame, past which a line is cut off
@@ -113,9 +112,9 @@ class ShapePainter:
         for run in _runs(shown):
             corners = self._corners(points[:, run])
             if separate:
-                self._lines(np.concatenate((corners[:-1], corners[1:]), axis=1))
+                draw_lines(self.painter, np.concatenate((corners[:-1], corners[1:]), axis=1))
             else:
-                self.painter.drawPolyline(_polygon(corners))
+                self.painter.drawPolyline(as_polygon(corners))
 
     def _corners(self, points: Floats) -> Floats:
         """A curve, (2, points), with only as many corners as it takes to look the same, (corners, 2)."""
@@ -135,7 +134,7 @@ class ShapePainter:
         self.painter.setBrush(self.colors(band.color, band.alpha))
         for run in _runs(~np.isnan(low[1] + high[1])):
             edges = self._corners(low[:, run]), self._corners(high[:, run])[::-1]
-            self.painter.drawPolygon(_polygon(np.concatenate(edges)))
+            self.painter.drawPolygon(as_polygon(np.concatenate(edges)))
 
     def _segments(self, segments: Segments) -> None:
         ends = self._pixels((segments.x0, segments.x1), (segments.y0, segments.y1)).reshape(4, -1)
@@ -145,13 +144,7 @@ class ShapePainter:
             caps = np.tile(table.reshape(-1, 2), 2) + segments.cap * across
             table = np.concatenate((table, caps))
         self.painter.setPen(_pen(self.colors, segments.color, segments.alpha, 1))
-        self._lines(table)
-
-    def _lines(self, table: Floats) -> None:
-        """Each row is the x and y of one end, then those of the other."""
-        if len(table):
-            table = np.ascontiguousarray(table)
-            self.painter.drawLines(_as_qt_array(table, QLineF), len(table))
+        draw_lines(self.painter, table)
 
     def _marks(self, marks: Marks) -> None:
         style, codes = (self.colors, marks.kind, marks.color, marks.alpha), _variant_codes(marks)
@@ -185,7 +178,7 @@ class ShapePainter:
         fragments = np.empty((len(points), 10))
         fragments[:, :2] = (np.floor(points * self._ratio) + 0.5) * scale
         fragments[:, 2:] = 0, 0, sprite.width(), sprite.height(), scale, scale, 0, 1
-        self.painter.drawPixmapFragments(_as_qt_array(fragments, QPainter.PixmapFragment), len(points), sprite)
+        self.painter.drawPixmapFragments(as_qt_array(fragments, QPainter.PixmapFragment), len(points), sprite)
 
     def _label(self, label: Label) -> None:
         at = QPointF(self.frame.pixel_x(label.x) + 5, self.frame.pixel_y(label.y) - 6)
@@ -333,19 +326,6 @@ def _color_table(table: str, colors: Colors) -> list[int]:
         stops = colors(table).name(), blend((colors(table).name(), colors.paper), 0.5).name()
     ramp = [blend(stops, level / DENSEST).rgba() for level in range(DENSEST)]
     return [0, *ramp, *(colors(role).rgba() for role in ("rule", "muted", "selected", "flag"))]
-
-
-def _as_qt_array(table: Floats, kind: type) -> Any:
-    """The rows of a C-ordered table as an array of a Qt type made of doubles. The table must outlive it."""
-    return Shiboken.wrapInstance(table.__array_interface__["data"][0], kind)
-
-
-def _polygon(corners: Floats) -> QPolygonF:
-    polygon = QPolygonF()
-    polygon.resize(len(corners))
-    memory: Any = Shiboken.VoidPtr(polygon.data(), corners.nbytes, True)  # type: ignore[arg-type, call-arg]
-    np.frombuffer(memory).reshape(-1, 2)[:] = corners
-    return polygon
 
 
 def _runs(kept: Mask) -> list[slice]:

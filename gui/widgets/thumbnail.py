@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
-from PySide6.QtCore import QLineF, QRectF, QSize, QSizeF, Qt
+from PySide6.QtCore import QRectF, QSize, QSizeF, Qt
 from PySide6.QtGui import QKeySequence, QPainter, QPaintEvent, QPen, QPixmap
 from PySide6.QtWidgets import QAbstractButton, QSizePolicy
 
@@ -15,6 +15,7 @@ from core.arrays import Floats
 from core.records import Record
 from gui.theme import STALE_OPACITY, Colors, colors_for
 from gui.widgets.controls import named
+from gui.widgets.qt_arrays import draw_lines
 
 _GRID = 128, 64  # about a card's pixels: points that share a cell are drawn once
 _FEW_POINTS = 200  # more are drawn as pixels, since dots would overlap
@@ -160,4 +161,4 @@ def _paint_picture(painter: QPainter, picture: Sketch, area: QRectF, colors: Col
     # Qt strokes a wide path slowly if it zigzags, and separate lines quickly.
     ends = np.column_stack(pixels(picture.curve))
     steps = np.hstack([ends[:-1], ends[1:]])
-    painter.drawLines([QLineF(*step) for step in steps[~np.isnan(steps).any(axis=1)].tolist()])
+    draw_lines(painter, steps[~np.isnan(steps).any(axis=1)])

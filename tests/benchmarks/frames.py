@@ -6,6 +6,7 @@ python -m tests.benchmarks.frames tugfit|nonlinear|series|bare COUNT    prints t
 import json
 import sys
 import time
+from importlib import import_module
 
 import numpy as np
 from PySide6.QtCore import QPoint, QSettings, QStandardPaths
@@ -31,6 +32,7 @@ def median_ms(step, frames):
 def open_window(document):
     from core.files.project import Project
     from gui.app import prepare
+    from gui.preloading import USED_LATER
     from gui.window import Window
     from tests.user import User
 
@@ -39,6 +41,8 @@ def open_window(document):
     QStandardPaths.setTestModeEnabled(True)
     QSettings().clear()
     user = User(Window(), None)
+    for module in USED_LATER:  # as in the two seconds after a launch
+        import_module(module)
     user.session.load(Project(document))
     user.wait()
     return user

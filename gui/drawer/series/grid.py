@@ -4,7 +4,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QAbstractListModel, QObject, QRectF, QSize, Qt
+from PySide6.QtCore import QObject, QRectF, QSize, QStringListModel, Qt
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QFrame, QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
@@ -17,9 +17,10 @@ from core.series.fits import SeriesFits
 from gui.drawer.page import Page
 from gui.state.query import Query
 from gui.state.session import Change, Session
+from gui.state.worker import gui_priority
 from gui.theme import STALE_OPACITY, colors_for
 from gui.widgets.controls import column, named
-from gui.widgets.sheet_model import ROOT, Index, Role
+from gui.widgets.sheet_model import Index, Role
 from gui.widgets.text import tip
 from gui.widgets.thumbnail import Card, Sketch, paint_card
 
@@ -28,7 +29,9 @@ _CARD = 5.2, 3.9  # lines of text
 _Key = tuple[Document, Result | None, bool, bool]  # all that a picture depends on
 
 
-class _Cards(QAbstractListModel):
+class _Cards(QStringListModel):
+    """Qt keeps the names too, since it asks for their number several times for each card."""
+
     def __init__(self, parent: QObject, session: Session) -> None:
         super().__init__(parent)
         self._session = session
@@ -39,9 +42,8 @@ class _Cards(QAbstractListModel):
 
     def list_series(self, names: list[str]) -> None:
         if names != self.names:
-            self.beginResetModel()
             self.names, self._in_order = names, []
-            self.endResetModel()
+            self.setStringList(names)
 
     def show_pictures(self, pictures: dict[_Key, Sketch] | None) -> None:
         if pictures is not None:
@@ -53,9 +55,6 @@ class _Cards(QAbstractListModel):
         note = "no fit" if series.drafts and place in series.drafts.refusals else doubt
         picture = self._in_order[place] if place < len(self._in_order) else None
         return Card(name, picture, note, checked=place == self._session.active)
-
-    def rowCount(self, parent: Index = ROOT) -> int:
-        return 0 if parent.isValid() else len(self.names)
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         name = self.names[index.row()]
@@ -77,6 +76,7 @@ class _CardPainter(QStyledItemDelegate):
         return QSize(*(round(lines * self._view.fontMetrics().height()) for lines in _CARD))
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        gui_priority.claim()
         card = self._cards.card(index.row())._replace(lit=bool(option.state & QStyle.StateFlag.State_MouseOver))
         painter.save()
         painter.setOpacity(STALE_OPACITY if self._cards.stale else 1)
@@ -92,6 +92,7 @@ class GridPart(Page):
         view.setObjectName("fits")
         view.setModel(self.cards)
         view.setItemDelegate(_CardPainter(view, self.cards))
+        view.setEditTriggers(QListView.EditTrigger.NoEditTriggers)
         view.setFlow(QListView.Flow.LeftToRight)
         view.setWrapping(True)
         view.setResizeMode(QListView.ResizeMode.Adjust)
