@@ -1,7 +1,7 @@
 """Finding columns by what users call them: a name, a position or a formula."""
 
 import re
-from functools import partial
+from functools import lru_cache, partial
 
 import numpy as np
 
@@ -60,8 +60,13 @@ def likely_sigma(document: Document) -> str:
     marks = r"σ|±|sigma|sd|std(?:ev)?|err(?:or)?|unc(?:ertainty)?"
     pattern = rf"(?i)(?:{marks})|(?:{marks}|[dδΔsu])[ _(]*(?:{names})\)?|(?:{names})[ _]?(?:{marks})"
     used = {*fit.x, fit.y, *fit.outputs, *fit.own_x, fit.group}
-    named = filter(re.compile(pattern).fullmatch, document.names)
+    named = _matching(pattern, tuple(document.names))
     return next((name for name in named if name not in used and document.column(name).numeric), "")
+
+
+@lru_cache(maxsize=1)  # it is asked after every edit, and a table may have thousands of columns
+def _matching(pattern: str, names: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(filter(re.compile(pattern).fullmatch, names))
 
 
 def find_column(document: Document, wanted: str) -> Column:

@@ -14,11 +14,13 @@ from core.document.document import Document
 from core.document.settings import Fit
 from core.errors import Refusal
 from core.fitting.pipeline import fit_document
+from core.progress import watched
 from core.series.comparison import differences
 from core.series.fits import completed, drafts_of, fit_series
+from core.series.screening import unremarkable
 from core.series.sharing import followed
 from core.series.split import Split
-from core.text.series import doubts_of, verdict_of
+from core.text.series import ParameterTable, doubts_of, verdict_of
 from tests.core.series.tables import decays, plate, stacked
 
 
@@ -219,3 +221,11 @@ def test_warm_starts_find_what_each_series_would_alone():
 def test_a_pooled_table_is_fitted_as_the_window_fits_it_whatever_was_shared():
     table = stacked(decays(2), group="", share=("x",), ridge=0.1)
     assert fit_series(Split(table)).results[0].values.tolist() == fit_document(table).values.tolist()
+
+
+@pytest.mark.parametrize("work", [lambda fits: unremarkable(fits.results), ParameterTable.of])
+def test_work_on_a_plate_can_pause_after_each_series(work):
+    fits, pauses = fitted(decays(40), degree=3), []
+    with watched(pauses.append):
+        work(fits)
+    assert len(pauses) >= 40

@@ -1,3 +1,6 @@
+from PySide6.QtCore import QSizeF
+from PySide6.QtGui import QTextDocument
+
 from core.document.view import View
 from gui.export import report
 
@@ -10,3 +13,12 @@ def test_the_preview_of_a_long_report_lays_out_only_its_start_and_looks_the_same
     monkeypatch.setattr(report, "_ROWS_ON_A_PAGE", None)
     above_the_footer = cut.rect().adjusted(0, 0, 0, -cut.height() // 20)
     assert cut.copy(above_the_footer) == report.first_page(standards, view, 0.5).copy(above_the_footer)
+
+
+def test_text_is_laid_out_to_its_end_before_its_pages_are_counted(qapp):
+    text = QTextDocument()
+    text.setPlainText("A line of text.\n" * 2000)
+    text.setPageSize(QSizeF(400, 400))
+    assert not text.lastBlock().layout().lineCount()
+    report._lay_out(text)
+    assert text.lastBlock().layout().lineCount() == 1

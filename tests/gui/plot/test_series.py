@@ -137,6 +137,8 @@ def test_a_plate_opens_as_a_grid_that_marks_the_doubtful(user):
     user.click_cell(grid.view, 4, 0)
     assert_allclose(user.coefficients, fit_series(Split(user.session.table)).results[4].values, rtol=1e-7)
     assert user.coefficients[3] < 0
+    user.double_click(grid.view.viewport(), grid.view.visualRect(grid.cards.index(4)).center())
+    assert grid.view.state() != grid.view.State.EditingState
 
 
 def test_a_point_of_another_crowded_series_can_be_picked(user):
