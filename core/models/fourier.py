@@ -484,7 +484,9 @@ def _find_period(model: Fourier, data: Data) -> _FoundPeriod:
     steps, tolerance = (12, 1e-8) if few.count == sample.count else (4, 0.02)
     close = best
     if sample.count > 2 * _MOST_POINTS > 2 * few.count:  # then one step on all of them is enough
-        close = replace(search, sample=trend.winsorise(sample.subset(_MOST_POINTS // 2))).refine(best.cycles, 2)
+        # The robust limit clips the crests unevenly, which shifts the period by more than that step may be long.
+        wide = WinsorisedTrend.of(sample, span, degree, _WINSOR_WIDTH)
+        close = replace(search, sample=wide.winsorise(sample.subset(_MOST_POINTS // 2))).refine(best.cycles, 2)
     last = replace(search, sample=sample, final=True).refine(close.cycles, steps, harmonics, tolerance)
     # Least squares on all the points decides, unless wild ones drown the signal.
     cycles = last.cycles if last.merit > min(2 * chance, best.merit / 2) else best.cycles

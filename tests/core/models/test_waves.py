@@ -3,6 +3,7 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy import optimize
 
+from core.models import fourier
 from core.text.equation import equation_text
 from tests.core.fitting.support import fitted
 
@@ -30,3 +31,13 @@ def test_a_found_wave_far_from_0_is_tabled_at_the_origin_of_its_equation(start):
     assert_allclose([each.error for each in result.parameters], np.sqrt(covariance.diagonal()), rtol=1e-3)
     assert float(equation_text(result).partition("t = x − ")[2]) == pytest.approx(origin, abs=1e-3)
     assert result.raw_coefficients[1].error > 10 * result.coefficients[1].error
+
+
+def test_a_robust_period_takes_one_step_on_many_points_in_each_search(monkeypatch):
+    random, steps, exact = np.random.default_rng(0), [], fourier.linearised
+    x = random.uniform(0, 10, 250_000)
+    y = np.sin(2 * x) + 0.3 * x + random.normal(0, 0.2, len(x))
+    monkeypatch.setattr(fourier, "linearised", lambda waves, points: steps.append(len(points)) or exact(waves, points))
+    result = fitted(x, y, kind="fourier", robust=True)
+    assert result.resolved.model.period == pytest.approx(np.pi, abs=1e-3)
+    assert steps == [len(x)] * 2
