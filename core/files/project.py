@@ -115,7 +115,8 @@ def save_project(project: Project, path: Path) -> None:
             "tugfit", VERSION, len(document), document.imported, columns, document.reasons,
             document.fit, document.pinned, document.source, project.view, tuple(archive.namelist()), states,
         )  # fmt: skip
-        archive.writestr(_INDEX, json.dumps(index, indent=1, default=_as_json))
+        # An item on each line, but no indent, which would take the encoder that is written in Python.
+        archive.writestr(_INDEX, json.dumps(index, separators=(",\n", ": "), default=_as_json))
 
 
 def _as_json(value: Any) -> object:

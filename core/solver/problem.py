@@ -144,6 +144,13 @@ class Problem:
             return solution
         return replace(solution, shown=self._solution(shown @ top.T, shown @ right.T, filters, sse))
 
+    def step_along(self, direction: Floats) -> float:
+        """The least-squares coefficient of one more direction, if it were added. 0 if the model spans it already."""
+        column, y = self.triangle.r[:-1, :-1] @ direction, self.triangle.r[:-1, -1]
+        new, residual = (each - self._left @ (self._left.T @ each) for each in (column, y))
+        size = np.hypot.reduce(new)
+        return float((new / size) @ residual / size) if size > self._tolerance * np.hypot.reduce(column) else 0.0
+
     def at_anchor(self) -> Solution:
         """For a basis that is at its minimum already. One more step would only follow rounding, or leap a corner."""
         assert self.basis.anchor is not None

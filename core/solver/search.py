@@ -63,12 +63,11 @@ def gauss_newton(
 def linearised(basis: Basis, sample: Sample) -> Linearised:
     """In the parameter of `basis.sensitivity`, by QR."""
     triangle = reduce(basis, sample).triangle
-    solution = Problem(basis, triangle).solve(0)
+    problem = Problem(basis, triangle)
+    solution = problem.solve(0)
     if (direction := basis.sensitivity(solution.coefficients)) is None:
         return Linearised(solution.sse, 0.0)
-    moved = Problem(basis, triangle, extra=direction).solve(0).coefficients
-    lead = np.argmax(np.abs(direction))
-    return Linearised(solution.sse, float(moved[lead] / direction[lead]))
+    return Linearised(solution.sse, problem.step_along(direction))
 
 
 class TrialFit:

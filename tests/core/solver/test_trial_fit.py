@@ -4,9 +4,10 @@ import pytest
 from core.models.fourier import Waves
 from core.solver import design
 from core.solver.basis import Span
-from core.solver.problem import least_squares
+from core.solver.problem import Problem, least_squares
 from core.solver.sample import Sample
 from core.solver.search import Linearised, TrialFit, gauss_newton, linearised
+from core.solver.triangle import reduce
 
 SPANS = (Span(0, 10),)
 
@@ -43,3 +44,13 @@ def test_trial_takes_no_step_that_gains_nothing():
 def test_steps_that_fall_short_are_lengthened():
     found, _ = gauss_newton(lambda value: Linearised((value - 2) ** 2, (2 - value) / 20), 1, 5, (0, 9), 3)
     assert found == pytest.approx(2)
+
+
+def test_the_step_along_a_direction_is_its_coefficient_or_0_if_it_adds_nothing():
+    basis, points = Waves(SPANS, 3, 3.1, 1, estimated=True), wave(200, 0.1)
+    problem, direction = Problem(basis, reduce(basis, points).triangle), np.linspace(1, 2, basis.size)
+    columns, root = basis.design(points.x), np.sqrt(points.w)
+    widened = np.column_stack([columns[:, : basis.terms], columns @ direction]) * root[:, None]
+    assert problem.step_along(direction) == pytest.approx(np.linalg.lstsq(widened, points.y * root)[0][-1], rel=1e-9)
+    direction[basis.terms :] = 0
+    assert problem.step_along(direction) == 0

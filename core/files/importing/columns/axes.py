@@ -116,6 +116,8 @@ def _is_index(column: Column, unnamed: bool) -> bool:
 
 def _counting_step(column: Column) -> float:
     """The usual step of whole numbers that keep rising, even after some rows are removed. Otherwise 0."""
+    if any(first % 1 > 0 for first in column.values.parts[0][:1].tolist()):
+        return 0  # at once, since a table may have thousands of columns
     values = _head(column)
     if len(values) < 2 or (values % 1).any() or (steps := np.diff(values)).min() <= 0:
         return 0
