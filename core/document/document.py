@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from operator import is_
+from itertools import chain, compress, repeat
+from operator import is_, is_not
 
 import numpy as np
 
@@ -86,10 +87,14 @@ class Document(Record, eq=False):
         mine, theirs = ((each.columns, each.status, each.weight, each.states) for each in (self, other))
         return all(map(is_, mine, theirs))
 
+    def columns_replaced_since(self, other: Document) -> list[Column]:
+        """Those that are not the very ones that another state of the table has in their places."""
+        return list(compress(self.columns, map(is_not, self.columns, chain(other.columns, repeat(None)))))
+
     def rows_changed_since(self, other: Document, most: int) -> Rows | None:
         """The rows that differ between two states of the same table; None if there are more than about `most`."""
-        before = {column.name: column.values for column in other.columns}
-        pairs = [(column.values, before[column.name]) for column in self.columns if column.name in before]
+        before = other.names
+        pairs = [(c.values, before[c.name].values) for c in self.columns_replaced_since(other) if c.name in before]
         pairs += [(self.status, other.status), (self.weight, other.weight)]
         found = [np.arange(*sorted((len(self), len(other))))]
         total = len(found[0])

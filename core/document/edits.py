@@ -71,11 +71,15 @@ def recomputed(document: Document, rows: Rows, formulas: Sequence[str]) -> Docum
 
 def with_blank_rows(document: Document, count: int) -> Document:
     blank = np.full(count, np.nan)
+
+    def extended(column: Column) -> Column:
+        measured = column.measured.extended(blank)
+        values = measured if column.values is column.measured else column.values.extended(blank)
+        return replace(column, values=values, measured=measured)
+
     return replace(
         document,
-        columns=tuple(
-            replace(c, values=c.values.extended(blank), measured=c.measured.extended(blank)) for c in document.columns
-        ),
+        columns=tuple(map(extended, document.columns)),
         status=document.status.extended(np.full(count, INCLUDED)),
         weight=document.weight.extended(np.ones(count)),
     )

@@ -55,12 +55,11 @@ class History:
 def _new_bytes(document: Document, before: Document) -> int:
     """The memory that `document` does not share with `before`."""
 
-    kept = set(document.columns).intersection(before.columns)
-
-    def cells(of: Document) -> set[BlockArray]:
+    def cells(of: Document, beside: Document) -> set[BlockArray]:
         own = (part for state in of.states.values() for part in (state.status, state.weight, *state.values.values()))
-        return {of.status, of.weight, *own, *(part for c in set(of.columns) - kept for part in (c.values, c.measured))}
+        replaced = (part for column in of.columns_replaced_since(beside) for part in (column.values, column.measured))
+        return {of.status, of.weight, *own, *replaced}
 
-    new, old = cells(document), cells(before)
+    new, old = cells(document, before), cells(before, document)
     shared = {id(part) for replaced in old - new for part in replaced.parts}
     return sum(8 if id(part) in shared else part.nbytes for changed in new - old for part in changed.parts)

@@ -1,7 +1,7 @@
 """Finding columns by what users call them: a name, a position or a formula."""
 
 import re
-from functools import lru_cache, partial
+from functools import partial
 
 import numpy as np
 
@@ -11,6 +11,8 @@ from core.document.settings import Fit
 from core.errors import Refusal
 from core.formula.parsing import FormulaError, parse
 from core.formula.tree import Apply, Node, Variable, evaluate, variables_in
+
+_SEARCHED_FOR_SIGMA = 1000  # columns: it is asked after every edit
 
 
 def column_names(document: Document) -> dict[str, str]:
@@ -60,13 +62,8 @@ def likely_sigma(document: Document) -> str:
     marks = r"σ|±|sigma|sd|std(?:ev)?|err(?:or)?|unc(?:ertainty)?"
     pattern = rf"(?i)(?:{marks})|(?:{marks}|[dδΔsu])[ _(]*(?:{names})\)?|(?:{names})[ _]?(?:{marks})"
     used = {*fit.x, fit.y, *fit.outputs, *fit.own_x, fit.group}
-    named = _matching(pattern, tuple(document.names))
-    return next((name for name in named if name not in used and document.column(name).numeric), "")
-
-
-@lru_cache(maxsize=1)  # it is asked after every edit, and a table may have thousands of columns
-def _matching(pattern: str, names: tuple[str, ...]) -> tuple[str, ...]:
-    return tuple(filter(re.compile(pattern).fullmatch, names))
+    named = (c for c in document.columns[:_SEARCHED_FOR_SIGMA] if c.name not in used and re.fullmatch(pattern, c.name))
+    return next((column.name for column in named if column.numeric), "")
 
 
 def find_column(document: Document, wanted: str) -> Column:

@@ -1,7 +1,7 @@
 """The points as a table: which columns it has, and their values for any rows."""
 
 from enum import Enum, auto
-from typing import NamedTuple
+from itertools import repeat
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from core.document.document import DELETED, INCLUDED, Document
 from core.document.naming import sources_of
 from core.fitting.points import within_range
 from core.fitting.result import Result
+from core.records import Record
 from core.text.glossary import point_quantities
 
 
@@ -22,7 +23,7 @@ class ColumnKind(Enum):
     NOTE = auto()
 
 
-class TableColumn(NamedTuple):
+class TableColumn(Record):
     kind: ColumnKind
     key: str = ""  # the column's name, or the quantity's
 
@@ -39,7 +40,7 @@ def table_columns(document: Document) -> list[TableColumn]:
         TableColumn(ColumnKind.WEIGHT),
         *(TableColumn(ColumnKind.QUANTITY, key) for key in point_quantities(fit.robust)),
         TableColumn(ColumnKind.NOTE),
-        *(TableColumn(ColumnKind.DATA, name) for name in others),
+        *map(TableColumn, repeat(ColumnKind.DATA), others),
     ]
 
 

@@ -53,18 +53,18 @@ class Page(QWidget):
 
 
 class Parts(QStackedWidget):
-    """Shows the part whose button in `tabs` is down."""
+    """Shows the part whose button in `tabs` is down. A part is asked for only then, so it need not exist before."""
 
-    def __init__(self, name: str, parts: Mapping[str, Page]) -> None:
+    def __init__(self, name: str, parts: Mapping[str, Callable[[], Page]]) -> None:
         super().__init__()
         self._parts = parts
         self.tabs = SegmentedButtons(name, {key: key for key in parts})
-        for part in parts.values():
-            self.addWidget(part)
         self.tabs.chosen.connect(self.choose)
-        self.tabs.chosen.connect(lambda key: parts[key].take_focus())
+        self.tabs.chosen.connect(lambda key: parts[key]().take_focus())
         self.choose(next(iter(parts)))
 
     def choose(self, key: str) -> None:
         self.tabs.show_key(key)
-        self.setCurrentWidget(self._parts[key])
+        if self.indexOf(part := self._parts[key]()) < 0:
+            self.addWidget(part)
+        self.setCurrentWidget(part)

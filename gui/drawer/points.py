@@ -74,7 +74,7 @@ class PointsTable(CellTable):
             self.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
 
     def _rearranged(self) -> None:
-        if self.isVisible():
+        if self.table.blank:  # which it offers only while it is shown
             self.fit_columns()
             self.show_selection()
 
@@ -242,13 +242,12 @@ class PointsPage(Page):
         """The model keeps up even while the page is closed, for assistive tools. That costs next to nothing."""
         if change & (Change.DOCUMENT | Change.RESULT):
             self.view.table.refresh(change)
-        if Change.NAMES in change and self.isVisible():
-            self.view.fit_columns()
-
-    def refresh(self, change: Change) -> None:
+        if not self.isVisible():
+            return
         self._filter.setVisible(self.view.table.filtered)
+        if Change.NAMES in change:
+            self.view.fit_columns()
         if Change.SELECTION in change:
-            self.view.table.refresh(change)
             self.view.show_selection()
         if change & (Change.RESULT | Change.SELECTION):
             self.view.viewport().update()
@@ -263,9 +262,8 @@ class PointsPage(Page):
         self._filter.setVisible(rows is not None)
 
     def showEvent(self, event: QShowEvent) -> None:
+        self._filter.setVisible(self.view.table.filtered)
         self.view.table.offer_blank(True)
-        super().showEvent(event)
-        self.view.fit_columns()
 
     def hideEvent(self, event: QHideEvent) -> None:
         super().hideEvent(event)

@@ -3,7 +3,7 @@
 from functools import partial
 from itertools import islice
 
-from PySide6.QtCore import QSize
+from PySide6.QtCore import QEvent, QSize
 from PySide6.QtGui import QFontDatabase, QImage
 from PySide6.QtWidgets import (
     QDialog,
@@ -101,6 +101,10 @@ class ExportDialog(QDialog):
     @property
     def options(self) -> ExportOptions:
         return ExportOptions(self.dpi.value(), DECIMAL_COMMA if self.commas.isChecked() else STANDARD)
+
+    def event(self, event: QEvent) -> bool:
+        gui_priority.claim()  # it is shown and painted in many steps, each of which the preview would hold up
+        return super().event(event)
 
     def done(self, result: int) -> None:
         self._worker.cancel()

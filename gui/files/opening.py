@@ -15,10 +15,10 @@ from core.document.source import ReadOptions
 from core.errors import Refusal
 from core.files.importing import read_table
 from core.files.opening import document_of
-from core.files.overwriting import fingerprint
 from core.files.project import Project, is_project, open_project
 from core.records import replace
 from core.scene.first_view import first_view
+from core.text.listing import table_columns
 from gui.dialogs.prompts import ask, complain
 from gui.files.importing import Adjust, Importing, Origin
 from gui.files.reader import Reader
@@ -63,10 +63,11 @@ class Opening(QObject):
             return
 
         def work() -> tuple[Project, Project, ProjectFile]:
-            file = ProjectFile(path, fingerprint(path))  # first, so that a change during the read is noticed
+            file = ProjectFile.at(path)  # first, so that a change during the read is noticed
             project = open_project(path)
             saved = project.document
             document = adjust(saved) if adjust else saved
+            table_columns(document)  # so that the columns are looked through here, and not on the GUI thread
             unchanged = document.same_rows(saved) and (document.fit, document.pinned) == (saved.fit, saved.pinned)
             return project if unchanged else replace(project, document=document), project, file
 

@@ -34,11 +34,29 @@ def work_in(project: Project) -> object:
     return project.document, view.wanted_x, view.unknowns, view.figure, view.report
 
 
+def _stamp(path: Path) -> object:
+    with suppress(OSError):
+        status = path.stat()
+        return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+    return None
+
+
 class ProjectFile(Record):
     """The file that the work belongs in, as this window last read or wrote it."""
 
     path: Path
     fingerprint: str
+    stamp: object = None
+
+    @classmethod
+    def at(cls, path: Path) -> "ProjectFile":
+        stamp = _stamp(path)  # first, so that any later write alters it
+        return cls(path, fingerprint(path), stamp)
+
+    @property
+    def touched(self) -> bool:
+        """Whether it may have `changed`. This is instant, where that takes long for thousands of columns."""
+        return self.stamp is None or _stamp(self.path) != self.stamp
 
     @property
     def changed(self) -> bool:

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 from core.errors import Refusal
 from core.failures import as_refusal
 from core.files.atomic import check_not_input, is_same_file
-from core.files.overwriting import WouldLose, check_no_data_lost, fingerprint, has_content, source_paths
+from core.files.overwriting import WouldLose, check_no_data_lost, has_content, source_paths
 from core.files.project import SUFFIX, Project, save_project
 from gui.dialogs.prompts import ask, complain
 from gui.files.recovery import Autosave, ProjectFile, work_in
@@ -149,7 +149,7 @@ class Saving(QObject):
             if file and not warned and (path == file.path or is_same_file(path, str(file.path))):
                 _check_unchanged(file)
             save_project(project, path)
-            return ProjectFile(path, fingerprint(path))
+            return ProjectFile.at(path)
 
         def saved(file: ProjectFile) -> None:
             remember(path)
@@ -174,7 +174,7 @@ class Saving(QObject):
     @property
     def safe_to_lose(self) -> bool:
         """Whether a file holds all the work, at this very moment."""
-        return not (self.unsaved or self._worker.job or (self.file and self.file.changed))
+        return not (self.unsaved or self._worker.job or (self.file and self.file.touched and self.file.changed))
 
     def before_losing(self, then: Callable[[], object]) -> None:
         """Do something that drops the open work, once it is saved or the user lets it go."""
@@ -188,7 +188,7 @@ class Saving(QObject):
         )
         save = {"Save": partial(self.save, again)}
         try:
-            if self.file:
+            if self.file and self.file.touched:
                 _check_unchanged(self.file)
         except _ChangedOnDisk as change:
             self.mark(None, self.file)

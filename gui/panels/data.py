@@ -32,7 +32,6 @@ class DataPanel(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self._shown: object = None
         self._numeric: dict[str, str] = {}
         self.x_column, self.y_column = ColumnChoice("x column"), ColumnChoice("y column")
         self.weighting = Choice(
@@ -86,11 +85,8 @@ class DataPanel(QWidget):
             return
         active = self._session.split.series[self._session.active]
         x, y = active.x[0][0], active.y[0]
-        used = {*fit.x, x, y, fit.weight_column}
         self.series.refresh()
-        names = document.source, [(each.name, each.unit) for each in document.columns], len(document) > 0
-        if Change.LOADED in change or names != self._shown or used - {"", *self._numeric}:
-            self._shown, self._numeric = names, column_titles(document, used)
+        self._numeric = column_titles(document, (*fit.x, x, y, fit.weight_column))
         by_column = bool(fit.weight_columns)
         for choice, key in (self.x_column, x), (self.y_column, y), (self.weight_column, fit.weight_column):
             new = {_NEW: "New column"} if choice is self.weight_column else {}

@@ -1,7 +1,8 @@
 """Other columns and tables of the file, as small plots. They show only where there is a choice."""
 
-from collections.abc import Collection, Hashable, Sequence
+from collections.abc import Callable, Collection, Hashable, Sequence
 from functools import partial
+from typing import Any
 
 import numpy as np
 from PySide6.QtCore import Qt, Signal
@@ -40,7 +41,8 @@ class Offers(QWidget):
 
     def __init__(self, caption: str, rows: int, across: int) -> None:
         super().__init__()
-        self._offers: Sequence[Offer] = ()
+        self._keys: Sequence[Any] = ()
+        self._describe: Callable[[Any], Offer] = {}.__getitem__
         self._marked: Collection[Hashable] = ()
         self._first = 0
         self.cards = [_Card(caption) for _ in range(rows * across)]
@@ -62,18 +64,23 @@ class Offers(QWidget):
 
     @property
     def page(self) -> Sequence[Offer]:
-        return self._offers[self._first : self._first + len(self.cards)]
+        return list(map(self._describe, self._keys[self._first : self._first + len(self.cards)]))
 
     def offer(self, offers: Sequence[Offer], marked: Hashable) -> None:
-        if offers is not self._offers:
-            self._offers = offers
-            place = next((place for place, each in enumerate(offers) if each.key == marked), 0)
+        by_key = {each.key: each for each in offers}
+        self.offer_keys(list(by_key), by_key.__getitem__, marked)
+
+    def offer_keys(self, keys: Sequence[Any], describe: Callable[[Any], Offer], marked: Hashable) -> None:
+        """Other keys than before open at the page of the marked one."""
+        if keys != self._keys:
+            place = keys.index(marked) if marked in keys else 0
             self._first = place - place % len(self.cards)
+        self._keys, self._describe = keys, describe
         self.mark([marked])
-        self.setVisible(len(offers) > 1)
+        self.setVisible(len(keys) > 1)
 
     def mark(self, keys: Collection[Hashable]) -> None:
-        self._marked, page, count = keys, self.page, len(self._offers)
+        self._marked, page, count = keys, self.page, len(self._keys)
         for card in self.cards[len(page) :]:
             card.hide()
         for card, offer in zip(self.cards, page, strict=False):
@@ -123,7 +130,7 @@ class ColumnOffers(Offers):
         if taken != self._shown:
             self._shown = taken
             names = [name for name in document.source.responses if name not in taken] if len(fit.x) == 1 else []
-            self.offer([Offer(name, name, f"Fit {name} against {fit.x[0]}.") for name in names], fit.y)
+            self.offer_keys(names, lambda name: Offer(name, name, f"Fit {name} against {fit.x[0]}."), fit.y)
             self._draw()
         self.mark(fit.outputs or [fit.y])
 

@@ -35,7 +35,8 @@ class SeriesChoice(Choice):
             self._groupings = [column.name for column in table.columns[:_EXAMINED_COLUMNS] if _could_group(column)]
         groupings = [name for name in (*self._groupings, fit.group) if name and name not in (*fit.x, fit.y)]
         options = {_ONE: "One series"} | {name: f"By {name}" for name in groupings}
-        if fit.outputs or len(set(table.source.responses) - {*fit.x, *self._groupings}) > 1:
+        taken = {*fit.x, *self._groupings}
+        if fit.outputs or len(set(table.source.responses[: len(taken) + 2]) - taken) > 1:  # two that are free will do
             options |= {_COLUMNS: "Each y column", _REPLICATES: "y are replicates"}
         self.offer(options | ({_FILES: "Add files…", _PASTE: "Add from clipboard"} if len(table) else {}))
         self.show_key(fit.group or (_REPLICATES if fit.replicates else _COLUMNS if fit.outputs else _ONE))

@@ -12,6 +12,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QImage, QPainter, QPen, QPixmap
 
 from core.arrays import Floats, Mask
+from core.progress import checkpoint
 from core.records import replace
 from core.scene.cloud import Levels
 from core.scene.shapes import DENSEST, Band, Frame, Label, Line, Marks, Picture, Segments, Shape
@@ -68,24 +69,30 @@ class ShapePainter:
     def paint(self, shapes: Iterable[Shape]) -> None:
         self.painter.save()
         self.painter.setClipRect(rectangle(self.frame).toRect(), Qt.ClipOperation.IntersectClip)
-        for shape in shapes:
-            # Sprites are smooth already, and the edge of a faint band shows no steps.
-            sharp = isinstance(shape, Marks) or (isinstance(shape, Band) and shape.alpha < _FAINT)
-            self.painter.setRenderHint(_ANTIALIASING, self.vector or not sharp)
-            match shape:
-                case Line():
-                    self._line(shape)
-                case Band():
-                    self._band(shape)
-                case Segments():
-                    self._segments(shape)
-                case Marks():
-                    self._marks(shape)
-                case Picture():
-                    self._picture(shape)
-                case Label():
-                    self._label(shape)
-        self.painter.restore()
+        try:
+            for shape in shapes:
+                checkpoint()  # an export paints on a worker
+                self._shape(shape)
+        finally:
+            self.painter.restore()
+
+    def _shape(self, shape: Shape) -> None:
+        # Sprites are smooth already, and the edge of a faint band shows no steps.
+        sharp = isinstance(shape, Marks) or (isinstance(shape, Band) and shape.alpha < _FAINT)
+        self.painter.setRenderHint(_ANTIALIASING, self.vector or not sharp)
+        match shape:
+            case Line():
+                self._line(shape)
+            case Band():
+                self._band(shape)
+            case Segments():
+                self._segments(shape)
+            case Marks():
+                self._marks(shape)
+            case Picture():
+                self._picture(shape)
+            case Label():
+                self._label(shape)
 
     def _pixels(self, x: ArrayLike, y: ArrayLike, far: float = _FAR) -> Floats:
         """Columns and lines, stacked. This is `Frame.pixel_x` and `pixel_y` in place, cut off `far` outside."""

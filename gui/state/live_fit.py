@@ -18,6 +18,11 @@ _RIDGE_PASSES = 20  # what a search for λ is taken to cost
 _PASSES = 6  # over the points, that a nonlinear fit usually takes from the last frame's values
 
 
+def by_holdout(base: Result, document: Document) -> bool:
+    """Or else the fit is followed to its minimum."""
+    return can_hold(base, document) and bool(base.fit.model.linear or base.fit.sigma_x or len(document) > FEW_POINTS)
+
+
 class LiveFit:
     def __init__(self) -> None:
         self.base: Result | None = None  # the latest full fit
@@ -50,7 +55,7 @@ class LiveFit:
         base, latest = self.base, self._latest
         if base is None or latest is None:
             return None
-        if can_hold(base, document) and (base.fit.model.linear or base.fit.sigma_x or len(document) > FEW_POINTS):
+        if by_holdout(base, document):
             return self._held(base, document, share)
         cost = work_cost(min(len(document), MOST_POINTS) * (1 if base.fit.model.linear else _PASSES), base.basis.size)
         return follow(latest, document) if can_follow(latest, document) and cost < _HOLDOUT_BUDGET * share else None

@@ -9,12 +9,15 @@ from core.arrays import NO_ROWS, Rows
 from core.document import edits
 from core.document.document import INCLUDED, Document
 from core.errors import Refusal
+from core.fitting.following import follow
 from core.fitting.incremental import Holdout
 from core.fitting.result import Result
 from core.formatting import counted
 from gui.state.fitter import Fitter
-from gui.state.live_fit import MOST_MOVING
+from gui.state.live_fit import MOST_MOVING, by_holdout
 from gui.state.worker import Worker
+
+_MOST_QUICK_PARAMETERS = 10  # of a fit that is followed to its minimum, which takes nearly 1 ms for each
 
 
 class WhatIf(QObject):
@@ -50,19 +53,27 @@ class WhatIf(QObject):
         def edited() -> Document:
             return edits.exclude(document, rows) if included else edits.include(document, rows)
 
-        def work() -> tuple[Holdout, Result | None]:
+        def held_out() -> tuple[Holdout, Result | None]:
             holdout = Holdout(base, rows)
             return holdout, holdout.without() if included else holdout.refit(edited())
 
+        holds = by_holdout(base, document)
+        quick = len(rows) <= MOST_MOVING and (holds or base.basis.size <= _MOST_QUICK_PARAMETERS)
         with suppress(Refusal):
-            own = fitter.live_fit.incremental(edited(), share=0.4) if len(rows) <= MOST_MOVING else None
+            own = fitter.live_fit.incremental(edited(), share=0.4) if quick else None
             self.ghost = own and fitter.in_global_fit(own)
             if own is None and base.document is document:
-                self._worker.submit(work, self._arrived)
+                if holds:
+                    self._worker.submit(held_out, self._take_holdout)
+                else:
+                    self._worker.submit(lambda: follow(base, edited()), self._take)
 
-    def _arrived(self, answer: tuple[Holdout, Result | None]) -> None:
+    def _take_holdout(self, answer: tuple[Holdout, Result | None]) -> None:
         self._fitter.live_fit.prepare(answer[0])  # a drag of these rows is likely to follow
         # A holdout keeps the document as it was, from which a nonlinear global fit would take the points back.
         held = answer[1] and (answer[1].fit.model.linear or not answer[1].fit.share)
-        self.ghost = self._fitter.in_global_fit(answer[1]) if answer[1] and held else None
+        self._take(answer[1] if held else None)
+
+    def _take(self, own: Result | None) -> None:
+        self.ghost = own and self._fitter.in_global_fit(own)
         self.changed.emit()

@@ -19,7 +19,7 @@ from core.records import MutableRecord, field
 from gui.state.memory import release_freed_memory
 
 _END = object()
-_LONGEST_PAUSE = 0.05  # seconds; the GUI thread may be showing a menu, or waiting for the worker itself
+_LONGEST_PAUSE = 0.05  # seconds from the last claim; the GUI thread may be waiting for a lock that the worker holds
 
 
 class _Priority:
@@ -34,14 +34,17 @@ class _Priority:
 
     def claim(self) -> None:
         """For the event at hand, and for the layout and the painting that follow from it."""
+        self._deadline = time.monotonic() + _LONGEST_PAUSE
         if self._idle.is_set():
-            self._deadline = time.monotonic() + _LONGEST_PAUSE
             self._idle.clear()
-            QTimer.singleShot(0, self._idle.set)
+            QTimer.singleShot(0, self.release)
+
+    def release(self) -> None:
+        self._idle.set()
 
     def wait(self) -> None:
-        if not self._idle.is_set():
-            self._idle.wait(max(self._deadline - time.monotonic(), 0))
+        while (left := self._deadline - time.monotonic()) > 0 and not self._idle.wait(left):
+            pass
 
 
 gui_priority = _Priority()
@@ -114,6 +117,7 @@ class Worker(QObject):
 
     def join(self) -> None:
         if self._thread:
+            gui_priority.release()
             self._thread.join()
 
     def _start_next(self) -> None:

@@ -15,8 +15,8 @@ _LABEL_MARGINS = 4  # pixels that a style keeps free in a box
 
 def column_titles(document: Document, used: Collection[str]) -> dict[str, str]:
     """By their names: the first numeric columns, and those that are `used` wherever they are."""
-    listed = (c for n, c in enumerate(document.columns) if c.name in used or (n < _MOST_LISTED and c.numeric))
-    return {each.name: each.title for each in listed}
+    first = (each for each in document.columns[:_MOST_LISTED] if each.numeric or each.name in used)
+    return {each.name: each.title for each in (*first, *(document.column(name) for name in used if name))}
 
 
 class ColumnChoice(Choice):

@@ -31,6 +31,7 @@ Item = QWidget | QLayout | int  # a number is stretch
 
 # The scale of spacing, in pixels: within a control, between controls, and between sections.
 TIGHT, USUAL, WIDE = 3, 6, 12
+_LIST_MARGINS, _WIDEST_LIST = 24, 500  # pixels, of a choice's open list
 
 
 def row(*items: Item, spacing: int = USUAL, margin: int = 0) -> QHBoxLayout:
@@ -130,7 +131,10 @@ class Choice(QComboBox):
             self.clear()
             for key, label in options.items():
                 self.addItem(label, key)
-            self.view().setMinimumWidth(min(self.view().sizeHintForColumn(0) + 24, 500))
+
+    def showPopup(self) -> None:
+        self.view().setMinimumWidth(min(self.view().sizeHintForColumn(0) + _LIST_MARGINS, _WIDEST_LIST))
+        super().showPopup()
 
     def show_key(self, key: str) -> None:
         self.setCurrentIndex(self.findData(key))

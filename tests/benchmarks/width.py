@@ -228,6 +228,8 @@ def columns(watch, folder, count):
     watch.time("read again", watch.user.dialog().accept)
     watch.user.activate()
     watch.time("drag a point among many columns", *watch.drag(watch.user.point(10)))
+    watch.user.keys("Esc")
+    watch.time("add a point", partial(QTest.mouseClick, watch.user.canvas.viewport(), LEFT, PLAIN, QPoint(130, 24)))
     watch.time("the table of many columns", watch.key("Ctrl+1"))
     watch.time("save many columns", lambda: window.saving.save_to(folder / "work.tugfit"))
     watch.time("open many columns", lambda: window.opening.open(folder / "work.tugfit"))

@@ -306,22 +306,26 @@ def _discoveries(p: Floats, tests: int, rate: float) -> Mask:
     return np.asarray(p <= passing[-1]) if passing.size else np.zeros(len(p), bool)
 
 
-def explain(result: Result, outliers: Outliers, row: int, score: float) -> str:
-    """A plain reason for a suspect. A score of NaN marks a point that is only influential."""
+def explain(result: Result, outliers: Outliers, rows: Rows, scores: Floats) -> list[str]:
+    """A plain reason for each of some suspects. A score of NaN marks a point that is only influential."""
     ordinary = result.ordinary or result
-    point = Influence.of(ordinary, np.array([row]))
-    if row in outliers.group:
-        return "one of a run that is shifted together, and pulls the curve"
-    if point.leverage[0] >= FULL_LEVERAGE:
-        return "alone at this x: it decides the curve there, and nothing can check it"
-    if math.isnan(score) or point.leverage[0] > max(
-        HIGH_LEVERAGE * ordinary.effective_parameters / ordinary.count, _STRONG_PULL
-    ):
-        sample = whole_sample(ordinary)
-        replicates = np.all([values == values[row] for values in sample.x], axis=0) & (sample.w > 0)
-        return f"{'alone at this x' if replicates.sum() == 1 else 'at an x far from most'}, and pulls the curve hard"
-    if abs(point.studentized[0]) > _CLEARLY_OFF:
-        return "far from the others’ curve"
-    if outliers.scatter_is_local:
-        return "far off for the scatter around it"
-    return "far from the others’ curve, but hidden by outliers that pull the same way"
+    points = Influence.of(ordinary, rows)
+    far_out = max(HIGH_LEVERAGE * ordinary.effective_parameters / ordinary.count, _STRONG_PULL)
+
+    def reason(row: int, score: float, leverage: float, studentized: float) -> str:
+        if row in outliers.group:
+            return "one of a run that is shifted together, and pulls the curve"
+        if leverage >= FULL_LEVERAGE:
+            return "alone at this x: it decides the curve there, and nothing can check it"
+        if math.isnan(score) or leverage > far_out:
+            sample = whole_sample(ordinary)
+            replicates = np.all([values == values[row] for values in sample.x], axis=0) & (sample.w > 0)
+            place = "alone at this x" if np.count_nonzero(replicates) == 1 else "at an x far from most"
+            return f"{place}, and pulls the curve hard"
+        if abs(studentized) > _CLEARLY_OFF:
+            return "far from the others’ curve"
+        if outliers.scatter_is_local:
+            return "far off for the scatter around it"
+        return "far from the others’ curve, but hidden by outliers that pull the same way"
+
+    return list(map(reason, rows, scores, points.leverage, points.studentized))

@@ -1,5 +1,7 @@
 """The Compare page: error against size and λ, the pinned fits side by side, and suggested models."""
 
+from functools import cached_property
+
 from core.analysis.selection.scores import overlay_fits
 from core.document.settings import Fit
 from core.scene.paths import size_of
@@ -14,13 +16,24 @@ from gui.widgets.controls import USUAL, button, column, row
 class ComparePage(Page):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.errors, self.pinned, self.suggested = Errors(session), Pinned(session), Suggested(session)
-        self.parts = Parts("Compare view", {"Errors": self.errors, "Pinned": self.pinned, "Suggested": self.suggested})
+        self.errors = Errors(session)
+        self.parts = Parts(
+            "Compare view",
+            {"Errors": lambda: self.errors, "Pinned": lambda: self.pinned, "Suggested": lambda: self.suggested},
+        )
         self.tabs = self.parts.tabs
         self._overlay = button("Overlay", "Pin the present fit at a range of sizes.", self._overlay_sizes)
         suggest = button("Suggest a model", "Rank the models by how well they predict.", self._suggest)
         self.setLayout(column(row(self.tabs, 1, suggest), self.parts, margin=USUAL))
         self.errors.footer.addWidget(self._overlay)
+
+    @cached_property
+    def pinned(self) -> Pinned:
+        return Pinned(self.session)
+
+    @cached_property
+    def suggested(self) -> Suggested:
+        return Suggested(self.session)
 
     def refresh(self, change: Change) -> None:
         if Change.RESULT in change and not self.session.gesture:

@@ -1,5 +1,7 @@
 """The Matrices page: the design matrix, its singular values, and the coefficients' correlations."""
 
+from functools import cached_property
+
 from core.formatting import short
 from core.text.models import objective
 from gui.drawer.matrices.design import Design
@@ -13,11 +15,28 @@ from gui.widgets.text import text_label
 class MatricesPage(Page):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.design, self.spectrum, self.correlations = Design(session), SpectrumPart(session), Correlations(session)
-        pages = {"Design matrix": self.design, "Singular values": self.spectrum, "Correlations": self.correlations}
-        parts = Parts("Matrices view", pages)
+        parts = Parts(
+            "Matrices view",
+            {
+                "Design matrix": lambda: self.design,
+                "Singular values": lambda: self.spectrum,
+                "Correlations": lambda: self.correlations,
+            },
+        )
         self.tabs, self.objective, self._facts = parts.tabs, text_label(wrap=True), text_label(muted=True)
         self.setLayout(column(row(self.tabs, 1, self._facts), parts, self.objective, margin=USUAL))
+
+    @cached_property
+    def design(self) -> Design:
+        return Design(self.session)
+
+    @cached_property
+    def spectrum(self) -> SpectrumPart:
+        return SpectrumPart(self.session)
+
+    @cached_property
+    def correlations(self) -> Correlations:
+        return Correlations(self.session)
 
     def refresh(self, change: Change) -> None:
         fitter = self.session.fitter

@@ -1,5 +1,7 @@
 """The Outliers page: the suspects and why, three linked plots, and the results with and without them."""
 
+from functools import cached_property
+
 from gui.drawer.outliers.plots import Plots
 from gui.drawer.outliers.suspects import Suspects
 from gui.drawer.outliers.with_without import WithWithout
@@ -14,9 +16,13 @@ _RATE_HINT = "The false discovery rate: the share of the flags that may be false
 class OutliersPage(Page):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.suspects, self.plots, self.with_without = Suspects(session), Plots(session), WithWithout(session)
         parts = Parts(
-            "Outliers view", {"Suspects": self.suspects, "Plots": self.plots, "With and without": self.with_without}
+            "Outliers view",
+            {
+                "Suspects": lambda: self.suspects,
+                "Plots": lambda: self.plots,
+                "With and without": lambda: self.with_without,
+            },
         )
         self.tabs, self.rate = parts.tabs, NumberField("False discovery rate, in percent", 44)
         self.rate.setToolTip(tip(_RATE_HINT))
@@ -25,6 +31,18 @@ class OutliersPage(Page):
         )
         self.rate.entered.connect(lambda percent: session.try_fit("Change discovery rate", fdr=percent / 100))
         self.rate.rejected.connect(session.complain)
+
+    @cached_property
+    def suspects(self) -> Suspects:
+        return Suspects(self.session)
+
+    @cached_property
+    def plots(self) -> Plots:
+        return Plots(self.session)
+
+    @cached_property
+    def with_without(self) -> WithWithout:
+        return WithWithout(self.session)
 
     def refresh(self, change: Change) -> None:
         self.rate.show_value(round(100 * self.session.document.fit.fdr, 10))

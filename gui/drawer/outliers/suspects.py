@@ -1,6 +1,7 @@
 """The suspects, each with its reason, and below them the points that are excluded."""
 
 import math
+from functools import cache
 
 import numpy as np
 from PySide6.QtCore import QItemSelectionModel, QModelIndex
@@ -20,6 +21,7 @@ from gui.widgets.sheet import Sheet
 from gui.widgets.sheet_model import Cell, number_heading
 from gui.widgets.text import text_label
 
+_EXPLAINED_TOGETHER = 32  # about a screenful, which costs little more than one
 _SCORE_HINT = "The distance from the curve through the clean points, or from the neighbours, in standard deviations."
 
 
@@ -71,10 +73,17 @@ class Suspects(Page):
         listed = self._listed = np.concatenate([suspects, findings.changes.excluded])
         columns = result.inputs[0], result.output
 
+        scores = np.append(outliers.scores, np.full(len(listed) - len(outliers.scores), math.nan))
+
+        @cache
+        def reasons(page: int) -> list[str]:
+            lines = slice(page * _EXPLAINED_TOGETHER, (page + 1) * _EXPLAINED_TOGETHER)
+            return explain(result, outliers, suspects[lines], scores[: len(suspects)][lines])
+
         def make(line: int) -> list[Cell]:
-            at, score = int(listed[line]), outliers.scores[line] if line < len(outliers.scores) else math.nan
+            at, score = int(listed[line]), scores[line]
             if line < len(suspects):
-                why = Cell(explain(result, outliers, at, score))
+                why = Cell(reasons(line // _EXPLAINED_TOGETHER)[line % _EXPLAINED_TOGETHER])
             else:
                 reason = result.document.reason(at)
                 why = Cell(f"× excluded: {reason}" if reason else "× excluded", color="muted")

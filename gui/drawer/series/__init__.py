@@ -1,5 +1,7 @@
 """All the series together: their parameters, their fits as small plots, and their differences."""
 
+from functools import cached_property
+
 from PySide6.QtCore import Signal
 
 from core.scene.series import MOST_IN_LEGEND
@@ -17,18 +19,26 @@ class SeriesPage(Page):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.parameters, self.grid, self.differences = (
-            ParametersPart(session),
-            GridPart(session),
-            DifferencesPart(session),
-        )
         self.parts = Parts(
-            "Series", {"Parameters": self.parameters, "Fits": self.grid, "Differences": self.differences}
+            "Series",
+            {"Parameters": lambda: self.parameters, "Fits": lambda: self.grid, "Differences": lambda: self.differences},
         )
         self._status, self._many = text_label(muted=True), False
         copy = button("Copy", "The parameters of every series, for a spreadsheet.", self.copy_wanted.emit)
         export = button("Export…", "The same, as a CSV file.", self.export_wanted.emit)
         self.setLayout(column(row(self.parts.tabs, self._status, 1, copy, export), self.parts, margin=4))
+
+    @cached_property
+    def parameters(self) -> ParametersPart:
+        return ParametersPart(self.session)
+
+    @cached_property
+    def grid(self) -> GridPart:
+        return GridPart(self.session)
+
+    @cached_property
+    def differences(self) -> DifferencesPart:
+        return DifferencesPart(self.session)
 
     def refresh(self, change: Change) -> None:
         series, count = self.session.fitter.series, len(self.session.split)

@@ -97,7 +97,7 @@ def exercise(result, paths=False):
         term_strengths(each)
         f_test(each, result)
         parameter_rows(each.parameters), each.components, each.curve.draws(x, 2)
-        explain(each, Outliers(), int(rows[0]), np.nan)
+        explain(each, Outliers(), rows[:1], [np.nan])
         for quantity in "robust_weight", "weight", "variance", "leverage", "deleted", "studentized", "cooks_distance":
             getattr(Influence.of(each, rows), quantity)
         if paths:

@@ -4,6 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 from scipy import stats
 
+from gui.plot.charts import ScatterPlot
 from gui.state.query import Query
 from gui.state.worker import Worker
 
@@ -181,3 +182,22 @@ def test_no_page_looks_current_after_a_fit_is_stopped(crowd):
             assert [each.status for each in asking] == ["Stopped."] * len(asking)
             crowd.session.undo()
             crowd.wait()
+
+
+def test_a_part_of_a_page_is_built_when_it_is_first_shown(line):
+    page = line.page("Outliers")
+    assert not page.findChildren(ScatterPlot)
+    line.push("Plots")
+    assert [plot.isVisible() for plot in page.findChildren(ScatterPlot)] == [True] * 3
+
+
+def test_suspects_far_down_the_list_have_their_own_reasons(user):
+    x, y = np.linspace(0, 10, 1000), np.random.default_rng(1).normal(0, 1, 1000)
+    y[10:900:20] += 30
+    x[-1], y[-1] = 1000, 0
+    user.load(x=x, y=y)
+    table = user.page("Outliers").suspects.table
+    reasons = dict(zip(user.cells(table, 0), user.cells(table, 4), strict=True))
+    assert list(reasons).index(1000) > 40
+    assert "alone at this x" in reasons.pop(1000)
+    assert all("far" in reason for reason in reasons.values())

@@ -26,9 +26,12 @@ from core.document.source import Source
 from core.document.view import View
 from core.errors import Refusal
 from core.fitting.pipeline import fit_document
+from core.progress import Cancelled, watched
 from core.records import replace
+from core.scene.shapes import Frame, Line
 from gui.export import KINDS, ExportOptions, export, figure_image
 from gui.export.options import pixels_of
+from gui.plot.painter import ShapePainter
 from gui.theme import LIGHT
 
 MAIN = Path(__file__).parents[3] / "main.py"
@@ -238,3 +241,14 @@ def test_a_figure_says_how_many_points_a_log_axis_hides(qapp, tmp_path):
     fit = reviewed([0, 1, 2, 3, 4], [-1, 0, 3, 4, 6])
     for view, said in (View(), False), (View(log_x=True, log_y=True), True):
         assert ("2 points at or below 0" in " ".join(words(written(tmp_path / "figure.svg", fit, view)))) == said
+
+
+def test_painting_a_figure_can_be_stopped_between_its_shapes(qapp):
+    def stop(_):
+        raise Cancelled
+
+    line, image = Line(np.array([0.0, 1]), np.array([0.0, 1]), "curve"), QImage(9, 9, QImage.Format.Format_RGB32)
+    with QPainter(image) as painter:
+        with watched(stop), pytest.raises(Cancelled):
+            ShapePainter(painter, Frame(0, 0, 9, 9, (0, 1), (0, 1)), LIGHT).paint([line])
+        assert not painter.hasClipping()

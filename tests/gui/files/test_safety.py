@@ -275,3 +275,18 @@ def test_a_formula_typed_after_a_click_on_custom_changes_no_point(line):
     line.push("Custom")
     line.keys("Ctrl+A", "X", "+", "Return")
     assert not changes_of(line.session.document)
+
+
+def test_a_project_that_nothing_has_touched_is_not_read_again_before_it_is_replaced(line, saved, monkeypatch):
+    monkeypatch.setattr("gui.files.recovery.fingerprint", lambda _: pytest.fail("It was read."))
+    line.keys("Ctrl+N")
+    assert not len(line.session.document)
+
+
+def test_a_change_that_keeps_the_date_and_the_size_is_noticed_before_the_work_is_replaced(line, saved):
+    before = saved.stat()
+    change_elsewhere(saved)
+    os.utime(saved, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert saved.stat().st_size == before.st_size
+    line.keys("Ctrl+N")
+    assert "changed by another" in line.dialog().text()

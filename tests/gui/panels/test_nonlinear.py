@@ -9,6 +9,7 @@ from PySide6.QtGui import QContextMenuEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+from core.document import edits
 from core.fitting.pipeline import fit_document
 from core.models import MODELS
 from core.models.nonlinear import Jacobian
@@ -205,3 +206,16 @@ def test_the_rest_of_the_window_works_with_a_nonlinear_model(decay):
     decay.keys("Ctrl+N")
     decay.open(saved)
     assert decay.coefficients.tolist() == robust.tolist()
+
+
+def test_the_fit_of_many_peaks_without_a_point_comes_from_a_worker(user):
+    x = np.linspace(0, 40, 200)
+    y = sum(np.exp(-((x - centre) ** 2) / 4) for centre in (5, 15, 25, 35))
+    user.load(x=x, y=y + np.random.default_rng(0).normal(0, 0.02, 200) + 0.06 * (np.arange(200) == 75))
+    user.session.change_fit("Change model", kind="peaks")
+    user.wait()
+    user.session.select(np.array([75]))
+    assert user.session.what_if.ghost is None
+    user.wait()
+    without = fit_document(edits.exclude(user.session.document, user.session.selection))
+    assert user.session.what_if.ghost.values == pytest.approx(without.values, rel=1e-4, abs=1e-6)

@@ -42,3 +42,23 @@ def test_a_window_sees_only_its_own_workers_at_work(qapp, qtbot):
     assert set(Worker.at_work_in(mine)) == {first, second}
     release.set()
     qtbot.waitUntil(lambda: not (Worker.at_work_in(mine) or foreign.job))
+
+
+def test_each_claim_renews_the_pause(qapp, monkeypatch):
+    owner, passed = QObject(), threading.Event()
+    gui_priority.claim()
+    monkeypatch.setattr(worker, "_LONGEST_PAUSE", 60)
+    gui_priority.claim()
+    busy = started(owner, passed)
+    assert not passed.wait(0.2)
+    busy.join()
+
+
+def test_a_worker_that_is_waited_for_does_not_pause(qapp, monkeypatch):
+    monkeypatch.setattr(worker, "_LONGEST_PAUSE", 3600)
+    owner, passed = QObject(), threading.Event()
+    gui_priority.claim()
+    joining = threading.Thread(target=started(owner, passed).join, daemon=True)
+    joining.start()
+    assert passed.wait(30)
+    joining.join()

@@ -189,8 +189,8 @@ def test_a_spike_that_a_peak_has_left_the_others_for_is_flagged(seed):
 def test_a_point_with_a_replicate_is_not_alone():
     x = np.array([1, 2, 3, 4, 5, 6, 7, 8, 30, 30])
     twins, single = (fitted(x[:count], x[:count] + noise(count)) for count in (10, 9))
-    assert "alone" not in explain(twins, Outliers(), 8, np.nan)
-    assert "alone" in explain(single, Outliers(), 8, np.nan)
+    assert "alone" not in explain(twins, Outliers(), np.array([8]), [np.nan])[0]
+    assert "alone" in explain(single, Outliers(), np.array([8]), [np.nan])[0]
 
 
 def test_the_first_loud_points_after_a_quiet_stretch_are_seldom_flagged():
