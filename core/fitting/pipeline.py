@@ -27,6 +27,7 @@ from core.fitting.points import NO_POINTS, sample_of
 from core.fitting.result import Result
 from core.models.model import MAX_TERMS, MAX_WORK, Data, Found, ModelBasis
 from core.records import replace
+from core.solver.basis import Basis
 from core.solver.chebyshev import Chebyshev
 from core.solver.noise.model import NoiseLevel
 from core.solver.problem import Problem, Solution
@@ -86,9 +87,7 @@ def _fitted(
         data, found = replace(data, sample=weights_from.evened(data.sample)), None
     found = found or _search(fit, data, previous)
     reduction = (previous.ordinary or previous).reduction if isinstance(previous, Result) else previous
-    basis = _basis(found, data)
-    if reduction and isinstance(reduction.basis, ModelBasis) and reduction.basis == basis:
-        basis = reduction.basis  # with all that it has worked out
+    basis = _basis(found, data, reduction.basis if reduction else None)
     result = _least_squares(Estimator.of(document, fit, found, basis), data.sample, reduction)
     if fit.sigma_x:
         result = with_errors_in_x(result, data.sample, refit)
@@ -165,7 +164,7 @@ def retuned(ordinary: Result, sample: Sample, trusted: Sample) -> Result:
     """The least-squares fit of the whole sample, with the automatic settings that its trusted points call for."""
     document, fit = ordinary.document, ordinary.fit
     found = fit.model.search(data_of(document, fit, trusted))
-    estimator = Estimator.of(document, fit, found, _basis(found, data_of(document, fit, sample)))
+    estimator = Estimator.of(document, fit, found, _basis(found, data_of(document, fit, sample), ordinary.basis))
     try:
         if fit.ridge is None or fit.bayes:
             estimator = Estimator.holding(_least_squares(estimator, trusted))
@@ -215,14 +214,15 @@ def _search(fit: Fit, data: Data, previous: Result | Reduction | None) -> Found:
     return fit.model.search(data)
 
 
-def _basis(found: Found, data: Data) -> ModelBasis:
+def _basis(found: Found, data: Data, earlier: Basis | None = None) -> ModelBasis:
+    """An `earlier` one is kept if it is the same, with all that it has worked out."""
     basis, count = found.basis(data), data.sample.count
     if basis.terms > MAX_TERMS or count * basis.size**2 > MAX_WORK:
         most = min(MAX_TERMS, int(math.sqrt(MAX_WORK / count) * basis.terms / basis.size))
         raise Refusal(f"{basis.terms:,} terms are too many for {count:,} points: the limit is {most:,}.")
     if basis.terms == 1 and not data.intercept:
         raise Refusal("Without the constant this model has no terms. Add a term, or keep the constant.")
-    return basis
+    return earlier if isinstance(earlier, ModelBasis) and earlier == basis else basis
 
 
 def _least_squares(

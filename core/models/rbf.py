@@ -21,6 +21,7 @@ from core.solver.basis import Span
 from core.solver.curve import Curve
 from core.solver.parameter import Parameter
 from core.solver.penalty import Objective
+from core.solver.row_space import RowSpace, find_row_space
 from core.solver.sample import Inputs, Sample
 from core.solver.search import rounded, scan
 from core.solver.smoothing import Smoothing, best_smoothing, stand_ins
@@ -30,6 +31,8 @@ _TINY = np.finfo(float).tiny
 _NEGLIGIBLE = 200  # r², beyond which a Gaussian is nothing, and subnormal numbers would slow every later step
 _STEEPEST = 3  # no kernel's slope is above this many heights, over a width or over the data, whichever is less
 _KNOTS_PER_WIDTH, _FEWEST_WIDTHS = 4, 8  # the second in half of the range, since wide bumps add up to polynomials
+_NARROW = 0.5  # of the range: a bump that covers less is worked out only where it lies
+_FEWEST_SORTED, _BUMPS_AT_ONCE = 200, 16  # for fewer points or bumps, the calls would cost more than the values
 _CANDIDATE_POINTS = 4000  # from which centres in several inputs are chosen
 
 Centers = tuple[tuple[float, ...], ...]  # (inputs, centres), in the user's units
@@ -40,6 +43,7 @@ class _Kernel(NamedTuple):
     value: Callable[[Floats], Floats]  # of s = r²
     second_derivative: Callable[[Floats], Floats]  # in r, also as a function of s
     has_width: bool = True  # otherwise λ makes up for any
+    reach: float = np.inf  # the r beyond which it is 0
 
 
 _in_r = partial(parse, variables={"r": "r"})
@@ -48,6 +52,7 @@ _KERNELS = {
         _in_r("exp(-r^2)"),
         lambda s: np.exp(-np.minimum(s, _NEGLIGIBLE)) * (s < _NEGLIGIBLE),
         lambda s: (4 * s - 2) * np.exp(-s),
+        reach=_NEGLIGIBLE**0.5,
     ),
     "multiquadric": _Kernel(_in_r("sqrt(1 + r^2)"), lambda s: np.sqrt(1 + s), lambda s: (1 + s) ** -1.5),
     "inverse-multiquadric": _Kernel(
@@ -144,13 +149,34 @@ class Bumps(ModelBasis, Record):
         across = sum((2 * span.half / scale) ** 2 for span, scale in zip(self.spans, self.scales, strict=True))
         return float(np.abs(_KERNELS[self.kernel].value(across * np.array([0, 0.3, 1]))).max())
 
-    def _squares(self, x: Inputs) -> Floats:
-        parts = (np.square((v - c) / scale) for v, c, scale in zip(x, self._columns, self.scales, strict=True))
+    def _squares(self, x: Inputs, bumps: slice = slice(None)) -> Floats:
+        parts = (np.square((v - c[bumps]) / scale) for v, c, scale in zip(x, self._columns, self.scales, strict=True))
         return np.asarray(sum(parts, next(parts)))
+
+    def _values(self, x: Inputs, bumps: slice = slice(None)) -> Floats:
+        return _KERNELS[self.kernel].value(self._squares(x, bumps)) * (1 / self._height)
 
     def fill(self, x: Inputs, out: Floats) -> None:
         out[0] = 1
-        np.multiply(_KERNELS[self.kernel].value(self._squares(x)), 1 / self._height, out=out[1:])
+        reach = _KERNELS[self.kernel].reach * self.width
+        narrow = len(x) == 1 and reach < _NARROW * self.spans[0].half
+        if not narrow or len(x[0]) < _FEWEST_SORTED or np.isnan(x[0]).any():
+            out[1:] = self._values(x)
+            return
+        out[1:], order = 0, np.argsort(x[0])
+        ordered, centers = x[0][order], self.centers[0]
+        for first in range(0, len(centers), _BUMPS_AT_ONCE):
+            bumps = slice(first, first + _BUMPS_AT_ONCE)
+            near = slice(*ordered.searchsorted([centers[bumps][0] - reach, centers[bumps][-1] + reach]))
+            out[1:][bumps, order[near]] = self._values((ordered[near],), bumps)
+
+    @cached_property
+    def row_space(self) -> RowSpace | None:
+        if len(self.spans) > 1 or not _KERNELS[self.kernel].has_width:
+            return None
+        span = self.spans[0]
+        least = _KNOTS_PER_WIDTH * min(max(2 * span.half / self.width, _FEWEST_WIDTHS), self.size)
+        return find_row_space(lambda u: self.design((span.middle + span.half * u,)), self.size, round(least))
 
     def second_derivative(self, x: Floats) -> Floats:
         second = _KERNELS[self.kernel].second_derivative(self._squares((x,))) * (self.spans[0].half / self.width) ** 2

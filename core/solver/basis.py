@@ -9,6 +9,7 @@ import numpy as np
 
 from core.arrays import Floats
 from core.records import Record
+from core.solver.row_space import RowSpace
 from core.solver.sample import Inputs
 
 
@@ -90,6 +91,11 @@ class Basis(ABC):
     def knots(self) -> Floats:
         """Places on the first input between which every column is smooth and turns about once."""
         return np.linspace(self.spans[0].low, self.spans[0].high, 2 * self.terms + 1)
+
+    @property
+    def row_space(self) -> RowSpace | None:
+        """A small space that holds the design's rows throughout the spans, if there is one."""
+        return None
 
     def sensitivity(self, coefficients: Floats) -> Floats | None:
         """The curve's derivative in a searched nonlinear parameter, as working coefficients, if there is one."""

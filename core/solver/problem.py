@@ -6,7 +6,7 @@ Rank comes from an SVD, a ridge solution from the QR of [R; √λ·I], and the w
 from __future__ import annotations
 
 import math
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -98,18 +98,32 @@ class Problem:
         z = z + (triangle.offset - self.offset) * r[:, 0]
         if basis.anchor is not None:
             z = z - r @ basis.anchor
-        allowed = np.hstack([self._padded(allowed_directions(basis, objective.intercept)), self._extra])
-        whole = objective.intercept and allowed.shape == (basis.terms, basis.terms)  # so that it is the identity
-        left, self.singular_values, right = np.linalg.svd(r if whole else r @ allowed)
-        turn = right.T if whole else allowed @ right.T
-        self._tolerance = EPSILON * max(4 * len(right), 2 * math.sqrt(triangle.count))
+        height = np.flatnonzero(r.any(axis=1)).max(initial=0) + 1  # few points, or condensed ones, leave rows of zeros
+        r, z, beyond = r[:height], z[:height], z[height:]
+        self._in_row_space = False
+        left, self.singular_values, turn = self._decomposed(r)
+        self._tolerance = EPSILON * max(4 * turn.shape[1], 2 * math.sqrt(triangle.count))
         significant = self.singular_values > self.singular_values.max(initial=0) * self._tolerance
         self.rank = rank = min(int(np.count_nonzero(significant)), triangle.count)
         self._left = left[:, :rank]
         self.rows, self.target = self._left.T @ r, self._left.T @ z
         self.whiten = turn[:, :rank] / self.singular_values[:rank]
         self.undetermined = turn[:, rank:]
-        self.floor = float(triangle.r[-1, -1] ** 2 + np.sum((left[:, rank:].T @ z) ** 2))
+        self.floor = float(triangle.r[-1, -1] ** 2 + beyond @ beyond + np.sum((left[:, rank:].T @ z) ** 2))
+
+    def _decomposed(self, r: Floats) -> tuple[Floats, Floats, Floats]:
+        """The SVD within the coefficients that the model may take. Those are the columns of the last factor."""
+        basis, intercept = self.basis, self.objective.intercept
+        if not intercept or self._extra.size or basis.size > basis.terms:
+            allowed = np.hstack([self._padded(allowed_directions(basis, intercept)), self._extra])
+            left, sizes, right = np.linalg.svd(r @ allowed)
+            return left, sizes, allowed @ right.T
+        if (space := basis.row_space) and (along := space.coordinates(r)) is not None:
+            self._in_row_space = True
+            left, sizes, right = np.linalg.svd(along)
+            return left, sizes, np.hstack([space.inside @ right.T, space.outside])
+        left, sizes, right = np.linalg.svd(r)
+        return left, sizes, right.T
 
     @property
     def weight_unit(self) -> float:
@@ -146,7 +160,8 @@ class Problem:
 
     def step_along(self, direction: Floats) -> float:
         """The least-squares coefficient of one more direction, if it were added. 0 if the model spans it already."""
-        column, y = self.triangle.r[:-1, :-1] @ direction, self.triangle.r[:-1, -1]
+        r = self.triangle.r[: len(self._left)]
+        column, y = r[:, :-1] @ direction, r[:, -1]
         new, residual = (each - self._left @ (self._left.T @ each) for each in (column, y))
         size = np.hypot.reduce(new)
         return float((new / size) @ residual / size) if size > self._tolerance * np.hypot.reduce(column) else 0.0
@@ -174,7 +189,7 @@ class Problem:
     def _stacked_in_user_terms(self, ridge: float) -> tuple[Floats, Floats, Floats]:
         """The root in the user's terms, then as `_stacked`. Unturned and largest first, the rows keep their grading."""
         from_user = user_directions(self.basis, self.objective)
-        data = self.triangle.r[:-1, :-1] @ from_user
+        data = self.triangle.r[: len(self._left), :-1] @ from_user
         stack = np.vstack([data, math.sqrt(ridge) * gamma_of(self.objective, from_user.shape[1])])
         columns = np.argsort(-np.abs(stack).max(axis=0))
         rows = np.argsort(-np.abs(stack).max(axis=1))
@@ -206,19 +221,17 @@ class Problem:
         )
 
     @cached_property
-    def _penalty(self) -> Penalty:
-        return self._determined(penalty_of(self.basis, self.objective))
-
-    @cached_property
     def _seen_and_unseen(self) -> tuple[Penalty, Floats]:
         """The penalty along the directions that the data bear on, and the others, which then need no solving."""
-        penalty = self._penalty
+        if self._in_row_space:
+            penalty, unseen = _split_by_row_space(self.basis, self.objective)
+        else:
+            penalty, unseen = penalty_of(self.basis, self.objective), np.empty((self.basis.size, 0))
+        penalty = self._determined(penalty)
         if penalty.spread.shape[1] < self.rank + _WORTH_SETTING_ASIDE:
-            return penalty, penalty.spread[:, :0]
-        effects = (self.rows @ penalty.spread).T
-        order = np.argsort(-np.abs(effects).max(axis=1, initial=0))  # largest first, so that QR keeps the small ones
-        turned = penalty.spread[:, order] @ np.linalg.qr(effects[order], mode="complete")[0]
-        return Penalty(penalty.free, turned[:, : self.rank]), turned[:, self.rank :]
+            return penalty, unseen
+        penalty, more = _split(penalty, self.rows)
+        return penalty, np.hstack([more, unseen])
 
     def _determined(self, penalty: Penalty) -> Penalty:
         """The penalty in all working columns, less any free direction that the data do not determine."""
@@ -249,6 +262,21 @@ class Problem:
     def _padded(self, columns: Floats) -> Floats:
         spare = self.basis.size - len(columns)
         return np.vstack([columns, np.zeros((spare, columns.shape[1]))]) if spare else columns
+
+
+def _split(penalty: Penalty, rows: Floats) -> tuple[Penalty, Floats]:
+    """The penalty along the directions that these rows bear on, and its other directions."""
+    effects = (rows @ penalty.spread).T
+    order = np.argsort(-np.abs(effects).max(axis=1, initial=0))  # largest first, so that QR keeps the small ones
+    turned = penalty.spread[:, order] @ np.linalg.qr(effects[order], mode="complete")[0]
+    return Penalty(penalty.free, turned[:, : len(rows)]), turned[:, len(rows) :]
+
+
+@lru_cache(maxsize=1)
+def _split_by_row_space(basis: Basis, objective: Objective) -> tuple[Penalty, Floats]:
+    """Kept, since it serves any points and weights."""
+    assert basis.row_space
+    return _split(penalty_of(basis, objective), basis.row_space.inside.T)
 
 
 def least_squares(basis: Basis, sample: Sample) -> Solution:

@@ -129,13 +129,23 @@ def _factor(basis: Basis, samples: Sequence[Sample], offsets: Sequence[float]) -
     size, w = basis.size, samples[0].w
     outputs = np.array([sample.y - offset for sample, offset in zip(samples, offsets, strict=True)])
     totals = np.array([len(w), w.sum(), np.log(w).sum()] if (w != 1).any() else [len(w), len(w), 0.0])
-    r = upper_triangle(basis.weighted_rows(samples[0].x, outputs, w))
+    r = upper_triangle(_condensed(basis, samples[0], basis.weighted_rows(samples[0].x, outputs, w)))
     triangles = []
     for output, offset in enumerate(offsets, size):
         own = r[: size + 1, : size + 1].copy()
         own[:size, size], own[size, size] = r[:size, output], np.hypot.reduce(r[size:, output])
         triangles.append(Triangle(own, totals, offset))
     return triangles
+
+
+def _condensed(basis: Basis, points: Sample, rows: Floats) -> Floats:
+    """No more rows than the basis's row space and the outputs have dimensions, with the same inner products."""
+    if (space := basis.row_space) is None or len(rows) <= (count := space.inside.shape[1]):
+        return rows
+    if any(x.min() < span.low or x.max() > span.high for x, span in zip(points.x, basis.spans, strict=True)):
+        return rows
+    r = upper_triangle(np.hstack([rows[:, : basis.size] @ space.inside, rows[:, basis.size :]]))
+    return np.hstack([r[:, :count] @ space.inside.T, r[:, count:]])
 
 
 def upper_triangle(matrix: Floats) -> Floats:

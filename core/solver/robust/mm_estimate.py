@@ -22,7 +22,7 @@ _EFFICIENT_TUNING = 4.685061  # 95% as precise as least squares, on normal noise
 _MANY_POINTS, _SUBSET = 50_000, 30_000
 MANY_TERMS = 200
 _MOST_ROUNDS = 200  # a handful are usual
-_SETTLED, _ROUGHLY_SETTLED, _SETTLED_IF_LARGE = 1e-7, 0.01, 0.05  # a round's move, in standard errors
+_SETTLED, _SUBSET_SETTLED, _SETTLED_IF_LARGE = 1e-7, 0.01, 0.05  # a round's move, in standard errors
 _CONSISTENCY = 0.8280771  # the mean of a normal deviate's square, weighted by the bisquare
 # A residual's SD is √(1 − a·h)·(1 − b·h) times the noise. The two are those of R's robustbase.
 _LEVERAGE_TERMS = 0.9473684, 0.0900833
@@ -69,23 +69,24 @@ def reweight(start: Start, sample: Sample, solve: Solver, parameters: float) -> 
     """The reduction under the robust weights, once they have settled. `solve` fits reweighted points."""
     # On large data a subset gets close first, and the rest stops well within the coefficients' errors.
     few = representative(sample)
-    large = few is not sample or start.basis.size > MANY_TERMS
+    tolerance = _SETTLED_IF_LARGE if few is not sample or start.basis.size > MANY_TERMS else _SETTLED
     # The least of many scales is too small on few points, and a good point left out by it would stay out.
     widening = min(_SMALL_SAMPLE / max(sample.count - parameters, 1) ** 2, _WIDEST)
     first = start._replace(scale=start.scale * (1 + widening))
-    reduction, solution, _, _ = _m_step(first, few, few, solve, _ROUGHLY_SETTLED if large else _SETTLED)
+    reduction, solution, _, residuals = _m_step(first, few, few, solve, tolerance if few is sample else _SUBSET_SETTLED)
     scale = max(_design_adaptive_scale(reduction, solution, few), start.floor)
-    start = Start(reduction.basis, solution.coefficients, scale, start.floor)
-    reduction, solution, weights, residuals = _m_step(
-        start, sample, few, solve, _SETTLED_IF_LARGE if large else _SETTLED
-    )
+    # The last factorisation already shows where the new scale leads.
+    cutoff = _EFFICIENT_TUNING * scale
+    step = step_ahead(reduction.basis, solution, few, residuals, cutoff, 1, tolerance / _EFFICIENT_TUNING)
+    start = Start(reduction.basis, solution.coefficients + solution.inverse @ step * cutoff, scale, start.floor)
+    reduction, solution, weights, residuals = _m_step(start, sample, few, solve, tolerance)
 
     # With v the weight, the bisquare has ψ² = r²v² and ψ′ = 5v − 4√v.
     used = weights if sample.count == len(sample) else weights[sample.w > 0]
     slopes = 5 * used - 4 * np.sqrt(used)
     slope = max(float(slopes.mean()), _LEAST_SLOPE)
     slope /= 1 + solution.parameters / sample.count * float(slopes.var()) / slope**2  # Huber's, for few points
-    pulls = residuals * weights * (_EFFICIENT_TUNING * scale)
+    pulls = residuals * weights * cutoff
     dof = sample.count - solution.parameters
     if dof < 1e-9:
         return reduction, Robustness(scale, math.nan, sample.count)

@@ -24,6 +24,7 @@ _LEAST_FILTER = 1e-6  # a direction that the data decide less than this is left 
 # For up to so many terms, how many random subsets are tried, and how many of their fits are refined further.
 # Beyond some dozen terms hardly any subset is clean, and each is dear.
 _EFFORT = ((2, 60, 5), (16, 200, 5), (30, 20, 3), (math.inf, 2, 1))
+_FEW_TERMS, _LEAST_PIVOT = 30, 1e-3  # the second, of the greatest, leaves a start some ten digits
 _FIRST_STEPS, _LAST_STEPS = 2, 6  # of reweighting: for every subset, as in fast-S, and for the best two
 _MEDIAN_STEPS = 8  # towards least absolute deviations
 ROUGH_SCALE, EXACT_SCALE = 3, 30  # fixed-point steps
@@ -75,6 +76,9 @@ def resistant_fit(problem: Problem, ordinary: Solution, sample: Sample, known_no
     coefficients = directions @ best[0]
     coefficients[0] += problem.offset
     residuals = regression.residuals(best)
+    if ordinary.parameters > sample.count - _LEAST_FILTER:
+        # The curve meets every point. Its misses are rounding, and the noise could be as large as y's whole range.
+        floor = max(floor, float(np.ptp(few.y) * root.max()))
     floor = max(floor, reading_noise(few, residuals[0] / root, floor))
     scale = m_scales(residuals, regression.parameters, floor, EXACT_SCALE)
     return Start(problem.basis, coefficients, float(scale[0, 0]), floor)
@@ -132,14 +136,26 @@ class _Regression(Record, eq=False):
         return np.concatenate([self._solve(self.design * part[:, :, None], self.y * part, count) for part in parts])
 
     def _solve(self, rows: Floats, targets: Floats, points: float) -> Floats:
-        """A stack of penalised least-squares problems, by QR."""
+        """A stack of penalised least-squares problems, by QR unless the normal equations are safe and far quicker."""
         checkpoint()
         number, height, size = rows.shape
+        if size > _FEW_TERMS:
+            across = rows.transpose(0, 2, 1)
+            if _is_well_conditioned(gram := across @ rows + np.diag(self.penalty * points)):
+                return np.asarray(np.linalg.solve(gram, across @ targets[:, :, None])[:, :, 0])
         stack = np.zeros((number, size + 1, height + size))
         stack[:, :size, :height], stack[:, size, :height] = rows.transpose(0, 2, 1), targets
         stack[:, :size, height:] = np.diag(np.sqrt(self.penalty * points))
         r = np.asarray(np.linalg.qr(stack.transpose(0, 2, 1), mode="r"))
         return np.asarray(np.linalg.solve(r[:, :size, :size], r[:, :size, size:])[:, :, 0])
+
+
+def _is_well_conditioned(grams: Floats) -> bool:
+    try:
+        pivots = np.linalg.cholesky(grams).diagonal(axis1=1, axis2=2)
+    except np.linalg.LinAlgError:
+        return False
+    return bool((pivots.min(axis=1) > _LEAST_PIVOT * pivots.max(axis=1)).all())
 
 
 def _batches(stack: NDArray[Any], size: int) -> list[NDArray[Any]]:

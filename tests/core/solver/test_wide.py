@@ -5,6 +5,7 @@ from numpy.testing import assert_allclose
 from core.analysis.outliers.detection import find_outliers
 from core.solver import problem
 from core.solver.noise import assessment
+from core.solver.robust import s_estimate
 from tests.core.fitting.support import errors_of, fitted
 
 
@@ -67,3 +68,25 @@ def test_unseen_directions_are_left_out_of_the_noise_to_no_effect(monkeypatch):
         errors.append(wavy(uneven=True).curve.error_at((np.linspace(0, 10, 50),)))
     assert widths[0] < widths[-1] / 2
     assert_allclose(*errors, rtol=1e-7)
+
+
+@pytest.mark.parametrize("degree", [14, 15, 20, 35])
+def test_a_robust_curve_that_can_meet_every_point_does(degree):
+    random = np.random.default_rng(0)
+    x = random.uniform(0, 10, 15)
+    y = np.sin(1.3 * x) + 0.3 * x + random.normal(0, 0.2, 15)
+    assert_allclose(fitted(x, y, degree=degree, robust=True).predict((x,)), y, atol=1e-8)
+
+
+def test_a_start_of_many_terms_is_the_same_by_the_normal_equations(monkeypatch):
+    verdicts, judge = [], s_estimate._is_well_conditioned
+    monkeypatch.setattr(s_estimate, "_is_well_conditioned", lambda grams: verdicts.append(judge(grams)) or verdicts[-1])
+    quick = wavy().start
+    monkeypatch.setattr(s_estimate, "_FEW_TERMS", np.inf)
+    assert any(verdicts)
+    assert_allclose(quick.coefficients, wavy().start.coefficients, atol=1e-8)
+
+
+@pytest.mark.parametrize(("least", "safe"), [(1e-2, True), (1e-8, False), (0, False)])
+def test_normal_equations_that_would_lose_too_many_digits_are_not_used(least, safe):
+    assert s_estimate._is_well_conditioned(np.array([np.eye(2), np.diag([1, least])])) == safe
