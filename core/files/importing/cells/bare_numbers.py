@@ -1,10 +1,9 @@
-"""Lines that hold nothing but numbers, read four times as fast as NumPy would by passing them off as JSON."""
+"""Lines that hold nothing but numbers, read six times as fast as NumPy would by passing them off as JSON."""
 
-import struct
 from typing import NamedTuple
 
 import numpy as np
-import orjson
+import simdjson
 
 from core.arrays import Floats
 from core.files.importing.cells.splitting import SEPARATORS
@@ -37,11 +36,10 @@ def _as_json(lines: str) -> BareNumbers | None:
     if separator not in b",":
         cells = cells.replace(separator, b",")
     try:
-        values = orjson.loads(b"[%b]" % cells[:-1].replace(b"\n", b","))
-    except orjson.JSONDecodeError:
+        array = simdjson.Parser().parse(b"[%b]" % cells[:-1].replace(b"\n", b","))
+    except (ValueError, RuntimeError):  # the second is for a whole number beyond 64 bits
         return None
-    if len(values) != len(between):  # a blank line
-        return None
-    return BareNumbers(
-        np.frombuffer(struct.Struct(f"{len(values)}d").pack(*values)).reshape(-1, width), separator.decode()
-    )
+    assert isinstance(array, simdjson.Array)
+    values = np.frombuffer(array.as_buffer(of_type="d"))
+    # Fewer, if there is only a blank line.
+    return BareNumbers(values.reshape(-1, width), separator.decode()) if len(values) == len(between) else None

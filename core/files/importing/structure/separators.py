@@ -45,10 +45,10 @@ def likeliest_separator(sample: list[str]) -> str:
 
 def _split_score(cells: list[str]) -> int:
     """From 0 to 100: the squared share of whole values among the cells with digits. One value scores little."""
-    values = sum(map(is_value, cells))
-    fragments = sum(not is_value(cell) for cell in cells if _LIKE_A_VALUE.match(to_ascii(cell)))
-    if not values or len(cells) == 1:
+    others = [cell for cell in cells if not is_value(cell)]
+    if not (values := len(cells) - len(others)) or len(cells) == 1:
         return 10 * values
+    fragments = sum(bool(_LIKE_A_VALUE.match(to_ascii(cell))) for cell in others)
     return round((100 if values > 1 else 15) * (values / (values + fragments)) ** 2)
 
 

@@ -57,7 +57,9 @@ def test_bare_numbers_are_read_once_and_to_the_last_bit(separator, monkeypatch):
     assert reread == [0]
 
 
-@pytest.mark.parametrize("odd", ["", "1,,3", "1,2", "1,2,3,4", "-,2,3", "1e999,2,3", "1,2024-01-30,3", "+1,.5,007"])
+@pytest.mark.parametrize(
+    "odd", ["", f"{2**64},2,3", "1,,3", "1,2", "1,2,3,4", "-,2,3", "1e999,2,3", "1,2024-01-30,3", "+1,.5,007"]
+)
 def test_an_odd_line_among_bare_numbers_is_read_as_without_the_shortcut(odd, monkeypatch):
     text = "\n".join(long_table(",", {7000: odd})[1])
     quick = read_table(text)
