@@ -8,6 +8,7 @@ from typing import Any
 
 from core.errors import Refusal
 from core.failures import REFUSED, as_refusal
+from core.memory import reuse_freed_memory
 from gui.loading import load_qt
 
 _INTERRUPTED = 130  # as shells report Ctrl+C
@@ -50,6 +51,7 @@ def main() -> int:
 
 def _command() -> int:
     gc.set_threshold(_RARE_COLLECTIONS)
+    reuse_freed_memory()
     from core.command.run import run
 
     return run(sys.argv[2:], _export)

@@ -20,11 +20,11 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 from core import __version__
 from core.errors import Refusal
 from core.failures import OUT_OF_MEMORY
+from core.memory import share_one_heap
 from gui.dialogs.prompts import complain
 from gui.failed_start import explain_failed_start
 from gui.files.recovery import data_folder
 from gui.preloading import preload
-from gui.state.memory import share_one_heap
 from gui.theme import apply_theme, chosen_theme
 from resources import FOLDER
 

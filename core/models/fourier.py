@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Annotated, Any, NamedTuple, Self
 
 import numpy as np
@@ -18,7 +18,7 @@ from core.models.model import Components, Data, Found, Model, ModelBasis
 from core.models.polynomial import MAX_DEGREE, Powers
 from core.models.settings import Count, Extent, Length
 from core.records import Record, replace
-from core.solver.basis import Basis, Span
+from core.solver.basis import Span
 from core.solver.binning import order_along_x
 from core.solver.curve import Curve
 from core.solver.noise.likelihood import CLEAR
@@ -205,9 +205,8 @@ class Waves(ModelBasis, Record):
         cos, sin = coefficients[self.waves].reshape(-1, 2).T
         return np.asarray(np.stack([-sin, cos], axis=1).ravel() * self._rates / self.period)
 
-    def tried(self, points: Sample) -> Linearised:
-        """A quick fit, with its step in the period."""
-        fit = TrialFit(self, points)
+    def stepped(self, fit: TrialFit, points: Sample) -> Linearised:
+        """A quick fit of these waves, with its step in the period."""
         u, turned = self.spans[0].unit(points.x[0]), self._turned(fit.coefficients)
         return fit.linearised(lambda rows, block: u[rows] * (block[:, self.waves] @ turned))
 
@@ -368,7 +367,7 @@ class _Search(Record):
 
     @cached_property
     def trend_correlation(self) -> float:
-        return _misfit(Powers((self.span,), self.trend), self.sample).correlation
+        return _misfit(TrialFit(Powers((self.span,), self.trend), self.sample)).correlation
 
     def refine(self, cycles: float, steps: int = 12, harmonics: int = 0, tolerance: float = _SETTLED) -> _Candidate:
         """The nearest best number of cycles."""
@@ -376,11 +375,18 @@ class _Search(Record):
         harmonics = harmonics or max(min(self.harmonics, int(self.fastest / cycles)), 1)
         length = 2 * self.span.half
 
+        def waves_of(period: float) -> Waves:
+            return Waves((self.span,), harmonics, period, self.trend, estimated=self.final)
+
+        @lru_cache(maxsize=1)  # the last is wanted again for its residuals
+        def tried(period: float) -> TrialFit:
+            return TrialFit(waves_of(period), self.sample)
+
         def fit_at(period: float) -> Linearised:
-            waves = Waves((self.span,), harmonics, period, self.trend, estimated=self.final)
             if self.final:
-                return linearised(waves, self.sample)
-            return waves.tried(self.sample) if steps > 1 else Linearised(TrialFit(waves, self.sample).sse, 0.0)
+                return linearised(waves_of(period), self.sample)
+            fit = tried(period)
+            return waves_of(period).stepped(fit, self.sample) if steps > 1 else Linearised(fit.sse, 0.0)
 
         period, sse = gauss_newton(
             fit_at, length / cycles, length / cycles / max(4 * cycles * harmonics, 4),
@@ -391,7 +397,7 @@ class _Search(Record):
         gain = plain_gain = -dof / 2 * math.log(left)
         if not self.final and self.trend_correlation and not (left < 1 - _PLAIN_SHARE and cycles > _PLAIN_CYCLES):
             # Drifting noise has slow waves of its own. Only what AR(1) noise would not predict counts as explained.
-            correlation = _misfit(Waves((self.span,), harmonics, period, self.trend), self.sample).correlation
+            correlation = _misfit(tried(period)).correlation
             gain -= dof / 2 * math.log((1 - correlation**2) / (1 - self.trend_correlation**2))
             gain -= _DRIFT_GAIN * correlation * min(harmonics, _SLOW_CYCLES / cycles)
         return _Candidate(cycles, gain, plain_gain, sse)
@@ -422,9 +428,9 @@ class _Misfit(NamedTuple):
     correlation: float  # of neighbouring residuals; 0 if it is negative
 
 
-def _misfit(basis: Basis, ordered: Sample) -> _Misfit:
-    residuals = TrialFit(basis, ordered).residuals
-    sse, steps = float(residuals @ residuals), np.diff(residuals)
+def _misfit(fit: TrialFit) -> _Misfit:
+    """Of points in order of x."""
+    sse, steps = fit.sse, np.diff(fit.residuals)
     # From the steps, as Durbin and Watson have it, which the ends of a drift do not bias.
     return _Misfit(sse, max(1 - float(steps @ steps) / (2 * sse), 0) if sse else 0.0)
 
@@ -437,7 +443,7 @@ def _best_trend(ordered: Sample, span: Span, harmonics: int, period: float) -> i
     """Each further degree needs clear evidence, counted on as many points as are in effect independent."""
     spare = len(np.unique(ordered.x[0])) // _POINTS_PER_TERM - 2 * harmonics - 1
     fits = [
-        _misfit(Waves((span,), harmonics, period, degree), ordered)
+        _misfit(TrialFit(Waves((span,), harmonics, period, degree), ordered))
         for degree in range(np.clip(spare, 0, _HIGHEST_TREND) + 1)
     ]
     correlation, least = fits[-1].correlation, _ROUNDING * float(ordered.w @ ordered.y**2) or 1.0

@@ -14,9 +14,9 @@ from shiboken6 import isValid
 
 from core.errors import Refusal
 from core.failures import as_refusal
+from core.memory import release_freed_memory
 from core.progress import Cancelled, watched
 from core.records import MutableRecord, field
-from gui.state.memory import release_freed_memory
 
 _END = object()
 _LONGEST_PAUSE = 0.05  # seconds from the last claim; the GUI thread may be waiting for a lock that the worker holds

@@ -12,6 +12,10 @@ from core.solver.triangle import reduce
 SPANS = (Span(0, 10),)
 
 
+def tried(waves, points):
+    return waves.stepped(TrialFit(waves, points), points)
+
+
 def wave(count, noise):
     random = np.random.default_rng(0)
     x = random.uniform(0, 10, count)
@@ -23,7 +27,7 @@ def test_trial_agrees_with_qr(monkeypatch, kept_cells):
     monkeypatch.setattr(design, "_MOST_CELLS", kept_cells)
     points = wave(10_000, 0.1)
     exact = linearised(Waves(SPANS, 5, 3.1, 2, estimated=True), points)
-    assert Waves(SPANS, 5, 3.1, 2).tried(points) == pytest.approx(exact, rel=1e-8)
+    assert tried(Waves(SPANS, 5, 3.1, 2), points) == pytest.approx(exact, rel=1e-8)
 
 
 def test_trial_of_exact_data_leaves_only_rounding():
@@ -38,7 +42,7 @@ def test_trial_of_dependent_columns_is_never_too_good():
 def test_trial_takes_no_step_that_gains_nothing():
     points = wave(200, 0.1)
     period, _ = gauss_newton(lambda p: linearised(Waves(SPANS, 2, p, 0, True), points), 3.1, 0.1, (1, 9), 12)
-    assert Waves(SPANS, 2, period + 1e-5, 0).tried(points).step == 0
+    assert tried(Waves(SPANS, 2, period + 1e-5, 0), points).step == 0
 
 
 def test_steps_that_fall_short_are_lengthened():
