@@ -6,6 +6,7 @@ import json
 import math
 import os
 from datetime import datetime
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -30,6 +31,7 @@ from core.models.model import Model
 from core.progress import checkpoint
 from core.records import Record, asdict, field, field_names, replace
 from core.series.layout import series_of
+from core.series.split import Split
 from core.text.glossary import POINT_QUANTITIES
 
 if TYPE_CHECKING:
@@ -47,6 +49,10 @@ _INDEX = "project.json"
 class Project(Record, eq=False):
     document: Document
     view: View = field(default_factory=View)
+
+    @cached_property
+    def split(self) -> Split:
+        return Split(self.document)
 
 
 class _ColumnEntry(Record):

@@ -25,7 +25,7 @@ from core.series.adding import with_series_added
 from core.series.layout import series_of
 from core.series.suggestion import with_suggested_series
 from gui.dialogs.prompts import complain
-from gui.files.reader import Reader
+from gui.files.reader import Reader, readied
 from gui.state.session import Change, Session
 from gui.state.worker import Worker
 from gui.widgets.clipboard import full_cells
@@ -62,7 +62,7 @@ class _Import(Record):
 
 
 class Importing(QObject):
-    imported = Signal(object, object)  # a Document and its Origin, to take the place of the open work
+    imported = Signal(object, object)  # a Project and its Origin, to take the place of the open work
     file_received = Signal(object)  # a Path that was dropped or pasted, which may be a project
     tables_found = Signal(object, object)  # a list of Offers, and the key of the one that is open
 
@@ -178,7 +178,7 @@ class Importing(QObject):
     ) -> None:
         """`locate` may take long, so it runs with the reading."""
 
-        def work() -> _Import | Origin:
+        def work() -> tuple[_Import, Project] | Origin:
             origin = locate()
             try:
                 table = read_table(origin.data, origin.options)
@@ -186,25 +186,26 @@ class Importing(QObject):
                 return origin
             document = with_suggested_series(document_of(table, origin.name, origin.path))
             document = adjust(document) if adjust else document
-            series_of(document)  # which refuses too many, and has the groups ready for the GUI thread
-            return _Import(
+            found = _Import(
                 document,
                 replace(origin, options=table.overrides),
                 (table.options.sheet, table.options.table),
                 several=len(table.sheets) > 1 or len(table.tables) > 1,
                 doubtful=not previewed and any(note.serious for note in table.notes),
             )
+            return found, readied(Project(document, first_view(document)))
 
-        def done(found: _Import | Origin) -> None:
-            if isinstance(found, Origin):
-                self.preview(found, adjust)
+        def done(answer: tuple[_Import, Project] | Origin) -> None:
+            if isinstance(answer, Origin):
+                self.preview(answer, adjust)
                 return
+            found, project = answer
             self._latest = found
             if previewed and self._loses_nothing(found):
                 self._origin = found.origin
-                self._session.load(Project(found.document, first_view(found.document)))
+                self._session.load(project)
             else:
-                self.imported.emit(found.document, found.origin)
+                self.imported.emit(project, found.origin)
 
         self._reader.read(work, done, self._complain, path)
 

@@ -17,11 +17,9 @@ from core.files.importing import read_table
 from core.files.opening import document_of
 from core.files.project import Project, is_project, open_project
 from core.records import replace
-from core.scene.first_view import first_view
-from core.text.listing import table_columns
 from gui.dialogs.prompts import ask, complain
 from gui.files.importing import Adjust, Importing, Origin
-from gui.files.reader import Reader
+from gui.files.reader import Reader, readied
 from gui.files.recovery import Copy, ProjectFile, abandoned
 from gui.files.saving import Saving, last_folder, remember
 from gui.state.session import Session
@@ -40,9 +38,7 @@ class Opening(QObject):
         self._complain = partial(complain, window)
         self._reader = Reader(window, saving.when_idle)
         self.importing = Importing(window, session, self._reader)
-        self.importing.imported.connect(
-            lambda document, origin: self._offer(Project(document, first_view(document)), origin)
-        )
+        self.importing.imported.connect(self._offer)
         self.importing.file_received.connect(self.open)
 
     def new(self) -> None:
@@ -67,9 +63,8 @@ class Opening(QObject):
             project = open_project(path)
             saved = project.document
             document = adjust(saved) if adjust else saved
-            table_columns(document)  # so that the columns are looked through here, and not on the GUI thread
             unchanged = document.same_rows(saved) and (document.fit, document.pinned) == (saved.fit, saved.pinned)
-            return project if unchanged else replace(project, document=document), project, file
+            return readied(project if unchanged else replace(project, document=document)), project, file
 
         self._reader.read(work, lambda found: self._offer(found[0], file=found[2], safe=found[1]), self._complain, path)
 
@@ -143,7 +138,7 @@ class Opening(QObject):
             self._complain(refusal)
 
         self._reader.submit(
-            partial(open_project, copy.path),
+            lambda: readied(open_project(copy.path)),
             lambda project: self._saving.before_losing(partial(restored, project)),
             failed,
         )

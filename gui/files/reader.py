@@ -1,6 +1,7 @@
 """The one worker that reads data and projects for a window, so that the newest request wins."""
 
 from collections.abc import Callable
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -8,10 +9,20 @@ from PySide6.QtWidgets import QWidget
 
 from core.errors import Refusal
 from core.files.overwriting import has_content
+from core.files.project import Project
+from core.scene.series import MOST_IN_LEGEND
+from core.text.listing import table_columns
 from gui.files.waiting import WhenIdle
 from gui.state.worker import Worker
 
 _INSTANT_BYTES = 50_000  # a file this small is read before the window first shows
+
+
+def readied(project: Project) -> Project:
+    """For the worker, since showing a project looks through every column, and takes out each series that is drawn."""
+    table_columns(project.document)
+    list(islice(project.split, MOST_IN_LEGEND))
+    return project
 
 
 class Reader(Worker):

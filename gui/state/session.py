@@ -84,7 +84,7 @@ class Session(QObject):
     def load(self, project: Project) -> None:
         self.history, self.view, self.gesture = History(project.document), project.view, None
         self.selection = self.hover = NO_ROWS
-        self._show_split(Split(project.document), ~Change(0))
+        self._show_split(project.split, ~Change(0))
 
     @property
     def table(self) -> Document:

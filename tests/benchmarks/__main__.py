@@ -75,6 +75,12 @@ class Bench:
         ]
         return [1e3 * min(times) for times in zip(*turns, strict=True)]
 
+    def frames(self, count, *players, runs):
+        """The least medians of each player, and last of the bare script. They too take turns."""
+        players = *players, "bare"
+        turns = [[self.ask("frames", who, count, peer=who == "bare") for who in players] for _ in range(runs)]
+        return [{key: min(run[key] for run in own) for key in own[0]} for own in zip(*turns, strict=True)]
+
     def csv(self, count, shape="wave"):
         path = Path(self.folder, f"{shape} {count}.csv")
         return path if path.exists() else data.write_csv(path, count, shape)
@@ -97,11 +103,8 @@ def headline(bench):
         return work, ms(mine), peer, ms(theirs), ratio
 
     big, processes = bench.csv(MILLION), ("-m", "tests.benchmarks.processes")
-    many, bare_many = bench.ask("frames", "tugfit", MILLION), bench.ask("frames", "bare", MILLION, peer=True)
-    # Frames this short vary from process to process, so the two take turns.
-    players = ("tugfit", "nonlinear", "bare")
-    turns = [[bench.ask("frames", who, 100, peer=who == "bare")["drag"] for who in players] for _ in range(7)]
-    few, few_nonlinear, bare_few = map(min, zip(*turns, strict=True))
+    many, many_nonlinear, many_series, bare_many = bench.frames(MILLION, "tugfit", "nonlinear", "series", runs=3)
+    few, few_nonlinear, bare_few = (each["drag"] for each in bench.frames(100, "tugfit", "nonlinear", runs=7))
     fits, peers = bench.ask("solvers", MILLION), bench.ask("solvers", MILLION, "peers", peer=True)
     polynomial = "main.py", "fit", big, "--degree", 10
     slow_script = bench.in_turns(polynomial, ("pandas_and_statsmodels", big), runs=3)
@@ -111,8 +114,6 @@ def headline(bench):
     wells = [option for number in range(384) for option in ("--y", f"well{number}")]
     summary = "main.py", "fit", plate, *wells, "--model", "dose-response", "--summary"
     plates = bench.in_turns(summary, ("lmfit_loop", plate), runs=3)
-    many_nonlinear = bench.ask("frames", "nonlinear", MILLION)
-    many_series = bench.ask("frames", "series", MILLION)
     launches = bench.in_turns((*processes, "launch", "resources/examples/motorcycle.csv"), ("empty_window",))
     peak, growth = bench.ask("processes", "memory", big)
     table(

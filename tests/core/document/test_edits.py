@@ -8,6 +8,7 @@ from core.document.changes import changes_of
 from core.document.column import Clock, Column
 from core.document.document import Document
 from core.document.history import History
+from core.document.naming import likely_sigma
 from core.document.settings import Fit
 from core.errors import Refusal
 from core.records import replace
@@ -134,3 +135,14 @@ def test_only_a_column_without_a_name_is_found_by_its_place():
     assert edits.apply_settings(new, template("column 2")).fit.y == "flow"
     with pytest.raises(Refusal, match="no column “Column pressure”"):
         edits.apply_settings(new, template("Column pressure"))
+
+
+@pytest.mark.parametrize(("place", "offered"), [(999, "sigma"), (1000, "")])
+def test_only_the_first_thousand_columns_are_searched_for_sigma(place, offered):
+    names = ["x", "y", *(f"c{number}" for number in range(2, place)), "sigma"]
+    assert likely_sigma(Document.of([Column.of(name, np.ones(3)) for name in names], Fit())) == offered
+
+
+def test_an_added_row_leaves_the_columns_that_it_has_no_value_in_unedited():
+    document = Document.of([Column.of(name, np.ones(3)) for name in ("x", "y", "other")], Fit())
+    assert [column.name for column in edits.add_rows(document, 1, {"x": 2, "y": 3}).edited] == ["x", "y"]

@@ -8,6 +8,7 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication
 
 from core.command.options import parse_window
+from core.series.split import Split
 from gui import app
 from tests.user import LEFT, PLAIN, choosing
 
@@ -149,3 +150,12 @@ def test_the_present_data_can_take_a_projects_settings(line):
         line.menu("File", "Take settings")
     np.testing.assert_allclose(line.coefficients, [0, 0, 1], atol=1e-12)
     assert line.undo_name == "Undo apply settings"
+
+
+def test_the_series_that_are_drawn_are_taken_out_before_the_gui_thread_has_the_data(user, monkeypatch):
+    threads, extract = set(), Split._extracted
+    monkeypatch.setattr(Split, "_extracted", lambda *given: threads.add(threading.current_thread()) or extract(*given))
+    x, run = np.tile(np.arange(10.0), 3), np.repeat([1, 2, 3], 10)
+    user.load(x=x, y=x * run + np.random.default_rng(0).normal(0, 0.1, 30), run=run)
+    assert len(user.session.split) == 3
+    assert threads and threading.main_thread() not in threads
