@@ -1,7 +1,8 @@
 """A page of the drawer, or a part of one. It costs nothing while it is not shown."""
 
 from collections.abc import Callable, Mapping
-from typing import Any
+from functools import cached_property
+from typing import Any, TypeVar
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QHideEvent, QShowEvent
@@ -50,6 +51,14 @@ class Page(QWidget):
         for query in self._queries:
             if query.job or not query.current:
                 query.abandon()
+
+
+Part = TypeVar("Part", bound=Page)
+
+
+def on_demand(kind: Callable[[Session], Part]) -> cached_property[Part]:
+    """A page's attribute for one of its parts, which is built when it is first wanted."""
+    return cached_property(lambda page: kind(page.session))
 
 
 class Parts(QStackedWidget):

@@ -1,19 +1,20 @@
 """The Compare page: error against size and λ, the pinned fits side by side, and suggested models."""
 
-from functools import cached_property
-
 from core.analysis.selection.scores import overlay_fits
 from core.document.settings import Fit
 from core.scene.paths import size_of
 from gui.drawer.compare.errors import Errors, size_label
 from gui.drawer.compare.scores import Pinned, Suggested
-from gui.drawer.page import Page, Parts
+from gui.drawer.page import Page, Parts, on_demand
 from gui.state import fits
 from gui.state.session import Change, Session
 from gui.widgets.controls import USUAL, button, column, row
 
 
 class ComparePage(Page):
+    pinned = on_demand(Pinned)
+    suggested = on_demand(Suggested)
+
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.errors = Errors(session)
@@ -26,14 +27,6 @@ class ComparePage(Page):
         suggest = button("Suggest a model", "Rank the models by how well they predict.", self._suggest)
         self.setLayout(column(row(self.tabs, 1, suggest), self.parts, margin=USUAL))
         self.errors.footer.addWidget(self._overlay)
-
-    @cached_property
-    def pinned(self) -> Pinned:
-        return Pinned(self.session)
-
-    @cached_property
-    def suggested(self) -> Suggested:
-        return Suggested(self.session)
 
     def refresh(self, change: Change) -> None:
         if Change.RESULT in change and not self.session.gesture:

@@ -1,18 +1,20 @@
 """The Matrices page: the design matrix, its singular values, and the coefficients' correlations."""
 
-from functools import cached_property
-
 from core.formatting import short
 from core.text.models import objective
 from gui.drawer.matrices.design import Design
 from gui.drawer.matrices.spectrum import Correlations, SpectrumPart
-from gui.drawer.page import Page, Parts
+from gui.drawer.page import Page, Parts, on_demand
 from gui.state.session import Change, Session
 from gui.widgets.controls import USUAL, column, row
 from gui.widgets.text import text_label
 
 
 class MatricesPage(Page):
+    design = on_demand(Design)
+    spectrum = on_demand(SpectrumPart)
+    correlations = on_demand(Correlations)
+
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         parts = Parts(
@@ -25,18 +27,6 @@ class MatricesPage(Page):
         )
         self.tabs, self.objective, self._facts = parts.tabs, text_label(wrap=True), text_label(muted=True)
         self.setLayout(column(row(self.tabs, 1, self._facts), parts, self.objective, margin=USUAL))
-
-    @cached_property
-    def design(self) -> Design:
-        return Design(self.session)
-
-    @cached_property
-    def spectrum(self) -> SpectrumPart:
-        return SpectrumPart(self.session)
-
-    @cached_property
-    def correlations(self) -> Correlations:
-        return Correlations(self.session)
 
     def refresh(self, change: Change) -> None:
         fitter = self.session.fitter

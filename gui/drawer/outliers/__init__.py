@@ -1,11 +1,9 @@
 """The Outliers page: the suspects and why, three linked plots, and the results with and without them."""
 
-from functools import cached_property
-
 from gui.drawer.outliers.plots import Plots
 from gui.drawer.outliers.suspects import Suspects
 from gui.drawer.outliers.with_without import WithWithout
-from gui.drawer.page import Page, Parts
+from gui.drawer.page import Page, Parts, on_demand
 from gui.state.session import Change, Session
 from gui.widgets.controls import USUAL, NumberField, column, row
 from gui.widgets.text import text_label, tip
@@ -14,6 +12,10 @@ _RATE_HINT = "The false discovery rate: the share of the flags that may be false
 
 
 class OutliersPage(Page):
+    suspects = on_demand(Suspects)
+    plots = on_demand(Plots)
+    with_without = on_demand(WithWithout)
+
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         parts = Parts(
@@ -31,18 +33,6 @@ class OutliersPage(Page):
         )
         self.rate.entered.connect(lambda percent: session.try_fit("Change discovery rate", fdr=percent / 100))
         self.rate.rejected.connect(session.complain)
-
-    @cached_property
-    def suspects(self) -> Suspects:
-        return Suspects(self.session)
-
-    @cached_property
-    def plots(self) -> Plots:
-        return Plots(self.session)
-
-    @cached_property
-    def with_without(self) -> WithWithout:
-        return WithWithout(self.session)
 
     def refresh(self, change: Change) -> None:
         self.rate.show_value(round(100 * self.session.document.fit.fdr, 10))

@@ -1,11 +1,9 @@
 """All the series together: their parameters, their fits as small plots, and their differences."""
 
-from functools import cached_property
-
 from PySide6.QtCore import Signal
 
 from core.scene.series import MOST_IN_LEGEND
-from gui.drawer.page import Page, Parts
+from gui.drawer.page import Page, Parts, on_demand
 from gui.drawer.series.grid import GridPart
 from gui.drawer.series.tables import DifferencesPart, ParametersPart
 from gui.state.session import Change, Session
@@ -17,6 +15,10 @@ class SeriesPage(Page):
     copy_wanted = Signal()
     export_wanted = Signal()
 
+    parameters = on_demand(ParametersPart)
+    grid = on_demand(GridPart)
+    differences = on_demand(DifferencesPart)
+
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.parts = Parts(
@@ -27,18 +29,6 @@ class SeriesPage(Page):
         copy = button("Copy", "The parameters of every series, for a spreadsheet.", self.copy_wanted.emit)
         export = button("Export…", "The same, as a CSV file.", self.export_wanted.emit)
         self.setLayout(column(row(self.parts.tabs, self._status, 1, copy, export), self.parts, margin=4))
-
-    @cached_property
-    def parameters(self) -> ParametersPart:
-        return ParametersPart(self.session)
-
-    @cached_property
-    def grid(self) -> GridPart:
-        return GridPart(self.session)
-
-    @cached_property
-    def differences(self) -> DifferencesPart:
-        return DifferencesPart(self.session)
 
     def refresh(self, change: Change) -> None:
         series, count = self.session.fitter.series, len(self.session.split)
