@@ -46,7 +46,7 @@ def test_the_triangle_keeps_every_inner_product_even_of_points_beyond_the_range(
 
 
 @pytest.mark.parametrize(
-    "settings", [{}, {"intercept": False}, {"penalty": "plain"}, {"bayes": True}, {"robust": True}]
+    "settings", [{}, {"intercept": False}, {"penalty": "plain", "ridge": 0.5}, {"bayes": True}, {"robust": True}]
 )
 @pytest.mark.parametrize("count", [30, 300])
 def test_a_fit_in_the_space_is_the_fit_without_it(monkeypatch, settings, count):
