@@ -164,7 +164,7 @@ class Result(Record, eq=False):
     @property
     def error_root(self) -> Floats:
         """(size, k), such that the textbook's working covariance is noise² · root·rootᵀ."""
-        return self.linearised.inverse if self.has_posterior_errors else self.linearised.sampling
+        return self.linearised.whole_inverse if self.has_posterior_errors else self.linearised.sampling
 
     @cached_property
     @np.errstate(all="ignore")

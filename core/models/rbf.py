@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, partial
 from typing import Annotated, Any, Literal, NamedTuple
 
 import numpy as np
 
-from core.arrays import Floats
+from core.arrays import Floats, Rows
 from core.errors import Refusal
 from core.formatting import distinct_texts, short
 from core.formula.equation import FUNCTION, Equation, Fitted, Subroutine, times, total
@@ -28,7 +28,7 @@ from core.solver.smoothing import Smoothing, best_smoothing, stand_ins
 
 MAX_CENTERS = MAX_TERMS - 1
 _TINY = np.finfo(float).tiny
-_NEGLIGIBLE = 200  # r², beyond which a Gaussian is nothing, and subnormal numbers would slow every later step
+_NEGLIGIBLE = 60  # r², beyond which a Gaussian is below 1e-26, and nothing beside the rounding of the others
 _STEEPEST = 3  # no kernel's slope is above this many heights, over a width or over the data, whichever is less
 _KNOTS_PER_WIDTH, _FEWEST_WIDTHS = 4, 8  # the second in half of the range, since wide bumps add up to polynomials
 _NARROW = 0.5  # of the range: a bump that covers less is worked out only where it lies
@@ -158,17 +158,33 @@ class Bumps(ModelBasis, Record):
 
     def fill(self, x: Inputs, out: Floats) -> None:
         out[0] = 1
-        reach = _KERNELS[self.kernel].reach * self.width
-        narrow = len(x) == 1 and reach < _NARROW * self.spans[0].half
-        if not narrow or len(x[0]) < _FEWEST_SORTED or np.isnan(x[0]).any():
+        if not self._is_banded(x):
             out[1:] = self._values(x)
             return
-        out[1:], order = 0, np.argsort(x[0])
-        ordered, centers = x[0][order], self.centers[0]
-        for first in range(0, len(centers), _BUMPS_AT_ONCE):
-            bumps = slice(first, first + _BUMPS_AT_ONCE)
-            near = slice(*ordered.searchsorted([centers[bumps][0] - reach, centers[bumps][-1] + reach]))
-            out[1:][bumps, order[near]] = self._values((ordered[near],), bumps)
+        out[1:] = 0
+        for points, bumps, values in self._band(x[0]):
+            out[1:][bumps, points] = values
+
+    def design_along(self, x: Inputs, directions: Floats) -> Floats:
+        if not self._is_banded(x):
+            return super().design_along(x, directions)
+        out = np.empty((len(x[0]), *directions.shape[1:]))
+        for points, bumps, values in self._band(x[0]):
+            out[points] = directions[0] + values.T @ directions[1:][bumps]
+        return out
+
+    def _is_banded(self, x: Inputs) -> bool:
+        narrow = len(x) == 1 and _KERNELS[self.kernel].reach * self.width < _NARROW * self.spans[0].half
+        return narrow and len(x[0]) >= _FEWEST_SORTED and bool(np.isfinite(x[0]).all())
+
+    def _band(self, x: Floats) -> Iterator[tuple[Rows, slice, Floats]]:
+        """Each stretch of neighbouring points, the bumps that reach it, and their values there."""
+        order, centers = np.argsort(x), self._columns[0, :, 0]
+        reach = _KERNELS[self.kernel].reach * self.width
+        for points in np.split(order, x[order].searchsorted(centers[_BUMPS_AT_ONCE::_BUMPS_AT_ONCE])):
+            if len(points):
+                bumps = slice(*centers.searchsorted([x[points[0]] - reach, x[points[-1]] + reach]))
+                yield points, bumps, self._values((x[points],), bumps)
 
     @cached_property
     def row_space(self) -> RowSpace | None:

@@ -30,6 +30,9 @@ class Span(Record):
     def unit(self, x: Floats) -> Floats:
         return (x - self.middle) / self.half
 
+    def holds(self, x: Floats) -> bool:
+        return bool(self.low <= x.min() and x.max() <= self.high)
+
     @property
     def far_from_zero(self) -> bool:
         """Whether 0 lies farther from the range than the range is long."""
@@ -125,9 +128,13 @@ class Basis(ABC):
         self.fill(x, out)
         return out.T
 
+    def design_along(self, x: Inputs, directions: Floats) -> Floats:
+        """The design times working coefficients: one set of them, or one in each column."""
+        return self.design(x) @ directions
+
     def combined(self, x: Inputs, coefficients: Floats) -> Floats:
         """The curve that has these working coefficients."""
-        return self.design(x) @ coefficients
+        return self.design_along(x, coefficients)
 
     def weighted_rows(self, x: Inputs, outputs: Floats, w: Floats) -> Floats:
         """[√w·X | √w·outputs], or any fewer rows whose columns have the same inner products."""

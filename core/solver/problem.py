@@ -42,6 +42,11 @@ class Solution(Record, eq=False):
     filters: Floats  # that diagonal: the share of each direction that the data decide, not the penalty
     sse: float
     shown: Solution | None = None  # the same in the user's terms, if it was solved in them
+    beyond: Floats | None = None  # more columns of G, kept apart since they move the curve only beyond the spans
+
+    @cached_property
+    def whole_inverse(self) -> Floats:
+        return self.inverse if self.beyond is None else np.hstack([self.inverse, self.beyond])
 
     @property
     def parameters(self) -> float:
@@ -101,6 +106,7 @@ class Problem:
         height = np.flatnonzero(r.any(axis=1)).max(initial=0) + 1  # few points, or condensed ones, leave rows of zeros
         r, z, beyond = r[:height], z[:height], z[height:]
         self._in_row_space = False
+        self._last: tuple[float, Solution] | None = None
         left, self.singular_values, turn = self._decomposed(r)
         self._tolerance = EPSILON * max(4 * turn.shape[1], 2 * math.sqrt(triangle.count))
         significant = self.singular_values > self.singular_values.max(initial=0) * self._tolerance
@@ -131,7 +137,13 @@ class Problem:
         return self.triangle.weight / self.triangle.count if self.objective.penalty in UNITLESS else 1.0
 
     def solve(self, ridge: float) -> Solution:
+        """The last solution is kept, since a robust fit ends by asking for it again."""
         checkpoint()
+        if (last := self._last) is None or last[0] != ridge:
+            self._last = last = ridge, self._solved(ridge)
+        return last[1]
+
+    def _solved(self, ridge: float) -> Solution:
         if ridge == 0:
             gain = self._least_norm() if self.undetermined.size else self.whiten
             return self._solution(gain, self.whiten, np.ones(self.rank), self.floor)
@@ -154,9 +166,11 @@ class Problem:
         solution = self._solution(
             inverse @ top.T, np.hstack([inverse @ right.T, unseen / math.sqrt(ridge)]), filters, sse
         )
-        if shown is None:
-            return solution
-        return replace(solution, shown=self._solution(shown @ top.T, shown @ right.T, filters, sse))
+        if shown is not None:
+            return replace(solution, shown=self._solution(shown @ top.T, shown @ right.T, filters, sse))
+        if self._in_row_space:
+            return replace(solution, beyond=_split_by_row_space(self.basis, self.objective)[1] / math.sqrt(ridge))
+        return solution
 
     def step_along(self, direction: Floats) -> float:
         """The least-squares coefficient of one more direction, if it were added. 0 if the model spans it already."""
@@ -223,15 +237,11 @@ class Problem:
     @cached_property
     def _seen_and_unseen(self) -> tuple[Penalty, Floats]:
         """The penalty along the directions that the data bear on, and the others, which then need no solving."""
-        if self._in_row_space:
-            penalty, unseen = _split_by_row_space(self.basis, self.objective)
-        else:
-            penalty, unseen = penalty_of(self.basis, self.objective), np.empty((self.basis.size, 0))
-        penalty = self._determined(penalty)
+        within = _split_by_row_space(self.basis, self.objective) if self._in_row_space else None
+        penalty = self._determined(within[0] if within else penalty_of(self.basis, self.objective))
         if penalty.spread.shape[1] < self.rank + _WORTH_SETTING_ASIDE:
-            return penalty, unseen
-        penalty, more = _split(penalty, self.rows)
-        return penalty, np.hstack([more, unseen])
+            return penalty, np.empty((self.basis.size, 0))
+        return _split(penalty, self.rows)
 
     def _determined(self, penalty: Penalty) -> Penalty:
         """The penalty in all working columns, less any free direction that the data do not determine."""

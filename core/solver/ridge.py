@@ -34,7 +34,7 @@ def prediction_error(problem: Problem, sample: Sample | None) -> Callable[[Float
         return lambda ridges: np.sqrt(spectrum.sse(ridges) / weight) / (1 - spectrum.parameters(ridges) / count)
     used = sample.used()
     root = np.sqrt(used.w)
-    whitened = problem.basis.design(used.x) @ problem.whiten * root[:, None]
+    whitened = problem.basis.design_along(used.x, problem.whiten) * root[:, None]
     reached, along = whitened @ spectrum.reachable, whitened @ spectrum.directions
     # Residual and 1 − h at λ = 0, to which each λ adds: no difference of nearly equal numbers is taken.
     residual = root * (used.y - problem.offset) - reached @ problem.target

@@ -20,7 +20,7 @@ _EVENNESS = 0.995  # of the probes (Kosloff and Tal-Ezer 1993): even, but for th
 class RowSpace(Record, eq=False):
     """Together, the columns of the two are orthonormal and complete."""
 
-    inside: Floats
+    inside: Floats  # with zeros above the diagonal, so that a triangle in these coordinates is one in the basis
     outside: Floats
 
     def coordinates(self, rows: Floats) -> Floats | None:
@@ -36,7 +36,7 @@ def find_row_space(rows_at: Callable[[Floats], Floats], columns: int, least: int
         turns = np.linspace(-np.pi / 2, np.pi / 2, 2 * count - 1)
         rows = rows_at(np.arcsin(_EVENNESS * np.sin(turns)) / np.arcsin(_EVENNESS))
         q = np.linalg.qr(rows[::2].T, mode="complete")[0]
-        if (space := RowSpace(q[:, :count], q[:, count:])).coordinates(rows[1::2]) is not None:
-            return space
+        if RowSpace(q[:, :count], q[:, count:]).coordinates(rows[1::2]) is not None:
+            return RowSpace(np.asarray(np.linalg.qr(q[:, :count].T, mode="r")).T, q[:, count:])
         count = round(_GROWTH * count)
     return None

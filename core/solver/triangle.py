@@ -13,7 +13,7 @@ import numpy as np
 from core.arrays import BLOCK, Floats, Rows, blocks, cached_rows
 from core.progress import checkpoint
 from core.records import Record
-from core.solver.basis import Basis
+from core.solver.basis import Basis, Span
 from core.solver.sample import Sample
 
 _NARROW, _WIDE = 32, 100  # columns
@@ -129,7 +129,7 @@ def _factor(basis: Basis, samples: Sequence[Sample], offsets: Sequence[float]) -
     size, w = basis.size, samples[0].w
     outputs = np.array([sample.y - offset for sample, offset in zip(samples, offsets, strict=True)])
     totals = np.array([len(w), w.sum(), np.log(w).sum()] if (w != 1).any() else [len(w), len(w), 0.0])
-    r = upper_triangle(_condensed(basis, samples[0], basis.weighted_rows(samples[0].x, outputs, w)))
+    r = _triangle_of(basis, samples[0], outputs)
     triangles = []
     for output, offset in enumerate(offsets, size):
         own = r[: size + 1, : size + 1].copy()
@@ -138,14 +138,15 @@ def _factor(basis: Basis, samples: Sequence[Sample], offsets: Sequence[float]) -
     return triangles
 
 
-def _condensed(basis: Basis, points: Sample, rows: Floats) -> Floats:
-    """No more rows than the basis's row space and the outputs have dimensions, with the same inner products."""
-    if (space := basis.row_space) is None or len(rows) <= (count := space.inside.shape[1]):
-        return rows
-    if any(x.min() < span.low or x.max() > span.high for x, span in zip(points.x, basis.spans, strict=True)):
-        return rows
-    r = upper_triangle(np.hstack([rows[:, : basis.size] @ space.inside, rows[:, basis.size :]]))
-    return np.hstack([r[:, :count] @ space.inside.T, r[:, count:]])
+def _triangle_of(basis: Basis, points: Sample, outputs: Floats) -> Floats:
+    """Of [√w·X | √w·outputs], by way of the basis's row space if the points lie in one."""
+    space, x, w = basis.row_space, points.x, points.w
+    if not space or len(w) <= (count := space.inside.shape[1]) or not all(map(Span.holds, basis.spans, x)):
+        return upper_triangle(basis.weighted_rows(x, outputs, w))
+    small = upper_triangle(np.hstack([basis.design_along(x, space.inside), outputs.T]) * np.sqrt(w)[:, None])
+    r = np.zeros((basis.size + len(outputs),) * 2)
+    r[: len(small), : basis.size], r[: len(small), basis.size :] = small[:, :count] @ space.inside.T, small[:, count:]
+    return r
 
 
 def upper_triangle(matrix: Floats) -> Floats:

@@ -61,7 +61,7 @@ def _likeliest_shift(fit: Result, sample: Sample, floor: float) -> _Shift:
         return _Shift()
     residuals = fit.weighted_residuals(points)
     columns = np.column_stack(
-        [residuals, fit.basis.design(points.x) @ fit.solution.inverse * np.sqrt(points.w)[:, None]]
+        [residuals, fit.basis.design_along(points.x, fit.solution.inverse) * np.sqrt(points.w)[:, None]]
     )
     sums = np.cumsum(np.vstack([0 * columns[:1], columns]), axis=0)
     gram = sums[:, 1:] @ sums[:, 1:].T

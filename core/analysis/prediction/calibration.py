@@ -23,6 +23,7 @@ _MOST_STANDARDS = 10_000
 _GRID_POINTS = 2000  # at least, between which the curve and its band are taken as monotone
 _FARTHEST = 1e6  # half-ranges of x; an error or an interval that goes so far has no end
 _HALVINGS = 56  # which take a bracket to its last bit
+_SLOPE_HALVINGS = 30  # a slope from differences has no more digits
 _SECANT_STEPS = 40
 _SETTLED, _SHORT_CHORD = 1e-11, 1e-6  # half-ranges of x
 _ROUNDING = 32 * EPSILON
@@ -120,7 +121,7 @@ def turning_points(curve: Curve) -> Floats:
     rising = np.sign(curve.slope_at((x,)))
     x, rising = x[rising != 0], rising[rising != 0]
     turns = np.flatnonzero(rising[:-1] * rising[1:] < 0)
-    return _bisect(lambda at: curve.slope_at((at,)), x[turns], x[turns + 1])
+    return _bisect(lambda at: curve.slope_at((at,)), x[turns], x[turns + 1], _SLOPE_HALVINGS)
 
 
 def _grid(basis: Basis) -> Floats:
@@ -129,9 +130,9 @@ def _grid(basis: Basis) -> Floats:
     return np.unique(np.clip(x, span.low, span.high))
 
 
-def _bisect(function: Callable[[Floats], Floats], low: Floats, high: Floats) -> Floats:
+def _bisect(function: Callable[[Floats], Floats], low: Floats, high: Floats, halvings: int = _HALVINGS) -> Floats:
     below = function(low) < 0
-    for _ in range(_HALVINGS if len(low) else 0):
+    for _ in range(halvings if len(low) else 0):
         middle = (low + high) / 2
         same = (function(middle) < 0) == below
         low, high = np.where(same, middle, low), np.where(same, high, middle)

@@ -124,7 +124,7 @@ class _Linearised(Record, eq=False):
     @cached_property
     def directions(self) -> tuple[Floats, Floats]:
         """Along which the curve can move: at the few points, and as working coefficients."""
-        design = self.basis.design(self.few.x) @ self.root * np.sqrt(self.few.w)[:, None]
+        design = self.basis.design_along(self.few.x, self.root) * np.sqrt(self.few.w)[:, None]
         least = _DECIDED * math.sqrt(len(self.few) / self.sample.count)
         seen = ~(np.linalg.norm(design, axis=0) < _UNSEEN * least)
         columns, turn = leading_directions(design[:, seen], least)
@@ -133,7 +133,7 @@ class _Linearised(Record, eq=False):
     @cached_property
     def residuals(self) -> Residuals:
         few, design = self.few, self.directions[0]
-        curve = self.basis.design(few.x) @ self.coefficients
+        curve = self.basis.design_along(few.x, self.coefficients)
         values = np.sqrt(few.w) * (few.y - curve)
         if design.shape[1] > _MOST_REFITTED:
             leverage = np.einsum("ij,ij->i", design, design) * len(few) / self.sample.count

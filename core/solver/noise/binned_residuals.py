@@ -87,7 +87,7 @@ class BinnedResiduals(Record, eq=False):
     def _spectrum(self, bins: Sample) -> tuple[NoiseSpectrum, Floats] | None:
         """And √w times each bin's distance from the curve that fits the bins best."""
         root = np.sqrt(bins.w)
-        design = self.level.basis.design(bins.x) @ self.directions * root[:, None]
+        design = self.level.basis.design_along(bins.x, self.directions) * root[:, None]
         design = leading_directions(design, 1e-9 * float(np.linalg.norm(design)))[0]
         if len(bins) - design.shape[1] < FEWEST_DOF:
             return None

@@ -67,7 +67,7 @@ class Covariance(Record, eq=False):
 
     def inflation(self, basis: Basis, root: Floats, noise: float) -> Inflation | None:
         """The sandwich estimate, for a fit whose textbook covariance is noise²·root·rootᵀ."""
-        design = basis.design(self.points.x) @ root * np.sqrt(self.points.w)[:, None]
+        design = basis.design_along(self.points.x, root) * np.sqrt(self.points.w)[:, None]
         if not (design.size and np.isfinite(design).all() and np.isfinite(self.sd / noise).all()):
             return None  # as when a later model is undefined at these points
         left, sizes, right = np.linalg.svd(design, full_matrices=False)

@@ -133,7 +133,7 @@ def _design_adaptive_scale(reduction: Reduction, solution: Solution, points: Sam
     used, leverage = points.w > 0, np.empty(len(points))
     for rows in blocks(len(points)):
         block = reduction.sample[rows]
-        leverage[rows] = block.w * np.square(reduction.basis.design(block.x) @ solution.inverse).sum(axis=1)
+        leverage[rows] = block.w * np.square(reduction.basis.design_along(block.x, solution.inverse)).sum(axis=1)
     leverage, (first, second) = np.minimum(leverage[used], 1), _LEVERAGE_TERMS
     expected = np.sqrt(1 - first * leverage) * (1 - second * leverage)
     residuals = scaled_residuals(reduction.basis, solution.coefficients, points)[used]

@@ -66,7 +66,7 @@ def resistant_fit(problem: Problem, ordinary: Solution, sample: Sample, known_no
     active = ordinary.filters > _LEAST_FILTER
     directions, root = ordinary.inverse[:, active], np.sqrt(few.w)
     regression = _Regression(
-        problem.basis.design(few.x) @ directions * root[:, None],
+        problem.basis.design_along(few.x, directions) * root[:, None],
         (few.y - problem.offset) * root,
         np.maximum(1 - ordinary.filters[active], 1e-22) / sample.count,
         min(math.ceil(ordinary.parameters - _LEAST_FILTER), len(few)),

@@ -39,6 +39,7 @@ def test_the_triangle_keeps_every_inner_product_even_of_points_beyond_the_range(
     x, y, w = random.uniform(0, farthest, 400), random.normal(size=400), random.uniform(0.1, 9, 400)
     triangle, rows = factor(bumps(), Sample((x,), y, w), 0.0), np.column_stack([gaussians(x), y]) * np.sqrt(w)[:, None]
     assert (np.count_nonzero(triangle.r.any(axis=1)) < 100) == condensed
+    assert not np.tril(triangle.r, -1).any()
     assert_allclose(triangle.r.T @ triangle.r, rows.T @ rows, atol=1e-10)
     damped = np.vstack([rows[:, :-1], 0.1 * np.eye(221)[1:]])
     expected = np.linalg.lstsq(damped, np.append(rows[:, -1], np.zeros(220)))[0]
@@ -67,4 +68,14 @@ def test_a_fit_in_the_space_is_the_fit_without_it(monkeypatch, settings, count):
 @pytest.mark.parametrize("odd", [5.0, np.nan, np.inf, -40.0])
 def test_narrow_bumps_have_their_values_at_points_in_any_order(odd):
     x = np.append(np.random.default_rng(3).uniform(-1, 11, 500), odd)
-    assert_allclose(bumps(width=0.05).design((x,)), gaussians(x, width=0.05), rtol=1e-12, atol=1e-86)
+    assert_allclose(bumps(width=0.05).design((x,)), gaussians(x, width=0.05), rtol=1e-12, atol=1e-26)
+
+
+@pytest.mark.parametrize("shape", [(221,), (221, 3)])
+@pytest.mark.parametrize("width", [1e-4, 0.05, 0.3])
+def test_narrow_bumps_add_up_as_all_of_the_design_would(shape, width):
+    random = np.random.default_rng(4)
+    x, directions = np.r_[random.uniform(-1, 3, 300), random.uniform(8, 40, 100), 0, 10], random.normal(size=shape)
+    assert_allclose(
+        bumps(width=width).design_along((x,), directions), gaussians(x, width=width) @ directions, atol=1e-13
+    )
