@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import threading
 import weakref
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from itertools import compress, count
 from operator import is_not
 from typing import Any
@@ -84,6 +84,15 @@ class BlockArray:
         new = np.asarray(values, self.parts[0].dtype)
         tail = BlockArray.of(np.concatenate([self.parts[-1], new]))
         return BlockArray(self.parts[:-1] + tail.parts, self._length + len(new))
+
+    @staticmethod
+    def all_extended(arrays: Sequence[BlockArray], count: int, value: float) -> list[BlockArray]:
+        """Columns of one length, each with `count` more rows. Their last blocks are copied in one call."""
+        filled, length = len(arrays[0].parts[-1]), len(arrays[0]) + count
+        tails = np.full((len(arrays), filled + count), value)
+        tails[:, :filled] = np.concatenate([each.parts[-1] for each in arrays]).reshape(len(arrays), filled)
+        parts = zip(*np.split(tails, range(BLOCK, filled + count, BLOCK), axis=1), strict=True)
+        return [BlockArray(each.parts[:-1] + own, length) for each, own in zip(arrays, parts, strict=True)]
 
     def differences(self, other: BlockArray) -> Iterator[Rows]:
         """Block by block, the rows that both have and whose values differ. Shared blocks cost nothing."""

@@ -70,16 +70,12 @@ def recomputed(document: Document, rows: Rows, formulas: Sequence[str]) -> Docum
 
 
 def with_blank_rows(document: Document, count: int) -> Document:
-    blank = np.full(count, np.nan)
-
-    def extended(column: Column) -> Column:
-        measured = column.measured.extended(blank)
-        values = measured if column.values is column.measured else column.values.extended(blank)
-        return replace(column, values=values, measured=measured)
-
+    arrays = [column.measured for column in document.columns] + [column.values for column in document.edited]
+    longer = dict(zip(arrays, BlockArray.all_extended(arrays, count, np.nan), strict=True))
+    columns = [replace(each, values=longer[each.values], measured=longer[each.measured]) for each in document.columns]
     return replace(
         document,
-        columns=tuple(map(extended, document.columns)),
+        columns=tuple(columns),
         status=document.status.extended(np.full(count, INCLUDED)),
         weight=document.weight.extended(np.ones(count)),
     )

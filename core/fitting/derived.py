@@ -11,7 +11,7 @@ from core.arrays import Floats
 from core.errors import Refusal
 from core.formatting import short
 from core.formula.parsing import FormulaError, parse
-from core.formula.tree import Node, substituted
+from core.formula.tree import Node, substituted, variables_in
 from core.solver.curve import Curve
 from core.solver.nonlinear.function import Function
 from core.solver.parameter import Parameter
@@ -41,14 +41,16 @@ def with_typed(
 @np.errstate(all="ignore")
 def evaluated(curve: Curve, parameters: Mapping[str, tuple[float, Floats]], tree: Node) -> tuple[float, float]:
     """The value and the error of a formula of parameters, each given as its value and its working gradient."""
-    values, gradients = zip(*parameters.values(), strict=True)
-    value, slopes = _function(tree, tuple(parameters)).linearised((np.zeros(1),), np.array(values))
+    function = _function(tree, tuple(parameters))
+    values, gradients = zip(*map(parameters.__getitem__, function.parameters), strict=True)
+    value, slopes = function.linearised((np.zeros(1),), np.array(values))
     return float(value[0]), float(curve.errors_of(slopes.T @ np.array(gradients))[0])
 
 
 @lru_cache(maxsize=128)
 def _function(tree: Node, parameters: tuple[str, ...]) -> Function:
-    return Function(tree, ("",), parameters)
+    """Of only the parameters that it uses, since a spectrum has dozens."""
+    return Function(tree, ("",), tuple(variables_in(tree)) or parameters[:1])
 
 
 @np.errstate(all="ignore")

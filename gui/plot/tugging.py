@@ -4,7 +4,7 @@ import math
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QObject, QPointF
+from PySide6.QtCore import QObject, QPointF, QTimer
 from PySide6.QtGui import QPainter
 
 from core.formatting import short
@@ -18,6 +18,7 @@ from gui.state.session import Change, Session
 from gui.widgets.dragging import to_step
 
 _MOVE_RANGE = "Move range"
+_HANDLES_AT_ONCE = 10  # each takes up to a millisecond to make; any others follow after the paint
 
 
 class ParameterHandles(QObject):
@@ -45,8 +46,10 @@ class ParameterHandles(QObject):
             self._grips = result.basis.grips(result.values)
         elif not self._held:  # a drag through values that cannot be fitted keeps its handle
             self._grips = []
-        while len(self._handles) < len(self._grips):
+        for _ in range(min(len(self._grips) - len(self._handles), _HANDLES_AT_ONCE)):
             self._add_handle()
+        if len(self._handles) < len(self._grips):
+            QTimer.singleShot(0, self, partial(self.refresh, Change.RESULT))
         fixed = session.document.fit.model.fixed_values
         for handle, grip in zip(self._handles, self._grips, strict=False):
             handle.sideways = grip.sideways

@@ -27,6 +27,16 @@ def test_edits_agree_with_a_plain_array(seed):
     np.testing.assert_array_equal(union(*cells.differences(first)), changed)
 
 
+@pytest.mark.parametrize("length", [0, 3, BLOCK, 2 * BLOCK - 1])
+@pytest.mark.parametrize("count", [0, 1, 2 * BLOCK + 2])
+def test_columns_that_grow_together_are_as_if_each_grew_alone(length, count):
+    columns = list(map(BlockArray.of, np.random.default_rng(0).normal(size=(3, length))))
+    for column, grown in zip(columns, BlockArray.all_extended(columns, count, np.nan), strict=True):
+        alone = column.extended(np.full(count, np.nan))
+        assert (len(grown), list(map(len, grown.parts))) == (len(alone), list(map(len, alone.parts)))
+        np.testing.assert_array_equal(grown.array, alone.array)
+
+
 def test_an_edit_copies_one_block():
     cells = BlockArray.of(np.zeros(50 * BLOCK))
     edited = cells.put(np.array([BLOCK + 7]), 1.0)

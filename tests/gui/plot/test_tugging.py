@@ -106,6 +106,16 @@ def test_a_cloud_shows_what_is_outside_the_range(crowd):
     assert not np.isin(levels[:, middle + 10 :], [OUTSIDE_LEVEL, EXCLUDED_LEVEL]).any()
 
 
+def test_the_handles_of_many_peaks_come_a_few_at_a_time(user):
+    x, counts = np.linspace(0, 40, 200), []
+    y = sum(np.exp(-((x - centre) ** 2) / 4) for centre in (5, 15, 25, 35))
+    user.load(x=x, y=y + np.random.default_rng(0).normal(0, 0.02, 200))
+    user.session.changed.connect(lambda: counts.append(len(user.window.handles.shown)))
+    user.session.change_fit("Change model", kind="peaks")
+    user.wait()
+    assert 0 < next(filter(None, counts)) < len(user.window.handles.shown) >= 12
+
+
 def test_a_click_adds_a_peak_and_each_is_drawn_on_the_baseline(user):
     x = np.linspace(0, 10, 150)
     y = (
