@@ -138,9 +138,9 @@ class Waves(ModelBasis, Record):
     def fill(self, x: Inputs, out: Floats) -> None:
         self.trend.fill(x, out[: self.waves.start])
         turns = (x[0] - self.spans[0].middle) / self.period
-        angle = (turns - np.rint(turns)) * math.tau
-        waves = out[self.waves]
-        cos, sin = np.cos(angle, out=waves[0]), np.sin(angle, out=waves[1])
+        tangent = np.tan((turns - np.rint(turns)) * math.pi)  # of half the angle, which gives both in half the time
+        waves, cos_plus_one = out[self.waves], 2 / (1 + tangent * tangent)
+        cos, sin = np.subtract(cos_plus_one, 1, out=waves[0]), np.multiply(tangent, cos_plus_one, out=waves[1])
         for k in range(2, len(waves), 2):
             waves[k] = waves[k - 2] * cos - waves[k - 1] * sin
             waves[k + 1] = waves[k - 1] * cos + waves[k - 2] * sin

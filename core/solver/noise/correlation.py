@@ -11,7 +11,7 @@ import numpy as np
 
 from core.arrays import Floats
 from core.records import Record
-from core.solver.noise.likelihood import CLEAR, PER_PARAMETER, WeightedFit, log_likelihoods
+from core.solver.noise.likelihood import CLEAR, PER_PARAMETER, Candidates, WeightedFit
 
 _CORNERS = 40  # how many are tried for AR(1); a third as many with white noise added
 _HIGHEST_CORNER = 5.0  # that of a correlation of 0.04 between neighbours
@@ -49,9 +49,9 @@ def fit_spectrum(design: Floats, residuals: Floats) -> NoiseSpectrum:
     handicaps = CLEAR + PER_PARAMETER * (2 * (white > 0) + (order > 1))[:, 0]
 
     fit = plain = WeightedFit.of(design, residuals, np.ones(count))
-    chosen = -1
+    chosen, candidates = -1, Candidates.of(spectra)
     for _ in range(_MOST_ROUNDS):
-        best = int(np.argmax(log_likelihoods(spectra, fit.residuals**2, fit.slack) - handicaps))
+        best = int(np.argmax(candidates.log_likelihoods(fit.residuals**2, fit.slack) - handicaps))
         if best == chosen:
             break
         chosen, fit = best, WeightedFit.of(design, residuals, spectra[best])

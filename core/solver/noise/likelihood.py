@@ -5,6 +5,7 @@ Scores are log-likelihoods less a handicap, so that every account of the noise i
 
 import math
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -54,9 +55,19 @@ class WeightedFit(Record, eq=False):
         return -(self.log_determinant + self.dof * math.log(self.sse)) / 2
 
 
-def log_likelihoods(variances: Floats, squares: Floats, slack: Floats) -> Floats:
-    """For each row of variances, with the curve held. Refitting and choosing in turn converges to REML."""
-    return np.asarray(-(np.log(variances) @ slack + slack.sum() * np.log((1 / variances) @ squares)) / 2)
+class Candidates(NamedTuple):
+    """Rows of variances, in the forms that their likelihoods take."""
+
+    logarithms: Floats
+    inverses: Floats
+
+    @classmethod
+    def of(cls, variances: Floats) -> "Candidates":
+        return cls(np.log(variances), 1 / variances)
+
+    def log_likelihoods(self, squares: Floats, slack: Floats) -> Floats:
+        """With the curve held. Refitting and choosing in turn converges to REML."""
+        return np.asarray(-(self.logarithms @ slack + slack.sum() * np.log(self.inverses @ squares)) / 2)
 
 
 def excess_gain(sse: float, dof: float, other_sse: float, other_dof: float) -> float:

@@ -13,7 +13,7 @@ import numpy as np
 
 from core.arrays import Floats, Mask
 from core.records import Record
-from core.solver.noise.likelihood import CLEAR, WeightedFit, log_likelihoods
+from core.solver.noise.likelihood import CLEAR, Candidates, WeightedFit
 from core.solver.noise.variance import CONSTANT, VarianceFunction, uneven_candidates
 from core.solver.robust.s_estimate import NORMAL_MAD
 from core.solver.sample import Inputs
@@ -172,7 +172,7 @@ def _is_promising(function: VarianceFunction, even: Mixture) -> bool:
     x, fit, clean = even.points.x, even.fit, ~even.outlying
     squares, slack = fit.residuals**2 * clean, fit.slack * clean
     variances = function.fitted(x, even.signal, squares, slack).at(x, even.signal)
-    constant, fitted = log_likelihoods(np.stack([even.variances, variances]), squares, slack)
+    constant, fitted = Candidates.of(np.stack([even.variances, variances])).log_likelihoods(squares, slack)
     return bool(fitted - constant > (function.handicap - function.doubt) / 2)
 
 

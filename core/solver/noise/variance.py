@@ -9,7 +9,7 @@ import numpy as np
 
 from core.arrays import Floats
 from core.records import Record, replace
-from core.solver.noise.likelihood import CLEAR, PER_PARAMETER, log_likelihoods
+from core.solver.noise.likelihood import CLEAR, PER_PARAMETER, Candidates
 from core.solver.sample import Inputs
 
 _POWERS = np.array([1, 0.5, 0.75])  # of the signal, in the SD: proportional noise, counting noise, and between
@@ -82,7 +82,7 @@ class PowerOfSignal(VarianceFunction, eq=False):
             return self
         backgrounds = np.geomspace(_least_background(signal), 2 * signal.max(), _BACKGROUNDS)
         variances = 1 + np.exp(2 * _POWERS[:, None, None] * np.log(signal / backgrounds[:, None]))
-        scores = log_likelihoods(variances, squares, slack) - _POWER_HANDICAPS[:, None]
+        scores = Candidates.of(variances).log_likelihoods(squares, slack) - _POWER_HANDICAPS[:, None]
         power, background = np.unravel_index(np.argmax(scores), scores.shape)
         return replace(self, background=float(backgrounds[background]), power=float(_POWERS[power]))
 

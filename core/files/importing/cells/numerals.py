@@ -20,6 +20,7 @@ _NUMERAL = re.compile(
     r"(?:(?:[eEdD]| ?[x×*·] ?10\^)(?P<exponent>[-+]?\d{1,4})|(?P<minus>-)(?![^\W\d]))?"
     r" ?(?P<unit>(?:[^\W\d]|[%°‰$€£¥])[^\s,;|:]*(?: [^\W\d]+)?)?"
 )
+_PLAIN = re.compile(r"(-?)([0-9]+\.(?![0-9]{3}$)[0-9]+)")  # most cells, which can be read in only one way
 _GROUPED = {
     ".": re.compile(r"[1-9]\d{0,2}(?:,\d{2,3})*,\d{3}(?:\.\d*)?"),  # also in lakhs
     ",": re.compile(r"[1-9]\d{0,2}(?:\.\d{3})+(?:,\d*)?"),
@@ -64,6 +65,8 @@ class Numeral(Record):
 
 
 def numeral(cell: str) -> Numeral | None:
+    if plain := _PLAIN.fullmatch(cell):
+        return Numeral(bool(plain[1]), {".": plain[2]}, 0, "")
     # Normalising would run a raised exponent into its base.
     text = to_ascii(cell if cell.isascii() else re.sub(r"(?<=\d)(?=[⁻⁺⁰¹²³⁴-⁹¼½¾])", "^", cell))
     text = text.partition(" #")[0].strip().removeprefix("'").removeprefix("=").strip('"')

@@ -13,7 +13,6 @@ SEPARATORS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "space": 
 # The spaces in "1:00 PM" and "30 Jan 2024" separate nothing.
 INNER_SPACE = re.compile(r" (?:[AaPp][Mm]\b|(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]* (?=\d{4}\b))")
 _WORD = re.compile(rf'"[^"]*"(?!\S)|[^ \t]+(?:(?<=\d){INNER_SPACE.pattern}[^ \t]*)*')
-_PLAIN_NUMBER = re.compile(r"-?[0-9]+(?:\.[0-9]+)?")  # most cells, which then need no closer look
 _REMARK = re.compile(r"(?<=\S)[ \t]+#[A-Za-z]*(?: .*)?$")
 
 
@@ -46,4 +45,4 @@ def words(line: str) -> list[re.Match[str]]:
 
 
 def is_value(cell: str) -> bool:
-    return bool(_PLAIN_NUMBER.fullmatch(cell)) or numeral(cell) is not None or is_timestamp(cell)
+    return numeral(cell) is not None or is_timestamp(cell)
