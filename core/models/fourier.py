@@ -312,6 +312,7 @@ _SOUGHT_TREND = 2
 _FEWEST_INDEPENDENT = 20  # points; the misfit of too few harmonics runs together, but is no drift
 _POINTS_PER_TERM = 2  # distinct x, without which no further degree is tried
 _PLAIN_SHARE, _PLAIN_CYCLES = 0.8, 1.8  # of the variance, explained over so many cycles: no drift repeats so well
+_ONCE = 1.1  # cycles, up to which next to nothing has to repeat
 # Each harmonic of up to so many cycles takes a bend out of a random walk, and gains about so much by it.
 _SLOW_CYCLES, _DRIFT_GAIN = 10, 5.0
 _ROUNDING = 1e-22  # of the trend's SSE; what is left below it does not count as a gain
@@ -360,6 +361,11 @@ class _Search(Record):
     def slowest(self) -> float:
         """Several harmonics of a slower wave would only imitate a polynomial."""
         return 0.2 if self.harmonics == 1 else 0.5
+
+    @property
+    def idle_gain(self) -> float:
+        """Twice the true period fits as well. Its idle harmonics gain no more than this, but for once in a hundred."""
+        return self.harmonics + 3 * math.sqrt(self.harmonics) + 3
 
     @cached_property
     def trend_sse(self) -> float:
@@ -410,15 +416,14 @@ class _Search(Record):
         starts = [cycles for cycles in (*starts, *_SLOW_STARTS) if self.slowest <= cycles <= self.fastest]
         rough = _by_merit(self.refine(cycles, 1) for cycles in starts)
         ranked = _by_merit(self.refine(each.cycles) for each in _distinct(rough)[:_FINALISTS])
-        # Twice the true period fits as well. Its idle harmonics gain no more than this, but for one time in a hundred.
-        best, idle_gain = ranked[0], self.harmonics + 3 * math.sqrt(self.harmonics) + 3
+        best = ranked[0]
         # A true period has a tone among its first harmonics, so higher multiples are tried only near a start.
         multiples = {*range(_DEEPEST_SUBHARMONIC + 1), *(round(cycles / best.cycles) for cycles in starts)}
         most = min(self.harmonics, self.fastest / best.cycles)
         for k in sorted((k for k in multiples if 1 < k <= most), reverse=True):
             shorter = self.refine(best.cycles * k)
             gains = (shorter.gain, best.gain), (shorter.plain_gain, best.plain_gain)
-            if any(own > max(rival - idle_gain, rival / 2) for own, rival in gains):
+            if any(own > max(rival - self.idle_gain, rival / 2) for own, rival in gains):
                 return _distinct([shorter, *ranked])
         return _distinct(ranked)
 
@@ -520,7 +525,9 @@ def _with_trend(
     found = {0: ranked, degree: curved.ranked(peaks)}
     least = _ROUNDING * level.trend_sse
     gain = level.sample.count / 2 * math.log(max(ranked[0].sse, least) / max(found[degree][0].sse, least))
-    cycles = found[degree if gain > CLEAR else 0][0].cycles
+    # Harmonics that never repeat can follow the waves and their trend together, so then a tie is enough.
+    imitated = ranked[0].cycles <= _ONCE and found[degree][0].cycles > _PLAIN_CYCLES
+    cycles = found[degree if gain > (-level.idle_gain if imitated else CLEAR) else 0][0].cycles
     harmonics = max(min(level.harmonics, int(level.fastest / cycles)), 1)
     search = replace(level, trend=_best_trend(level.sample, level.span, harmonics, 2 * level.span.half / cycles))
     return search, found.get(search.trend) or search.ranked(peaks)

@@ -85,8 +85,9 @@ def strongest_tones(sample: Sample, trend: WinsorisedTrend, fastest: float) -> t
         cells = np.rint((span.unit(block.x[0]) + 1) * (length / padding / 2)).astype(np.intp)
         np.add.at(series, cells, block.w * residual)
         weight, squares = weight + block.w.sum(), squares + float(block.w @ residual**2)
-    series = (series / (math.sqrt(weight * squares) or 1)).astype(np.float32)
-    power = 2 * np.abs(np.fft.rfft(series, length)[: int(fastest * padding) + 2]) ** 2
+    series = (series * (length / (math.sqrt(weight * squares) or 1))).astype(np.float32)
+    # With no `norm` NumPy would go through double precision, and take twice as long.
+    power = 2 * np.abs(np.fft.rfft(series, length, norm="forward")[: int(fastest * padding) + 2]) ** 2
     inner = power[1:-1]
     tops = np.flatnonzero((inner >= power[:-2]) & (inner > power[2:])) + 1
     count = _PEAKS_AMONG_FEW if sample.count < _FEW_POINTS else _PEAKS

@@ -69,6 +69,8 @@ PERIODIC = {
     "trend": ({"slope": 2}, {"trend": 1}),
     "unfitted trend": ({"slope": 0.1}, {"trend": 0}),
     "found trend": ({"slope": 2}, {}),
+    "found trend, 2.2 cycles": ({"slope": 0.8, "cycles": 2.2, "count": 200, "noise": 0.2}, {}),
+    "found trend, 10 harmonics": ({"slope": 0.5, "cycles": 3.2, "count": 200, "noise": 0.2}, {"harmonics": 10}),
     "drifting noise": ({"times": "even", "count": 500, "cycles": 40, "drift": 3}, {}),
     "square, 2 cycles": ({"wave": square, "times": "even", "count": 400, "cycles": 2.2, "noise": 0.01}, {}),
     "square": ({"wave": square, "times": "even", "count": 200}, {"harmonics": 7}),

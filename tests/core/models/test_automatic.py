@@ -17,6 +17,16 @@ def test_period(case):
     assert period_is_right(case, np.random.default_rng(0))
 
 
+@pytest.mark.parametrize("case", ["found trend, 2.2 cycles", "found trend, 10 harmonics"])
+def test_waves_on_a_slope_are_not_taken_for_one_long_period(case):
+    assert all(period_is_right(case, np.random.default_rng(seed)) for seed in range(1, 5))
+
+
+def test_a_wave_that_only_begins_to_repeat_does_not_give_way_to_a_faster_one():
+    x, y = series(np.random.default_rng(5), count=25, cycles=1.3, noise=0.4)
+    assert fitted(x, y, kind="fourier").resolved.model.period == pytest.approx(PERIOD, rel=0.05)
+
+
 def test_aliased_harmonics_do_not_win_a_false_period():
     x = np.arange(200) * 0.08535
     y = square(x / PERIOD + 0.3) + 0.1 * np.random.default_rng(0).standard_normal(200)
