@@ -297,7 +297,7 @@ def _polar(curve: Curve, gradients: Floats) -> tuple[tuple[float, float], tuple[
 # Frequencies are counted in cycles over the range of x.
 
 _SPARE_POINTS = 5  # distinct x beyond the trend's degree: for the constant, one wave, the period and the noise
-_CURVED_TREND_POINTS = 20  # with more, the periodogram takes out at least a parabola, which would pass for slow tones
+_CURVED_TREND_POINTS = 20  # with more, the periodogram takes out at least a cubic, which would pass for slow tones
 _WINSOR_WIDTH, _ROBUST_WINSOR_WIDTH = 2.5, 1.2  # the first leaves normal noise all but untouched
 _SIGNAL_POINTS = 300  # over the share of the variance that a tone explains: so many points show it clearly
 _FEWEST_POINTS, _MOST_POINTS = 2000, 100_000
@@ -308,7 +308,7 @@ _SAME_CYCLES = 0.1  # candidates closer than this are one
 _AS_GOOD = 3  # in log-likelihood: odds of 20 to 1
 _DIGITS = 12
 _HIGHEST_TREND = 3  # that is found; a higher one would start to follow the waves
-_SOUGHT_TREND = 2
+_SOUGHT_TREND = 2  # under which a period is sought, unless the strongest tone calls for more
 _FEWEST_INDEPENDENT = 20  # points; the misfit of too few harmonics runs together, but is no drift
 _POINTS_PER_TERM = 2  # distinct x, without which no further degree is tried
 _PLAIN_SHARE, _PLAIN_CYCLES = 0.8, 1.8  # of the variance, explained over so many cycles: no drift repeats so well
@@ -471,7 +471,7 @@ def _find_period(model: Fourier, data: Data) -> _FoundPeriod:
     harmonics = min(model.harmonics, max((distinct - lowest - _SPARE_POINTS) // 2, 1))
     if distinct < lowest + _SPARE_POINTS or sample.y_range[0] == sample.y_range[1]:
         return smooth
-    degree = max(lowest, 2) if distinct > _CURVED_TREND_POINTS else lowest
+    degree = max(lowest, _HIGHEST_TREND) if distinct > _CURVED_TREND_POINTS else lowest
     trend = WinsorisedTrend.of(sample, span, degree, _ROBUST_WINSOR_WIDTH if data.robust else _WINSOR_WIDTH)
     peaks, strength = strongest_tones(sample, trend, fastest)
     # A strong signal shows in a few thousand points. Only the last steps need them all.
@@ -520,6 +520,11 @@ def _with_trend(
     degree = min(_SOUGHT_TREND, distinct // _POINTS_PER_TERM - 2 * level.harmonics - 1)
     if degree < 1:
         return level, ranked
+    if peaks and peaks[0] > _PLAIN_CYCLES:
+        # A higher degree would find waves in any drift, so it is only for a tone that is plain above it.
+        higher = replace(level, trend=_best_trend(level.sample, level.span, 1, 2 * level.span.half / peaks[0]))
+        if higher.trend > degree and higher.refine(peaks[0], 1).sse < (1 - _PLAIN_SHARE) * higher.trend_sse:
+            degree = higher.trend
     # A trend passes for a slow wave, and hides the true ones, so the period is sought under one as well.
     curved = replace(level, trend=degree)
     found = {0: ranked, degree: curved.ranked(peaks)}

@@ -22,6 +22,17 @@ def test_waves_on_a_slope_are_not_taken_for_one_long_period(case):
     assert all(period_is_right(case, np.random.default_rng(seed)) for seed in range(1, 5))
 
 
+@pytest.mark.parametrize("robust", [False, True])
+@pytest.mark.parametrize("seed", range(3))
+def test_the_period_is_found_on_a_steep_cubic(seed, robust):
+    random = np.random.default_rng(seed)
+    x = random.uniform(0, 100, 200)
+    y = 50 * (x / 50 - 1) ** 3 + np.sin(2 * np.pi * x / 13) + random.normal(0, 0.05, 200)
+    y[: 10 * robust] += 8
+    model = fitted(x, y, kind="fourier", robust=robust).resolved.model
+    assert (model.period, model.trend) == (pytest.approx(13, rel=0.01), 3)
+
+
 def test_a_wave_that_only_begins_to_repeat_does_not_give_way_to_a_faster_one():
     x, y = series(np.random.default_rng(5), count=25, cycles=1.3, noise=0.4)
     assert fitted(x, y, kind="fourier").resolved.model.period == pytest.approx(PERIOD, rel=0.05)
