@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from core.document.block_array import BlockArray
+from core.document.column import Column
 from core.document.document import Document
 from core.records import Record
 
 # Past either limit the oldest steps are forgotten.
 MAX_STEPS = 10_000
 MAX_BYTES = 200_000_000
+_MOST_WEIGHED = 1000  # changed columns, which then stand for all: 20,000 would hold up a click
 
 
 class _Step(Record):
@@ -54,12 +56,13 @@ class History:
 
 def _new_bytes(document: Document, before: Document) -> int:
     """The memory that `document` does not share with `before`."""
+    replaced, former = document.columns_replaced_since(before), before.columns_replaced_since(document)
+    stride = len(replaced) // _MOST_WEIGHED + 1
 
-    def cells(of: Document, beside: Document) -> set[BlockArray]:
+    def cells(of: Document, columns: list[Column]) -> set[BlockArray]:
         own = (part for state in of.states.values() for part in (state.status, state.weight, *state.values.values()))
-        replaced = (part for column in of.columns_replaced_since(beside) for part in (column.values, column.measured))
-        return {of.status, of.weight, *own, *replaced}
+        return {of.status, of.weight, *own, *(part for each in columns for part in (each.values, each.measured))}
 
-    new, old = cells(document, before), cells(before, document)
-    shared = {id(part) for replaced in old - new for part in replaced.parts}
-    return sum(8 if id(part) in shared else part.nbytes for changed in new - old for part in changed.parts)
+    new, old = cells(document, replaced[::stride]), cells(before, former[::stride])
+    shared = {id(part) for gone in old - new for part in gone.parts}
+    return stride * sum(8 if id(part) in shared else part.nbytes for changed in new - old for part in changed.parts)

@@ -112,6 +112,16 @@ def test_history_forgets_the_oldest_steps_past_its_memory_limit(monkeypatch):
     assert 65 < steps.document.column("y").values[0] < 75  # 32 kB a step
 
 
+def test_the_memory_of_a_step_counts_all_of_very_many_columns(monkeypatch):
+    monkeypatch.setattr(history, "MAX_BYTES", 10_000_000)
+    steps = History(table(x=np.zeros(100), y=np.zeros(100), **{f"c{n}": np.zeros(100) for n in range(2498)}))
+    for _ in range(8):
+        steps.push("Add", edits.add_rows(steps.document, 1, {"x": 1, "y": 1}))
+    while steps.undo_name:
+        steps.undo()
+    assert len(steps.document) == 104  # over 2 MB a step, so four are kept
+
+
 @pytest.mark.parametrize(("weight", "factor", "scaled"), [(1e6, 2, 1e6), (1e6, 0.5, 5e5), (0, 0.5, 0), (0, 2, 2e-4)])
 def test_a_weight_never_moves_the_wrong_way(weight, factor, scaled):
     document = edits.set_weights(table(x=[1], y=[1]), rows(0), weight)
