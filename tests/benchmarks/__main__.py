@@ -79,11 +79,20 @@ class Bench:
         """The least medians of each player, and last of the bare script. They too take turns."""
         players = *players, "bare"
         turns = [[self.ask("frames", who, count, peer=who == "bare") for who in players] for _ in range(runs)]
-        return [{key: min(run[key] for run in own) for key in own[0]} for own in zip(*turns, strict=True)]
+        return least_of(turns)
+
+    def solvers(self, count, runs=3):
+        """The least medians of Tugfit's fits and of the peers', which take turns as well."""
+        turns = [[self.ask("solvers", count), self.ask("solvers", count, "peers", peer=True)] for _ in range(runs)]
+        return least_of(turns)
 
     def csv(self, count, shape="wave"):
         path = Path(self.folder, f"{shape} {count}.csv")
         return path if path.exists() else data.write_csv(path, count, shape)
+
+
+def least_of(turns):
+    return [{key: min(run[key] for run in own) for key in own[0]} for own in zip(*turns, strict=True)]
 
 
 def table(*rows):
@@ -105,7 +114,7 @@ def headline(bench):
     big, processes = bench.csv(MILLION), ("-m", "tests.benchmarks.processes")
     many, many_nonlinear, many_series, bare_many = bench.frames(MILLION, "tugfit", "nonlinear", "series", runs=3)
     few, few_nonlinear, bare_few = (each["drag"] for each in bench.frames(100, "tugfit", "nonlinear", runs=7))
-    fits, peers = bench.ask("solvers", MILLION), bench.ask("solvers", MILLION, "peers", peer=True)
+    fits, peers = bench.solvers(MILLION)
     polynomial = "main.py", "fit", big, "--degree", 10
     slow_script = bench.in_turns(polynomial, ("pandas_and_statsmodels", big), runs=3)
     fastest_script = bench.in_turns(polynomial, ("polars_and_numpy", big))

@@ -52,6 +52,11 @@ def test_a_slope_among_doses_of_many_decades():
     assert_allclose(result.curve.slope_at((np.array([1e-8]),)), 25e8, rtol=1e-6)
 
 
+def test_a_quantity_of_no_parameter_is_exact():
+    [turn] = fitted(X, Y, derive=(("turn", "2*pi"),)).derived
+    assert (turn.value, turn.error) == (2 * np.pi, 0)
+
+
 def test_a_found_period_may_be_derived_from():
     result = fitted(X, np.sin(3 * X) + Y / 50, kind="fourier", harmonics=1, derive=(("f", "1/P"),))
     [period], [frequency] = result.shape_parameters, result.derived
