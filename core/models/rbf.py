@@ -28,7 +28,7 @@ from core.solver.smoothing import Smoothing, best_smoothing, stand_ins
 
 MAX_CENTERS = MAX_TERMS - 1
 _TINY = np.finfo(float).tiny
-_NEGLIGIBLE = 60  # r², beyond which a Gaussian is below 1e-26, and nothing beside the rounding of the others
+_NEGLIGIBLE = 200  # r², beyond which a Gaussian is nothing, and subnormal numbers would slow every later step
 _STEEPEST = 3  # no kernel's slope is above this many heights, over a width or over the data, whichever is less
 _KNOTS_PER_WIDTH, _FEWEST_WIDTHS = 4, 8  # the second in half of the range, since wide bumps add up to polynomials
 _NARROW = 0.5  # of the range: a bump that covers less is worked out only where it lies

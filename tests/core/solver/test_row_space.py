@@ -68,7 +68,7 @@ def test_a_fit_in_the_space_is_the_fit_without_it(monkeypatch, settings, count):
 @pytest.mark.parametrize("odd", [5.0, np.nan, np.inf, -40.0])
 def test_narrow_bumps_have_their_values_at_points_in_any_order(odd):
     x = np.append(np.random.default_rng(3).uniform(-1, 11, 500), odd)
-    assert_allclose(bumps(width=0.05).design((x,)), gaussians(x, width=0.05), rtol=1e-12, atol=1e-26)
+    assert_allclose(bumps(width=0.05).design((x,)), gaussians(x, width=0.05), rtol=1e-12, atol=1e-86)
 
 
 @pytest.mark.parametrize("shape", [(221,), (221, 3)])
