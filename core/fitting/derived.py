@@ -50,7 +50,7 @@ def evaluated(curve: Curve, parameters: Mapping[str, tuple[float, Floats]], tree
 @lru_cache(maxsize=128)
 def _function(tree: Node, parameters: tuple[str, ...]) -> Function:
     """Of only the parameters that it uses, since a spectrum has dozens."""
-    return Function(tree, ("",), tuple(variables_in(tree)) or parameters[:1])
+    return Function(tree, ("",), variables_in(tree) or parameters[:1])
 
 
 @np.errstate(all="ignore")

@@ -86,7 +86,7 @@ class _Residuals(Record, eq=False):
         count = min(len(places), len(points) // 2, _MOST_BENDS)
         powers = Chebyshev((Span(0, len(places) - 1),), count - 1)
         bends = powers.design((ranks.astype(float),)) * np.sqrt(points.w)[:, None]
-        own = result.basis.design(points.x) @ result.error_root * np.sqrt(points.w)[:, None]
+        own = result.basis.design_along(points.x, result.error_root) * np.sqrt(points.w)[:, None]
         columns = leading_directions(np.hstack([own, bends / np.linalg.norm(bends, axis=0)]), _LEAST_SLACK**0.5)[0]
         values = self.values - columns @ (columns.T @ self.values)
         signal = np.abs(points.y - values / np.sqrt(points.w))

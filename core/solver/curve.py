@@ -67,7 +67,7 @@ class Curve(Record, eq=False):
         turn, sizes, _ = np.linalg.svd(self.covariance_root, full_matrices=False)
         normal = np.random.default_rng(0).standard_normal((self.basis.size, number))
         drawn = self.coefficients[:, None] + (turn * sizes) @ (turn.T @ normal)
-        return np.asarray((self.basis.design(x) @ drawn).T)
+        return self.basis.design_along(x, drawn).T
 
     def _slopes(self, along: int, of: Callable[[Inputs], Floats], x: Inputs) -> Floats:
         """By central differences, or one-sided ones where the curve ends, as a root does at 0."""

@@ -61,17 +61,17 @@ class WinsorisedTrend(Record, eq=False):
         clipped = replace(few, y=np.clip(few.y, middle - far, middle + far))
         for _ in range(_WINSORISING_ROUNDS):
             coefficients = least_squares(basis, clipped).coefficients
-            distances = np.abs(few.y - basis.design(few.x) @ coefficients)
+            distances = np.abs(few.y - basis.combined(few.x, coefficients))
             trend = cls(basis, coefficients, float(width * np.quantile(distances, 0.75, method="lower")) or np.inf)
             clipped = trend.winsorise(few)
         return trend
 
     def winsorise(self, points: Sample) -> Sample:
-        level = self.basis.design(points.x) @ self.coefficients
+        level = self.basis.combined(points.x, self.coefficients)
         return replace(points, y=np.clip(points.y, level - self.limit, level + self.limit))
 
     def residuals(self, points: Sample) -> Floats:
-        return np.asarray(np.clip(points.y - self.basis.design(points.x) @ self.coefficients, -self.limit, self.limit))
+        return np.asarray(np.clip(points.y - self.basis.combined(points.x, self.coefficients), -self.limit, self.limit))
 
 
 def strongest_tones(sample: Sample, trend: WinsorisedTrend, fastest: float) -> tuple[list[float], float]:

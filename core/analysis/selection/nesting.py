@@ -39,7 +39,7 @@ def _contains(larger: Result, smaller: Result) -> bool:
     if any(column.name not in probes for column in smaller.inputs):
         return False
     inner, outer = (
-        each.basis.design(tuple(probes[column.name] for column in each.inputs)) @ each.problem.whiten
+        each.basis.design_along(tuple(probes[column.name] for column in each.inputs), each.problem.whiten)
         for each in (smaller, larger)
     )
     defined = np.isfinite(inner).all(axis=1) & np.isfinite(outer).all(axis=1)

@@ -58,7 +58,7 @@ class BinnedResiduals(Record, eq=False):
         if not self._whole_spectrum:
             return PLAIN_NOISE
         level, spectrum, (bins, squares, count) = self.level, self._whole_spectrum[0], self._bins[1]
-        sd, signal = level.at(bins.x), np.abs(level.basis.design(bins.x) @ level.coefficients)
+        sd, signal = level.at(bins.x), np.abs(level.basis.design_along(bins.x, level.coefficients))
         gradients = level.function.gradients(bins.x, np.maximum(signal, level.least_signal))
         slack = np.full(len(bins), self.assessed / len(bins))
         covariance = Covariance(bins.reweighted(sd**2), sd, gradients, slack, spectrum)
