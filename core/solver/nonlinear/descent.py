@@ -29,6 +29,7 @@ RANK_TOLERANCE = 1e-13  # directions that move the curve less than this, of the 
 _FIRST_DAMPING, _LEAST_DAMPING, _MOST_DAMPING = 1e-3, 1e-12, 1e30
 _FAR_OFF = 1.2  # a start's misfit, over what the best linear parameters would leave
 _AS_FORESEEN = 0.75
+_SWINGING = 0.15  # a step with the minimum this near its middle gains little, and loses too little to be damped
 _STEPS_PER_COLUMN = 2  # arrays that a formula holds on its way to each column
 _CREEPING = 1e-11  # a gain in the misfit, as a share of it, that is not worth a damped step
 _USUAL_STEPS = 4  # that settle a model that follows its points, from the minimum of a subset
@@ -140,6 +141,10 @@ def minimise(
         trial[free] += step
         trial = region.clipped(trial) if bounded else trial
         tried = triangle_at(trial)
+        if move < error and abs((share := _share_to_minimum(r, tried, (trial - values)[free])) - 0.5) < _SWINGING:
+            # Large residuals bend the SSE more than the Jacobian shows, so full steps would swing to and fro.
+            trial = values + share * (trial - values)
+            tried = triangle_at(trial)
         reached = _misfit(tried)
         if linear and misfit < reached < math.inf and math.hypot(*tried[linear:, -1].tolist()) < misfit:
             trial = _projected(trial, tried, region)
@@ -170,6 +175,12 @@ def _projected(values: Floats, r: Floats, region: Region) -> Floats:
     sizes = np.hypot.reduce(r[:, :linear], axis=0)
     values[region.linear] += _step(r[:, [*range(linear), -1]], np.where(sizes > 0, sizes, np.inf))
     return values
+
+
+def _share_to_minimum(before: Floats, after: Floats, step: Floats) -> float:
+    """How far along a step the SSE is least, from its slopes at the two ends. 1 unless the step passed that place."""
+    first, last = (float(r[:, -1] @ (r[:, :-1] @ step)) for r in (before, after))
+    return first / (first - last) if first > 0 > last > -math.inf else 1.0
 
 
 def _is_short(step: Floats, values: Floats, norms: Floats, error: float, rounding: float) -> bool:
