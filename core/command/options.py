@@ -63,7 +63,8 @@ def _share(text: str) -> Any:
 
 
 def _add_model_options(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument_group("model", "An option of one family chooses that family.").add_argument
+    rules = "An option of one family chooses that family. With a given --period, the default --trend is 0."
+    add = parser.add_argument_group("model", rules).add_argument
     add("--model", dest="kind", choices=MODELS, metavar="NAME", help=f"{', '.join(MODELS)} (default: the first)")
     declared: dict[str, tuple[Setting, Any]] = {}
     for model in MODELS.values():
