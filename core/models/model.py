@@ -142,7 +142,7 @@ class Model(Record):
         """Whether what was found for an earlier model is a good start for this one."""
         return self == earlier
 
-    def with_one_more(self, x: float, values: dict[str, float]) -> Self:
+    def with_one_more(self, x: float, values: Mapping[str, float]) -> Self:
         """With another of what is `addable`, at x, given the present parameters."""
         return self
 
@@ -161,6 +161,10 @@ class Model(Record):
         return self
 
     def bounding(self, name: str, low: float | None, high: float | None) -> Self:
+        return self
+
+    def keeping_names(self, values: Mapping[str, float]) -> Self:
+        """So that what is held goes on meaning the same part of the curve, which now has these parameters."""
         return self
 
     def freed(self) -> Self:

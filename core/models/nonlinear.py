@@ -103,8 +103,11 @@ class Nonlinear(Model):
         ends = None if low is None and high is None else (low, high)
         return replace(self, bound=ParameterRanges.merged(self.bound, [(name, ends)]))
 
+    def held_like(self, other: Nonlinear) -> Self:
+        return replace(self, fix=other.fix, bound=other.bound)
+
     def continues(self, earlier: Model) -> bool:
-        return isinstance(earlier, Nonlinear) and earlier == replace(self, fix=earlier.fix, bound=earlier.bound)
+        return isinstance(earlier, Nonlinear) and earlier == self.held_like(earlier)
 
     def contains(self, other: Model) -> bool:
         held = isinstance(other, Nonlinear) and set(self.fix) <= set(other.fix) and self.bound == other.bound
@@ -130,7 +133,7 @@ class Minimum(Found, eq=False, kw_only=True):
 
     def continued(self, model: Model, data: Data) -> Minimum:
         assert isinstance(model, Nonlinear)
-        found = replace(self, model=replace(self.model, fix=model.fix, bound=model.bound))
+        found = replace(self, model=self.model.held_like(model))
         return found.descended(data.sample, _STEPS_IN_A_FRAME)
 
     def descended(self, sample: Sample, steps: int, tolerance: float = 1e-3) -> Minimum:

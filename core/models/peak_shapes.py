@@ -83,6 +83,7 @@ def fit_peaks(
     constraints: Constraints = NO_CONSTRAINTS,
     places: Sequence[float] = (),
     robust: bool = False,
+    numbered_at: Sequence[float] = (),
 ) -> tuple[NamedCurve, Outcome]:
     """With no `count`, the peaks are counted, and may be none. A peak starts at each x in `places`.
 
@@ -90,6 +91,7 @@ def fit_peaks(
     """
     origin = far_origin(sample)
     found, bounds, outcome = search_peaks(
-        lambda number: peaks_curve(number, shape, degree, origin).function(), sample, count, constraints, places, robust
-    )
+        lambda number: peaks_curve(number, shape, degree, origin).function(),
+        sample, count, constraints, places, robust, numbered_at,
+    )  # fmt: skip
     return replace(peaks_curve(found, shape, degree, origin), bounds=bounds), outcome

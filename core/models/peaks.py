@@ -1,6 +1,6 @@
 """Peaks or dips on a polynomial baseline."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Annotated, Self
 
 from core.formatting import counted
@@ -13,6 +13,7 @@ from core.solver.nonlinear.peaks import MOST_PEAKS
 
 _HIGHEST_BASELINE = 6  # a more flexible one would follow the peaks themselves
 _TRIED_BASELINES = 0, 1, 3  # level, sloping and curved
+_OF_A_PEAK = "height", "center", "fwhm", "eta"  # how its parameters' names begin
 
 
 class Peaks(Nonlinear):
@@ -39,6 +40,10 @@ class Peaks(Nonlinear):
         ),
     ] = 0  # fmt: skip
     peak_at: Annotated[tuple[float, ...], Places("Places", "Start a peak at this x. Repeats.", "X")] = ()
+    numbered_at: Annotated[
+        tuple[float, ...],
+        Places("Numbering", "Where peak 1 is, then peak 2 and so on, for those fixed or bounded. Repeats.", "X"),
+    ] = ()
 
     @property
     def title(self) -> str:
@@ -56,16 +61,34 @@ class Peaks(Nonlinear):
     def for_other_x(self) -> Self:
         return replace(super().for_other_x(), peak_at=())
 
-    def with_one_more(self, x: float, values: dict[str, float]) -> Self:
+    def with_one_more(self, x: float, values: Mapping[str, float]) -> Self:
         """The peaks that are there stay where they are."""
-        centres = [value for name, value in values.items() if name.startswith("center")]
-        # Peaks are numbered along x, so what was said of one by its number may now be of another.
-        return replace(self.freed(), peaks=len(centres) + 1, peak_at=(*centres, x))
+        centres = _centres(values)
+        return replace(self.keeping_names(values), peaks=len(centres) + 1, peak_at=(*centres, x))
+
+    def keeping_names(self, values: Mapping[str, float]) -> Self:
+        """Numbered along x, the peaks would pass their constraints on whenever one came or went."""
+        if not any(name.startswith(_OF_A_PEAK) for name, _ in (*self.fix, *self.bound)):
+            return replace(self, numbered_at=())
+        return replace(self, numbered_at=_centres({**values, **self.fixed_values})) if values else self
+
+    def freed(self) -> Self:
+        return replace(super().freed(), numbered_at=())
+
+    def held_like(self, other: Nonlinear) -> Self:
+        return replace(super().held_like(other), numbered_at=other.numbered_at if isinstance(other, Peaks) else ())
 
     def _minimum(self, data: Data) -> Minimum:
         sample, shape = one_input(data, self.label), Shape(self.shape)
         curve, outcome = fit_peaks(
-            sample, self.peaks, shape, self.baseline, self.constraints, self.peak_at, data.robust
+            sample,
+            self.peaks,
+            shape,
+            self.baseline,
+            self.constraints,
+            self.peak_at,
+            data.robust,
+            self.numbered_at[:MOST_PEAKS],
         )
         count = len(curve.derived)
         notes = (
@@ -76,3 +99,7 @@ class Peaks(Nonlinear):
         return Minimum(
             model=replace(self, peaks=count), notes=notes, curve=curve, function=curve.function(), outcome=outcome
         )
+
+
+def _centres(values: Mapping[str, float]) -> tuple[float, ...]:
+    return tuple(value for name, value in values.items() if name.startswith("center"))

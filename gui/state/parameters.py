@@ -18,18 +18,20 @@ def begin_fixing(session: Session, name: str) -> None:
 
 def fix(session: Session, name: str, value: float) -> None:
     """As a step of its own, or as part of the drag in progress."""
-    session.try_fit(f"Fix {name}", model=session.document.fit.model.fixing(name, value))
+    model = session.document.fit.model.fixing(name, value)
+    session.try_fit(f"Fix {name}", model=model.keeping_names(_values(session)))
 
 
 def free(session: Session, name: str) -> None:
-    session.change_fit(f"Free {name}", model=session.document.fit.model.fixing(name, None))
+    model = session.document.fit.model.fixing(name, None)
+    session.change_fit(f"Free {name}", model=model.keeping_names(_values(session)))
 
 
 def bound(session: Session, name: str, ends: Limits) -> None:
     """A fixed value would override the bounds, so it is let go."""
-    model = session.document.fit.model
-    model = model if ends == (None, None) else model.fixing(name, None)
-    session.change_fit(f"{'Unbound' if ends == (None, None) else 'Bound'} {name}", model=model.bounding(name, *ends))
+    model, lifted = session.document.fit.model, ends == (None, None)
+    model = (model if lifted else model.fixing(name, None)).bounding(name, *ends)
+    session.change_fit(f"{'Unbound' if lifted else 'Bound'} {name}", model=model.keeping_names(_values(session)))
 
 
 def free_all(session: Session) -> None:
@@ -38,10 +40,14 @@ def free_all(session: Session) -> None:
 
 def add_part(session: Session, x: float) -> None:
     """One more of what the model is made of, such as a peak."""
-    model, result = session.document.fit.model, adjustable(session)
-    values = {each.name: each.value for each in result.coefficients} if result else {}
+    model, values = session.document.fit.model, _values(session)
     session.arm_adding(False)
     try:
         session.change_fit(f"Add {model.addable}", model=model.with_one_more(x, values))
     except Refusal as refusal:
         session.complain(str(refusal))
+
+
+def _values(session: Session) -> dict[str, float]:
+    result = adjustable(session)
+    return {each.name: each.value for each in result.coefficients} if result else {}

@@ -8,13 +8,15 @@ The penalty is larger in a short record.
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from core.arrays import Floats
+from core.errors import Refusal
+from core.formatting import short
 from core.records import Record, replace
 from core.solver.nonlinear.batch import Batch
 from core.solver.nonlinear.condensed import condensed, spacing
@@ -22,9 +24,10 @@ from core.solver.nonlinear.constraints import Constraints
 from core.solver.nonlinear.descent import descend
 from core.solver.nonlinear.extremes import readings
 from core.solver.nonlinear.function import Function
+from core.solver.nonlinear.numbering import claims, numbered
 from core.solver.nonlinear.outcome import Outcome
-from core.solver.nonlinear.resistant import spikes
 from core.solver.nonlinear.search import MANY_POINTS, finish
+from core.solver.nonlinear.spikes import without_lone_spikes
 from core.solver.sample import Sample
 from core.solver.triangle import upper_triangle
 
@@ -38,6 +41,7 @@ _LARGE_GAIN = 0.8  # a peak that leaves less than this share of the SSE is not c
 _ABSORBED = 3.0  # points of correlated noise for each parameter, against one of plain noise
 _MOST_ABSORBED = 1.5  # what that can take from −2·ln L, for each point
 _MOST_LAGS = 8
+_ALIKE = 0.2  # of a peak's width; shapes whose centres and widths are this close correlate by about 0.97 or more
 
 
 class _Fit(Record, eq=False):
@@ -49,6 +53,13 @@ class _Fit(Record, eq=False):
     def values(self) -> Floats:
         return np.concatenate([self.baseline, self.peaks.ravel()])
 
+    @property
+    def cancels(self) -> bool:
+        """A peak and a dip of nearly one shape can grow without limit, and only their difference fits anything."""
+        heights, centres, widths = self.peaks[:, [HEIGHT, CENTER, WIDTH]].T
+        apart = np.hypot(np.subtract.outer(centres, centres), np.subtract.outer(widths, widths))
+        return bool(((apart < _ALIKE * widths) & (np.outer(heights, heights) < 0)).any())
+
 
 @np.errstate(all="ignore")
 def search_peaks(
@@ -58,23 +69,25 @@ def search_peaks(
     constraints: Constraints,
     places: Sequence[float] = (),
     robust: bool = False,
+    numbered_at: Sequence[float] = (),
 ) -> tuple[int, dict[str, tuple[float, float]], Outcome]:
     """`function_of` gives the model with so many peaks: the baseline's parameters first, and then each peak's.
 
     With no `count` they are counted. A peak starts at each of `places`, and there are never fewer peaks than those.
-    If `robust`, no peak is sought on a lone spike. Returns the count, the bounds that were kept to, and the fit.
+    Neither counting nor a `robust` fit takes a lone spike for a peak.
+    A held peak is the one that was at its place in `numbered_at`.
+    Returns the count, the bounds that were kept to, and the fit.
     """
     ordered = sample.subset(MANY_POINTS)
-    if robust:
-        far = np.pad(spikes(ordered), 1)
-        ordered = ordered[~far[1:-1] | far[:-2] | far[2:]]
+    # In a subset, a narrow peak can look like a spike.
+    if robust or (count is None and not len(places) and sample.count <= MANY_POINTS):
+        ordered = without_lone_spikes(ordered)
     search = _Search(cache(function_of), ordered, constraints)
     fit = search.empty
     for place in places[: MOST_PEAKS if count is None else count]:
         fit = search.with_another(fit, place)
-    counted = []
+    named, counted = {*constraints.fixed, *constraints.bounds, *constraints.starts}, []
     if count is None:
-        named = {*constraints.fixed, *constraints.bounds, *constraints.starts}
         needed = next((k for k in range(MOST_PEAKS + 1) if named <= set(search.function_of(k).parameters)), 0)
         starts = [fit] if len(places) else [fit, *search.read(search.most)]
         counted = [search.counted(min(starts, key=search.criterion), max(len(fit.peaks), needed))]
@@ -82,12 +95,15 @@ def search_peaks(
     # Counting does not go by the SSE, so the least SSE for that count is sought as if it had been given.
     starts = [fit] if len(places) else [fit, *search.read(count)]
     fit = min([search.completed(starts, count), *counted], key=lambda each: each.sse)
+    held = {index: place for index, place in enumerate(numbered_at) if named.intersection(search.names_of(index))}
+    fit = search.renumbered(fit, numbered_at, held, may_add=bool(counted))
     function = search.function_of(len(fit.peaks))
-    fit = replace(fit, peaks=fit.peaks[np.argsort(fit.peaks[:, CENTER], kind="stable")])
     bounds = search.bounds(len(fit.peaks))
     limits = constraints.within(bounds)
-    started = [constraints.starts.get(name, value) for name, value in zip(function.parameters, fit.values, strict=True)]
-    candidates = np.array([fit.values, started] if constraints.starts else [fit.values])
+    # Where a held peak has left the data, its number has gone to one that only fits noise somewhere else.
+    given = {search.names_of(index)[CENTER]: place for index, place in held.items()} | dict(constraints.starts)
+    started = [given.get(name, value) for name, value in zip(function.parameters, fit.values, strict=True)]
+    candidates = np.array([fit.values, started] if given else [fit.values])
     return len(fit.peaks), bounds, finish(function, sample, limits, limits.region(function).clipped(candidates))
 
 
@@ -111,6 +127,24 @@ class _Search:
         own = [None, (self._low - span / 4, self._high + span / 4), (self._gap, 4 * span), (0.0, 1.0)][: self.size]
         names = self.function_of(count).parameters[len(self.function_of(0).parameters) :]
         return {name: ends for name, ends in zip(names, own * count, strict=True) if ends}
+
+    def names_of(self, index: int) -> Sequence[str]:
+        """The parameters of one peak."""
+        return self.function_of(index + 1).parameters[-self.size :]
+
+    def renumbered(self, fit: _Fit, places: Sequence[float], held: Mapping[int, float], may_add: bool) -> _Fit:
+        """A held peak that was not found is put back at its place, since no other should take its constraints."""
+        peaks = fit.peaks
+        claimed = claims(peaks[:, CENTER], places)
+        for index in sorted(held.keys() - claimed.keys()):
+            if not may_add:
+                raise Refusal(
+                    f"Peak {index + 1}, at {short(held[index])}, is fixed or bounded, but is not among the best "
+                    f"{len(peaks)}. Free it, or allow more peaks."
+                )
+            claimed[index] = len(peaks)
+            peaks = np.vstack([peaks, [0, held[index], np.median(peaks[:, WIDTH]), 0.5][: self.size]])
+        return replace(fit, peaks=peaks[numbered(peaks[:, CENTER], {index: claimed[index] for index in held})])
 
     def with_another(self, fit: _Fit, place: float | None = None) -> _Fit:
         """The best of: a new peak where it would take most from the SSE, or an old one split in two."""
@@ -164,7 +198,7 @@ class _Search:
                 fruitless += 1 if plain else _PATIENCE
         while len(best.peaks) > least:
             criterion, fewer = min(((self.criterion(f), f) for f in self.with_one_fewer(best)), key=lambda f: f[0])
-            if criterion >= lowest and len(best.peaks) <= MOST_PEAKS:
+            if criterion >= lowest and len(best.peaks) <= MOST_PEAKS and not best.cancels:
                 break
             best, lowest = fewer, criterion
         return self.exchanged(best) if len(best.peaks) == MOST_PEAKS else best

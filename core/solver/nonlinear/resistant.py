@@ -6,7 +6,6 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from core.arrays import Floats, Mask
 from core.solver.nonlinear.batch import Batch
@@ -16,13 +15,13 @@ from core.solver.nonlinear.doubts import reined_in
 from core.solver.nonlinear.exploration import FEW_POINTS, Exploration
 from core.solver.nonlinear.function import Function
 from core.solver.nonlinear.natural import natural
+from core.solver.nonlinear.spikes import GROSS, spikes
 from core.solver.robust.noise_floor import least_noise, reading_noise
 from core.solver.robust.s_estimate import BREAKDOWN_TUNING, EXACT_SCALE, ROUGH_SCALE, bisquare_weights, m_scales
 from core.solver.sample import Sample
 
 _MOST_POINTS = 1000
 _SUBSETS = 40
-_GROSS = 8.0  # how many scales of the majority a point must be off to have misled the search
 
 
 class ResistantStart(NamedTuple):
@@ -68,7 +67,7 @@ def resistant_start(
     if len(few) > size > 0:
         best = best_from(best, improved(large, best, 1, 2))
         residuals = large.residuals(best)
-        gross = np.abs(residuals[0]) > _GROSS * scales(large, residuals)[0]
+        gross = np.abs(residuals[0]) > GROSS * scales(large, residuals)[0]
         # Outliers may have drawn least squares to another minimum, so the search is made again without them.
         doubted = [rows for rows in (gross, spikes(few)) if rows.any() and len(few) - rows.sum() > size]
         if doubted:
@@ -88,17 +87,3 @@ def _subsets(count: int, size: int, random: np.random.Generator) -> Mask:
     starts = np.linspace(0, 1, _SUBSETS - number, endpoint=False)[:, None]
     kept[number:] = (np.arange(count) / count - starts) % 1 > 0.35
     return kept
-
-
-def spikes(ordered: Sample) -> Mask:
-    """The points that stand far from the median of their neighbours, whatever the model."""
-    half_window = min(4, len(ordered) // 4)
-    medians = np.median(
-        sliding_window_view(np.pad(ordered.y, half_window, mode="reflect"), 2 * half_window + 1), axis=1
-    )
-    misses = np.abs(ordered.y - medians) * np.sqrt(ordered.w)
-    steps = np.abs(np.diff(medians, prepend=medians[0]))
-    slack = np.max(sliding_window_view(np.pad(steps, half_window, mode="edge"), 2 * half_window + 1), axis=1) * np.sqrt(
-        ordered.w
-    )
-    return np.asarray(misses > _GROSS * np.quantile(misses, 0.6) + 2 * slack)

@@ -142,6 +142,21 @@ def test_a_click_adds_a_peak_and_each_is_drawn_on_the_baseline(user):
     assert user.coefficients[6] > 1.3
 
 
+def test_a_dragged_peak_stays_fixed_when_a_stray_point_is_added_and_then_made_a_peak(user):
+    x = np.linspace(0, 30, 200)
+    y = 3 * np.exp(-((x - 5) ** 2)) + 2 * np.exp(-((x - 25) ** 2))
+    user.load(x=x, y=y + np.random.default_rng(0).normal(0, 0.03, 200))
+    user.session.change_fit("Change model", kind="peaks")
+    user.wait()
+    user.drag(start := user.handle("height2"), start - QPoint(0, 10))
+    height = user.session.document.fit.model.fixed_values["height2"]
+    user.click(user.pixel(15, 2))
+    assert (len(user.session.document), len(user.coefficients)) == (201, 7)
+    user.push("Add a peak")
+    user.click(user.pixel(15, 1))
+    assert user.coefficients[[2, 4, 5, 8]] == pytest.approx([5, height, 25, 15], abs=0.1)
+
+
 def test_errors_in_x_are_drawn_sideways(user):
     x = np.arange(1.0, 9)
     user.load(x=x, y=2 * x + np.cos(x), sy=np.full(8, 0.5), sx=x / 20)

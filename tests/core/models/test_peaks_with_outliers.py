@@ -1,0 +1,65 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from scipy.optimize import least_squares
+
+from core.models.peak_shapes import peaks_curve
+from core.solver.nonlinear.spikes import without_lone_spikes
+from core.solver.sample import Sample
+from tests.core.fitting.support import fitted
+
+
+def test_a_robust_fit_takes_no_lone_spike_for_a_peak_but_keeps_a_narrow_one():
+    x, random = np.arange(200.0), np.random.default_rng(0)
+    y = 5 * np.exp(-(((x - 60) / 8) ** 2)) + 4 * np.exp(-(((x - 140.3) / 2) ** 2)) + random.normal(0, 0.05, 200)
+    y[[20, 100, 170]] += 2
+    result = fitted(x, y, kind="peaks", robust=True)
+    assert result.resolved.model.peaks == 2
+    assert_allclose(result.values[2::3], [60, 140.3], atol=0.1)
+
+
+def with_strays(places, heights, **settings):
+    x = np.linspace(0, 30, 200)
+    y = 3 * np.exp(-((x - 5) ** 2)) + 2 * np.exp(-((x - 25) ** 2)) + np.random.default_rng(0).normal(0, 0.03, 200)
+    x, y = np.r_[x, places], np.r_[y, heights]
+    return x, y, fitted(x, y, kind="peaks", **settings)
+
+
+@pytest.mark.parametrize("place", [14.96, 15.04, 15.08])
+def test_one_stray_point_is_not_counted_as_a_peak(place):
+    assert_allclose(with_strays([place], [2])[2].values[2::3], [5, 25], atol=0.05)
+
+
+@pytest.mark.parametrize(("places", "heights"), [([14.86, 14.89], [1.3, 2.5]), ([14.94, 15.02], [2.0, 2.4])])
+def test_stray_points_side_by_side_bring_no_peaks_that_cancel(places, heights):
+    assert np.abs(with_strays(places, heights)[2].values[1::3]).max() < 10
+
+
+@pytest.mark.parametrize("place", [14.1, 14.6, 15, 15.5])
+def test_the_descent_settles_on_a_peak_that_misses_its_points(place):
+    x, y, result = with_strays([place], [2], peaks=3)
+    function, lower = peaks_curve(3).function(), np.full(10, -np.inf)
+    lower[6] = result.values[6]
+    theirs = least_squares(
+        lambda v: function((x,), v) - y, result.values, bounds=(lower, np.inf), ftol=1e-15, xtol=1e-15
+    )
+    assert_allclose(result.values, theirs.x, atol=1e-5)
+
+
+def test_a_weak_narrow_peak_is_still_counted():
+    x = np.arange(100.0)
+    y = np.random.default_rng(0).normal(size=100)
+    y[49:52] = 5, 18, 5
+    assert fitted(x, y, kind="peaks").values[1:3] == pytest.approx([18, 50], abs=0.3)
+
+
+def test_noise_that_grows_with_the_signal_is_not_cut():
+    x = np.linspace(0, 10, 500)
+    y = (0.01 + np.exp(-((x - 5) ** 2))) * np.random.default_rng(0).normal(1, 0.1, 500)
+    assert np.array_equal(without_lone_spikes(Sample((x,), y, np.ones(500))).y, y)
+
+
+def test_a_narrow_peak_among_many_points_is_not_taken_for_a_spike():
+    x = np.arange(40_000.0)
+    y = 50 * np.exp(-(((x - 20_000) / 2.5) ** 2)) + np.random.default_rng(0).normal(size=len(x))
+    assert fitted(x, y, kind="peaks").values[2::3] == pytest.approx([20_000], abs=0.2)
