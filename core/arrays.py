@@ -12,7 +12,6 @@ Rows = NDArray[np.intp]
 Mask = NDArray[np.bool_]
 
 BLOCK = 4096
-_CACHED_COLUMNS = 36  # of one block: about a megabyte
 _LARGEST_SQUARED = 1e140  # a number up to it, or down to its inverse, can be squared with no loss
 EPSILON = float(np.finfo(np.float64).eps)
 NO_ROWS: Rows = np.empty(0, np.intp)
@@ -23,11 +22,6 @@ def blocks(count: int, size: int = BLOCK) -> Iterator[slice]:
     for start in range(0, count, size):
         checkpoint(start / count)
         yield slice(start, min(start + size, count))
-
-
-def cached_rows(columns: int) -> int:
-    """How many rows a pass takes at once. Calls cost less in longer stretches, as long as those stay in the cache."""
-    return BLOCK * max(1, _CACHED_COLUMNS // max(columns, 1))
 
 
 def union(*rows: Rows) -> Rows:

@@ -18,6 +18,13 @@ def application(qapp):
 
 
 @pytest.fixture
+def short_stretches(monkeypatch):
+    """Of one block each and on three threads, so that a modest table has several."""
+    monkeypatch.setattr("core.stretches._COLUMNS", 1)
+    monkeypatch.setattr("core.stretches._THREADS", 3)
+
+
+@pytest.fixture
 def own_folders(application, tmp_path, monkeypatch):
     from PySide6.QtCore import QSettings
 

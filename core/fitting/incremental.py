@@ -5,7 +5,7 @@ An incremental result holds the basis and the automatic settings of the full fit
 
 import numpy as np
 
-from core.arrays import BLOCK, Rows
+from core.arrays import Rows
 from core.document.document import Document
 from core.errors import Refusal
 from core.fitting.estimate import Estimator
@@ -14,6 +14,7 @@ from core.fitting.pipeline import UNSEARCHED, guarded
 from core.fitting.points import NO_POINTS
 from core.fitting.result import Result
 from core.records import replace
+from core.stretches import stretch_length
 
 
 class Holdout:
@@ -62,10 +63,17 @@ def can_hold(base: Result, document: Document) -> bool:
     return document.source is base.document.source and document.fit.differences(base.fit) <= UNSEARCHED
 
 
+def can_downdate(base: Result, rows: Rows) -> bool:
+    """Whether these rows can be held out with no stretch refactored."""
+    rows = rows[rows < len(base.document)]
+    return all(each.reduction and each.reduction.downdated(rows) for each in (base, base.ordinary) if each)
+
+
 def holdout_cost(base: Result, rows: Rows) -> float:
-    """Roughly the seconds that it takes to hold these rows out."""
-    touched = min(len(np.unique(rows // BLOCK)) * BLOCK, base.count) if len(rows) < 10_000 else base.count
-    return work_cost(touched + len(base.document) // BLOCK * base.basis.size, base.basis.size) * (1 + base.fit.robust)
+    """Roughly the seconds that it takes to hold these rows out by refactoring their stretches."""
+    length = stretch_length(base.basis.breadth)
+    touched = min(len(np.unique(rows // length)) * length, base.count) if len(rows) < 10_000 else base.count
+    return work_cost(touched + len(base.document) // length * base.basis.size, base.basis.size) * (1 + base.fit.robust)
 
 
 def work_cost(points: int, terms: int) -> float:

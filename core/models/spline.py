@@ -27,6 +27,7 @@ _CLOSEST = 1e-6  # of the range of x; nearer knots would make the curvature pena
 _STEPS_A_PIECE = 4
 _POINTS_A_PIECE = 12  # from which it pays to reduce each piece by itself
 _CACHED_NUMBERS = 40_000
+_NUMBERS_A_POINT = 16  # the root of its piece's covariance, which is the most that a pass holds
 
 _PIECE = parse("t*(p + t*(q + t*r))", {name: name for name in "tpqr"})
 _PLACE_IN_PIECE = parse("min(max((x - c)/h, 0), 1)", {name: name for name in "xch"})
@@ -134,9 +135,26 @@ class Cardinal(ModelBasis, Record):
         piece, powers = self._powers(x[0])
         return np.asarray(np.einsum("ij,ij->i", powers, (self._pieces @ coefficients)[piece]))
 
+    @property
+    def breadth(self) -> int:
+        return min(self.terms, _NUMBERS_A_POINT)
+
+    def _goes_by_pieces(self, x: Inputs) -> bool:
+        return self.terms > 1 and len(x[0]) >= _POINTS_A_PIECE * self.terms
+
+    def curve_and_variance(self, x: Inputs, coefficients: Floats, root: Floats) -> tuple[Floats, Floats]:
+        """On one piece the curve is a cubic, whose four coefficients have a covariance of their own."""
+        if not self._goes_by_pieces(x):
+            return super().curve_and_variance(x, coefficients, root)
+        piece, powers = self._powers(x[0])
+        roots = np.asarray(np.linalg.qr((self._pieces @ root).transpose(0, 2, 1), mode="r"))
+        coordinates = np.einsum("ijk,ik->ij", roots[piece], powers)
+        curve = np.einsum("ij,ij->i", powers, (self._pieces @ coefficients)[piece])
+        return curve, np.einsum("ij,ij->i", coordinates, coordinates)
+
     def weighted_rows(self, x: Inputs, outputs: Floats, w: Floats) -> Floats:
         """On one piece every term is a cubic, so its points reduce to four rows, and one more for each output."""
-        if self.terms == 1 or len(w) < _POINTS_A_PIECE * self.terms:
+        if not self._goes_by_pieces(x):
             return super().weighted_rows(x, outputs, w)
         piece, powers = self._powers(x[0])
         order, counts = np.argsort(piece.astype(np.uint16), kind="stable"), np.bincount(piece)

@@ -63,6 +63,11 @@ class Basis(ABC):
         """How many working columns there are. Those past `terms` only serve `sensitivity` or `anchor`."""
         return self.terms
 
+    @property
+    def breadth(self) -> int:
+        """How many numbers `combined`, `curve_and_variance` and `weighted_rows` hold for each of many points."""
+        return self.size
+
     @abstractmethod
     def fill(self, x: Inputs, out: Floats) -> None:
         """Write the working columns at x into the rows of `out`, (size, points)."""
@@ -135,6 +140,12 @@ class Basis(ABC):
     def combined(self, x: Inputs, coefficients: Floats) -> Floats:
         """The curve that has these working coefficients."""
         return self.design_along(x, coefficients)
+
+    def curve_and_variance(self, x: Inputs, coefficients: Floats, root: Floats) -> tuple[Floats, Floats]:
+        """For working coefficients whose covariance is root·rootᵀ."""
+        design = self.design(x).T
+        coordinates = root.T @ design
+        return coefficients @ design, np.einsum("ij,ij->j", coordinates, coordinates)
 
     def weighted_rows(self, x: Inputs, outputs: Floats, w: Floats) -> Floats:
         """[√w·X | √w·outputs], or any fewer rows whose columns have the same inner products."""

@@ -8,8 +8,9 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from core.arrays import BLOCK, Floats, Mask, Rows, blocks, cached_rows
+from core.arrays import Floats, Mask, Rows, blocks
 from core.records import Record
+from core.stretches import over_stretches
 
 Inputs = tuple[Floats, ...]
 _HASHED_COLUMNS = 4  # that a fingerprint is read from and worked out in
@@ -50,8 +51,11 @@ class Sample(Record, eq=False):
     def used(self) -> Sample:
         return self if self.count == len(self) else self[self.w > 0]
 
-    def used_blocks(self, size: int = BLOCK) -> Iterator[Sample]:
-        return (self[block] if self.count == len(self) else self[block].used() for block in blocks(len(self), size))
+    def used_among(self, rows: slice) -> Sample:
+        return self[rows] if self.count == len(self) else self[rows].used()
+
+    def used_blocks(self) -> Iterator[Sample]:
+        return map(self.used_among, blocks(len(self)))
 
     @cached_property
     def ranges(self) -> tuple[tuple[float, float], ...]:
@@ -82,7 +86,7 @@ class Sample(Record, eq=False):
             return chosen
         limit = np.uint64(2**64 * size // self.count)
         drawn = chosen & np.concatenate(
-            [self[block].fingerprints() < limit for block in blocks(len(self), cached_rows(_HASHED_COLUMNS))]
+            over_stretches(lambda rows: self[rows].fingerprints() < limit, len(self), _HASHED_COLUMNS)
         )
         # Points that repeat exactly are drawn or passed over together, which can leave too few.
         return drawn if np.count_nonzero(drawn) > size // 2 else chosen

@@ -1,6 +1,6 @@
 """Blocked QR (TSQR): reduces [√w·X | √w·y] to one small triangle, from which every solution follows.
 
-Each block of rows keeps its own triangle, so an edit refactors only its block. XᵀX is never formed.
+Each stretch of rows keeps its own triangle, so an edit refactors only its stretch. XᵀX is never formed.
 """
 
 from __future__ import annotations
@@ -10,15 +10,17 @@ from functools import cached_property
 
 import numpy as np
 
-from core.arrays import BLOCK, Floats, Rows, blocks, cached_rows
+from core.arrays import BLOCK, Floats, Rows
 from core.progress import checkpoint
 from core.records import Record
 from core.solver.basis import Basis, Span
 from core.solver.sample import Sample
+from core.stretches import over_stretches, stretch_length
 
 _NARROW, _WIDE = 32, 100  # columns
 _MOST_DOWNDATED = 0.5  # of any direction's sum of squares, which costs one bit
 _SLAB_ROWS = 2048  # a few milliseconds of work
+_HOLDING = 500  # columns in all the matrices of a call, up to which NumPy's QR holds the interpreter
 
 
 class Triangle(Record, eq=False):
@@ -62,7 +64,7 @@ class Triangle(Record, eq=False):
 
 
 class Reduction(Record, eq=False):
-    """A sample reduced block by block."""
+    """A sample reduced stretch by stretch."""
 
     basis: Basis
     sample: Sample
@@ -73,48 +75,53 @@ class Reduction(Record, eq=False):
         return merge(self.parts)
 
     def downdated(self, rows: Rows) -> Triangle | None:
-        """The triangle of all other rows, if that is stable and quicker than refactoring a lone block."""
-        return self.triangle.less(self.basis, self.sample[rows]) if len(self.parts) > 1 else None
+        """The triangle of all other rows, if that is stable and they are too many to refactor at once."""
+        return self.triangle.less(self.basis, self.sample[rows]) if len(self.sample) > BLOCK else None
 
     def without(self, rows: Rows) -> Triangle:
-        """The triangle of all other rows. Where downdating would lose digits, their blocks are refactored."""
+        """The triangle of all other rows. Where downdating would lose digits, their stretches are refactored."""
         rows = rows[rows < len(self.sample)]
         if less := self.downdated(rows):
             return less
-        parts = list(self.parts)
-        for index in np.unique(rows // BLOCK):
+        parts, length = list(self.parts), stretch_length(self.basis.breadth)
+        for index in np.unique(rows // length):
             checkpoint()
-            block = self.sample[index * BLOCK : (index + 1) * BLOCK]
-            kept = block.w > 0
-            kept[rows[rows // BLOCK == index] % BLOCK] = False
-            parts[index] = factor(self.basis, block[kept], parts[index].offset)
+            points = self.sample[index * length : (index + 1) * length]
+            kept = points.w > 0
+            kept[rows[rows // length == index] % length] = False
+            parts[index] = factor(self.basis, points[kept], parts[index].offset)
         return merge(parts)
 
 
 def reduce(basis: Basis, sample: Sample, previous: Reduction | None = None) -> Reduction:
-    """Reduce a sample, keeping the triangles of those blocks of `previous` that are unchanged."""
+    """Reduce a sample, keeping the triangles of those stretches of `previous` that are unchanged."""
     offset = _typical(sample)
     if previous is None or previous.basis != basis or previous.parts[0].offset != offset:
         return reduce_together(basis, [sample])[0]
     if sample is previous.sample:
         return previous
-    parts = []
-    for index, block in enumerate(blocks(len(sample))):
-        same = sample[block].same_as(previous.sample[block.start : block.start + BLOCK])  # its last may be longer
-        parts.append(previous.parts[index] if same else factor(basis, sample[block].used(), offset))
-    return Reduction(basis, sample, tuple(parts))
+    length = stretch_length(basis.breadth)
+
+    def part(rows: slice) -> Triangle:
+        same = sample[rows].same_as(previous.sample[rows.start : rows.start + length])  # its last may be longer
+        return previous.parts[rows.start // length] if same else factor(basis, sample[rows].used(), offset)
+
+    return Reduction(basis, sample, tuple(over_stretches(part, len(sample), basis.breadth)))
 
 
 def reduce_together(basis: Basis, samples: Sequence[Sample]) -> list[Reduction]:
     """Reduce several outputs that share their inputs and weights, with one factorisation."""
     offsets = [_typical(sample) for sample in samples]
-    together = zip(*(sample.used_blocks() for sample in samples), strict=True)
-    parts = [_factor(basis, block, offsets) for block in together]
+    parts = over_stretches(
+        lambda rows: _factor(basis, [sample.used_among(rows) for sample in samples], offsets),
+        len(samples[0]),
+        basis.breadth,
+    )
     return [Reduction(basis, s, own) for s, own in zip(samples, zip(*parts, strict=True), strict=True)]
 
 
 def factor(basis: Basis, sample: Sample, offset: float) -> Triangle:
-    """The triangle of a few thousand used points."""
+    """The triangle of a stretch of used points."""
     return _factor(basis, [sample], [offset])[0]
 
 
@@ -150,9 +157,14 @@ def _triangle_of(basis: Basis, points: Sample, outputs: Floats) -> Floats:
 
 
 def upper_triangle(matrix: Floats) -> Floats:
-    """The square R of a QR. Wide matrices go in slabs, to let other threads run."""
+    """The square R of a QR. Large matrices go in slabs, to let other threads run."""
     width = matrix.shape[1]
-    slab = max(cached_rows(width) if width <= _NARROW else _SLAB_ROWS if width <= _WIDE else _SLAB_ROWS // 2, width)
+    if len(matrix) >= BLOCK and width <= _WIDE:
+        count = _HOLDING // width + 1
+        even = len(matrix) - len(matrix) % count
+        triangles = np.linalg.qr(matrix[:even].reshape(count, -1, width), mode="r")
+        matrix = np.vstack([np.reshape(triangles, (-1, width)), matrix[even:]])
+    slab = max(BLOCK if width <= _NARROW else _SLAB_ROWS if width <= _WIDE else _SLAB_ROWS // 2, width)
     r = np.asarray(np.linalg.qr(matrix[: width + slab], mode="r"))  # as tall as each later stack
     for start in range(width + slab, len(matrix), slab):
         checkpoint()

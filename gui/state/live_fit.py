@@ -4,7 +4,7 @@ from core.arrays import among
 from core.document.document import Document
 from core.document.settings import WEIGHTINGS_BY_CURVE
 from core.fitting.following import MOST_POINTS, can_follow, follow
-from core.fitting.incremental import Holdout, can_hold, holdout_cost, work_cost
+from core.fitting.incremental import Holdout, can_downdate, can_hold, holdout_cost, work_cost
 from core.fitting.pipeline import fit_document
 from core.fitting.result import Result
 
@@ -67,7 +67,7 @@ class LiveFit:
         if work_cost(len(rows), base.basis.size) * (1 + base.fit.robust) > _HOLDOUT_BUDGET * share:
             return None  # with so many terms, even the solve is too slow for a frame
         if holdout is None or not among(rows, holdout.rows).all() or len(holdout.rows) > 2 * len(rows) + 100:
-            if holdout_cost(base, rows) > _HOLDOUT_BUDGET * share:
+            if holdout_cost(base, rows) > _HOLDOUT_BUDGET * share and not can_downdate(base, rows):
                 return None
             holdout = self._holdout = Holdout(base, rows)
         return holdout.refit(document)

@@ -5,12 +5,13 @@ from functools import cached_property
 
 import numpy as np
 
-from core.arrays import EPSILON, Floats, Rows, blocks, cached_rows
+from core.arrays import EPSILON, NO_ROWS, Floats, Rows
 from core.fitting.estimate import NO_DOF
 from core.fitting.metrics import is_exact
 from core.fitting.result import Result
 from core.records import Record, replace
 from core.solver.sample import Sample
+from core.stretches import over_stretches
 
 FULL_LEVERAGE = 1 - 1e-9  # a point beyond it decides a direction alone, and nothing can check it
 HIGH_LEVERAGE, _LEAST_LEVERAGE = 3, 0.2  # times the mean, and in itself: the usual marks (Huber 1981)
@@ -23,8 +24,9 @@ class Influence:
     @np.errstate(all="ignore")
     def __init__(self, result: Result, sample: Sample) -> None:
         self.result, self.sample = result, sample
-        self._design = result.basis.design(sample.x).T
-        self.fitted: Floats = result.solution.coefficients @ self._design
+        # The variance is the curve's, in units of the noise at weight 1, the penalty's bias included.
+        solution = result.solution
+        self.fitted, self.variance = result.basis.curve_and_variance(sample.x, solution.coefficients, solution.inverse)
         self.residual: Floats = sample.y - self.fitted
 
     @classmethod
@@ -48,12 +50,7 @@ class Influence:
     @np.errstate(invalid="ignore")  # at a point that is left out, the model may be undefined
     def _coordinates(self) -> Floats:
         """Each point in the directions that make the hat matrix diagonal, (directions, points)."""
-        return self.result.solution.inverse.T @ self._design
-
-    @cached_property
-    def variance(self) -> Floats:
-        """Of the curve at each point, in units of the noise at weight 1, the penalty's bias included."""
-        return np.asarray(np.einsum("ij,ij->j", self._coordinates, self._coordinates))
+        return self.result.solution.inverse.T @ self.result.basis.design(self.sample.x).T
 
     @cached_property
     def leverage(self) -> Floats:
@@ -116,10 +113,13 @@ def per_point(result: Result, *quantities: str) -> list[Floats]:
     """Some of `Influence`'s quantities, for every row."""
     sample = whole_sample(result)
     columns = [np.empty(len(sample)) for _ in quantities]
-    for rows in blocks(len(sample)):
+
+    def fill(rows: slice) -> None:
         influence = Influence(result, sample[rows])
         for column, quantity in zip(columns, quantities, strict=True):
             column[rows] = getattr(influence, quantity)
+
+    over_stretches(fill, len(sample), result.basis.size)
     return columns
 
 
@@ -138,22 +138,25 @@ def summarise_influence(result: Result) -> InfluenceSummary:
     if not result.resolved.penalised:
         # A point that is left out would not help to find the period either.
         result = replace(result, solution=replace(result.solution, inverse=result.linearised.inverse))
-    deleted, worst, weighted, influential = 0.0, 0.0, 0.0, []
     high = (
         max(HIGH_LEVERAGE * parameters / result.count, _LEAST_LEVERAGE)
         if result.count >= HIGH_LEVERAGE * parameters
         else np.inf
     )
-    for rows in blocks(len(sample), cached_rows(result.basis.size)):
-        influence = Influence(result, sample[rows])
-        used = influence.sample.w > 0
-        deleted += np.sum(influence.deleted**2, where=used)
-        worst = max(worst, np.max(np.abs(influence.residual), where=used, initial=0))
+
+    def summary(rows: slice) -> tuple[float, float, float, Rows]:
+        influence, weighted, influential = Influence(result, sample[rows]), 0.0, NO_ROWS
+        used, errors = influence.sample.w > 0, np.abs(influence.residual)
         if result.fit.weighting != "equal":
             root = np.sqrt(influence.sample.w / result.document.weight.take(rows))
-            weighted = max(weighted, np.max(np.abs(influence.residual) * root, where=used, initial=0))
+            weighted = np.max(errors * root, where=used, initial=0)
         if (far := influence.leverage > high).any():
-            strong = (influence.cooks_distance > _STRONG_PULL) | (influence.leverage >= FULL_LEVERAGE)
-            influential.extend(np.flatnonzero(far & strong) + rows.start)
-    loo = float(np.sqrt(deleted / result.total_weight))
-    return InfluenceSummary(loo, float(worst), float(weighted or worst), np.array(influential, np.intp))
+            few = Influence(result, influence.sample[far])
+            strong = (few.cooks_distance > _STRONG_PULL) | (few.leverage >= FULL_LEVERAGE)
+            influential = np.flatnonzero(far)[strong] + rows.start
+        return np.sum(influence.deleted**2, where=used), np.max(errors, where=used, initial=0), weighted, influential
+
+    parts = over_stretches(summary, len(sample), result.basis.breadth)
+    deleted, worst, weighted, influential = zip(*parts, strict=True)
+    loo, greatest = float(np.sqrt(np.sum(deleted) / result.total_weight)), float(max(0, *worst))
+    return InfluenceSummary(loo, greatest, float(max(0, *weighted) or greatest), np.concatenate(influential))

@@ -7,13 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.arrays import Floats, blocks, cached_rows
+from core.arrays import Floats
 from core.records import Record, replace
 from core.solver.basis import Basis
 from core.solver.noise.correlation import NoiseSpectrum, cosine_transform
 from core.solver.noise.likelihood import satterthwaite_dof
 from core.solver.noise.variance import CONSTANT, VarianceFunction
 from core.solver.sample import Inputs, Sample
+from core.stretches import over_stretches
 
 _FEWEST_DOF = 2.0  # the approximation fails below it, where t has no variance
 
@@ -30,10 +31,14 @@ class NoiseLevel(Record, eq=False):
 
     def at(self, x: Inputs) -> Floats:
         variances = np.ones(len(x[0]))
-        for rows in blocks(0 if self.function is CONSTANT else len(variances), cached_rows(self.basis.size)):
+
+        def fill(rows: slice) -> None:
             part = tuple(values[rows] for values in x)
             signal = np.maximum(np.abs(self.basis.combined(part, self.coefficients)), self.least_signal)
             variances[rows] = self.function.at(part, signal)
+
+        if self.function is not CONSTANT:
+            over_stretches(fill, len(variances), self.basis.breadth)
         return np.asarray(np.maximum(np.sqrt(self.factor * variances), self.floor))
 
     def evened(self, sample: Sample) -> Sample:

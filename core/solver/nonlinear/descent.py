@@ -7,12 +7,13 @@ Convergence is judged by the step, which is known to twice as many digits as the
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from core.arrays import EPSILON, Floats, cached_rows
+from core.arrays import EPSILON, Floats
 from core.progress import checkpoint
 from core.solver.binning import binned
 from core.solver.nonlinear.constraints import NO_CONSTRAINTS, Constraints, Region, names_of
@@ -20,6 +21,7 @@ from core.solver.nonlinear.function import Function
 from core.solver.nonlinear.outcome import Outcome
 from core.solver.sample import Sample
 from core.solver.triangle import upper_triangle
+from core.stretches import over_stretches, stretch_length
 
 # How near to the minimum is near enough, in standard errors.
 EXACT = 1e-11
@@ -71,23 +73,20 @@ def linearisation(function: Function, sample: Sample, region: Region) -> Callabl
     """Gives the triangle of [√w·J | √w·r] at any values, with a column for each of the region's free parameters."""
     program = function.program(names_of(function, region.free))
     weighted = bool(((sample.w != 1) & (sample.w != 0)).any())
-    stretch = cached_rows(_STEPS_PER_COLUMN * (len(region.free) + 1))
-    short = [sample.used()] if len(sample) <= stretch else None
+    width = _STEPS_PER_COLUMN * (len(region.free) + 1)
 
-    def rows(block: Sample, values: Floats) -> Floats:
-        columns = function.stacked(program, block.x, values)
-        np.subtract(block.y, columns[-1], out=columns[-1])
+    def triangle(points: Sample, values: Floats) -> Floats:
+        columns = function.stacked(program, points.x, values)
+        np.subtract(points.y, columns[-1], out=columns[-1])
         if weighted:
-            columns *= np.sqrt(block.w)
-        return columns
+            columns *= np.sqrt(points.w)
+        return upper_triangle(columns.T)
 
-    return lambda values: triangle_of(rows(block, values) for block in short or sample.used_blocks(stretch))
+    def of_all(values: Floats) -> Floats:
+        parts = over_stretches(lambda rows: triangle(sample.used_among(rows), values), len(sample), width)
+        return upper_triangle(np.concatenate(parts))
 
-
-def triangle_of(blocks: Iterable[Floats]) -> Floats:
-    """Of a matrix that comes in blocks, each transposed."""
-    parts = [upper_triangle(columns.T) for columns in blocks]
-    return parts[0] if len(parts) == 1 else upper_triangle(np.concatenate(parts))
+    return partial(triangle, sample.used()) if len(sample) <= stretch_length(width) else of_all
 
 
 @np.errstate(all="ignore")

@@ -9,7 +9,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from core.arrays import Floats, Rows, blocks, cached_rows
+from core.arrays import Floats, Rows, blocks
 from core.records import Record
 from core.solver.basis import Basis
 from core.solver.problem import Solution
@@ -17,6 +17,7 @@ from core.solver.robust.acceleration import gain, step_ahead
 from core.solver.robust.s_estimate import Start, bisquare_weights
 from core.solver.sample import Sample
 from core.solver.triangle import Reduction
+from core.stretches import over_stretches
 
 _EFFICIENT_TUNING = 4.685061  # 95% as precise as least squares, on normal noise
 _MANY_POINTS, _SUBSET = 50_000, 30_000
@@ -52,11 +53,14 @@ def robust_weights(residuals: Floats, scale: float) -> Floats:
 def scaled_residuals(basis: Basis, coefficients: Floats, sample: Sample, chosen: Rows | None = None) -> Floats:
     """√w·r in every row, or in those that are chosen, and 0 in unused ones."""
     residuals = np.empty(len(sample if chosen is None else chosen))
-    for rows in blocks(len(residuals), cached_rows(basis.size)):
+
+    def fill(rows: slice) -> None:
         block = sample[rows if chosen is None else chosen[rows]]
         np.subtract(block.y, basis.combined(block.x, coefficients), out=residuals[rows])
         if (block.w != 1).any():
             residuals[rows] = np.where(block.w > 0, np.sqrt(block.w) * residuals[rows], 0)
+
+    over_stretches(fill, len(residuals), basis.breadth)
     return residuals
 
 

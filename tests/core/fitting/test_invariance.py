@@ -81,6 +81,7 @@ def test_an_earlier_result_never_changes_the_answer(model):
 
 
 @pytest.mark.parametrize("model", [{"degree": 6}, {"kind": "rbf", "centers": 8, "width": 2.0, "ridge": 0.1}])
+@pytest.mark.usefixtures("short_stretches")
 def test_shortcuts_over_several_blocks_equal_a_full_fit(model):
     x, y, w = points(3 * BLOCK + 5)
     base, rows = fitted(x, y, w=w, errors="textbook", **model), np.array([7, BLOCK, 3 * BLOCK + 4])
@@ -98,6 +99,7 @@ def test_shortcuts_over_several_blocks_equal_a_full_fit(model):
 
 
 @pytest.mark.parametrize("model", [{"degree": 4}, {"degree": 8, "ridge": None}, {"degree": 5, "robust": True}])
+@pytest.mark.usefixtures("short_stretches")
 def test_shared_outputs_equal_separate_fits(model):
     x, y, w = points(BLOCK + 50)
     document = table(x, y, w=w, **model)
@@ -109,6 +111,7 @@ def test_shared_outputs_equal_separate_fits(model):
 
 
 @pytest.mark.parametrize("count", [11, BLOCK + 11])
+@pytest.mark.usefixtures("short_stretches")
 def test_undoing_an_added_point_takes_it_out_of_the_fit(count):
     x = np.linspace(0, 10, count)
     y = np.where(x < 8, 1.0, x)  # the median, like the range, is the same with the point and without

@@ -47,3 +47,7 @@ def test_pieces_reduced_apart_give_the_products_of_the_whole_design(spread):
     assert_allclose(rows.T @ rows, whole.T @ whole, atol=1e-12 * np.sum(whole**2))
     coefficients = random.normal(size=12)
     assert_allclose(basis.combined((x,), coefficients), basis.design((x,)) @ coefficients, atol=1e-9)
+    root = random.normal(size=(12, 3 if spread < 1 else 12))
+    curve, variance = basis.curve_and_variance((x,), coefficients, root)
+    assert_allclose(curve, basis.design((x,)) @ coefficients, atol=1e-9)
+    assert_allclose(variance, np.square(basis.design((x,)) @ root).sum(axis=1), rtol=1e-9)

@@ -8,7 +8,7 @@ from core.solver.basis import Span
 from core.solver.chebyshev import Chebyshev
 from core.solver.problem import Problem
 from core.solver.sample import Sample
-from core.solver.triangle import reduce
+from core.solver.triangle import reduce, upper_triangle
 
 BASIS = Chebyshev((Span(0, 10),), 6)
 
@@ -35,9 +35,18 @@ def test_a_few_ordinary_rows_are_downdated(seed):
 
 
 @pytest.mark.parametrize("spoilt", ["y", "w"])
+@pytest.mark.usefixtures("short_stretches")
 def test_a_row_that_holds_most_of_a_direction_is_not(spoilt):
     sample, rows = points(0), np.array([5000])
     sample.w[rows] = 1
     getattr(sample, spoilt)[rows] = 1e13
     assert reduce(BASIS, sample).downdated(rows) is None
     assert_as_if_never_there(sample, rows)
+
+
+@pytest.mark.parametrize("shape", [(4096, 1), (5001, 12), (4099, 100), (2500, 101), (3, 5)])
+def test_slabs_give_the_triangle_of_the_whole(shape):
+    matrix = np.random.default_rng(0).normal(size=shape)
+    r = upper_triangle(matrix)
+    assert np.array_equal(r, np.triu(r))
+    assert_allclose(r.T @ r, matrix.T @ matrix, atol=1e-10)

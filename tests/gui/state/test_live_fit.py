@@ -13,6 +13,7 @@ from tests.core.fitting.support import errors_of
 
 
 @pytest.mark.parametrize("family", FAMILIES)
+@pytest.mark.usefixtures("short_stretches")
 def test_any_sequence_of_edits_equals_a_full_fit(family):
     random, live_fit = np.random.default_rng(7), LiveFit()
     documents = [make_document(3 * BLOCK + 5, errors="textbook", **FAMILIES[family])]
@@ -39,3 +40,12 @@ def test_any_sequence_of_edits_equals_a_full_fit(family):
         if step % 4 == 0:
             live_fit.adopt(fit_document(document, previous=live_fit.base))
             np.testing.assert_array_equal(live_fit.base.values, full.values)
+
+
+@pytest.mark.parametrize(("spike", "at_once"), [(0, True), (1e6, False)])
+def test_scattered_rows_leave_a_large_fit_at_once_unless_their_stretches_must_be_refactored(spike, at_once):
+    rows, live_fit = np.arange(0, 100_000, 5000), LiveFit()
+    document = make_document(100_000, errors="textbook", degree=3)
+    document = edits.set_values(document, rows[:1], {"y": spike})
+    live_fit.adopt(fit_document(document))
+    assert (live_fit.incremental(edits.exclude(document, rows), share=0.05) is not None) == at_once
