@@ -8,7 +8,7 @@ The penalty is larger in a short record.
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache
 
 import numpy as np
@@ -152,12 +152,12 @@ class _Search:
         best = min((self._descended(start, self.few, 8) for start in starts), key=lambda each: each.sse)
         return self._settled(best)
 
-    def with_one_fewer(self, fit: _Fit) -> list[_Fit]:
-        """Without each of the few peaks that the others can best stand in for."""
+    def with_one_fewer(self, fit: _Fit) -> Iterator[_Fit]:
+        """Without each of the few peaks that the others can best stand in for, the likeliest first."""
         starts = [replace(fit, peaks=np.delete(fit.peaks, index, axis=0)) for index in range(len(fit.peaks))]
         batch = self._batch(len(fit.peaks) - 1)
         values, scores = batch.descended(np.array([start.values for start in starts]), 3)
-        return [self._settled(self._fit(values[index])) for index in np.argsort(scores, kind="stable")[:3]]
+        return (self._settled(self._fit(values[index])) for index in np.argsort(scores, kind="stable")[:3])
 
     def read(self, most: int) -> list[_Fit]:
         """Fits that start from all the peaks that are plain to see. One at a time, a wide peak may cover several."""
@@ -197,11 +197,20 @@ class _Search:
                 plain = len(self.ordered) * math.log(max(before / (fit.sse or math.inf), 1)) > self._penalty
                 fruitless += 1 if plain else _PATIENCE
         while len(best.peaks) > least:
-            criterion, fewer = min(((self.criterion(f), f) for f in self.with_one_fewer(best)), key=lambda f: f[0])
+            criterion, fewer = self._pruned(best, lowest)
             if criterion >= lowest and len(best.peaks) <= MOST_PEAKS and not best.cancels:
                 break
             best, lowest = fewer, criterion
         return self.exchanged(best) if len(best.peaks) == MOST_PEAKS else best
+
+    def _pruned(self, fit: _Fit, bar: float) -> tuple[float, _Fit]:
+        """The first fit of one peak fewer whose criterion is under the bar, or else the best."""
+        tried = []
+        for fewer in self.with_one_fewer(fit):
+            tried.append((self.criterion(fewer), fewer))
+            if tried[-1][0] < bar:
+                break
+        return min(tried, key=lambda each: each[0])
 
     @property
     def _penalty(self) -> float:
