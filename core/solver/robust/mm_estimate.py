@@ -24,6 +24,7 @@ _MANY_POINTS, _SUBSET = 50_000, 30_000
 MANY_TERMS = 200
 _MOST_ROUNDS = 200  # a handful are usual
 _SETTLED, _SUBSET_SETTLED, _SETTLED_IF_LARGE = 1e-7, 0.01, 0.05  # a round's move, in standard errors
+_STALLED = 5  # rounds, which are enough to see their moves turn twice
 _CONSISTENCY = 0.8280771  # the mean of a normal deviate's square, weighted by the bisquare
 # A residual's SD is √(1 − a·h)·(1 − b·h) times the noise. The two are those of R's robustbase.
 _LEVERAGE_TERMS = 0.9473684, 0.0900833
@@ -110,6 +111,7 @@ def _m_step(
     basis, coefficients, scale, _ = start
     cutoff, settled = _EFFICIENT_TUNING * scale, tolerance / _EFFICIENT_TUNING
     residuals = scaled_residuals(basis, coefficients, points) / cutoff
+    moves: list[float] = []
     for _ in range(_MOST_ROUNDS):
         weights = bisquare_weights(residuals)
         if hopeless := not (weights * points.w > 0).any():
@@ -123,7 +125,8 @@ def _m_step(
         basis, step = reduction.basis, np.zeros(len(solution.filters))
         if not hopeless:
             step = step_ahead(basis, solution, few, earlier, cutoff, few.count / points.count, settled)
-        if moved / cutoff + np.linalg.norm(step) < settled:
+        moves.append(float(moved / cutoff + np.linalg.norm(step)))
+        if moves[-1] < settled or _have_stalled(moves):
             break
         earlier, coefficients = residuals, solution.coefficients + solution.inverse @ step * cutoff
         residuals = scaled_residuals(basis, coefficients, points) / cutoff
@@ -131,6 +134,16 @@ def _m_step(
             coefficients = solution.coefficients
             residuals = scaled_residuals(basis, coefficients, points) / cutoff
     return reduction, solution, weights, residuals
+
+
+def _have_stalled(moves: list[float]) -> bool:
+    """Whether only rounding moves the curve, as it does for ever where terms nearly cancel.
+
+    Such moves are small, get no smaller, and go up and down. While a point loses its weight they rise and fall once.
+    """
+    earlier, latest = moves[:-_STALLED], moves[-_STALLED:]
+    turns = np.count_nonzero(np.diff(np.diff(latest) > 0))
+    return bool(turns > 1 and max(latest) * _EFFICIENT_TUNING < 1 and min(latest) > min(earlier, default=math.inf))
 
 
 def _design_adaptive_scale(reduction: Reduction, solution: Solution, points: Sample) -> float:
