@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
+from contextlib import suppress
 
 import numpy as np
 
@@ -82,7 +83,8 @@ def profile_intervals(
             if rises[index] <= rounding or values[index] + step == values[index]:
                 ends[index, side] = np.clip(values[index] + step, region.lower[index], region.upper[index])
             else:
-                ends[index, side] = profile_end(probe, values, index, trace, step, bound, index in region.linear)
+                with suppress(np.linalg.LinAlgError):  # LAPACK's SVD can fail where many derivatives underflow
+                    ends[index, side] = profile_end(probe, values, index, trace, step, bound, index in region.linear)
     return ends
 
 

@@ -41,3 +41,13 @@ def test_a_profile_that_cannot_follow_parameters_that_run_off_gives_no_interval(
     x = np.linspace(0, 10, 60)
     result = fitted(x, 5 * np.exp(-x / 2.2) + np.random.default_rng(0).normal(0, 0.05, 60), kind=kind)
     assert [each.name for each in result.coefficients if np.isnan(each.interval).all()] == lost
+
+
+def test_a_profile_on_which_lapack_fails_gives_no_interval(monkeypatch):
+    def failing(*_):
+        raise np.linalg.LinAlgError
+
+    x = np.linspace(0, 10, 60)
+    result = fitted(x, 5 * np.exp(-x / 2.2) + np.random.default_rng(0).normal(0, 0.05, 60), kind="exponential")
+    monkeypatch.setattr("core.solver.nonlinear.profile.descend", failing)
+    assert np.isnan([each.interval for each in result.coefficients]).all()
