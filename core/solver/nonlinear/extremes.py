@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import product
+
 import numpy as np
 
 from core.arrays import Floats
@@ -9,6 +11,7 @@ from core.solver.robust.s_estimate import NORMAL_MAD
 
 _NOISE_SWING = 6.0  # standard deviations, which plain noise seldom swings by
 _LEAST_SWING = 0.03  # of the whole range
+_COARSER = 4.0  # for a second reading, since noise that is rounded or grows with the signal swings by more
 _LEVELS = (0.0, 0.25, 0.5, 0.75, 1.0)  # quantiles of y at which the baseline may lie
 
 
@@ -17,10 +20,9 @@ def readings(x: Floats, y: Floats) -> list[Floats]:
     if len(x) < 5:
         return []
     noise = np.median(np.abs(np.diff(y, 2))) / NORMAL_MAD / np.sqrt(6)
-    swing = max(_NOISE_SWING * noise, _LEAST_SWING * np.ptp(y))
-    turns, found = _turning_points(y, swing), {}
-    for level in np.quantile(y, _LEVELS):
-        peaks = {}
+    least, found = max(_NOISE_SWING * noise, _LEAST_SWING * np.ptp(y)), {}
+    for swing, level in product((least, _COARSER * least), np.quantile(y, _LEVELS)):
+        turns, peaks = _turning_points(y, swing), {}
         for before, top, after in zip(turns, turns[1:], turns[2:], strict=False):
             sign = np.sign(y[top] - y[before])
             heights = sign * (y - level)

@@ -107,3 +107,10 @@ def test_clear_peaks_are_counted_in_few_points():
     x, errors = np.linspace(0, 10, 36), np.random.default_rng(0).normal(0, 0.02, 36)
     y = sum(np.exp(-2 * (x - centre) ** 2) for centre in (2, 5, 8)) + errors
     assert len(fit_peaks(sample_of(x, y))[0].derived) == 3
+
+
+def test_noise_that_grows_with_the_signal_is_not_read_as_peaks_in_a_long_record():
+    x = np.linspace(0.2, 10, 30_000)
+    signal = 1 + 3 * np.exp(-2 * (x - 4) ** 2) + 2 * np.exp(-((x - 6) ** 2))
+    y = signal * np.random.default_rng(159).normal(1, 0.03, len(x))
+    assert_allclose(fit_peaks(sample_of(x, y))[1].values[2::3], [4, 6], atol=0.01)
