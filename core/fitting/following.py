@@ -12,6 +12,7 @@ from core.fitting.noise import holding_noise
 from core.fitting.pipeline import UNSEARCHED, data_of, guarded
 from core.fitting.points import NO_POINTS, sample_of
 from core.fitting.result import Result
+from core.models.model import input_symbols
 from core.records import replace
 from core.solver.triangle import reduce
 
@@ -26,6 +27,8 @@ def can_follow(latest: Result, document: Document) -> bool:
         and fit.differences(latest.fit) <= UNSEARCHED | {"model", "x_range"}
         and fit.model.continues(latest.fit.model)
         and not fit.sigma_x
+        # An automatic count may have changed which parameters there are.
+        and {*fit.model.fixed_values, *fit.model.bounds} <= set(latest.basis.names(input_symbols(len(fit.x))))
     )
 
 

@@ -63,7 +63,7 @@ class Peaks(Nonlinear):
 
     def with_one_more(self, x: float, values: Mapping[str, float]) -> Self:
         """The peaks that are there stay where they are."""
-        centres = _centres(values)
+        centres = _centres(values) or self.numbered_at
         return replace(self.keeping_names(values), peaks=len(centres) + 1, peak_at=(*centres, x))
 
     def keeping_names(self, values: Mapping[str, float]) -> Self:

@@ -8,15 +8,13 @@ The penalty is larger in a short record.
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import cache
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, reduce
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from core.arrays import Floats
-from core.errors import Refusal
-from core.formatting import short
 from core.records import Record, replace
 from core.solver.nonlinear.batch import Batch
 from core.solver.nonlinear.condensed import condensed, spacing
@@ -24,10 +22,11 @@ from core.solver.nonlinear.constraints import Constraints
 from core.solver.nonlinear.descent import descend
 from core.solver.nonlinear.extremes import readings
 from core.solver.nonlinear.function import Function
-from core.solver.nonlinear.numbering import claims, numbered
+from core.solver.nonlinear.numbering import numbered
 from core.solver.nonlinear.outcome import Outcome
 from core.solver.nonlinear.search import MANY_POINTS, finish
 from core.solver.nonlinear.spikes import without_lone_spikes
+from core.solver.robust.noise_floor import rounding_noise
 from core.solver.sample import Sample
 from core.solver.triangle import upper_triangle
 
@@ -41,6 +40,7 @@ _LARGE_GAIN = 0.8  # a peak that leaves less than this share of the SSE is not c
 _ABSORBED = 3.0  # points of correlated noise for each parameter, against one of plain noise
 _MOST_ABSORBED = 1.5  # what that can take from −2·ln L, for each point
 _MOST_LAGS = 8
+_SHARES_OF_THE_GAP = 0.15, 0.6  # to the nearest other place: widths that suit peaks far apart, and close together
 _ALIKE = 0.2  # of a peak's width; shapes whose centres and widths are this close correlate by about 0.97 or more
 
 
@@ -83,27 +83,26 @@ def search_peaks(
     if robust or (count is None and not len(places) and sample.count <= MANY_POINTS):
         ordered = without_lone_spikes(ordered)
     search = _Search(cache(function_of), ordered, constraints)
-    fit = search.empty
-    for place in places[: MOST_PEAKS if count is None else count]:
-        fit = search.with_another(fit, place)
+    fit = search.placed(places[: MOST_PEAKS if count is None else count])
     named, counted = {*constraints.fixed, *constraints.bounds, *constraints.starts}, []
     if count is None:
-        needed = next((k for k in range(MOST_PEAKS + 1) if named <= set(search.function_of(k).parameters)), 0)
+        # Where the peaks have no places, to name one says that there are so many.
+        enough = (k for k in range(MOST_PEAKS + 1) if named <= set(search.function_of(k).parameters))
+        needed = 0 if len(numbered_at) else next(enough, 0)
         starts = [fit] if len(places) else [fit, *search.read(search.most)]
         counted = [search.counted(min(starts, key=search.criterion), max(len(fit.peaks), needed))]
         count = len(counted[0].peaks)
     # Counting does not go by the SSE, so the least SSE for that count is sought as if it had been given.
     starts = [fit] if len(places) else [fit, *search.read(count)]
     fit = min([search.completed(starts, count), *counted], key=lambda each: each.sse)
-    held = {index: place for index, place in enumerate(numbered_at) if named.intersection(search.names_of(index))}
-    fit = search.renumbered(fit, numbered_at, held, may_add=bool(counted))
+    held = [index for index in range(len(numbered_at)) if named.intersection(search.names_of(index))]
+    moved = [index for index in held if search.names_of(index)[CENTER] in named]
+    fit = replace(fit, peaks=fit.peaks[numbered(fit.peaks[:, CENTER], numbered_at, held, moved)])
     function = search.function_of(len(fit.peaks))
     bounds = search.bounds(len(fit.peaks))
     limits = constraints.within(bounds)
-    # Where a held peak has left the data, its number has gone to one that only fits noise somewhere else.
-    given = {search.names_of(index)[CENTER]: place for index, place in held.items()} | dict(constraints.starts)
-    started = [given.get(name, value) for name, value in zip(function.parameters, fit.values, strict=True)]
-    candidates = np.array([fit.values, started] if given else [fit.values])
+    started = [constraints.starts.get(name, value) for name, value in zip(function.parameters, fit.values, strict=True)]
+    candidates = np.array([fit.values, started] if constraints.starts else [fit.values])
     return len(fit.peaks), bounds, finish(function, sample, limits, limits.region(function).clipped(candidates))
 
 
@@ -115,6 +114,7 @@ class _Search:
         self.size = len(function_of(1).parameters) - len(baseline)
         self._fixed = {name: value for name, value in constraints.fixed.items() if name in baseline}
         self._low, self._high = self.ordered.ranges[0]
+        self._rounding = rounding_noise(ordered)
         self._gap = spacing(self.ordered.x[0])
         # Two points for each parameter, or the noise cannot be judged.
         self.most = min(MOST_PEAKS + _PATIENCE, (len(np.unique(self.ordered.x[0])) // 2 - len(baseline)) // self.size)
@@ -132,19 +132,16 @@ class _Search:
         """The parameters of one peak."""
         return self.function_of(index + 1).parameters[-self.size :]
 
-    def renumbered(self, fit: _Fit, places: Sequence[float], held: Mapping[int, float], may_add: bool) -> _Fit:
-        """A held peak that was not found is put back at its place, since no other should take its constraints."""
-        peaks = fit.peaks
-        claimed = claims(peaks[:, CENTER], places)
-        for index in sorted(held.keys() - claimed.keys()):
-            if not may_add:
-                raise Refusal(
-                    f"Peak {index + 1}, at {short(held[index])}, is fixed or bounded, but is not among the best "
-                    f"{len(peaks)}. Free it, or allow more peaks."
-                )
-            claimed[index] = len(peaks)
-            peaks = np.vstack([peaks, [0, held[index], np.median(peaks[:, WIDTH]), 0.5][: self.size]])
-        return replace(fit, peaks=peaks[numbered(peaks[:, CENTER], {index: claimed[index] for index in held})])
+    def placed(self, places: Sequence[float]) -> _Fit:
+        """The better of one peak after another, where the first may spread over its neighbours, and all at once."""
+        fits = [reduce(self.with_another, places, self.empty)]
+        for share in _SHARES_OF_THE_GAP if len(places) > 1 else ():
+            gaps = np.sort(np.abs(np.subtract.outer(places, places)))[:, 1]
+            peaks = np.array(
+                [[1, place, share * gap, 0.5][: self.size] for place, gap in zip(places, gaps, strict=True)]
+            )
+            fits.append(self._settled(replace(self.empty, peaks=peaks)))
+        return min(fits, key=lambda each: (each.cancels, each.sse))
 
     def with_another(self, fit: _Fit, place: float | None = None) -> _Fit:
         """The best of: a new peak where it would take most from the SSE, or an old one split in two."""
@@ -224,7 +221,9 @@ class _Search:
         # In a short record, peaks can absorb so much of correlated noise that the rest looks smaller than it is.
         plain, correlated = (penalty / max(1 - each * len(fit.values) / len(points), 0.25) for each in (1, _ABSORBED))
         residuals = (points.y - curve) * np.sqrt(points.w) / unit
-        return _deviance(residuals, curve) + min(correlated, plain + _MOST_ABSORBED * len(points))
+        return _deviance(residuals, curve, self._rounding / unit) + min(
+            correlated, plain + _MOST_ABSORBED * len(points)
+        )
 
     def _bank(self) -> tuple[Floats, Floats]:
         """Peaks of height 1 at all places and widths, and their weighted values."""
@@ -296,13 +295,16 @@ class _Search:
         return Batch(function, self.few, self._constraints(count).region(function))
 
 
-def _deviance(residuals: Floats, curve: Floats) -> float:
-    """−2·ln L, for the best autoregression and the best variance that is a + b·signal or a + b·signal²."""
+def _deviance(residuals: Floats, curve: Floats, rounding: float) -> float:
+    """−2·ln L, for the best autoregression and the best variance that is a + b·signal or a + b·signal².
+
+    The noise has the SD of `rounding` at least, though a quiet baseline may read the same throughout.
+    """
     count = len(residuals)
     signal = (curve - curve.min()) / (np.ptp(curve) or 1)
     variances = np.array([np.ones(count), *(1 + b * signal**power for power in (1, 2) for b in 4.0 ** np.arange(7))])
     lags = min(_MOST_LAGS, count // 20)
-    floor = count * 1e-18  # exact data leave only rounding, which no peak explains
+    floor = count * (1e-18 + rounding**2)  # exact data leave only rounding, which no peak explains
 
     def deviance(variance: Floats) -> float:
         lagged = sliding_window_view(np.pad(residuals / np.sqrt(variance), (lags, 0)), lags + 1)

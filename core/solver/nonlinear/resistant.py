@@ -22,6 +22,8 @@ from core.solver.sample import Sample
 
 _MOST_POINTS = 1000
 _SUBSETS = 40
+_NEARLY = 1.2  # times the least scale; a curve within that follows the majority too
+_CLEARLY = 10.0  # of the Cauchy loss, which is what one point costs at 150 scales
 
 
 class ResistantStart(NamedTuple):
@@ -63,9 +65,10 @@ def resistant_start(
         finalists = improved(small, np.vstack([starts, partial]), 8, 2)
         return improved(large, improved(large, np.vstack([rivals, finalists]), 3, 5), 1, 0)
 
-    best = ordinary[None]
+    best = unrivalled = ordinary[None]
     if len(few) > size > 0:
-        best = best_from(best, improved(large, best, 1, 2))
+        unrivalled = improved(large, best, 1, 2)
+        best = best_from(best, unrivalled)
         residuals = large.residuals(best)
         gross = np.abs(residuals[0]) > GROSS * scales(large, residuals)[0]
         # Outliers may have drawn least squares to another minimum, so the search is made again without them.
@@ -73,10 +76,25 @@ def resistant_start(
         if doubted:
             others = [Exploration(function, few[~rows], constraints).minima(rounds=1).values[:2] for rows in doubted]
             best = best_from(np.vstack(others), best)
-    residuals = large.residuals(best)
-    floor = max(floor, reading_noise(few, residuals[0] * large.unit / np.sqrt(few.w), floor))
-    values = reined_in(function, few, small.region, natural(function, few, small.region, best[0]))
-    return ResistantStart(values, float(scales(large, residuals, EXACT_SCALE)[0, 0]) * large.unit, floor)
+    finalists = np.vstack([best, unrivalled, ordinary])
+    residuals = large.residuals(finalists)
+    floors = [max(floor, reading_noise(few, each * large.unit / np.sqrt(few.w), floor)) for each in residuals]
+    # A flat line can meet most of a rounded record exactly, so they are compared at the coarsest reading.
+    floor = max(floors)
+    chosen = _most_explaining(residuals, scales(large, residuals, EXACT_SCALE)[:, 0])
+    floor = floors[chosen]
+    values = reined_in(function, few, small.region, natural(function, few, small.region, finalists[chosen]))
+    return ResistantStart(values, float(scales(large, residuals, EXACT_SCALE)[chosen, 0]) * large.unit, floor)
+
+
+def _most_explaining(residuals: Floats, scales: Floats) -> int:
+    """The first curve, unless another has nearly its scale and a clearly smaller Cauchy loss.
+
+    The scale sees only the majority of the points, so it can hardly tell a narrow peak from its bare baseline.
+    """
+    losses = np.log1p(np.square(residuals / scales[0])).sum(axis=1)
+    better = (scales <= _NEARLY * scales[0]) & (losses < losses[0] - _CLEARLY)
+    return int(np.argmin(np.where(better, losses, math.inf)))
 
 
 def _subsets(count: int, size: int, random: np.random.Generator) -> Mask:

@@ -47,6 +47,11 @@ def reading_noise(few: Sample, residuals: Floats, floor: float) -> float:
     return step / 2 * math.sqrt(np.median(few.w)) * rounded
 
 
+def rounding_noise(few: Sample) -> float:
+    """The SD of rounding to the last digit, or to the levels of a coarse instrument."""
+    return max(_written_step(few.y)[0], _level_step(few)) * math.sqrt(np.median(few.w) / 12)
+
+
 def _written_step(y: Floats) -> tuple[float, int]:
     """The place of the last digit that the values have, units at most, and how many have a decimal there."""
     lead = math.floor(math.log10(max(np.abs(y).max(), 1e-290)))

@@ -5,10 +5,12 @@ import pytest
 
 from core.document import edits
 from core.errors import Refusal
+from core.fitting.following import can_follow
 from core.fitting.pipeline import fit_document
+from core.models.peak_shapes import peaks_curve
 from core.records import replace
-from core.solver.nonlinear.numbering import claims, numbered
-from tests.core.fitting.support import table
+from core.solver.nonlinear.numbering import numbered
+from tests.core.fitting.support import fitted, table
 
 X = np.linspace(0, 50, 300)
 HEIGHTS = {5: 3, 15: 1, 35: 4, 45: 2}
@@ -45,18 +47,44 @@ def test_a_held_peak_keeps_its_number_when_another_goes(fixing):
     assert (centres(found), found["height2"]) == ([35, 15, 45], 1.1)
 
 
-@pytest.mark.parametrize("count", [None, 4])
-def test_a_held_peak_that_leaves_the_data_takes_no_other_with_it(fixing, count):
-    model = replace(fixing("height2", 1.0), peaks=count)
-    document = edits.exclude(spectrum(HEIGHTS), np.flatnonzero(np.abs(X - 15) < 5))
-    found = fit_document(edits.change_fit(document, model=model)).values[1:].reshape(-1, 3)
-    assert found[[0, 2, 3], :2] == pytest.approx(np.array([[3, 5], [4, 35], [2, 45]]), abs=0.05)
-    assert abs(found[1, 1] - 15) < 5
+@pytest.mark.parametrize("count", [None, 3])
+def test_a_held_peak_that_leaves_the_data_passes_nothing_on(fixing, count):
+    with pytest.raises(Refusal, match=r"Peak 2, at 14.99.*not among the 3 found"):
+        values(replace(fixing("height2", 1.1), peaks=count), {5: 3, 35: 4, 45: 2})
 
 
-def test_too_few_peaks_for_the_held_one_are_refused(fixing):
-    with pytest.raises(Refusal, match=r"Peak 2, at 14.99.*not among the best 3"):
-        values(replace(fixing("height2", 1.1), peaks=3), HEIGHTS)
+def test_a_peak_beside_another_does_not_stand_in_for_a_held_one(fixing):
+    with pytest.raises(Refusal, match="not among the 4 found"):
+        values(fixing("height2", 1.1), {5: 3, 30: 1, 35: 4, 45: 2})
+
+
+def test_no_peak_is_invented_to_reach_the_number_of_a_held_one(fixing):
+    with pytest.raises(Refusal, match=r"Peak 4, at 44.99.*only 2"):
+        values(fixing("height4", 2.2), {35: 4, 45: 2})
+
+
+def test_a_peak_can_be_dragged_past_its_neighbour(fixing):
+    assert centres(values(fixing("center1", 25), HEIGHTS))[0] == 25
+
+
+def test_a_peak_added_while_there_is_no_fit_joins_those_last_seen(fixing):
+    assert fixing("height4", 2.2).with_one_more(25, {}).peaks == 5
+
+
+def test_a_fit_of_fewer_peaks_is_no_start_for_one_that_holds_a_later_peak(fixing):
+    fewer = fit_document(spectrum({5: 3, 15: 1}))
+    assert can_follow(fewer, edits.change_fit(fewer.document, model=fixing("height2", 1.1)))
+    assert not can_follow(fewer, edits.change_fit(fewer.document, model=fixing("height4", 2.2)))
+
+
+@pytest.mark.parametrize("added", [557, 643, 470])
+def test_an_added_peak_leaves_the_others_where_they_are(added):
+    x, places = np.linspace(400, 700, 600), (440, 490, 510, 570, 620, 665)
+    peaks = np.array([(400, 900, 500, 250, 700, 300), places, (12, 15, 14, 20, 10, 14)]).T
+    y = np.random.default_rng(0).poisson(peaks_curve(6).function()((x,), np.append(50, peaks)))
+    found = fitted(x, y, kind="peaks", peaks=7, peak_at=(*places, added)).values[1:].reshape(-1, 3)
+    for height, centre, _ in peaks:
+        assert (np.abs(found[:, :2] - [height, centre]) < [0.2 * height, 1.5]).all(axis=1).any()
 
 
 def test_adding_a_peak_keeps_what_is_fixed(fixing):
@@ -81,7 +109,7 @@ def test_every_peak_gets_one_number_and_those_that_stay_keep_theirs(seed):
     spots = random.permutation(12) * 10.0
     places = spots[: random.integers(9)]
     found = random.permutation(spots)[: random.integers(9)] + 0.5
-    order = numbered(found, claims(found, places))
+    held = [index for index, place in enumerate(places[: len(found)]) if place + 0.5 in found]
+    order = numbered(found, places, held, ())
     assert sorted(order) == list(range(len(found)))
-    for place, peak in zip(places, order, strict=False):
-        assert place + 0.5 not in found or found[peak] == place + 0.5
+    assert [found[order[index]] - 0.5 for index in held] == places[held].tolist()

@@ -63,3 +63,21 @@ def test_a_narrow_peak_among_many_points_is_not_taken_for_a_spike():
     x = np.arange(40_000.0)
     y = 50 * np.exp(-(((x - 20_000) / 2.5) ** 2)) + np.random.default_rng(0).normal(size=len(x))
     assert fitted(x, y, kind="peaks").values[2::3] == pytest.approx([20_000], abs=0.2)
+
+
+@pytest.mark.parametrize(("count", "width"), [(40, 7.5), (700, 1), (150, 4)])
+@pytest.mark.parametrize("settings", [{"kind": "peaks"}, {"kind": "gaussian", "robust": True}])
+def test_a_peak_on_a_baseline_that_always_reads_the_same(count, width, settings):
+    x = np.linspace(0, 100, count)
+    peak = 20 * np.exp(-np.log(16) * ((x - 55.7) / width) ** 2)
+    result = fitted(x, np.round(peak + np.random.default_rng(0).normal(0, 0.1, count)), **settings)
+    assert len(result.values) == 4
+    assert_allclose(result.predict((x,)), peak, atol=1)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_robust_fit_keeps_a_narrow_peak_in_counts(seed):
+    x = np.linspace(0, 100, 700)
+    peak = 200 * np.exp(-np.log(16) * ((x - 40) / 2) ** 2)
+    result = fitted(x, np.random.default_rng(seed).poisson(peak + 0.3), kind="gaussian", robust=True)
+    assert_allclose(result.predict((x,)), peak, atol=40)
