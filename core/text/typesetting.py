@@ -6,8 +6,10 @@ from collections.abc import Mapping
 
 from core.fitting.result import Result
 from core.formatting import short
-from core.formula.notation import ATOM, NEGATIVE, PRODUCT, Printed
+from core.formula.equation import signed_terms
+from core.formula.notation import ATOM, NEGATIVE, PRODUCT, Printed, symbol
 from core.formula.tree import Apply, Node, Variable
+from core.models.nonlinear import Minimum
 from core.text.equation import Rounded, clock_text, equation_lines, output_symbol
 
 _MOST_WRITTEN = 5  # terms: about three lines of a panel
@@ -17,6 +19,10 @@ _OPENING = 3  # terms of a longer sum, which show its pattern
 
 def typeset_equation(result: Result) -> list[str]:
     """Lines of HTML, in which the user's names stay text."""
+    if isinstance(found := result.found, Minimum) and found.model.addable:
+        terms = signed_terms(found.function.tree)
+        if len(terms) > _MOST_WRITTEN:
+            return _form_of_parts(result, terms, len(found.curve.derived))
     is_long = result.fit.model.linear and len(result.values) > _MOST_WRITTEN
     return _form(result) if is_long else equation_lines(result, _Typeset)
 
@@ -31,8 +37,19 @@ def _form(result: Result) -> list[str]:
 
     total = _Typeset.signs["+"].join([*map(written, range(_OPENING)), "…", written(last)])
     shape = (f"{each.label} = {short(each.value, _SHAPE_DIGITS)}" for each in result.shape_parameters)
+    return _lines(result, total, *shape)
+
+
+def _form_of_parts(result: Result, terms: list[Node], parts: int) -> list[str]:
+    """In the parameters' names. The last `parts` terms are alike, so the first of them stands for all."""
+    write = _Typeset({"x": symbol(result.inputs[0].name)}, 0.0)
+    total = "".join(write.pieces(terms[: len(terms) - parts + 1]))
+    return _lines(result, f"{total}{write.signs['+']}…" if parts > 1 else total)
+
+
+def _lines(result: Result, total: str, *remarks: str) -> list[str]:
     clocks = (clock_text(column) for column in (*result.inputs, result.output) if column.clock)
-    return [f"{html.escape(output_symbol(result))} = {total}", *map(html.escape, (*shape, *clocks))]
+    return [f"{html.escape(output_symbol(result))} = {total}", *map(html.escape, (*remarks, *clocks))]
 
 
 class _Typeset(Rounded):

@@ -70,3 +70,10 @@ def test_a_line_has_an_intercept_and_a_slope_with_units():
 )
 def test_each_coefficient_has_the_unit_that_follows_or_none(settings, units):
     assert [unit for _, unit in described(fitted(np.sin(X), **settings))] == units
+
+
+def test_many_peaks_are_shown_by_the_first():
+    y = sum(np.exp(-4 * (X - centre) ** 2) for centre in (2, 3.7, 5.4, 7.1, 9))
+    assert typeset(y, x_name="a<b", kind="peaks", peaks=5) == [
+        "U = c<sub>0</sub> + height1·exp(−4·ln(2)·(((a&lt;b) − center1)/fwhm1)<sup>2</sup>) + …"
+    ]
