@@ -37,6 +37,7 @@ _FEW_POINTS = 700
 _SEARCH_ALLOWANCE = 10.0  # beyond the usual penalty, since the best of all places and widths is taken
 _PATIENCE = 3  # peaks added past the best count
 _LARGE_GAIN = 0.8  # a peak that leaves less than this share of the SSE is not counted against the patience
+_PLAINLY_CLOSER = 0.25  # of the SSE: a start that leaves less is followed up, whatever its criterion
 _ABSORBED = 3.0  # points of correlated noise for each parameter, against one of plain noise
 _MOST_ABSORBED = 1.5  # what that can take from −2·ln L, for each point
 _MOST_LAGS = 8
@@ -90,7 +91,11 @@ def search_peaks(
         enough = (k for k in range(MOST_PEAKS + 1) if named <= set(search.function_of(k).parameters))
         needed = 0 if len(numbered_at) else next(enough, 0)
         starts = [fit] if len(places) else [fit, *search.read(search.most)]
-        counted = [search.counted(min(starts, key=search.criterion), max(len(fit.peaks), needed))]
+        # A reading that misses one of many peaks scores no better than none, which passes them all off as noise.
+        likeliest = min(starts, key=search.criterion)
+        starts = [each for each in starts if each is likeliest or each.sse < _PLAINLY_CLOSER * likeliest.sse]
+        fits = [search.counted(start, max(len(fit.peaks), needed)) for start in starts]
+        counted = [min(fits, key=search.criterion)]
         count = len(counted[0].peaks)
     # Counting does not go by the SSE, so the least SSE for that count is sought as if it had been given.
     starts = [fit] if len(places) else [fit, *search.read(count)]

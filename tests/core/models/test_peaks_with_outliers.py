@@ -3,10 +3,11 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy.optimize import least_squares
 
-from core.models.peak_shapes import peaks_curve
+from core.models.peak_shapes import fit_peaks, peaks_curve
 from core.solver.nonlinear.spikes import without_lone_spikes
 from core.solver.sample import Sample
 from tests.core.fitting.support import fitted
+from tests.core.solver.nonlinear.support import sample_of
 
 
 def test_a_robust_fit_takes_no_lone_spike_for_a_peak_but_keeps_a_narrow_one():
@@ -81,3 +82,11 @@ def test_a_robust_fit_keeps_a_narrow_peak_in_counts(seed):
     peak = 200 * np.exp(-np.log(16) * ((x - 40) / 2) ** 2)
     result = fitted(x, np.random.default_rng(seed).poisson(peak + 0.3), kind="gaussian", robust=True)
     assert_allclose(result.predict((x,)), peak, atol=40)
+
+
+@pytest.mark.parametrize("seed", [6, 19])
+def test_many_close_peaks_in_counts_are_not_taken_for_correlated_noise(seed):
+    x, heights = np.linspace(400, 700, 1200), (381, 410, 769, 274, 616, 708, 329, 239, 395, 655, 600, 307)
+    peaks = np.array([heights, np.linspace(420, 680, 12), (9, 10, 9, 10, 12, 10, 8, 7, 8, 9, 11, 11)]).T
+    y = np.random.default_rng(seed).poisson(peaks_curve(12).function()((x,), np.append(50, peaks)))
+    assert_allclose(fit_peaks(sample_of(x, y))[1].values[2::3], peaks[:, 1], atol=0.3)
