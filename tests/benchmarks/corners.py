@@ -8,6 +8,7 @@ import shlex
 import subprocess
 import sys
 import tempfile
+import time
 from functools import partial
 from pathlib import Path
 
@@ -104,21 +105,22 @@ CASES = [
 
 
 def cost(folder, kind, count, options):
-    """Seconds of CPU time, and megabytes at the peak."""
+    """Seconds on the clock, since the passes run on several cores, and megabytes at the peak."""
     if not (path := Path(folder, f"{kind} {count}.csv")).exists():
         FILES[kind](path, count)
     arguments = shlex.split(" ".join(SHORTHAND.get(word, word) for word in options.split()))
     command = ["timeout", str(_MOST_SECONDS), sys.executable, Path("main.py").resolve(), "fit", path, "--overwrite"]
     environment = os.environ | {"XDG_CONFIG_HOME": folder, "XDG_DATA_HOME": folder}
     environment.pop("PYTHONDONTWRITEBYTECODE", None)
+    start = time.perf_counter()
     with subprocess.Popen([*command, *arguments], cwd=folder, env=environment, stdout=subprocess.DEVNULL) as process:
         _, status, usage = os.wait4(process.pid, 0)
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6, "failed or stopped" if status else ""
+    return time.perf_counter() - start, usage.ru_maxrss * 1024 / 1e6, "failed or stopped" if status else ""
 
 
 def main(folder, words=()):
     """Each case takes turns with the plain fit, since speed drifts. Chosen ones take more, and the least counts."""
-    print("| data | options | CPU time | of a plain fit | memory |\n" + "| --- " * 5 + "|")
+    print("| data | options | time | of a plain fit | memory |\n" + "| --- " * 5 + "|")
     for kind, count, options in CASES:
         if not words or any(word in f"{kind}, {count:,} {options}" for word in words):
             turns = [
