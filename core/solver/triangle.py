@@ -104,7 +104,7 @@ def reduce(basis: Basis, sample: Sample, previous: Reduction | None = None) -> R
 
     def part(rows: slice) -> Triangle:
         same = sample[rows].same_as(previous.sample[rows.start : rows.start + length])  # its last may be longer
-        return previous.parts[rows.start // length] if same else factor(basis, sample[rows].used(), offset)
+        return previous.parts[rows.start // length] if same else factor(basis, sample.used_among(rows), offset)
 
     return Reduction(basis, sample, tuple(over_stretches(part, len(sample), basis.breadth)))
 
@@ -112,11 +112,14 @@ def reduce(basis: Basis, sample: Sample, previous: Reduction | None = None) -> R
 def reduce_together(basis: Basis, samples: Sequence[Sample]) -> list[Reduction]:
     """Reduce several outputs that share their inputs and weights, with one factorisation."""
     offsets = [_typical(sample) for sample in samples]
-    parts = over_stretches(
-        lambda rows: _factor(basis, [sample.used_among(rows) for sample in samples], offsets),
-        len(samples[0]),
-        basis.breadth,
-    )
+    length = stretch_length(basis.breadth + len(samples) - 1)  # each further output takes memory too
+
+    def triangles(rows: slice) -> list[Triangle]:
+        pieces = (slice(start, min(start + length, rows.stop)) for start in range(rows.start, rows.stop, length))
+        factors = [_factor(basis, [sample.used_among(piece) for sample in samples], offsets) for piece in pieces]
+        return [merge(own) for own in zip(*factors, strict=True)]
+
+    parts = over_stretches(triangles, len(samples[0]), basis.breadth)
     return [Reduction(basis, s, own) for s, own in zip(samples, zip(*parts, strict=True), strict=True)]
 
 

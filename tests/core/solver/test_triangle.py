@@ -1,5 +1,7 @@
 """Rows taken out of a triangle, against the triangle of the others made anew."""
 
+import tracemalloc
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
@@ -8,7 +10,7 @@ from core.solver.basis import Span
 from core.solver.chebyshev import Chebyshev
 from core.solver.problem import Problem
 from core.solver.sample import Sample
-from core.solver.triangle import reduce, upper_triangle
+from core.solver.triangle import reduce, reduce_together, upper_triangle
 
 BASIS = Chebyshev((Span(0, 10),), 6)
 
@@ -50,3 +52,16 @@ def test_slabs_give_the_triangle_of_the_whole(shape):
     r = upper_triangle(matrix)
     assert np.array_equal(r, np.triu(r))
     assert_allclose(r.T @ r, matrix.T @ matrix, atol=1e-10)
+
+
+def test_many_outputs_reduced_together_take_little_memory(monkeypatch):
+    monkeypatch.setattr("core.stretches._THREADS", 1)
+    line, first = Chebyshev(BASIS.spans, 1), points(0, 150_000)
+    samples = [Sample(first.x, first.y * factor, first.w) for factor in range(1, 17)]
+    tracemalloc.start()
+    last = reduce_together(line, samples)[-1]
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 30e6
+    for mine, alone in zip(last.parts, reduce(line, samples[-1]).parts, strict=True):
+        assert_allclose(np.abs(mine.r), np.abs(alone.r), rtol=1e-9)
