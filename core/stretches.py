@@ -14,12 +14,13 @@ from core.progress import checkpoint
 _T = TypeVar("_T")
 
 _COLUMNS = 128  # of one block, or 4 MB; in shorter calls, threads spend their time handing over the interpreter
+_FEWEST_COLUMNS = 4  # any pass also holds x, y, the weights and its result
 _THREADS = min(os.cpu_count() or 1, 4)  # more would only wait for the interpreter, each with a stretch in memory
 
 
 def stretch_length(columns: int) -> int:
     """How many rows of so many columns a pass takes at once."""
-    return BLOCK * max(1, _COLUMNS // max(columns, 4))
+    return BLOCK * max(1, _COLUMNS // max(columns, _FEWEST_COLUMNS))
 
 
 def over_stretches(work: Callable[[slice], _T], count: int, columns: int) -> list[_T]:

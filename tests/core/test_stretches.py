@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from core.analysis.outliers.influence import summarise_influence
 from core.analysis.review import review
 from core.arrays import BLOCK
 from core.progress import Cancelled, watched
@@ -46,3 +47,8 @@ def test_no_digit_depends_on_the_cores_and_only_rounding_on_the_stretches(model,
     assert np.array_equal(numbers(), threaded)
     monkeypatch.setattr("core.stretches._COLUMNS", 1000)
     assert numbers() == pytest.approx(threaded, rel=1e-6)
+
+
+def test_an_influential_point_in_a_later_stretch_is_named_by_its_own_row():
+    x = np.append(np.linspace(0, 1, 2 * BLOCK), 1000)
+    assert summarise_influence(fitted(x, np.sin(50 * x))).influential.tolist() == [2 * BLOCK]

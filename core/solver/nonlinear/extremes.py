@@ -21,8 +21,9 @@ def readings(x: Floats, y: Floats) -> list[Floats]:
         return []
     noise = np.median(np.abs(np.diff(y, 2))) / NORMAL_MAD / np.sqrt(6)
     least, found = max(_NOISE_SWING * noise, _LEAST_SWING * np.ptp(y)), {}
-    for swing, level in product((least, _COARSER * least), np.quantile(y, _LEVELS)):
-        turns, peaks = _turning_points(y, swing), {}
+    turnings = [(swing, _turning_points(y, swing)) for swing in (least, _COARSER * least)]
+    for (swing, turns), level in product(turnings, np.quantile(y, _LEVELS)):
+        peaks = {}
         for before, top, after in zip(turns, turns[1:], turns[2:], strict=False):
             sign = np.sign(y[top] - y[before])
             heights = sign * (y - level)

@@ -65,10 +65,10 @@ def resistant_start(
         finalists = improved(small, np.vstack([starts, partial]), 8, 2)
         return improved(large, improved(large, np.vstack([rivals, finalists]), 3, 5), 1, 0)
 
-    best = unrivalled = ordinary[None]
+    best = reweighted = ordinary[None]
     if len(few) > size > 0:
-        unrivalled = improved(large, best, 1, 2)
-        best = best_from(best, unrivalled)
+        reweighted = improved(large, best, 1, 2)
+        best = best_from(best, reweighted)
         residuals = large.residuals(best)
         gross = np.abs(residuals[0]) > GROSS * scales(large, residuals)[0]
         # Outliers may have drawn least squares to another minimum, so the search is made again without them.
@@ -76,7 +76,7 @@ def resistant_start(
         if doubted:
             others = [Exploration(function, few[~rows], constraints).minima(rounds=1).values[:2] for rows in doubted]
             best = best_from(np.vstack(others), best)
-    finalists = np.vstack([best, unrivalled, ordinary])
+    finalists = np.vstack([best, reweighted, ordinary])
     residuals = large.residuals(finalists)
     floors = [max(floor, reading_noise(few, each * large.unit / np.sqrt(few.w), floor)) for each in residuals]
     # A flat line can meet most of a rounded record exactly, so they are compared at the coarsest reading.

@@ -38,8 +38,7 @@ def least_noise(few: Sample, known_noise: bool, only_approximates: bool) -> floa
 
 def reading_noise(few: Sample, residuals: Floats, floor: float) -> float:
     """From a coarse instrument or few decimals, which put many points exactly on a curve and the rest a step off."""
-    step, finest = _written_step(few.y)
-    step = max(step, _level_step(few))
+    step, finest = _step(few)
     off = np.abs(residuals) * np.sqrt(few.w) > _OFF_THE_CURVE * floor
     near = np.count_nonzero(off & (np.abs(residuals) < _MOST_STEPS * step))
     # One point off a curve of whole numbers, or with digits that no other has, was put there.
@@ -49,7 +48,13 @@ def reading_noise(few: Sample, residuals: Floats, floor: float) -> float:
 
 def rounding_noise(few: Sample) -> float:
     """The SD of rounding to the last digit, or to the levels of a coarse instrument."""
-    return max(_written_step(few.y)[0], _level_step(few)) * math.sqrt(np.median(few.w) / 12)
+    return _step(few)[0] * math.sqrt(np.median(few.w) / 12)
+
+
+def _step(few: Sample) -> tuple[float, int]:
+    """The coarser of the last digit and the instrument's levels, and how many values have a decimal in that digit."""
+    written, finest = _written_step(few.y)
+    return max(written, _level_step(few)), finest
 
 
 def _written_step(y: Floats) -> tuple[float, int]:
